@@ -1,0 +1,78 @@
+import { Schema } from "effect"
+import { Usage } from "./usage.ts"
+
+const kind = <const Kind extends string, Fields extends Schema.Struct.Fields>(name: Kind, fields: Fields) =>
+  Schema.Struct({ kind: Schema.Literal(name), ...fields })
+
+/** The agent wants to do something that its permission level does not cover. */
+export const Approval = kind("approval", {
+  tool: Schema.String,
+  access: Schema.Literal("command", "edit", "read", "other"),
+  /** All that is being approved, never shortened: the command, the paths (one a line), or the tool's input. */
+  subject: Schema.String,
+  /** Absolute paths that an edit or a read touches. */
+  paths: Schema.optional(Schema.Array(Schema.String)),
+  diff: Schema.optional(Schema.String),
+  reason: Schema.optional(Schema.String),
+  subagent: Schema.optional(Schema.Boolean),
+})
+export type Approval = typeof Approval.Type
+
+export const Question = Schema.Struct({
+  text: Schema.String,
+  options: Schema.Array(Schema.Struct({ label: Schema.String, description: Schema.optional(Schema.String) })),
+  multiple: Schema.optional(Schema.Boolean),
+})
+export type Question = typeof Question.Type
+
+/** An action that holds the turn up until `Session.respond` settles it. */
+export const Request = Schema.Union(
+  Approval,
+  kind("question", { questions: Schema.Array(Question) }),
+  kind("plan", { text: Schema.String }),
+)
+export type Request = typeof Request.Type
+
+export const FileChange = Schema.Struct({ path: Schema.String, change: Schema.Literal("add", "update", "delete") })
+export type FileChange = typeof FileChange.Type
+
+export const TodoItem = Schema.Struct({ text: Schema.String, status: Schema.Literal("pending", "active", "done") })
+export type TodoItem = typeof TodoItem.Type
+
+/** The last words of a tool's output, for verbose progress. */
+const output = Schema.optional(Schema.String)
+
+export const ActionDetail = Schema.Union(
+  kind("command", { command: Schema.String, exitCode: Schema.optional(Schema.Number), output }),
+  kind("tool", {
+    name: Schema.String,
+    target: Schema.optional(Schema.String),
+    mcp: Schema.optional(Schema.Boolean),
+    output,
+  }),
+  kind("search", { query: Schema.String }),
+  kind("files", { changes: Schema.Array(FileChange) }),
+  kind("subagent", { task: Schema.String }),
+  /** One message of the agent's, whole so far. */
+  kind("text", { text: Schema.String }),
+  /** The whole to-do list as it now stands. */
+  kind("todo", { items: Schema.Array(TodoItem) }),
+  /** `retrying` marks a wait on the provider, which is no stall. */
+  kind("notice", { text: Schema.String, retrying: Schema.optional(Schema.Boolean) }),
+  /** What the turn has used so far, from engines that tell before the end. */
+  kind("usage", { usage: Usage }),
+  /** A wake-up that the agent set for itself, or with `cancelled` withdrew. */
+  kind("schedule", {
+    name: Schema.String,
+    prompt: Schema.optional(Schema.String),
+    cron: Schema.optional(Schema.String),
+    delaySeconds: Schema.optional(Schema.Number),
+    recurring: Schema.optional(Schema.Boolean),
+    cancelled: Schema.optional(Schema.Boolean),
+  }),
+  ...Request.members,
+)
+export type ActionDetail = typeof ActionDetail.Type
+
+export const isRequest = (detail: ActionDetail): detail is Request =>
+  detail.kind === "approval" || detail.kind === "question" || detail.kind === "plan"

@@ -1,0 +1,123 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
+import { randomUUID } from "node:crypto"
+import { once } from "node:events"
+import { PassThrough } from "node:stream"
+import { stripVTControlCharacters } from "node:util"
+import * as NodeStream from "@effect/platform-node/NodeStream"
+import { Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
+import { EngineError, failure } from "./failure.ts"
+import { splitLines } from "./jsonl.ts"
+import { MARK, reap } from "./orphans.ts"
+
+export interface Launch {
+  readonly command: string
+  readonly args: ReadonlyArray<string>
+  readonly cwd: string
+  /** Laid over the host's environment; `undefined` removes a variable. */
+  readonly env?: Readonly<Record<string, string | undefined>>
+  /** What makes this program end its own tools. SIGTERM by default. */
+  readonly stop?: "close-input" | "SIGTERM"
+}
+
+export interface Ending {
+  readonly code: number | null
+  readonly signal: string | null
+  /** The last of what it wrote there. */
+  readonly stderr: string
+}
+
+export interface Child {
+  /** Its stdout, for one reader. It ends when the process does. */
+  readonly lines: Stream.Stream<string>
+  /** Writes one JSON line. A dead process shows as the end of `lines`, not here. */
+  readonly send: (message: unknown) => Effect.Effect<void>
+  readonly closeInput: Effect.Effect<void>
+  readonly running: Effect.Effect<boolean>
+  readonly exit: Effect.Effect<Ending>
+}
+
+const STDERR_KEPT = 4000
+const STOP_GRACE = "2 seconds"
+
+/** An exit that nobody asked for, in the program's own words where it left any. */
+export const unexpectedExit = (name: string, { code, signal, stderr }: Ending): EngineError => {
+  if (signal)
+    return new EngineError({ kind: "other", message: `${name} was ended by ${signal}. Send a message to go on.` })
+  const words = stderr.trim().split("\n").slice(-12).join("\n")
+  return new EngineError(failure(`${name} exited with code ${code}${words ? `:\n${words}` : " and gave no reason."}`))
+}
+
+const start = ({ command, args, cwd, env }: Launch, mark: string) =>
+  Effect.tryPromise({
+    try: async () => {
+      // Its own process group keeps a Ctrl-C in our terminal from cutting a run short.
+      const child = spawn(command, args, { cwd, env: { ...env, [MARK]: mark }, detached: true })
+      await once(child, "spawn")
+      return child
+    },
+    catch: (error) =>
+      new EngineError({
+        kind: "other",
+        message: `${command} could not be started in ${cwd} (${error}). Check that the directory exists.`,
+      }),
+  })
+
+const watch = (child: ChildProcessWithoutNullStreams) =>
+  Effect.gen(function* () {
+    const exited = yield* Effect.makeLatch()
+    const closed = yield* Deferred.make<Ending>()
+    let stderr = ""
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-STDERR_KEPT)
+    })
+    child.stdin.on("error", () => {})
+    child.once("exit", () => exited.unsafeOpen())
+    child.once("close", (code, signal) =>
+      Deferred.unsafeDone(closed, Exit.succeed({ code, signal, stderr: stripVTControlCharacters(stderr) })),
+    )
+    return { exited: exited.await, closed: Deferred.await(closed) }
+  })
+
+/**
+ * Starts a process that ends with the scope: its own way first, then SIGTERM, then SIGKILL.
+ * Engines put their tools in other process groups, so those are found by a mark in their environment.
+ */
+export const spawnChild = (
+  launch: Launch,
+  { owner, reapOrphans }: { readonly owner: string; readonly reapOrphans: boolean },
+): Effect.Effect<Child, EngineError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const mark = `${owner}/${randomUUID()}`
+    const child = yield* start(launch, mark)
+    const { exited, closed } = yield* watch(child)
+    const running = Effect.sync(() => child.exitCode === null && child.signalCode === null)
+    const closeInput = Effect.sync(() => void child.stdin.end())
+    const signal = (name: NodeJS.Signals) => Effect.sync(() => void child.kill(name))
+    const within = (wait: Effect.Effect<unknown>) =>
+      Effect.ignore(Effect.timeout(Effect.interruptible(wait), STOP_GRACE))
+
+    const tidying = yield* exited.pipe(
+      Effect.zipRight(reapOrphans ? reap(mark) : Effect.void),
+      // Something that it left running may still hold the pipes open.
+      Effect.zipRight(within(closed)),
+      Effect.map(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy())),
+      Effect.forkDaemon,
+    )
+    const steps = [...(launch.stop === "close-input" ? [closeInput] : []), signal("SIGTERM"), signal("SIGKILL")]
+    yield* Effect.addFinalizer(() =>
+      Effect.forEach(steps, (step) => Effect.whenEffect(Effect.zipRight(step, within(exited)), running)).pipe(
+        Effect.zipRight(Effect.sync(() => child.stdout.destroy())),
+        Effect.zipRight(tidying.await),
+      ),
+    )
+    // Piped at once, because Node discards the output of a process that exits before anything listens.
+    const stdout = child.stdout.pipe(new PassThrough())
+    child.stdout.once("close", () => stdout.end())
+    return {
+      lines: splitLines(Stream.orDie(NodeStream.fromReadable<unknown, Buffer>(() => stdout, identity))),
+      send: (message: unknown) => Effect.sync(() => void child.stdin.write(`${JSON.stringify(message)}\n`)),
+      closeInput,
+      running,
+      exit: closed,
+    }
+  }).pipe(Effect.uninterruptible)

@@ -1,0 +1,62 @@
+import { Chunk, Stream } from "effect"
+import { type ActionDetail, isRequest } from "./actions.ts"
+import { type Action, Completed, eventsOf, type RunEvent } from "./events.ts"
+import { failure, failureOf } from "./failure.ts"
+
+/** Rewrites one run's events, one at a time, into what the contract allows. */
+const referee = (engine: string) => {
+  const events = eventsOf(engine)
+  const open = new Map<string, ActionDetail>()
+  const settled = new Set<string>()
+  let stage: "before" | "running" | "over" = "before"
+  let sessionId: string | undefined
+  let model: string | undefined
+
+  const act = (action: Action): ReadonlyArray<RunEvent> => {
+    const { id, detail } = action
+    if (settled.has(id)) return []
+    if (action.phase === "completed") {
+      open.delete(id)
+      if (isRequest(detail)) settled.add(id)
+      return [action]
+    }
+    const known = open.has(id)
+    open.set(id, detail)
+    if (known === (action.phase === "updated")) return [action]
+    return [known ? events.update(id, detail) : events.begin(id, detail)]
+  }
+
+  const complete = (end: Completed) => [
+    ...Array.from(open, ([id, detail]) => events.finish(id, detail, end.outcome === "done" && !isRequest(detail))),
+    new Completed({ ...end, sessionId, model }, { disableValidation: true }),
+  ]
+
+  return (event: RunEvent): ReadonlyArray<RunEvent> => {
+    if (stage === "over") return []
+    const first = stage === "before"
+    stage = event._tag === "Completed" ? "over" : "running"
+    if (event._tag !== "Action") {
+      sessionId = event.sessionId ?? sessionId
+      model = event.model ?? model
+    }
+    if (event._tag === "Started") return first ? [event] : []
+    const following = event._tag === "Action" ? act(event) : complete(event)
+    return first ? [events.started({ sessionId, model }), ...following] : following
+  }
+}
+
+/**
+ * Makes any stream a lawful run: one `Started`, any number of `Action`s with none left open, then one `Completed`.
+ * A failure, a defect or an early end becomes a failed `Completed`, and whatever follows the end is dropped.
+ */
+export const lawful = <E, R>(engine: string, inner: Stream.Stream<RunEvent, E, R>): Stream.Stream<RunEvent, never, R> =>
+  Stream.suspend(() => {
+    const { failed } = eventsOf(engine)
+    const judge = referee(engine)
+    return inner.pipe(
+      Stream.concat(Stream.sync(() => failed(failure(`${engine} stopped without an answer.`)))),
+      Stream.catchAllCause((cause) => Stream.succeed(failed(failureOf(cause)))),
+      Stream.mapChunks((chunk) => Chunk.unsafeFromArray(Chunk.toReadonlyArray(chunk).flatMap(judge))),
+      Stream.takeUntil((event) => event._tag === "Completed"),
+    )
+  })

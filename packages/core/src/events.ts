@@ -1,0 +1,57 @@
+import { Schema } from "effect"
+import { ActionDetail } from "./actions.ts"
+import { Failure } from "./failure.ts"
+import { Usage } from "./usage.ts"
+
+const session = {
+  engine: Schema.String,
+  /** What resumes this session. Absent when the engine failed before telling. */
+  sessionId: Schema.optional(Schema.String),
+  model: Schema.optional(Schema.String),
+}
+
+export class Started extends Schema.TaggedClass<Started>()("Started", session) {}
+
+/** An action is `started`, `updated` any number of times, then `completed`; a brief one is only `completed`. */
+export class Action extends Schema.TaggedClass<Action>()("Action", {
+  engine: Schema.String,
+  id: Schema.String,
+  phase: Schema.Literal("started", "updated", "completed"),
+  detail: ActionDetail,
+  ok: Schema.optional(Schema.Boolean),
+}) {}
+
+export class Completed extends Schema.TaggedClass<Completed>()("Completed", {
+  ...session,
+  outcome: Schema.Literal("done", "error", "cancelled"),
+  answer: Schema.String,
+  failure: Schema.optional(Failure),
+  usage: Schema.optional(Usage),
+}) {}
+
+export const RunEvent = Schema.Union(Started, Action, Completed)
+export type RunEvent = typeof RunEvent.Type
+
+type Identity = Pick<Started, "sessionId" | "model">
+type Ending = Identity & Partial<Pick<Completed, "answer" | "usage">>
+
+// The fields were typed or decoded already, and a run can have 100,000 events.
+const trusted = { disableValidation: true }
+
+/** Makes the events of one engine's runs. */
+export const eventsOf = (engine: string) => {
+  const action = (id: string, phase: Action["phase"], detail: ActionDetail, ok?: boolean) =>
+    new Action({ engine, id, phase, detail, ok }, trusted)
+  const completed = (outcome: Completed["outcome"], ending: Ending, failure?: Failure) =>
+    new Completed({ ...ending, engine, outcome, answer: ending.answer ?? "", failure }, trusted)
+  return {
+    started: (identity: Identity = {}) => new Started({ ...identity, engine }, trusted),
+    begin: (id: string, detail: ActionDetail) => action(id, "started", detail),
+    update: (id: string, detail: ActionDetail) => action(id, "updated", detail),
+    finish: (id: string, detail: ActionDetail, ok = true) => action(id, "completed", detail, ok),
+    done: (ending: Ending = {}) => completed("done", ending),
+    cancelled: (ending: Ending = {}) => completed("cancelled", ending),
+    failed: (failure: Failure, ending: Ending = {}) => completed("error", ending, failure),
+  }
+}
+export type Events = ReturnType<typeof eventsOf>

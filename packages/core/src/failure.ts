@@ -1,0 +1,54 @@
+import { Cause, Data, Schema } from "effect"
+
+export const FailureKind = Schema.Literal(
+  "login",
+  "limit",
+  "network",
+  /** The engine's program is not installed. */
+  "missing",
+  /** The engine has no such session, or answered a resume with nothing at all. */
+  "session-gone",
+  /** Another program, such as a terminal, holds the session. */
+  "session-locked",
+  /** The engine exited cleanly straight after a tool result, with no answer. */
+  "cut-off",
+  /** The provider's stream died after output had begun. */
+  "stream-idle",
+  "other",
+)
+export type FailureKind = typeof FailureKind.Type
+
+export const Failure = Schema.Struct({
+  kind: FailureKind,
+  message: Schema.String,
+  /** When a limit lifts, in epoch milliseconds. */
+  resetsAt: Schema.optional(Schema.Number),
+})
+export type Failure = typeof Failure.Type
+
+export class EngineError extends Data.TaggedError("EngineError")<Failure> {}
+
+const SIGNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
+  ["limit", /\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests|credit balance/i],
+  ["login", /\b401\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in|\/login\b/i],
+  ["network", /ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|fetch failed|connection (error|refused)|couldn't connect/i],
+]
+
+/** A failure in the engine's own words, with the cause that those words point to. */
+export const failure = (message: string): Failure => ({
+  kind: SIGNS.find(([, sign]) => sign.test(message))?.[0] ?? "other",
+  message,
+})
+
+/** What went wrong in one line of plain words, with no stack. */
+export const describeCause = (cause: Cause.Cause<unknown>): string => {
+  const error = Cause.squash(cause)
+  return error instanceof Error ? error.message || error.name : String(error)
+}
+
+export const failureOf = (cause: Cause.Cause<unknown>): Failure => {
+  const error = Cause.squash(cause)
+  return Schema.is(Failure)(error)
+    ? { kind: error.kind, message: error.message, resetsAt: error.resetsAt }
+    : failure(describeCause(cause))
+}

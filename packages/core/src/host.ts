@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto"
+import { homedir } from "node:os"
+import { Effect, type Scope, Stream } from "effect"
+import which from "which"
+import { type Child, type Launch, spawnChild } from "./child.ts"
+import type { Engine } from "./engine.ts"
+import { type Allowances, engineEnvironment } from "./environment.ts"
+import { EngineError } from "./failure.ts"
+
+/** The machine, as one engine sees it. */
+export interface Host {
+  /** The allow-listed environment that its processes start with. */
+  readonly env: Readonly<Record<string, string>>
+  readonly home: string
+  /** Folders whose use must ask at every level. */
+  readonly guarded: ReadonlyArray<string>
+  /** The process, and all that it starts, ends with the scope. */
+  readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>
+}
+
+export interface HostOptions {
+  /** The variables to choose from. By default, this process's. */
+  readonly env?: Readonly<Record<string, string | undefined>>
+  readonly allow?: Allowances
+  readonly guarded?: ReadonlyArray<string>
+  /** Marks the processes, so that `reap(owner)` finds them after a crash. */
+  readonly owner?: string
+  /** End what an engine leaves behind when it exits. On by default. */
+  readonly reapOrphans?: boolean
+}
+
+export const isInstalled = ({ binary }: Engine, path = process.env.PATH): boolean =>
+  binary === undefined || which.sync(binary, { nothrow: true, path }) !== null
+
+export const notInstalled = ({ title, binary, install }: Engine): EngineError =>
+  new EngineError({
+    kind: "missing",
+    message: `${title} is not installed: ${binary} is not on PATH. Install it${install ? ` with \`${install}\`` : ""}, then try again.`,
+  })
+
+export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
+  const { guarded = [], owner = randomUUID(), reapOrphans = true } = options
+  const env = engineEnvironment(options.env ?? process.env, engine.environment, options.allow)
+  return {
+    env,
+    home: env.HOME ?? homedir(),
+    guarded,
+    spawn: (launch) =>
+      spawnChild({ ...launch, env: { ...env, PWD: launch.cwd, ...launch.env } }, { owner, reapOrphans }).pipe(
+        Effect.mapError((error) => (isInstalled(engine, env.PATH) ? error : notInstalled(engine))),
+      ),
+  }
+}
+
+/** Runs a short command, such as `--version`, to its end. */
+export const capture = (host: Host, launch: Launch) =>
+  Effect.gen(function* () {
+    const child = yield* host.spawn(launch)
+    yield* child.closeInput
+    const stdout = yield* Stream.mkString(Stream.intersperse(child.lines, "\n"))
+    return { ...(yield* child.exit), stdout }
+  }).pipe(
+    Effect.scoped,
+    Effect.timeoutFail({
+      duration: "20 seconds",
+      onTimeout: () =>
+        new EngineError({
+          kind: "other",
+          message: `\`${[launch.command, ...launch.args].join(" ")}\` did not finish. Try it in a terminal.`,
+        }),
+    }),
+  )

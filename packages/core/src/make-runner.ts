@@ -1,0 +1,100 @@
+import { Effect, type Scope, Stream } from "effect"
+import { isRequest } from "./actions.ts"
+import { lawful } from "./contract.ts"
+import type { DriverSession, Engine, EngineMisconfigured } from "./engine.ts"
+import { EngineError } from "./failure.ts"
+import { type Host, type HostOptions, makeHost } from "./host.ts"
+import { type Prompt, Reply, type Runner, type RunRequest, type Session, type Settings } from "./runner.ts"
+
+const BRIEFING_END = "\n\n---\n\n"
+
+/** A first prompt as it was typed, without the briefing that was put before it. */
+export const withoutBriefing = (text: string): string => {
+  const end = text.indexOf(BRIEFING_END)
+  return end < 0 ? text : text.slice(end + BRIEFING_END.length)
+}
+
+const refusal = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
+  if (!capabilities.levels.includes(level))
+    return `${title} cannot be held to the ${level} level. Set permissions to ${capabilities.levels.join(" or ")}, or use another engine.`
+  if (prompt?.images?.length && !capabilities.images)
+    return `${title} cannot read images. Send text, or use another engine.`
+}
+
+const admit = (...given: Parameters<typeof refusal>): Effect.Effect<void, EngineError> => {
+  const message = refusal(...given)
+  return message ? Effect.fail(new EngineError({ kind: "other", message })) : Effect.void
+}
+
+const underContract = (engine: Engine, inner: DriverSession, opening: Settings): Session => {
+  const interrupt = inner.interrupt ?? Effect.void
+  let briefed = engine.capabilities.instructions === true
+  const brief = (prompt: Prompt, { instructions }: Settings): Prompt => {
+    if (briefed || !instructions || (!prompt.literal && prompt.text.startsWith("/"))) return prompt
+    briefed = true
+    return { ...prompt, text: instructions + BRIEFING_END + prompt.text }
+  }
+  return {
+    run: (prompt, settings = opening) =>
+      Stream.suspend(() => {
+        let ended = false
+        const turn = Effect.map(admit(engine, prompt, settings), () => inner.run(brief(prompt, settings), settings))
+        return lawful(engine.id, Stream.unwrap(turn)).pipe(
+          Stream.map((event) => {
+            ended = event._tag === "Completed"
+            return event
+          }),
+          // A turn that nobody listens to any more must not go on working.
+          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : interrupt))),
+        )
+      }),
+    unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawful(engine.id, turn)),
+    respond: inner.respond ?? (() => Effect.succeed(false)),
+    steer: inner.steer ?? (() => Effect.succeed(false)),
+    interrupt,
+    reusable: inner.reusable ?? (() => Effect.succeed(false)),
+    busy: inner.busy ?? Effect.succeed(false),
+    commands: inner.commands ?? Effect.succeed([]),
+  }
+}
+
+const nobodyToAsk = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
+
+const runOnce = (open: Runner["open"], request: RunRequest) =>
+  Effect.gen(function* () {
+    const { prompt, cwd = process.cwd(), resume, onRequest = nobodyToAsk, level = "edits", ...rest } = request
+    const session = yield* open({ cwd, resume, settings: { ...rest, level } })
+    const scope = yield* Effect.scope
+    return Stream.mapChunksEffect(session.run(typeof prompt === "string" ? { text: prompt } : prompt), (events) => {
+      const answers = Array.from(events).flatMap((event) =>
+        event._tag === "Action" && event.phase === "started" && isRequest(event.detail)
+          ? [Effect.flatMap(onRequest(event.detail), (reply) => session.respond(event.id, reply))]
+          : [],
+      )
+      return Effect.as(Effect.forEach(answers, Effect.forkIn(scope)), events)
+    })
+  }).pipe(Stream.unwrapScoped)
+
+export interface RunnerOptions extends HostOptions {
+  /** The engine's config table. */
+  readonly options?: unknown
+  /** Stands in for this machine, as a replayed engine does. */
+  readonly host?: Host
+}
+
+/** Configures an engine and puts it under the contract. Its processes end with the scope. */
+export const makeRunner = Effect.fnUntraced(function* (
+  engine: Engine,
+  given: RunnerOptions = {},
+): Effect.fn.Return<Runner, EngineMisconfigured, Scope.Scope> {
+  const make = yield* engine.configure(given.options ?? {})
+  const driver = yield* make(given.host ?? makeHost(engine, given))
+  const open: Runner["open"] = (options) =>
+    admit(engine, undefined, options.settings).pipe(
+      Effect.flatMap(() => driver.open(options)),
+      Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
+      Effect.map((inner) => underContract(engine, inner, options.settings)),
+    )
+  const run: Runner["run"] = (request) => runOnce(open, { ...request, model: request.model ?? driver.defaults?.model })
+  return { ...driver, id: engine.id, capabilities: engine.capabilities, open, run }
+})

@@ -1,0 +1,147 @@
+import { Data, type Effect, Schema, type Scope, type Stream } from "effect"
+import type { Request } from "./actions.ts"
+import type { RunEvent } from "./events.ts"
+import type { EngineError } from "./failure.ts"
+import type { Level, Permissions } from "./permissions.ts"
+import type { QuotaWindow } from "./usage.ts"
+
+export const Prompt = Schema.Struct({
+  text: Schema.String,
+  /** `data` is base64. */
+  images: Schema.optional(Schema.Array(Schema.Struct({ mimeType: Schema.String, data: Schema.String }))),
+  /** Holds text that the user did not type, so it must run no slash command and pull in no `@file`. */
+  literal: Schema.optional(Schema.Boolean),
+})
+export type Prompt = typeof Prompt.Type
+
+/** How a turn runs. It may differ from one turn of a session to the next. */
+export interface Settings {
+  readonly level: Level
+  /** The level was chosen for this chat or trigger, so at `ask` the config's own allow rules are withheld. */
+  readonly strict?: boolean | undefined
+  /** Edits ask at `edits` and `auto` too. */
+  readonly askEdits?: boolean | undefined
+  /** Absent means the engine's own default. */
+  readonly model?: string | undefined
+  readonly reasoning?: string | undefined
+  /** A briefing for the agent. */
+  readonly instructions?: string | undefined
+  /** For engines that can stop themselves at a cost but tell it only at the end. */
+  readonly maxCostUsd?: number | undefined
+}
+
+export interface SessionOptions {
+  readonly cwd: string
+  readonly resume?: string | undefined
+  /** Go on in a copy of `resume`. */
+  readonly fork?: boolean | undefined
+  readonly settings: Settings
+}
+
+export type Reply = Data.TaggedEnum<{
+  /** For a plan, `level` is where the rest of the turn runs: `edits` unless given. */
+  Approve: { readonly level?: Level }
+  Deny: { readonly reason?: string }
+  /** For each question in order, the labels chosen or the text typed. */
+  Answer: { readonly answers: ReadonlyArray<ReadonlyArray<string>> }
+}>
+export const Reply = Data.taggedEnum<Reply>()
+
+export interface Capabilities {
+  /** The levels that it can hold. At any other it refuses to run. */
+  readonly levels: ReadonlyArray<Level>
+  readonly approvals?: boolean
+  /** The model reads the reason given with a denial. */
+  readonly denyReason?: boolean
+  readonly questions?: boolean
+  /** It asks to leave `plan` with a plan request. Otherwise its answer is the plan. */
+  readonly plans?: boolean
+  readonly steering?: boolean
+  readonly images?: boolean
+  readonly cost?: boolean
+  /** It takes `Settings.instructions` itself. Otherwise they are put before a session's first prompt. */
+  readonly instructions?: boolean
+  readonly fork?: boolean
+  /** It reports `schedule` actions. */
+  readonly schedules?: boolean
+}
+
+export interface EngineCommand {
+  readonly name: string
+  readonly description: string
+}
+
+/** A live conversation. `E` is `never` for callers: only an engine's own side may fail. */
+export interface Session<E = never> {
+  /** One turn, under the settings that the session was opened with unless others are given. */
+  readonly run: (prompt: Prompt, settings?: Settings) => Stream.Stream<RunEvent, E>
+  /** Each turn that the engine starts by itself, as a run of its own. */
+  readonly unprompted: Stream.Stream<Stream.Stream<RunEvent, E>>
+  /** Settles a request. False when it has lapsed or was settled already. */
+  readonly respond: (requestId: string, reply: Reply) => Effect.Effect<boolean>
+  /** Puts a prompt into the running turn, whose one `Completed` then answers it too. False when it did not go in. */
+  readonly steer: (prompt: Prompt) => Effect.Effect<boolean>
+  /** Asks the running turn and its tool to stop. The turn then completes as `cancelled`. */
+  readonly interrupt: Effect.Effect<void>
+  /** False once the process has died, the session went on elsewhere, or these settings need another launch. */
+  readonly reusable: (settings: Settings) => Effect.Effect<boolean>
+  /** Background work is under way, which closing the session would end. */
+  readonly busy: Effect.Effect<boolean>
+  /** The engine's own slash commands and skills, as far as it has told. */
+  readonly commands: Effect.Effect<ReadonlyArray<EngineCommand>>
+}
+
+export interface StoredSession {
+  readonly id: string
+  /** Its first prompt, or the name it was given. */
+  readonly title: string
+  /** Epoch milliseconds. */
+  readonly updatedAt: number
+}
+
+export interface Model {
+  readonly id: string
+  readonly name: string
+  readonly reasoning: ReadonlyArray<string>
+  readonly isDefault?: boolean | undefined
+}
+
+export interface Inspection {
+  readonly version?: string | undefined
+  readonly login: "signed in" | "signed out" | "unknown"
+}
+
+export interface DeviceLogin {
+  readonly url: string
+  readonly code: string
+  readonly finished: Effect.Effect<void, EngineError>
+}
+
+/** What an engine can tell or do outside a turn. Each part is there only if the engine has it. */
+export interface Facilities {
+  /** What the engine's own config table chooses, older keys included. */
+  readonly defaults?: { readonly permissions?: Permissions | undefined; readonly model?: string | undefined }
+  /** Sessions of this directory that hold a prompt, terminal ones included, newest first. */
+  readonly sessions?: (cwd: string, limit: number) => Effect.Effect<ReadonlyArray<StoredSession>, EngineError>
+  readonly models?: (cwd: string) => Effect.Effect<ReadonlyArray<Model>, EngineError>
+  readonly quota?: Effect.Effect<ReadonlyArray<QuotaWindow>, EngineError>
+  readonly inspect?: Effect.Effect<Inspection, EngineError>
+  readonly login?: Effect.Effect<DeviceLogin, EngineError, Scope.Scope>
+  /** Files and folders that a process reads once, at its start. One started ahead is dropped when they change. */
+  readonly startupFiles?: (cwd: string) => ReadonlyArray<string>
+}
+
+export interface RunRequest extends Partial<Settings>, Partial<Pick<SessionOptions, "cwd" | "resume">> {
+  readonly prompt: string | Prompt
+  /** Decides each request. Without it, every request is denied. */
+  readonly onRequest?: (request: Request) => Effect.Effect<Reply>
+}
+
+/** One configured engine. It is shared, and holds no current run. */
+export interface Runner extends Facilities {
+  readonly id: string
+  readonly capabilities: Capabilities
+  readonly open: (options: SessionOptions) => Effect.Effect<Session, never, Scope.Scope>
+  /** Open, run, close: all that a simple caller needs. */
+  readonly run: (request: RunRequest) => Stream.Stream<RunEvent>
+}

@@ -1,0 +1,99 @@
+import { Effect, Exit, Mailbox, Stream } from "effect"
+import { isRequest, type Request } from "./actions.ts"
+import { eventsOf, type RunEvent } from "./events.ts"
+import { EngineError } from "./failure.ts"
+import type { Reply } from "./runner.ts"
+
+interface Turn {
+  readonly events: Mailbox.Mailbox<RunEvent, EngineError>
+  readonly requests: Map<string, Request>
+  /** It exists only to carry a late request, and ends when that is settled. */
+  aside: boolean
+}
+
+/**
+ * Sorts the events of one live session into its turns, one at a time. An engine calls `emit` with all that it
+ * translates; a `Started` or a request that comes between turns opens an unprompted one, and other strays are dropped.
+ */
+export const makeTurns = Effect.fnUntraced(function* (engine: string) {
+  const factory = eventsOf(engine)
+  const unprompted = yield* Mailbox.make<Stream.Stream<RunEvent, EngineError>>()
+  const idle = yield* Effect.makeLatch(true)
+  let current: Turn | undefined
+  let ended: EngineError | undefined
+
+  const begin = (events: Turn["events"], aside: boolean) => {
+    idle.unsafeClose()
+    current = { events, requests: new Map(), aside }
+    return current
+  }
+  const finish = (exit: Exit.Exit<void, EngineError>) => {
+    current?.events.unsafeDone(exit)
+    current = undefined
+    idle.unsafeOpen()
+  }
+
+  const deliver = (turn: Turn, event: RunEvent): void => {
+    turn.events.unsafeOffer(event)
+    if (event._tag === "Started") turn.aside = false
+    else if (event._tag === "Completed") finish(Exit.void)
+    else if (isRequest(event.detail)) {
+      if (event.phase === "completed") turn.requests.delete(event.id)
+      else turn.requests.set(event.id, event.detail)
+      if (turn.aside && turn.requests.size === 0) deliver(turn, factory.done())
+    }
+  }
+
+  const opensTurn = (event: RunEvent) =>
+    event._tag === "Started" || (event._tag === "Action" && event.phase === "started" && isRequest(event.detail))
+
+  const emitOne = (event: RunEvent) =>
+    Effect.suspend(() => {
+      if (current) return Effect.succeed(deliver(current, event))
+      if (ended || !opensTurn(event)) return Effect.void
+      return Effect.map(Mailbox.make<RunEvent, EngineError>(), (events) => {
+        if (!current) unprompted.unsafeOffer(Mailbox.toStream(events))
+        deliver(current ?? begin(events, true), event)
+      })
+    })
+
+  const end = (reason: EngineError) =>
+    Effect.sync(() => {
+      ended ??= reason
+      finish(Exit.fail(reason))
+      unprompted.unsafeDone(Exit.void)
+    })
+  yield* Effect.addFinalizer(() => end(new EngineError({ kind: "other", message: `${engine} was closed.` })))
+
+  return {
+    emit: (events: Iterable<RunEvent>): Effect.Effect<void> => Effect.forEach(events, emitOne, { discard: true }),
+
+    /** Waits for the session to be free, then runs `send` and streams what follows. */
+    run: (send: Effect.Effect<unknown, EngineError>): Stream.Stream<RunEvent, EngineError> =>
+      Effect.gen(function* () {
+        const events = yield* Mailbox.make<RunEvent, EngineError>()
+        while (current) yield* idle.await
+        if (ended) return yield* ended
+        const turn = begin(events, false)
+        const abandon = Effect.sync(() => current === turn && finish(Exit.void))
+        yield* Effect.onError(send, () => abandon)
+        return Mailbox.toStream(events)
+      }).pipe(Stream.unwrap),
+
+    unprompted: Mailbox.toStream(unprompted),
+
+    /** Settles a request once: only if it is still open does `send` put the reply on the wire. */
+    settle: (id: string, reply: Reply, send: (request: Request) => Effect.Effect<unknown>): Effect.Effect<boolean> =>
+      Effect.suspend(() => {
+        const request = current?.requests.get(id)
+        if (!current || !request) return Effect.succeed(false)
+        deliver(current, factory.finish(id, request, reply._tag !== "Deny"))
+        return Effect.as(send(request), true)
+      }),
+
+    /** The process has gone: the open turn and every later one fail with this reason. */
+    end,
+    active: Effect.sync(() => current !== undefined),
+  }
+})
+export type Turns = Effect.Effect.Success<ReturnType<typeof makeTurns>>

@@ -1,0 +1,21 @@
+import { Schema } from "effect"
+
+export const QuotaWindow = Schema.Struct({
+  /** `5h`, `7d`, or the engine's name for a narrower window. */
+  name: Schema.String,
+  usedPercent: Schema.Number,
+  /** Epoch milliseconds. */
+  resetsAt: Schema.optional(Schema.Number),
+})
+export type QuotaWindow = typeof QuotaWindow.Type
+
+/** One turn's own share, never a session's running total. Whatever the engine does not report is absent. */
+export const Usage = Schema.Struct({
+  costUsd: Schema.optional(Schema.Number),
+  inputTokens: Schema.optional(Schema.Number),
+  outputTokens: Schema.optional(Schema.Number),
+  modelCalls: Schema.optional(Schema.Number),
+  context: Schema.optional(Schema.Struct({ used: Schema.Number, size: Schema.Number })),
+  quota: Schema.optional(Schema.Array(QuotaWindow)),
+})
+export type Usage = typeof Usage.Type

@@ -1,0 +1,12 @@
+packages:
+  - packages/*
+
+verifyDepsBeforeRun: install
+
+onlyBuiltDependencies:
+  - better-sqlite3
+  - esbuild
+
+ignoredBuiltDependencies:
+  - "@parcel/watcher"
+  - msgpackr-extract
