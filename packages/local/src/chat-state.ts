@@ -1,0 +1,86 @@
+import type { RichText } from "@untether/bridge/text/rich"
+import type { Address, Attachment } from "@untether/bridge/transport/incoming"
+import type { Button } from "@untether/bridge/transport/transport"
+import { Deferred, Effect, Exit, FiberId } from "effect"
+
+export interface ChatFile {
+  readonly id: string
+  readonly kind: Attachment["kind"]
+  readonly name?: string | undefined
+  readonly mimeType?: string | undefined
+  readonly bytes: Uint8Array
+}
+
+export interface ChatMessage extends Address, RichText {
+  readonly id: string
+  /** Absent on the bot's own messages. */
+  readonly sender?: string | undefined
+  readonly fromBot: boolean
+  readonly sentAt: number
+  readonly buttons: ReadonlyArray<ReadonlyArray<Button>>
+  readonly files: ReadonlyArray<ChatFile>
+  readonly silent: boolean
+  readonly replyTo?: string | undefined
+  /** How often it has been edited. */
+  readonly edits: number
+}
+
+export interface Topic {
+  readonly chat: string
+  readonly id: string
+  readonly name: string
+}
+
+/** An acknowledged tap. Without `text`, only its spinner stopped. */
+export interface Toast {
+  readonly tapId: string
+  readonly text?: string | undefined
+}
+
+/** Never changed in place, so whatever is still the same object has not changed. */
+export interface ChatState {
+  readonly messages: ReadonlyArray<ChatMessage>
+  readonly topics: ReadonlyArray<Topic>
+  readonly toasts: ReadonlyArray<Toast>
+  readonly menu: ReadonlyArray<{ readonly name: string; readonly description: string }>
+}
+
+export const emptyChat: ChatState = { messages: [], topics: [], toasts: [], menu: [] }
+
+export interface HistoryCap {
+  readonly messages: number
+  readonly fileBytes: number
+}
+
+/** The newest messages that fit. The very newest always stays. */
+export const capped = (messages: ReadonlyArray<ChatMessage>, cap: HistoryCap): ReadonlyArray<ChatMessage> => {
+  let bytes = 0
+  const lastDropped = messages.findLastIndex(({ files }, index) => {
+    for (const file of files) bytes += file.bytes.length
+    const count = messages.length - index
+    return count > 1 && (count > cap.messages || bytes > cap.fileBytes)
+  })
+  return messages.slice(lastDropped + 1)
+}
+
+/** A value that can be waited on. Unlike a `SubscriptionRef`, it queues nothing for a slow reader. */
+export const makeCell = <State>(initial: State) => {
+  let state = initial
+  let changed = Deferred.unsafeMake<void>(FiberId.none)
+  const until = <A>(pick: (state: State) => A | undefined | false): Effect.Effect<A> =>
+    Effect.suspend(() => {
+      const found = pick(state)
+      return found === undefined || found === false ? Effect.zipRight(changed, until(pick)) : Effect.succeed(found)
+    })
+  return {
+    get: Effect.sync(() => state),
+    update: (change: (state: State) => State) =>
+      Effect.sync(() => {
+        const waiting = changed
+        state = change(state)
+        changed = Deferred.unsafeMake(FiberId.none)
+        Deferred.unsafeDone(waiting, Exit.void)
+      }),
+    until,
+  }
+}

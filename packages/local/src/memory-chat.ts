@@ -1,0 +1,57 @@
+import { Effect } from "effect"
+import { type Bot, botSide } from "./bot-side.ts"
+import type { ChatMessage, ChatState, HistoryCap } from "./chat-state.ts"
+import { matches, personSide } from "./person-side.ts"
+import { makeRoom } from "./room.ts"
+
+export type { ChatFile, ChatMessage, ChatState, Toast, Topic } from "./chat-state.ts"
+export type { SayOptions } from "./person-side.ts"
+
+export interface MemoryChatOptions extends Partial<Bot> {
+  readonly history?: HistoryCap
+}
+
+const HISTORY: HistoryCap = { messages: 2000, fileBytes: 256 * 2 ** 20 }
+
+/**
+ * A chat in memory: a `Transport` for the bridge, and the person's side of it. It uses no timers, and outlives any
+ * bridge that is attached to it. A chat whose id starts with `-` is a group.
+ */
+export const makeMemoryChat = (options: MemoryChatOptions = {}) =>
+  Effect.sync(() => {
+    const { name = "untether_bot", privateTopics = true, admins = [], history = HISTORY } = options
+    const room = makeRoom(history)
+    const { get: state, until } = room.state
+    return {
+      transport: botSide(room, { name, privateTopics, admins }),
+      ...personSide(room),
+
+      state,
+      messages: Effect.map(state, ({ messages }) => messages),
+      topics: Effect.map(state, ({ topics }) => topics),
+      toasts: Effect.map(state, ({ toasts }) => toasts),
+      menu: Effect.map(state, ({ menu }) => menu),
+      /** One message as it now stands. */
+      message: room.find,
+
+      /** Waits until `pick` gives something other than `undefined` or `false`. */
+      until,
+      /** Waits for a state other than this one. */
+      changedFrom: (seen: ChatState | undefined) => until((now) => now !== seen && now),
+      /** Waits for a message of the bot's that matches, there already or not, and gives the newest. */
+      waitFor: (wanted: string | RegExp | ((message: ChatMessage) => boolean)) =>
+        until(({ messages }) =>
+          messages.findLast(
+            (message) =>
+              message.fromBot && (typeof wanted === "function" ? wanted(message) : matches(message.text, wanted)),
+          ),
+        ),
+      /** Waits until a tap is acknowledged, and gives its toast. */
+      toastFor: (tapId: string) =>
+        Effect.map(
+          until(({ toasts }) => toasts.find((toast) => toast.tapId === tapId)),
+          ({ text }) => text,
+        ),
+    }
+  })
+export type MemoryChat = Effect.Effect.Success<ReturnType<typeof makeMemoryChat>>

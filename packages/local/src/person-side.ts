@@ -1,0 +1,93 @@
+import type { Attachment } from "@untether/bridge/transport/incoming"
+import { type Button, Refused } from "@untether/bridge/transport/transport"
+import { Effect } from "effect"
+import { isGroup } from "./bot-side.ts"
+import type { ChatFile, ChatMessage } from "./chat-state.ts"
+import type { Room } from "./room.ts"
+
+/** The person, and their private chat with the bot. */
+export const LOCAL_USER = "1"
+
+interface Who {
+  readonly chat?: string | undefined
+  readonly topic?: string | undefined
+  readonly sender?: string | undefined
+}
+
+export interface SayOptions extends Who {
+  /** The id of a message. A reply goes to that message's chat and topic unless others are given. */
+  readonly replyTo?: string | undefined
+  readonly quote?: string | undefined
+  readonly forwardedFrom?: string | undefined
+  readonly album?: string | undefined
+  readonly attachments?: ReadonlyArray<Omit<ChatFile, "id">> | undefined
+}
+
+const origin = ({ chat = LOCAL_USER, topic, sender = LOCAL_USER }: Who) =>
+  ({ at: { chat, topic }, chatKind: isGroup(chat) ? "group" : "private", sender }) as const
+
+const asAttachment = ({ id, bytes, ...rest }: ChatFile): Attachment => ({ ...rest, file: id, size: bytes.length })
+
+export const matches = (text: string, pattern: string | RegExp) =>
+  typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0
+
+export const personSide = (room: Room) => ({
+  /** A topic that does not exist yet comes into being, unannounced. */
+  say: Effect.fnUntraced(function* (text: string, options: SayOptions = {}) {
+    const { replyTo, quote, forwardedFrom, album, attachments = [] } = options
+    const parent = (yield* room.state.get).messages.findLast(({ id }) => id === replyTo)
+    const from = origin({ chat: parent?.chat, topic: parent?.topic, ...options })
+    const { chat, topic } = from.at
+    if (topic !== undefined && !(yield* room.hasTopic(chat, topic)))
+      yield* room.putTopic({ chat, id: topic, name: "Topic" })
+    const files = attachments.map((file) => ({ ...file, id: room.nextId() }))
+    const plain = { fromBot: false, spans: [], buttons: [], silent: false }
+    const message = yield* room.post({ ...plain, chat, topic, sender: from.sender, text, files, replyTo })
+    yield* room.announce({
+      ...{ _tag: "Message", ...from, id: message.id, sentAt: message.sentAt, text, quote, forwardedFrom, album },
+      attachments: files.map(asAttachment),
+      replyTo: parent && { id: parent.id, text: parent.text, fromBot: parent.fromBot },
+    })
+    return message
+  }),
+
+  edit: (message: ChatMessage, text: string) =>
+    Effect.zipRight(
+      room.revise(message.id, { text }),
+      room.announce({ _tag: "Edit", ...origin(message), id: message.id, text }),
+    ),
+
+  /**
+   * Taps a button, or the first whose label matches, on the message as given: an older copy makes a stale tap.
+   * Returns the tap's id.
+   */
+  tap: Effect.fnUntraced(function* (message: ChatMessage, which: Button | string | RegExp, sender?: string) {
+    const buttons = message.buttons.flat()
+    const button =
+      typeof which === "string" || which instanceof RegExp
+        ? (buttons.find(({ label }) => label === which) ?? buttons.find(({ label }) => matches(label, which)))
+        : which
+    if (!button) {
+      const labels = buttons.map(({ label }) => label).join(", ")
+      return yield* new Refused({ reason: "other", message: `No button matches ${which}. There are: ${labels}.` })
+    }
+    const id = room.nextId()
+    yield* room.announce({
+      _tag: "Tap",
+      ...origin({ ...message, sender }),
+      id,
+      messageId: message.id,
+      data: button.data,
+    })
+    return id
+  }),
+
+  /** Without a name, the naming is left to the bot. Returns the topic's id. */
+  openTopic: Effect.fnUntraced(function* (options: Omit<Who, "topic"> & { readonly name?: string | undefined } = {}) {
+    const id = room.nextId()
+    const from = origin({ ...options, topic: id })
+    yield* room.putTopic({ chat: from.at.chat, id, name: options.name ?? "New topic" })
+    yield* room.announce({ _tag: "TopicOpened", ...from, unnamed: options.name === undefined })
+    return id
+  }),
+})
