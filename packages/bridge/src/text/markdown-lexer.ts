@@ -1,0 +1,71 @@
+import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer } from "marked"
+
+const MAX_DEPTH = 12
+const MAX_COLUMNS = 40
+/** Inline marks pair up only within this many characters, cut at a line's end where there is one. */
+const STRETCH = /.{1,4000}(?:\n|$)|.{1,4000}\s|.{1,4000}/gsu
+const MARK = /[*~[<]|(?<![a-z\d])_|`+/gi
+
+const asWritten = (raw: string): Token => ({ type: "escape", raw, text: raw })
+
+/** Agents write `Array<T>` and `<name>` far more often than HTML, so it all stays text. */
+class ChatTokenizer extends Tokenizer {
+  override html() {
+    return undefined
+  }
+  override tag() {
+    return undefined
+  }
+  // Short rows are padded, so a vast header would cost columns times rows.
+  override table(source: string) {
+    const header = source.slice(0, source.indexOf("\n") + 1)
+    return header.split("|").length > MAX_COLUMNS ? undefined : super.table(source)
+  }
+}
+
+/**
+ * marked, held to linear time and a shallow stack. It can take the square of the number of marks in a stretch, so
+ * each stretch is charged that much, from an allowance that grows with the source. What is too deep or too dear
+ * stays as it was written.
+ */
+export class BoundedLexer extends Lexer {
+  private depth = 0
+  private allowance: number
+
+  constructor(sourceLength: number) {
+    super({ ...getDefaults(), tokenizer: new ChatTokenizer() })
+    this.allowance = 1_000_000 + 8 * sourceLength
+  }
+
+  private bounded<T extends Array<Token>>(source: string, cost: number, tokens: T, lex: () => unknown): T {
+    if (this.depth >= MAX_DEPTH || cost > this.allowance) tokens.push(asWritten(source))
+    else {
+      this.allowance -= cost
+      this.depth++
+      lex()
+      this.depth--
+    }
+    return tokens
+  }
+
+  override blockTokens<T extends Array<Token>>(source: string, tokens: T, clipped?: boolean): T {
+    return this.bounded(source, source.length, tokens, () => super.blockTokens(source, tokens, clipped))
+  }
+
+  override inlineTokens(source: string, tokens: Array<Token> = []): Array<Token> {
+    const marks = source.match(MARK)?.length ?? 0
+    return this.bounded(source, marks ** 2, tokens, () => super.inlineTokens(source, tokens))
+  }
+
+  /** Only the blocks: the text of each is for `inlines`. */
+  blocks(source: string): Array<Token> {
+    return this.blockTokens<Array<Token>>(source, [])
+  }
+
+  inlines(source: string): Array<Token> {
+    return (source.match(STRETCH) ?? []).flatMap((stretch) => this.inlineTokens(stretch))
+  }
+}
+
+/** marked's type allows for the tokens of extensions, and none is installed. */
+export const known = (tokens: ReadonlyArray<Token>) => tokens as ReadonlyArray<MarkedToken>

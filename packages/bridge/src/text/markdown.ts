@@ -1,0 +1,103 @@
+import { Option } from "effect"
+import type { MarkedToken, Token, Tokens } from "marked"
+import { cleanText } from "./clean.ts"
+import { emphasise, renderInline } from "./markdown-inline.ts"
+import { BoundedLexer, known } from "./markdown-lexer.ts"
+import { inline, join, lines, type Piece, pre, quote, type RichText, rich } from "./rich.ts"
+import { cellsOf, renderTable } from "./table.ts"
+
+const RULE = "──────────"
+const INDENT = "   "
+
+interface Place {
+  readonly lexer: BoundedLexer
+  /** How many lists are around it. */
+  readonly depth: number
+  readonly quoted: boolean
+}
+
+const prose = (text: string, { lexer }: Place) => renderInline(lexer.inlines(text))
+
+const codeBlock = ({ text, lang = "" }: Tokens.Code) => {
+  const language = /^[\w+#.-]{1,32}(?!\S)/.exec(lang)?.[0]
+  const caption = lang.slice(language?.length).trim()
+  return lines(caption, text.trim() !== "" && pre(text, language))
+}
+
+const table = ({ raw, align }: Tokens.Table, place: Place) => {
+  const row = (line: string) =>
+    cellsOf(line, align.length).map((cell) => prose(cell.replace(/<br ?\/?>/gi, "\n"), place))
+  const [header = "", , ...rows] = raw.trim().split("\n")
+  return renderTable(row(header), rows.map(row), align)
+}
+
+const listItem = (item: Tokens.ListItem, number: string | undefined, place: Place) => {
+  const inner = { ...place, depth: place.depth + 1 }
+  const box = item.task && (item.checked ? "☑" : "☐")
+  const marker = join(" ", [number, box]).text || (place.depth === 0 ? "•" : "◦")
+  const tokens = known(item.tokens).filter(({ type }) => type !== "checkbox" && type !== "space")
+  const pieces = tokens.map((token, index) => {
+    if (token.type !== "text" && token.type !== "paragraph") return block(token, inner)
+    if (index > 0) return inline(INDENT.repeat(inner.depth), prose(token.text, inner))
+    // In a loose list, marked leaves the box in the text as well.
+    return prose(box && item.loose ? token.text.replace(/^\[[ xX]\] +/, "") : token.text, inner)
+  })
+  const opensWithProse = tokens[0]?.type === "text" || tokens[0]?.type === "paragraph"
+  return join(opensWithProse ? " " : "\n", [INDENT.repeat(place.depth) + marker, join("\n", pieces)])
+}
+
+const list = ({ items, ordered, start }: Tokens.List, place: Place) => {
+  const number = (item: Tokens.ListItem, index: number) => {
+    const written = Number.parseInt(item.raw, 10)
+    // A number that skips ahead is kept, as it may be a year or a line number. Only repeats are counted on.
+    return `${written === start ? written + index : written}.`
+  }
+  return join(
+    "\n",
+    items.map((item, index) => listItem(item, ordered ? number(item, index) : undefined, place)),
+  )
+}
+
+const block = (token: MarkedToken, place: Place): Piece => {
+  switch (token.type) {
+    case "paragraph":
+    case "text":
+      return prose(token.text, place)
+    case "heading":
+      return emphasise(prose(token.text, place), "bold")
+    case "code":
+      return codeBlock(token)
+    case "blockquote": {
+      const inside = blocks(token.tokens, { ...place, quoted: true })
+      return place.quoted ? inside : quote(inside)
+    }
+    case "list":
+      return list(token, place)
+    case "table":
+      return table(token, place)
+    case "hr":
+      return RULE
+    default:
+      return token.raw.trim()
+  }
+}
+
+const blocks = (tokens: ReadonlyArray<Token>, place: Place): RichText =>
+  join(
+    "\n\n",
+    known(tokens).map((token) => block(token, place)),
+  )
+
+const render = Option.liftThrowable((source: string) => {
+  const lexer = new BoundedLexer(source.length)
+  return blocks(lexer.blocks(source), { lexer, depth: 0, quoted: false })
+})
+
+/** An agent's Markdown as a chat shows it. What cannot be read as Markdown, or would show nothing, stays as written. */
+export const renderMarkdown = (source: string): RichText => {
+  const text = cleanText(source)
+  return render(text).pipe(
+    Option.filter((rendered) => rendered.text.trim() !== ""),
+    Option.getOrElse(() => rich(text)),
+  )
+}
