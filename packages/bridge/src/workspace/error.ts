@@ -1,0 +1,32 @@
+import { Effect, Schema } from "effect"
+
+/** The message is for the chat. The reason is for callers that treat some failures in their own way. */
+export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {
+  reason: Schema.Literal("missing", "refused", "too-large", "not-a-repository", "expired", "failed"),
+  message: Schema.String,
+}) {}
+
+export const workspaceError = (reason: WorkspaceError["reason"], message: string) =>
+  new WorkspaceError({ reason, message })
+
+export const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined)
+
+export const isAbsent = (error: unknown): boolean => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
+
+/** Node words these as `EACCES: permission denied, open '/whole/path'`; the middle is what a person needs. */
+const plainWords = (error: unknown) =>
+  (error instanceof Error ? error.message : String(error)).replace(/^E[A-Z]+: ([^,]+),.*$/s, "$1")
+
+export const diskError = (path: string) => (error: unknown) =>
+  isAbsent(error)
+    ? workspaceError("missing", `\`${path}\` does not exist. Check the path.`)
+    : workspaceError("failed", `\`${path}\` could not be used: ${plainWords(error)}.`)
+
+/** A file operation whose failure is told in terms of `path`. */
+export const onDisk = <A>(path: string, operation: () => Promise<A>): Effect.Effect<A, WorkspaceError> =>
+  Effect.tryPromise({ try: operation, catch: diskError(path) })
+
+/** For a promise's `catch`, where a path that is not there is an answer. */
+export const unlessAbsent = (error: unknown): undefined => {
+  if (!isAbsent(error)) throw error
+}

@@ -1,0 +1,91 @@
+import { spawn } from "node:child_process"
+import { existsSync } from "node:fs"
+import { engineEnvironment } from "@untether/core"
+import { Effect } from "effect"
+import { clip } from "../text/format.ts"
+import { type WorkspaceError, workspaceError } from "./error.ts"
+
+export interface GitOptions {
+  readonly env?: Readonly<Record<string, string>>
+  readonly config?: Readonly<Record<string, string>>
+  readonly input?: string
+  /** Exit codes that are answers rather than failures. */
+  readonly accept?: ReadonlyArray<number>
+  /** Git is stopped once it has written more than this. */
+  readonly mostBytes?: number
+}
+
+export type Git = (args: ReadonlyArray<string>, options?: GitOptions) => Effect.Effect<Buffer, WorkspaceError>
+
+/** An agent may have written the repository's settings and hooks, and we run outside its sandbox. */
+const RUN_NOTHING = { "core.fsmonitor": "false", "core.hooksPath": "/dev/null" }
+
+const environment = ({ env, config }: GitOptions) => {
+  const settings = Object.entries({ ...RUN_NOTHING, ...config })
+  return {
+    ...engineEnvironment(process.env),
+    LC_ALL: "C",
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_CONFIG_COUNT: String(settings.length),
+    ...Object.fromEntries(settings.map(([key], at) => [`GIT_CONFIG_KEY_${at}`, key])),
+    ...Object.fromEntries(settings.map(([, value], at) => [`GIT_CONFIG_VALUE_${at}`, value])),
+    ...env,
+  }
+}
+
+const refusal = (cwd: string, command: string | undefined, stderr: string) =>
+  /^fatal: not a git repository/m.test(stderr)
+    ? workspaceError("not-a-repository", `\`${cwd}\` is not in a git repository. Run \`git init\` there first.`)
+    : workspaceError("failed", `\`git ${command}\` failed:\n${clip(stderr.trim(), 1000)}`)
+
+export const noDirectory = (path: string) =>
+  workspaceError("missing", `\`${path}\` is not a directory. Create it, or correct the project's \`path\`.`)
+
+const notStarted = (cwd: string, error: Error) =>
+  existsSync(cwd)
+    ? workspaceError("failed", `\`git\` could not be started (${error.message}). Check that it is installed.`)
+    : noDirectory(cwd)
+
+/** Runs git in `cwd` for its output. Interrupting waits for it to exit, so that it leaves no lock behind. */
+export const gitIn =
+  (cwd: string, shared: GitOptions = {}): Git =>
+  (args, own) =>
+    Effect.async((resume) => {
+      const options = { ...shared, ...own }
+      const { input, accept = [], mostBytes = Number.POSITIVE_INFINITY } = options
+      const child = spawn("git", args, { cwd, env: environment(options) })
+      const closed = new Promise((done) => child.once("close", done))
+      const chunks: Array<Buffer> = []
+      let size = 0
+      let stderr = ""
+      child.once("error", (error) => resume(notStarted(cwd, error)))
+      child.once("close", (code) => {
+        const answered = code === 0 || size > mostBytes || (code !== null && accept.includes(code))
+        resume(answered ? Effect.succeed(Buffer.concat(chunks)) : refusal(cwd, args[0], stderr))
+      })
+      child.stdout.on("data", (chunk: Buffer) => {
+        chunks.push(chunk)
+        size += chunk.length
+        if (size > mostBytes) child.kill()
+      })
+      child.stderr.setEncoding("utf8").on("data", (text: string) => {
+        stderr = (stderr + text).slice(-4000)
+      })
+      child.stdin.on("error", () => {}).end(input)
+      return Effect.promise(() => {
+        child.kill()
+        return closed
+      })
+    })
+
+export const line = (output: Buffer): string => output.toString().replace(/\n$/, "")
+
+/** The fields of `-z` output. */
+export const fields = (output: Buffer): Array<string> => output.toString().split("\0").slice(0, -1)
+
+export const terminated = (values: ReadonlyArray<string>): string => values.map((value) => `${value}\0`).join("")
+
+/** Where one of the repository's own files, such as `index`, is for this worktree. */
+export const gitPath = (git: Git, name: string) =>
+  Effect.map(git(["rev-parse", "--path-format=absolute", "--git-path", name]), line)

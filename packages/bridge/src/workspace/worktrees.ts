@@ -1,0 +1,104 @@
+import { appendFile, mkdir, readFile, stat } from "node:fs/promises"
+import { dirname, join, relative, resolve } from "node:path"
+import { isInside, realLocation } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { onDisk, unlessAbsent, workspaceError } from "./error.ts"
+import { type Git, gitIn, gitPath, line, noDirectory } from "./git.ts"
+import type { Locks } from "./locks.ts"
+
+export const Checkout = Schema.Struct({
+  path: Schema.String,
+  /** Absolute, or relative to `path`. */
+  worktreesDir: Schema.String,
+  base: Schema.optional(Schema.String),
+  branch: Schema.optional(Schema.String),
+})
+export type Checkout = typeof Checkout.Type
+
+export const Repository = Schema.Struct({ path: Schema.String, base: Schema.optional(Schema.String) })
+export type Repository = typeof Repository.Type
+
+const ask = (git: Git, ...args: ReadonlyArray<string>) => Effect.map(git(args, { accept: [1] }), line)
+const currentBranch = (git: Git) => ask(git, "branch", "--show-current")
+const topLevel = (git: Git) => ask(git, "rev-parse", "--show-toplevel")
+const hasRef = (git: Git, ref: string) => Effect.map(ask(git, "rev-parse", "--quiet", "--verify", ref), Boolean)
+const statOf = (path: string) => onDisk(path, () => stat(path).catch(unlessAbsent))
+
+const defaultBase = Effect.fnUntraced(function* (git: Git) {
+  const remote = yield* ask(git, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+  if (remote && (yield* hasRef(git, remote))) return remote
+  for (const name of [yield* currentBranch(git), "master", "main"])
+    if (name && (yield* hasRef(git, `refs/heads/${name}`))) return name
+  return undefined
+})
+
+const checkName = Effect.fnUntraced(function* (git: Git, branch: string) {
+  const plain = !/^-|\0|^(HEAD|@)$/.test(branch)
+  if (plain && (yield* ask(git, "check-ref-format", "--normalize", `refs/heads/${branch}`)) === `refs/heads/${branch}`)
+    return
+  return yield* workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
+})
+
+const create = Effect.fnUntraced(function* (git: Git, location: string, branch: string, base: string | undefined) {
+  const add = (flags: ReadonlyArray<string>, start: string) =>
+    git(["worktree", "add", "--quiet", ...flags, "--", location, start])
+  if (yield* hasRef(git, `refs/heads/${branch}`)) return yield* add([], branch)
+  const remote = `refs/remotes/origin/${branch}`
+  if (yield* hasRef(git, remote)) return yield* add(["-b", branch], remote)
+  const start = base ?? (yield* defaultBase(git))
+  if (start === undefined)
+    return yield* workspaceError(
+      "failed",
+      `There is nothing to start \`${branch}\` from. Make a first commit, or set the project's \`worktree_base\`.`,
+    )
+  // Given a bare name, git would track the base, or check it out in place of the new branch if only a remote has it.
+  return yield* add(["-b", branch], `${start}^{commit}`)
+})
+
+/** Names the one worktree, not its folder, which may hold the user's own files too. */
+const hideFromStatus = Effect.fnUntraced(function* (git: Git, location: string) {
+  const top = yield* topLevel(git)
+  if (!isInside(top, location)) return
+  const rule = `/${relative(top, location).replace(/[\\*?[]/g, "\\$&")}/`
+  const file = yield* gitPath(git, "info/exclude")
+  yield* onDisk(file, async () => {
+    const rules = (await readFile(file, "utf8").catch(unlessAbsent)) ?? ""
+    if (rules.split("\n").includes(rule)) return
+    await mkdir(dirname(file), { recursive: true })
+    await appendFile(file, `${rules === "" || rules.endsWith("\n") ? "" : "\n"}${rule}\n`)
+  })
+})
+
+const checkIsWorktree = Effect.fnUntraced(function* (location: string) {
+  if ((yield* statOf(join(location, ".git"))) && (yield* topLevel(gitIn(location))) === location) return
+  return yield* workspaceError("refused", `\`${location}\` is not a git worktree. Move it, or choose another branch.`)
+})
+
+export const directoryFor = Effect.fnUntraced(function* (locks: Locks, { path, worktreesDir, base, branch }: Checkout) {
+  if (!(yield* statOf(path))?.isDirectory()) return yield* noDirectory(path)
+  if (branch === undefined) return path
+  const git = gitIn(path)
+  if (branch !== "" && branch === (yield* currentBranch(git))) return path
+  yield* checkName(git, branch)
+  const home = resolve(path, worktreesDir)
+  const location = yield* realLocation(join(home, branch))
+  if (!isInside(yield* realLocation(home), location))
+    return yield* workspaceError("refused", `\`${branch}\` leads outside \`${home}\`. Choose another branch name.`)
+  yield* Effect.gen(function* () {
+    if (yield* statOf(location)) return yield* checkIsWorktree(location)
+    yield* create(git, location, branch, base)
+    yield* Effect.ignoreLogged(hideFromStatus(git, location))
+  }).pipe(Effect.uninterruptible, locks(yield* realLocation(path)))
+  return join(home, branch)
+})
+
+/** The main checkout, even from one of its worktrees, and what new branches would start from. */
+export const describeRepository = Effect.fnUntraced(function* (cwd: string) {
+  const git = gitIn(cwd)
+  const place = (flag: string) => ask(git, "rev-parse", "--path-format=absolute", flag)
+  const common = yield* place("--git-common-dir")
+  const linked = common !== (yield* place("--git-dir"))
+  // The worktrees of a bare repository have no main checkout.
+  const path = linked && common.endsWith("/.git") ? dirname(common) : yield* topLevel(git)
+  return Repository.make({ path, base: yield* defaultBase(gitIn(path)) })
+})
