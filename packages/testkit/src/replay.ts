@@ -8,6 +8,7 @@ import { Deferred, Effect, Exit, Mailbox, Predicate, Record, Schema, type Scope 
  * - `spawn` begins a process; `data` is its argv.
  * - `in` waits for a message of the same kind. The message must also contain `expect`, if that is given.
  * - `out` and `err` are printed: a string as it is, anything else as JSON.
+ * - `stall` keeps the process at work until it is stopped, even once its input is closed.
  * - `exit` ends the process there and then. Without one, it lives until its input or its scope is closed.
  */
 const Line = Schema.Union(
@@ -16,6 +17,7 @@ const Line = Schema.Union(
     data: Schema.Unknown,
     expect: Schema.optional(Schema.Unknown),
   }),
+  Schema.Struct({ dir: Schema.Literal("stall") }),
   Schema.Struct({
     dir: Schema.Literal("exit"),
     data: Schema.Struct({ code: Schema.NullOr(Schema.Number), signal: Schema.NullOr(Schema.String) }),
@@ -104,7 +106,7 @@ const play = Effect.fnUntraced(function* (script: Script, launch: Launch, sent: 
     Deferred.unsafeDone(exit, Exit.succeed({ code, signal, stderr }))
   }
   const advance = () => {
-    for (let line = script[0]; line && line.dir !== "in"; line = script[0]) {
+    for (let line = script[0]; line && line.dir !== "in" && line.dir !== "stall"; line = script[0]) {
       script.shift()
       if (line.dir === "exit") end(line.data.code, line.data.signal)
       else if (line.dir === "spawn") aliases.fromArguments(line.data, launch.args)
@@ -132,7 +134,7 @@ const play = Effect.fnUntraced(function* (script: Script, launch: Launch, sent: 
   return {
     lines: Mailbox.toStream(stdout),
     send: (message) => Effect.sync(() => receive(JSON.parse(JSON.stringify(message)))),
-    closeInput: Effect.sync(() => end(0)),
+    closeInput: Effect.sync(() => (script[0]?.dir === "stall" ? undefined : end(0))),
     running: Effect.sync(() => running),
     exit: Deferred.await(exit),
   } satisfies Child

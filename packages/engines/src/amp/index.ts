@@ -1,0 +1,31 @@
+import { capture, defineEngine, type Inspection } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { openSession } from "./session.ts"
+
+export const amp = defineEngine({
+  id: "amp",
+  title: "Amp",
+  label: "deprecated",
+  binary: "amp",
+  install: "npm install -g @ampcode/cli",
+  // It runs tools without asking, and has no way to put a request to us.
+  capabilities: { levels: ["full"], images: true },
+  resume: { line: (id) => `amp threads continue ${id}`, pattern: /\bamp\s+threads\s+continue\s+(T-[\w-]+)/ },
+  environment: { prefixes: ["AMP_"] },
+  options: Schema.Struct({
+    model: Schema.optional(Schema.String),
+    mode: Schema.optional(Schema.String),
+    dangerously_allow_all: Schema.optional(Schema.Boolean),
+    /** Older configs set it. Prompts now always go that way. */
+    stream_json_input: Schema.optional(Schema.Boolean),
+  }),
+  make: (options, host) =>
+    Effect.succeed({
+      defaults: { model: options.model, permissions: options.dangerously_allow_all ? "full" : undefined },
+      open: (given) => openSession(options.mode, host, given),
+      inspect: Effect.map(
+        capture(host, { command: "amp", args: ["--version"], cwd: host.home }),
+        ({ stdout }): Inspection => ({ version: stdout.match(/\d+\.\d+\S*/)?.[0], login: "unknown" }),
+      ),
+    }),
+})

@@ -1,0 +1,79 @@
+import type { EngineEnvironment, Host, Launch, Level, SessionOptions, Settings } from "@untether/core"
+import { type Options, SKIP_PERMISSIONS } from "./options.ts"
+
+/** At `full` we answer its requests ourselves: `bypassPermissions` refuses to run as root, and cannot be entered live. */
+const MODE: Readonly<Record<Level, string>> = {
+  plan: "plan",
+  ask: "default",
+  edits: "acceptEdits",
+  auto: "auto",
+  full: "default",
+}
+
+/** `acceptEdits` also passes commands that edit, such as `sed -i`, so it cannot serve when edits must ask. */
+export const modeFor = ({ level, askEdits }: Settings): string => MODE[level === "edits" && askEdits ? "ask" : level]
+
+const ALLOW_FLAG = /^--allowed(Tools|-tools)(=|$)/
+
+const withoutAllowRules = (args: ReadonlyArray<string>) => {
+  let inRules = false
+  return args.filter((argument) => {
+    if (argument.startsWith("-")) inRules = ALLOW_FLAG.test(argument)
+    return !inRules
+  })
+}
+
+/** The config's own flags, less what would allow more than these settings do. */
+export const configuredArguments = (options: Options, { level, strict }: Settings): ReadonlyArray<string> => {
+  const rules = [options.allowed_tools ?? []].flat().join(",")
+  const extra = (options.extra_args ?? []).filter((argument) => argument !== SKIP_PERMISSIONS)
+  const args = [...(rules ? [`--allowedTools=${rules}`] : []), ...extra]
+  return level === "plan" || (level === "ask" && strict) ? withoutAllowRules(args) : args
+}
+
+export const PROTOCOL = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+
+export const launchIn = (options: Options, host: Host, cwd: string, args: ReadonlyArray<string>): Launch => ({
+  command: "claude",
+  args,
+  cwd,
+  env: {
+    CLAUDE_ENABLE_STREAM_WATCHDOG: "1",
+    CLAUDE_STREAM_IDLE_TIMEOUT_MS: String(options.stream_idle_timeout_ms ?? 300_000),
+    MCP_TOOL_TIMEOUT: "120000",
+    MAX_MCP_OUTPUT_TOKENS: "12000",
+    CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
+    ...host.env,
+    CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
+    // Without this, the terminal's `--continue` and its picker hide our sessions.
+    CLAUDE_CODE_ENTRYPOINT: "untether",
+    // A key outranks a subscription, so one that is merely lying about would be billed.
+    ...(options.use_api_billing ? {} : { ANTHROPIC_API_KEY: undefined }),
+  },
+})
+
+/** Each value is joined to its flag, so that none can be read as a flag itself. */
+const flag = (name: string, value: string | number | undefined) => (value === undefined ? [] : [`--${name}=${value}`])
+
+export const sessionArguments = (options: Options, { resume, fork, settings }: SessionOptions) => [
+  ...PROTOCOL,
+  ...configuredArguments(options, settings),
+  ...flag("permission-prompt-tool", "stdio"),
+  ...flag("permission-mode", modeFor(settings)),
+  ...flag("resume", resume),
+  ...(resume && fork ? ["--fork-session"] : []),
+  ...flag("model", settings.model),
+  ...flag("effort", settings.reasoning),
+  ...flag("max-budget-usd", settings.maxCostUsd),
+]
+
+const CLOUDS = Object.entries({
+  CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
+  CLAUDE_CODE_USE_VERTEX: /^(CLOUD_ML_REGION$|VERTEX_REGION_|GCLOUD_PROJECT$|CLOUDSDK_)/,
+  CLAUDE_CODE_USE_FOUNDRY: /^AZURE_/,
+})
+
+export const environment: EngineEnvironment = {
+  prefixes: ["ANTHROPIC_"],
+  keeps: (name, all) => CLOUDS.some(([use, names]) => /^(1|true|yes|on)$/i.test(all[use] ?? "") && names.test(name)),
+}

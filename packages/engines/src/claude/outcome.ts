@@ -1,0 +1,41 @@
+import { type Failure, failure, type QuotaWindow, type Usage } from "@untether/core"
+import { Number as Numbers } from "effect"
+import { tokensIn } from "../stream-json/messages.ts"
+import type { RateLimit, Result } from "./schema.ts"
+
+export const windowName = (key: string) =>
+  key.replace("five_hour", "5h").replace("seven_day", "7d").replaceAll("_", " ")
+
+const inMillis = (seconds: number | undefined) => (seconds === undefined ? undefined : seconds * 1000)
+
+export const quotaOf = (limit: RateLimit | undefined): ReadonlyArray<QuotaWindow> | undefined =>
+  limit?.unifiedWindows &&
+  Object.entries(limit.unifiedWindows).map(([key, { utilization, resetsAt }]) => ({
+    name: windowName(key),
+    usedPercent: Numbers.round(utilization * 100, 1),
+    resetsAt: inMillis(resetsAt),
+  }))
+
+/** `total_cost_usd` is no use here: it runs on across turns, and across a resume. */
+export const costOf = ({ model_usage_since_last_result: models }: Result) =>
+  models && Numbers.sumAll(Object.values(models).map(({ costUSD }) => costUSD))
+
+const plus = (a: number | undefined, b: number | undefined) => (a === undefined ? b : a + (b ?? 0))
+
+export const addUsage = (usage: Usage, result: Result): Usage => ({
+  costUsd: plus(usage.costUsd, costOf(result)),
+  inputTokens: plus(usage.inputTokens, tokensIn(result.usage)),
+  outputTokens: plus(usage.outputTokens, result.usage?.output_tokens),
+  modelCalls: plus(usage.modelCalls, result.num_turns),
+})
+
+/** Why a turn failed, in the CLI's own words. */
+export const failureIn = (result: Result, limit: RateLimit | undefined, hadOutput: boolean): Failure => {
+  const message = result.result || result.errors?.join("\n") || "Claude Code failed and gave no reason."
+  if (message.startsWith("No conversation found")) return { kind: "session-gone", message }
+  if (/stream idle timeout/i.test(message))
+    return { kind: hadOutput || /partial response/i.test(message) ? "stream-idle" : "network", message }
+  if (result.api_error_status === 401) return { kind: "login", message }
+  if (result.api_error_status !== 429) return failure(message)
+  return { kind: "limit", message, resetsAt: limit?.status === "rejected" ? inMillis(limit.resetsAt) : undefined }
+}

@@ -1,0 +1,97 @@
+import { Schema } from "effect"
+import { Assistant, maybe, Tokens, ToolInput, User } from "../stream-json/messages.ts"
+
+const message = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
+  Schema.Struct({ type: Schema.Literal(type), ...fields })
+
+const system = <const Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
+  message("system", { subtype: Schema.Literal(subtype), ...fields })
+
+export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
+
+const System = Schema.Union(
+  system("init", { session_id: Schema.String, model: maybe(Schema.String), permissionMode: maybe(Schema.String) }),
+  system("status", { status: maybe(Schema.String), permissionMode: maybe(Schema.String) }),
+  system("session_state_changed", { state: Schema.String }),
+  system("background_tasks_changed", { tasks: Schema.Array(Schema.Unknown) }),
+  system("api_retry", {
+    attempt: Schema.Number,
+    max_retries: Schema.Number,
+    retry_delay_ms: Schema.Number,
+    error_status: maybe(Schema.Number),
+  }),
+  system("compact_boundary", { compact_metadata: Schema.Struct({ post_tokens: maybe(Schema.Number) }) }),
+  system("informational", { content: Schema.String }),
+  system("permission_denied", { tool_name: Schema.String, decision_reason: maybe(Schema.String) }),
+)
+export type System = typeof System.Type
+
+const Result = message("result", {
+  is_error: Schema.Boolean,
+  result: maybe(Schema.String),
+  errors: maybe(Schema.Array(Schema.String)),
+  terminal_reason: maybe(Schema.String),
+  api_error_status: maybe(Schema.Number),
+  /** The prompts that it answers. */
+  user_message_uuids: maybe(Schema.Array(Schema.String)),
+  /** Set on a turn that no prompt began. */
+  origin: Schema.optional(Schema.Unknown),
+  num_turns: maybe(Schema.Number),
+  usage: maybe(Tokens),
+  modelUsage: maybe(keyed(Schema.Struct({ contextWindow: maybe(Schema.Number) }))),
+  model_usage_since_last_result: maybe(keyed(Schema.Struct({ costUSD: Schema.Number }))),
+})
+export type Result = typeof Result.Type
+
+/** Times are epoch seconds, and `utilization` runs from 0 to 1. */
+const RateLimit = Schema.Struct({
+  status: Schema.String,
+  resetsAt: maybe(Schema.Number),
+  unifiedWindows: maybe(keyed(Schema.Struct({ utilization: Schema.Number, resetsAt: maybe(Schema.Number) }))),
+})
+export type RateLimit = typeof RateLimit.Type
+
+const Event = Schema.Union(
+  Assistant,
+  User,
+  System,
+  Result,
+  message("command_lifecycle", { command_uuid: Schema.String, state: Schema.String, session_id: maybe(Schema.String) }),
+  message("rate_limit_event", { rate_limit_info: RateLimit }),
+)
+export type Event = typeof Event.Type
+
+export const ToolRequest = Schema.Struct({
+  subtype: Schema.Literal("can_use_tool"),
+  tool_name: Schema.String,
+  input: ToolInput,
+  blocked_path: maybe(Schema.String),
+  decision_reason: maybe(Schema.String),
+  agent_id: maybe(Schema.String),
+})
+export type ToolRequest = typeof ToolRequest.Type
+
+export const HookCall = Schema.Struct({
+  subtype: Schema.Literal("hook_callback"),
+  input: Schema.Struct({ tool_name: Schema.String, tool_input: ToolInput }),
+})
+
+/** Its body is decoded later, because even one that we cannot read needs an answer. */
+const ControlRequest = message("control_request", { request_id: Schema.String, request: Schema.Unknown })
+export type ControlRequest = typeof ControlRequest.Type
+
+const ControlResponse = message("control_response", {
+  response: Schema.Struct({
+    request_id: Schema.String,
+    response: Schema.optional(Schema.Unknown),
+    error: maybe(Schema.String),
+  }),
+})
+
+export const Output = Schema.Union(
+  Event,
+  ControlRequest,
+  ControlResponse,
+  message("control_cancel_request", { request_id: Schema.String }),
+)
+export type Output = typeof Output.Type

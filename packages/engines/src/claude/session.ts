@@ -1,0 +1,188 @@
+import { randomUUID } from "node:crypto"
+import {
+  type DriverSession,
+  type Ending,
+  EngineError,
+  type Host,
+  makeTurns,
+  type Prompt,
+  type QuotaWindow,
+  Reply,
+  type Request,
+  type SessionOptions,
+  type Settings,
+  unexpectedExit,
+} from "@untether/core"
+import { Effect, Option, Schema } from "effect"
+import { userMessage } from "../stream-json/messages.ts"
+import { type Incoming, makeControl, TITLE } from "./control.ts"
+import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
+import type { Options } from "./options.ts"
+import { quotaOf } from "./outcome.ts"
+import { allow, beforeTool, decisionOf, requestOf } from "./requests.ts"
+import { type ControlRequest, type Event, HookCall, ToolRequest } from "./schema.ts"
+import { lastReply, sessionFile } from "./stored.ts"
+import { events, initial, prompted, type State, translate } from "./translate.ts"
+
+const SESSION_ID = /^\w[\w-]*$/
+const BUDGET_SLACK_USD = 0.01
+
+const Initialised = Schema.Struct({
+  commands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String })),
+})
+const decodeRequest = Schema.decodeUnknownOption(Schema.Union(ToolRequest, HookCall))
+
+const whyItEnded = ({ gone, run }: State, ending: Ending): EngineError => {
+  if (gone) return new EngineError(gone)
+  if (ending.code !== 0 || run?.last !== "tool") return unexpectedExit(TITLE, ending)
+  return new EngineError({ kind: "cut-off", message: `${TITLE} stopped before answering. Send a message to go on.` })
+}
+
+/** One `claude` process, kept between turns. */
+export const openSession = Effect.fnUntraced(function* (
+  options: Options,
+  host: Host,
+  given: SessionOptions,
+  onQuota: (windows: ReadonlyArray<QuotaWindow>) => void,
+) {
+  const { cwd, resume, settings: launched } = given
+  if (resume !== undefined && !SESSION_ID.test(resume))
+    return yield* new EngineError({ kind: "session-gone", message: `That is not a ${TITLE} session id.` })
+
+  // Read before the process does, so that whatever is added from here on counts as news.
+  const resumedFile = resume && (yield* sessionFile(host, cwd, resume))
+  const knownReplies = new Set([undefined, resumedFile && (yield* lastReply(resumedFile))])
+
+  const turns = yield* makeTurns("claude")
+  const child = yield* host.spawn(launchIn(options, host, cwd, sessionArguments(options, given)))
+  const control = yield* makeControl(child)
+  const inOrder = (yield* Effect.makeSemaphore(1)).withPermits(1)
+  const place = { cwd, home: host.home, guarded: host.guarded }
+  const open = new Map<string, { readonly asked: ToolRequest; readonly request: Request }>()
+  let state: State = { ...initial, mode: modeFor(launched), unproven: resume !== undefined }
+  let settings = launched
+
+  const onEvent = (event: Event) => {
+    const [next, translated] = translate(state, event)
+    state = next
+    if (event.type === "assistant") knownReplies.add(event.uuid)
+    if (event.type === "rate_limit_event") onQuota(quotaOf(state.limit) ?? [])
+    // A background subagent's request outlasts the run that showed it, so it is put again.
+    const outlasting = translated.at(-1)?._tag === "Completed" ? [...open] : []
+    return turns.emit([...translated, ...outlasting.map(([id, { request }]) => events.begin(id, request))])
+  }
+
+  const onRequest = Effect.fnUntraced(function* ({ request_id: id, request: body }: ControlRequest) {
+    const asked = Option.getOrUndefined(decodeRequest(body))
+    if (!asked) return yield* control.refuse(id)
+    if (asked.subtype === "hook_callback") {
+      const call = { name: asked.input.tool_name, input: asked.input.tool_input }
+      return yield* control.answer(id, yield* beforeTool(call, place, settings))
+    }
+    const request = yield* requestOf(asked, place, settings)
+    if (!request) return yield* control.answer(id, allow(asked.input))
+    open.set(id, { asked, request })
+    yield* turns.emit([events.begin(id, request)])
+  })
+
+  const onMessage = (message: Incoming) => {
+    if (message.type === "control_request") return onRequest(message)
+    if (message.type !== "control_cancel_request") return onEvent(message)
+    const withdrawn = open.get(message.request_id)
+    open.delete(message.request_id)
+    return turns.emit(withdrawn ? [events.finish(message.request_id, withdrawn.request, false)] : [])
+  }
+
+  yield* control.listen(onMessage).pipe(
+    Effect.map((ending) => whyItEnded(state, ending)),
+    Effect.flatMap((reason) => Effect.zipRight(turns.end(reason), control.close(reason))),
+    Effect.interruptible,
+    Effect.forkScoped,
+  )
+  // Nothing waits for the answer: the CLI reads its input in order.
+  const initialised = yield* control.post({
+    subtype: "initialize",
+    hooks: { PreToolUse: [{ hookCallbackIds: ["before-tool"] }] },
+    appendSystemPrompt: launched.instructions,
+    // Otherwise a session keeps the instructions of its first request for good, wherever it goes on.
+    systemPromptSnapshot: false,
+  })
+  const told = yield* Effect.forkScoped(initialised(Initialised))
+
+  const sameRules = (wanted: Settings) =>
+    configuredArguments(options, wanted).join() === configuredArguments(options, launched).join()
+
+  const apply = Effect.fnUntraced(function* (wanted: Settings) {
+    if (configuredArguments(options, wanted).length < configuredArguments(options, launched).length) {
+      const message = `${TITLE} was started with allow rules that the ${wanted.level} level withholds. Open the session again.`
+      return yield* new EngineError({ kind: "other", message })
+    }
+    const mode = modeFor(wanted)
+    if (mode !== state.mode) yield* control.ask({ subtype: "set_permission_mode", mode }, Schema.Unknown)
+    state = { ...state, mode }
+    if (wanted.model !== settings.model)
+      yield* control.ask({ subtype: "set_model", model: wanted.model }, Schema.Unknown)
+    settings = { ...wanted, reasoning: settings.reasoning }
+    if (wanted.reasoning !== settings.reasoning) {
+      const effort = { effortLevel: wanted.reasoning ?? null }
+      yield* control.ask({ subtype: "apply_flag_settings", settings: effort }, Schema.Unknown)
+    }
+    settings = wanted
+  })
+
+  const send = (prompt: Prompt) =>
+    Effect.suspend(() => {
+      const uuid = randomUUID()
+      state = prompted(state, uuid, !prompt.literal && prompt.text.startsWith("/"))
+      return child.send({ ...userMessage(prompt), uuid, parent_tool_use_id: null, client_composed: prompt.literal })
+    })
+
+  const respond = (id: string, reply: Reply) =>
+    turns.settle(id, reply, (request) => {
+      const asked = open.get(id)?.asked
+      open.delete(id)
+      if (request.kind === "plan" && reply._tag === "Approve") settings = { ...settings, level: reply.level ?? "edits" }
+      return asked ? control.answer(id, decisionOf(asked, request, reply, settings)) : Effect.void
+    })
+
+  /** The CLI's limit is on all that the process spends, so it suits a turn only while that much of it is left. */
+  const budgetFits = ({ maxCostUsd: wanted }: Settings) =>
+    wanted === undefined || launched.maxCostUsd === undefined
+      ? wanted === launched.maxCostUsd
+      : Math.abs(launched.maxCostUsd - state.spentUsd - wanted) < Math.min(BUDGET_SLACK_USD, wanted / 10)
+
+  /** The process never rereads its file, so a reply there that it did not make is a turn that it would lose. */
+  const upToDate = Effect.gen(function* () {
+    const id = state.sessionId ?? resume
+    const file = id === resume ? resumedFile : id && (yield* sessionFile(host, cwd, id))
+    return !file || knownReplies.has(yield* lastReply(file))
+  })
+
+  return {
+    run: (prompt, wanted = launched) => turns.run(inOrder(Effect.zipRight(apply(wanted), send(prompt)))),
+    unprompted: turns.unprompted,
+    respond,
+    steer: (prompt) =>
+      inOrder(
+        Effect.flatMap(child.running, (alive) =>
+          alive && state.run ? Effect.as(send(prompt), true) : Effect.succeed(false),
+        ),
+      ),
+    interrupt: inOrder(
+      Effect.suspend(() =>
+        state.run
+          ? Effect.asVoid(control.post({ subtype: "interrupt", cancel_queued: true }))
+          : Effect.forEach([...open.keys()], (id) => respond(id, Reply.Deny({})), { discard: true }),
+      ),
+    ),
+    reusable: (wanted) =>
+      Effect.flatMap(child.running, (alive) => {
+        const suits = sameRules(wanted) && budgetFits(wanted) && wanted.instructions === launched.instructions
+        return alive && !state.gone && suits ? upToDate : Effect.succeed(false)
+      }),
+    busy: Effect.map(child.running, (alive) => alive && Boolean(state.working || state.inBackground)),
+    commands: Effect.flatten(Effect.flatten(told.poll)).pipe(
+      Effect.match({ onSuccess: ({ commands }) => commands, onFailure: () => [] }),
+    ),
+  } satisfies DriverSession
+})

@@ -1,0 +1,183 @@
+import { eventsOf, type Failure, type RunEvent, type Usage } from "@untether/core"
+import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
+import { type Assistant, tokensIn, type User } from "../stream-json/messages.ts"
+import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
+import { addUsage, costOf, failureIn, quotaOf } from "./outcome.ts"
+import type { Event, RateLimit, Result, System } from "./schema.ts"
+
+export const events = eventsOf("claude")
+
+/**
+ * One of our runs. It can span several of the CLI's turns: a steered prompt that came too late to join gets its own,
+ * and a turn that the CLI began by itself can slip in ahead of our prompt. It ends once no prompt is unanswered.
+ */
+interface Run {
+  readonly unanswered: ReadonlyArray<string>
+  readonly answers: ReadonlyArray<string>
+  readonly usage: Usage
+  readonly announced?: boolean
+  /** Between an `init` and its `result`. */
+  readonly inTurn?: boolean
+  readonly last?: "model" | "tool"
+  readonly cancelled?: boolean
+  readonly failure?: Failure | undefined
+}
+
+export interface State {
+  readonly run?: Run | undefined
+  readonly activity: Activity
+  readonly tasks: Tasks
+  readonly notices: number
+  readonly spentUsd: number
+  readonly sessionId?: string | undefined
+  readonly model?: string | undefined
+  readonly mode?: string | undefined
+  readonly limit?: RateLimit
+  readonly contextUsed?: number | undefined
+  readonly contextSize?: number | undefined
+  readonly working?: boolean
+  readonly inBackground?: boolean
+  /** The process resumed a session, and has shown no sign yet that it found it. */
+  readonly unproven?: boolean
+  /** The process has said that it has no such session. */
+  readonly gone?: Failure | undefined
+}
+
+type Step = readonly [State, ReadonlyArray<RunEvent>]
+
+export const initial: State = { activity: noActivity, tasks: {}, notices: 0, spentUsd: 0 }
+
+const NEW_RUN: Run = { unanswered: [], answers: [], usage: {} }
+
+/** The state once a prompt has been sent, to begin a run or to steer one. */
+export const prompted = (state: State, uuid: string, isCommand: boolean): State => {
+  const run = state.run ?? NEW_RUN
+  // A slash command may rightly answer with nothing at all.
+  return { ...state, unproven: state.unproven && !isCommand, run: { ...run, unanswered: [...run.unanswered, uuid] } }
+}
+
+const announce = (state: State, run: Run): Step => [
+  { ...state, run: { ...run, announced: true } },
+  run.announced ? [] : [events.started({ sessionId: state.sessionId, model: state.model })],
+]
+
+const notice = (state: State, text: string, retrying?: boolean): Step => {
+  if (!state.run) return [state, []]
+  const [next, started] = announce(state, state.run)
+  const notices = state.notices + 1
+  return [{ ...next, notices }, [...started, events.finish(`notice-${notices}`, { kind: "notice", text, retrying })]]
+}
+
+const complete = (state: State, run: Run): Step => {
+  const { sessionId, model, contextUsed: used, contextSize: size } = state
+  const usage = { ...run.usage, context: used && size ? { used, size } : undefined, quota: quotaOf(state.limit) }
+  const ending = { sessionId, model, usage, answer: run.answers.join("\n\n") }
+  const end = run.failure
+    ? events.failed(run.failure, ending)
+    : (run.cancelled ? events.cancelled : events.done)(ending)
+  return [{ ...state, run: undefined, activity: noActivity }, [end]]
+}
+
+const EMPTY_RESUME: Failure = {
+  kind: "session-gone",
+  message: "Claude Code resumed the session but had nothing to say.",
+}
+
+const onResult = (before: State, result: Result): Step => {
+  const was = before.run ?? NEW_RUN
+  const answered = result.user_message_uuids ?? (result.origin ? [] : was.unanswered)
+  const cancelled = result.terminal_reason?.startsWith("aborted") === true
+  const empty = before.unproven && answered.length > 0 && result.num_turns === 0 && !result.result
+  const reported = result.is_error ? failureIn(result, before.limit, was.last !== undefined) : undefined
+  const failure = cancelled ? undefined : (reported ?? (empty ? EMPTY_RESUME : undefined))
+  const run: Run = {
+    announced: was.announced,
+    unanswered: was.unanswered.filter((uuid) => !answered.includes(uuid)),
+    answers: result.result && !result.is_error ? [...was.answers, result.result] : was.answers,
+    usage: addUsage(was.usage, result),
+    cancelled,
+    failure,
+  }
+  const state: State = {
+    ...before,
+    run,
+    spentUsd: before.spentUsd + (costOf(result) ?? 0),
+    contextSize: result.modelUsage?.[before.model ?? ""]?.contextWindow ?? before.contextSize,
+    gone: failure?.kind === "session-gone" ? failure : before.gone,
+  }
+  if (run.unanswered.length === 0) return complete(state, run)
+  return failure ? notice(state, failure.message) : [state, []]
+}
+
+const onSystem = (state: State, event: System): Step => {
+  switch (event.subtype) {
+    case "init": {
+      const next = { ...state, sessionId: event.session_id, model: event.model, mode: event.permissionMode }
+      return announce(next, { ...(state.run ?? NEW_RUN), inTurn: true })
+    }
+    case "status": {
+      const next = { ...state, mode: event.permissionMode ?? state.mode }
+      return event.status === "compacting" ? notice(next, "Compacting the conversation") : [next, []]
+    }
+    case "session_state_changed":
+      return [{ ...state, working: event.state !== "idle" }, []]
+    case "background_tasks_changed":
+      return [{ ...state, inBackground: event.tasks.length > 0 }, []]
+    case "api_retry": {
+      const cause = event.error_status ? `API error ${event.error_status}` : "No answer from the API"
+      const wait = Math.ceil(event.retry_delay_ms / 1000)
+      return notice(state, `${cause}: retry ${event.attempt} of ${event.max_retries} in ${wait}s`, true)
+    }
+    case "compact_boundary":
+      return notice({ ...state, contextUsed: event.compact_metadata.post_tokens }, "Compacted the conversation")
+    case "informational":
+      return notice(state, event.content)
+    case "permission_denied":
+      return notice(state, `${event.tool_name} was refused${event.decision_reason ? `: ${event.decision_reason}` : ""}`)
+  }
+}
+
+/** Tools that are shown as a request or as the to-do list. */
+const UNSHOWN = new Set(["AskUserQuestion", "ExitPlanMode", "TaskCreate", "TaskUpdate"])
+
+const onMessage = (state: State, event: Assistant | User): Step => {
+  // The result repeats an API failure.
+  if (!state.run || (event.type === "assistant" && event.error)) return [state, []]
+  const { activity, actions, finished } = followActivity(events, state.activity, event, UNSHOWN)
+  const succeeded = finished.filter(({ ok }) => ok)
+  const tasks = succeeded.reduce(tasksAfter, state.tasks)
+  if (tasks !== state.tasks) actions.push(events.finish("todo", { kind: "todo", items: Object.values(tasks) }))
+  for (const call of succeeded) {
+    const schedule = scheduleOf(call)
+    if (schedule) actions.push(events.finish(`${call.id}-schedule`, schedule))
+  }
+  const next = { ...state, activity, tasks }
+  if (event.parent_tool_use_id) return [next, actions]
+  if (event.type === "user") return [finished.length ? { ...next, run: { ...state.run, last: "tool" } } : next, actions]
+  const contextUsed = tokensIn(event.message.usage) || state.contextUsed
+  return [{ ...next, contextUsed, unproven: false, run: { ...state.run, last: "model" } }, actions]
+}
+
+export const translate = (state: State, event: Event): Step => {
+  switch (event.type) {
+    case "system":
+      return onSystem(state, event)
+    case "assistant":
+    case "user":
+      return onMessage(state, event)
+    case "result":
+      return onResult(state, event)
+    case "rate_limit_event":
+      return [{ ...state, limit: { ...state.limit, ...event.rate_limit_info } }, []]
+    case "command_lifecycle": {
+      const { run } = state
+      if (!run?.unanswered.includes(event.command_uuid)) return [state, []]
+      if (event.state === "started") return [{ ...state, sessionId: event.session_id ?? state.sessionId }, []]
+      if (event.state !== "cancelled" && event.state !== "completed") return [state, []]
+      // A prompt that is withdrawn before its turn gets no result.
+      const unanswered = run.unanswered.filter((uuid) => uuid !== event.command_uuid)
+      const rest = { ...run, unanswered, cancelled: event.state === "cancelled" }
+      return unanswered.length > 0 || run.inTurn ? [{ ...state, run: rest }, []] : complete(state, rest)
+    }
+  }
+}

@@ -1,0 +1,79 @@
+import type { Prompt } from "@untether/core"
+import { Schema } from "effect"
+
+/** A field that may be absent or null. */
+export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+
+export const ToolInput = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+export type ToolInput = typeof ToolInput.Type
+
+const Text = Schema.Struct({ type: Schema.Literal("text"), text: Schema.String })
+
+/** Thinking, images and kinds yet to come must not cost us the rest of their message. */
+const Other = Schema.transform(Schema.Unknown, Schema.Struct({ type: Schema.Literal("other") }), {
+  decode: () => ({ type: "other" as const }),
+  encode: (block) => block,
+})
+
+const Block = Schema.Union(
+  Text,
+  Schema.Struct({ type: Schema.Literal("tool_use"), id: Schema.String, name: Schema.String, input: ToolInput }),
+  Schema.Struct({
+    type: Schema.Literal("tool_result"),
+    tool_use_id: Schema.String,
+    content: maybe(Schema.Union(Schema.String, Schema.Array(Schema.Union(Text, Other)))),
+    is_error: maybe(Schema.Boolean),
+  }),
+  Other,
+)
+export type Block = typeof Block.Type
+
+export const Content = Schema.Union(Schema.String, Schema.Array(Block))
+
+export const textOf = (content: typeof Content.Type = ""): string =>
+  typeof content === "string"
+    ? content
+    : content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n")
+
+export const Tokens = Schema.Struct({
+  input_tokens: maybe(Schema.Number),
+  cache_creation_input_tokens: maybe(Schema.Number),
+  cache_read_input_tokens: maybe(Schema.Number),
+  output_tokens: maybe(Schema.Number),
+})
+
+export const tokensIn = (tokens: typeof Tokens.Type = {}): number =>
+  (tokens.input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0) + (tokens.cache_read_input_tokens ?? 0)
+
+export const Assistant = Schema.Struct({
+  type: Schema.Literal("assistant"),
+  uuid: maybe(Schema.String),
+  /** Set on what a subagent says and does. */
+  parent_tool_use_id: maybe(Schema.String),
+  /** Set when the text is an API failure rather than the model's. */
+  error: Schema.optional(Schema.Unknown),
+  message: Schema.Struct({ model: maybe(Schema.String), content: Schema.Array(Block), usage: maybe(Tokens) }),
+})
+export type Assistant = typeof Assistant.Type
+
+export const User = Schema.Struct({
+  type: Schema.Literal("user"),
+  parent_tool_use_id: maybe(Schema.String),
+  message: Schema.Struct({ content: Content }),
+  tool_use_result: Schema.optional(Schema.Unknown),
+})
+export type User = typeof User.Type
+
+export const userMessage = ({ text, images = [] }: Prompt) => ({
+  type: "user",
+  message: {
+    role: "user",
+    content: [
+      ...images.map(({ mimeType, data }) => ({
+        type: "image",
+        source: { type: "base64", media_type: mimeType, data },
+      })),
+      ...(text ? [{ type: "text", text }] : []),
+    ],
+  },
+})

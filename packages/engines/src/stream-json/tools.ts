@@ -1,0 +1,67 @@
+import type { ActionDetail, TodoItem } from "@untether/core"
+import { Option, Predicate, Schema } from "effect"
+import type { ToolInput } from "./messages.ts"
+
+export interface ToolCall {
+  readonly name: string
+  readonly input: ToolInput
+}
+
+export interface ToolOutcome {
+  readonly text: string
+  /** The result in the tool's own shape, where the engine gives one. */
+  readonly structured: unknown
+}
+
+/** The first of these fields that holds text. */
+export const textField = (record: unknown, ...keys: ReadonlyArray<string>): string | undefined =>
+  Predicate.isRecord(record) ? keys.map((key) => record[key]).find(Predicate.isString) : undefined
+
+export const pathOf = (input: ToolInput) => textField(input, "file_path", "notebook_path", "path")
+
+export const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit", "edit_file", "create_file"])
+
+export const todoStatus = (status: string): TodoItem["status"] =>
+  status === "completed" ? "done" : /^in.progress$/.test(status) ? "active" : "pending"
+
+const decodeTodos = Schema.decodeUnknownOption(
+  Schema.Array(Schema.Struct({ content: Schema.String, status: Schema.String })),
+)
+
+const OUTPUT_KEPT = 500
+
+/** A tool call as people see it. Claude Code and Amp name their tools differently, but never in conflict. */
+export const describeTool = ({ name, input }: ToolCall, outcome?: ToolOutcome): ActionDetail => {
+  const output = outcome?.text.trimEnd().slice(-OUTPUT_KEPT)
+  const path = pathOf(input)
+  if (path !== undefined && EDITING_TOOLS.has(name)) {
+    const created = name === "create_file" || textField(outcome?.structured, "type") === "create"
+    return { kind: "files", changes: [{ path, change: created ? "add" : "update" }] }
+  }
+  switch (name) {
+    case "Bash": {
+      const code = outcome?.text.match(/^Exit code (\d+)/)?.[1]
+      const command = textField(input, "command", "cmd") ?? ""
+      return { kind: "command", command, output, exitCode: code === undefined ? undefined : Number(code) }
+    }
+    case "WebSearch":
+    case "web_search":
+      return { kind: "search", query: textField(input, "query", "objective") ?? "" }
+    case "Agent":
+    case "Task":
+      return { kind: "subagent", task: textField(input, "description", "prompt") ?? "" }
+    case "TodoWrite":
+    case "todo_write": {
+      const todos = Option.getOrElse(decodeTodos(input.todos), () => [])
+      return {
+        kind: "todo",
+        items: todos.map(({ content, status }) => ({ text: content, status: todoStatus(status) })),
+      }
+    }
+    default: {
+      const mcp = name.startsWith("mcp__")
+      const target = textField(input, "pattern", "url", "query", "skill") ?? path
+      return { kind: "tool", name: mcp ? name.slice("mcp__".length).replace("__", ".") : name, target, mcp, output }
+    }
+  }
+}
