@@ -185,8 +185,8 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     }
   })
 
-  /** Starts a new session's process in the background, because a prompt is likely to come. */
-  const startAhead = (runner: Runner, given: Pick<SessionOptions, "cwd" | "settings">) =>
+  /** Starts a session's process in the background, because a prompt is likely to come. */
+  const startAhead = (runner: Runner, given: SessionOptions) =>
     Effect.acquireUseRelease(
       claim(runner, given, undefined),
       Effect.fnUntraced(function* (entry) {

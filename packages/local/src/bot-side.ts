@@ -68,6 +68,8 @@ export const botSide = (room: Room, bot: Bot): Transport["Type"] => {
       yield* room.revise(id, { ...content.body, buttons: content.buttons ?? [] })
     }),
 
+    removeButtons: (_chat, id) => room.revise(id, { buttons: [] }),
+
     remove: (chat, id) =>
       room.state.update((now) => ({
         ...now,

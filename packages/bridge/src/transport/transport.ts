@@ -111,6 +111,7 @@ export class Transport extends Context.Tag("untether/Transport")<
       content: Content,
       priority: Priority,
     ) => Effect.Effect<void, TransportError>
+    readonly removeButtons: (chat: string, id: string) => Effect.Effect<void, TransportError>
     /** Also drops the message's waiting edit. A message that is gone already counts as removed. */
     readonly remove: (chat: string, id: string) => Effect.Effect<void, TransportError>
     /** Stops a tapped button's spinner, with an optional toast. It skips the queue, and is best effort. */

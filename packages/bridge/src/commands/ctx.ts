@@ -1,0 +1,58 @@
+import { Effect } from "effect"
+import { Configuration } from "../config/configuration.ts"
+import { Bindings } from "../routing/bindings.ts"
+import { namedContext } from "../routing/named-context.ts"
+import { type Place, projectOfChat, scopeOf, topicScope } from "../routing/place.ts"
+import { binding, describeContext } from "../routing/route.ts"
+import { Router } from "../routing/router.ts"
+import { startAhead } from "../runs/start-ahead.ts"
+import { Setup } from "../setup.ts"
+import { SessionStore } from "../store/sessions.ts"
+import { type Call, type Command, usage, words } from "./command.ts"
+
+const show = Effect.fnUntraced(function* ({ place, message }: Call) {
+  const router = yield* Router
+  const { config, topic, chat } = yield* router.surroundings(place)
+  const { context, owner, unbound } = yield* router.resolve(place, { text: "", replyTo: message.replyTo })
+  const bound = describeContext(config, binding(topic ?? chat) ?? {})
+  const resolved = describeContext(config, context.value)
+  const nowhere = unbound
+    ? "nowhere yet: bind this topic with `/ctx set <project> [@branch]`"
+    : `\`${(yield* Setup).directory}\` (no project)`
+  const sessions = topic && owner ? yield* (yield* SessionStore).list({ chat: place.at.chat, owner }) : []
+  return [
+    `Bound to: ${bound ? `\`${bound}\`` : "nothing"}`,
+    `Runs in: ${resolved ? `\`${resolved}\` (${context.source})` : nowhere}`,
+    topic && place.chatKind === "group" && `Topic scope: ${topicScope(config)}`,
+    topic && `Sessions: ${[...new Set(sessions.map(({ engine }) => engine))].join(", ") || "none"}`,
+  ]
+    .filter(Boolean)
+    .join("\n")
+})
+
+const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<string>) {
+  const config = yield* (yield* Configuration).current
+  const scope = scopeOf(config, place)
+  const inTopic = scope.topic !== undefined
+  const chatProject = projectOfChat(config, scope.chat)
+  const implied = chatProject ?? (inTopic && place.chatKind === "group" ? undefined : config.default_project)
+  const context = yield* namedContext(given, config, { implied, only: inTopic && chatProject !== undefined })
+  yield* (yield* Bindings).bind(scope, context)
+  yield* startAhead(place)
+  return `This ${inTopic ? "topic" : "chat"} now works in \`${describeContext(config, context)}\`.`
+})
+
+export const ctx: Command = {
+  name: "ctx",
+  description: "Show or choose the project and branch",
+  onText: Effect.fnUntraced(function* (call) {
+    const [verb = "show", ...rest] = yield* words(call.args)
+    const action = verb.toLowerCase()
+    if (action === "set") return yield* set(call.place, rest)
+    if (rest.length > 0 || !["show", "clear"].includes(action))
+      return yield* usage("/ctx [show | set [project] [@branch] | clear]")
+    if (action === "clear")
+      yield* (yield* Bindings).bind(scopeOf(yield* (yield* Configuration).current, call.place), {})
+    return yield* show(call)
+  }),
+}

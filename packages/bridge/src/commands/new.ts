@@ -1,0 +1,41 @@
+import { Effect } from "effect"
+import { Configuration } from "../config/configuration.ts"
+import { Delivery } from "../delivery/delivery.ts"
+import { LiveSessions } from "../engines/live-sessions.ts"
+import { Extensions } from "../extension.ts"
+import { ownerOf } from "../routing/place.ts"
+import { tenantName } from "../runs/lifetime.ts"
+import { RunQueue } from "../runs/queue.ts"
+import { Runs } from "../runs/runs.ts"
+import { startAhead } from "../runs/start-ahead.ts"
+import { SessionStore } from "../store/sessions.ts"
+import { counted } from "../text/format.ts"
+import type { Command } from "./command.ts"
+
+export const startAnew: Command = {
+  name: "new",
+  description: "Start a new session",
+  onText: Effect.fnUntraced(function* ({ place }) {
+    const { chat } = place.at
+    const owner = ownerOf(yield* (yield* Configuration).current, place)
+    if (owner === undefined)
+      return "Each message here starts a new session already. Reply to an answer to continue that one."
+
+    const sessions = yield* SessionStore
+    const runs = (yield* RunQueue).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
+    for (const run of runs) {
+      run.update({ disowned: true })
+      yield* (yield* Runs).cancel(run)
+    }
+    const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("new", place))
+    const hadRun = (yield* sessions.list({ chat, owner })).length > 0
+    yield* sessions.forget({ chat, owner })
+    yield* startAhead(place, { worktreeExists: hadRun })
+    yield* (yield* Delivery).errand(
+      (yield* LiveSessions).closeIdle((tenant) => tenant === tenantName({ place, owner })),
+    )
+
+    const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
+    return `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}Your next message starts a new session.`
+  }),
+}

@@ -1,0 +1,34 @@
+import { Effect } from "effect"
+import { changeSetting, standing } from "../settings/change.ts"
+import { type Command, usage } from "./command.ts"
+import { onSettingText } from "./setting.ts"
+
+const PLAN_MODES = new Map([
+  ["on", "plan"],
+  ["plan-auto", "plan-auto"],
+  ["auto", "auto"],
+  ["off", "edits"],
+])
+
+/** `/permissions`, in the words that Python untether used. */
+export const planmode: Command = {
+  name: "planmode",
+  description: "Switch planning on or off",
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, once } = call
+    const word = call.args.toLowerCase()
+    if (word === "show" || word === "clear") return yield* onSettingText("permissions")(call)
+    const planning = (yield* standing(place)).settings.permissions.value?.startsWith("plan")
+    const level = PLAN_MODES.get(word || (planning ? "off" : "on"))
+    if (level === undefined) return yield* usage("/planmode [on | plan-auto | auto | off | show | clear]")
+    return yield* changeSetting(place, "permissions", level, { once })
+  }),
+}
+
+export const trigger: Command = {
+  name: "trigger",
+  onText: (call) =>
+    Effect.map(onSettingText("listen")(call), (answer) =>
+      typeof answer === "string" ? `${answer} This command is now called /listen.` : answer,
+    ),
+}

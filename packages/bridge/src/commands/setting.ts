@@ -1,0 +1,30 @@
+import { Effect, Record } from "effect"
+import { changeSetting, standing } from "../settings/change.ts"
+import { isOn } from "../settings/resolve.ts"
+import { SETTINGS, type SettingName } from "../settings/settings.ts"
+import { type Call, type Command, usage, words } from "./command.ts"
+import { showSetting } from "./config.ts"
+
+/** `[show]`, `[set] [engine] <value>` or `clear [engine]`. */
+export const onSettingText = (name: SettingName) =>
+  Effect.fnUntraced(function* ({ place, args, once }: Call) {
+    const { perEngine, command } = SETTINGS[name]
+    const given = yield* words(args)
+    const verb = given[0]?.toLowerCase()
+    if (verb === undefined && command?.toggles)
+      return yield* changeSetting(place, name, isOn((yield* standing(place)).settings[name]) ? "off" : "on", { once })
+    if (verb === undefined || (verb === "show" && given.length === 1)) return yield* showSetting(place, name)
+
+    const clears = verb === "clear" || verb === "reset"
+    const rest = clears || verb === "set" ? given.slice(1) : [...given]
+    const value = clears ? undefined : rest.pop()
+    const forEngine = perEngine ? " [engine]" : ""
+    if ((!clears && value === undefined) || rest.length > (perEngine ? 1 : 0))
+      return yield* usage(`/${command?.name} [show | set${forEngine} <value> | clear${forEngine}]`)
+    return yield* changeSetting(place, name, value, { engine: rest[0]?.toLowerCase() })
+  })
+
+/** One command for each setting that declares one. */
+export const settingCommands: ReadonlyArray<Command> = Record.toEntries(SETTINGS).flatMap(([name, { command }]) =>
+  command ? [{ name: command.name, description: command.description, onText: onSettingText(name) }] : [],
+)

@@ -1,0 +1,67 @@
+import { Effect } from "effect"
+import type { Config } from "../config/config.ts"
+import { Configuration } from "../config/configuration.ts"
+import { Delivery } from "../delivery/delivery.ts"
+import { problem } from "../problem.ts"
+import type { Context } from "../routing/footer-lines.ts"
+import { namedContext } from "../routing/named-context.ts"
+import { managesTopics, type Place, projectOfChat, topicScope } from "../routing/place.ts"
+import { describeContext } from "../routing/route.ts"
+import { startAhead } from "../runs/start-ahead.ts"
+import { Bot } from "../setup.ts"
+import { ChoiceStore } from "../store/choices.ts"
+import { sentence } from "../text/rich.ts"
+import { Transport } from "../transport/transport.ts"
+import { type Command, usage, words } from "./command.ts"
+
+const SCOPES = { main: "the main chat", projects: "project chats", all: "the main chat and project chats" }
+
+const whereTopicsWork = (config: Config, { chatKind }: Place) => {
+  if (chatKind === "private")
+    return "Topics in a private chat need threaded mode. Switch it on for this bot in BotFather, then /restart."
+  return config.chat.topics.enabled
+    ? `Topics work in ${SCOPES[topicScope(config)]}. Send /topic there.`
+    : "Topics are off. Set `topics.enabled = true` under `[transports.telegram]`, then /restart."
+}
+
+/** Nothing reports a deleted topic, so renaming one to its own name is how to find out. */
+const findExisting = Effect.fnUntraced(function* (chat: string, { project, branch }: Context, title: string) {
+  const choices = yield* ChoiceStore
+  const transport = yield* Transport
+  for (const { topic, choices: bound } of yield* choices.topicsOf(chat)) {
+    if (bound.project !== project || bound.branch !== branch) continue
+    const gone = yield* Effect.match(transport.renameTopic(chat, topic, title), {
+      onSuccess: () => false,
+      onFailure: (error) => error._tag === "Refused" && error.reason === "topic-gone",
+    })
+    if (!gone) return topic
+    yield* choices.remove({ chat, topic })
+  }
+})
+
+export const topic: Command = {
+  name: "topic",
+  description: "Open a topic for a project and branch",
+  listed: (config) => Object.keys(config.projects).length > 0,
+  onText: Effect.fnUntraced(function* ({ place, args }) {
+    const config = yield* (yield* Configuration).current
+    const { chat } = place.at
+    const possible = place.chatKind === "private" ? (yield* Bot).privateTopics : managesTopics(config, place)
+    if (!possible) return yield* problem(whereTopicsWork(config, place))
+    if (args === "") return yield* usage("/topic [project] @branch")
+
+    const implied = projectOfChat(config, chat)
+    const context = yield* namedContext(yield* words(args), config, { implied, only: implied !== undefined })
+    const title = describeContext(config, context) ?? ""
+    if (yield* findExisting(chat, context, title)) return `There is a topic for \`${title}\` already.`
+
+    const id = yield* Effect.mapError((yield* Transport).createTopic(chat, title), (error) =>
+      problem(`The topic could not be made: ${error.message} Check that the bot may manage topics here.`),
+    )
+    const at = { chat, topic: id }
+    yield* (yield* ChoiceStore).update(at, () => ({ ...context, title }))
+    yield* (yield* Delivery).say(at, sentence(`This topic works in \`${title}\`. Send a message to begin.`))
+    yield* startAhead({ ...place, at })
+    return `Opened the topic \`${title}\`.`
+  }),
+}

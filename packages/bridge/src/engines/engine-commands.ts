@@ -1,0 +1,43 @@
+import type { EngineCommand } from "@untether/core"
+import { Effect, FiberMap, PubSub, Schema, Stream } from "effect"
+import { collection, NO_CHAT } from "../store/collection.ts"
+
+const Listed = Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String }))
+
+/** What a chat's menu can hold of a name such as `code-review`. */
+export const menuName = (name: string) =>
+  name
+    .toLowerCase()
+    .replace(/[^a-z0-9_]/g, "_")
+    .slice(0, 32)
+
+/** The slash commands and skills that each engine last listed. */
+export class EngineCommands extends Effect.Service<EngineCommands>()("untether/EngineCommands", {
+  scoped: Effect.gen(function* () {
+    const records = yield* collection("engine-commands", Listed)
+    const changed = yield* PubSub.sliding<void>(1)
+    const asking = yield* FiberMap.make<string>()
+    const of = (engine: string) => Effect.map(records.get(NO_CHAT, engine), (listed) => listed ?? [])
+    const names = (listed: ReadonlyArray<EngineCommand>) => listed.map(({ name }) => name).join()
+    return {
+      of,
+      changes: Stream.fromPubSub(changed),
+      /** Asks in the background, as an answer may be waiting to go out. */
+      learn: (engine: string, ask: Effect.Effect<ReadonlyArray<EngineCommand>>) =>
+        Effect.gen(function* () {
+          const listed = yield* ask
+          if (listed.length === 0 || names(listed) === names(yield* of(engine))) return
+          yield* records.set(NO_CHAT, engine, listed)
+          yield* changed.publish()
+        }).pipe(FiberMap.run(asking, engine), Effect.asVoid),
+      /** Gives a command that was picked from the menu its real name back. */
+      respell: Effect.fnUntraced(function* (engine: string, prompt: string) {
+        const typed = /^\/(\w+)(?=\s|$)/.exec(prompt)?.[1]
+        if (typed === undefined) return prompt
+        const listed = yield* of(engine)
+        const meant = listed.find(({ name }) => name === typed) ?? listed.find(({ name }) => menuName(name) === typed)
+        return meant ? `/${meant.name}${prompt.slice(typed.length + 1)}` : prompt
+      }),
+    }
+  }),
+}) {}

@@ -1,0 +1,4 @@
+import type { Feature } from "../feature.ts"
+
+/** Their hooks run in this order. */
+export const FEATURES: ReadonlyArray<Feature> = []

@@ -1,0 +1,47 @@
+import type { Config } from "../config/config.ts"
+import { slashName } from "../routing/directives.ts"
+import { projectChats } from "../routing/place.ts"
+import type { Incoming, Message } from "../transport/incoming.ts"
+
+export const isAllowedUser = ({ chat }: Config, sender: string): boolean =>
+  chat.allow_any_user || chat.allowed_user_ids.includes(sender)
+
+export const configuredChats = (config: Config): ReadonlyArray<string> => [config.chat.chat_id, ...projectChats(config)]
+
+/** Whether it comes from an allowed user in a chat that is heard. Anything else gets no response at all. */
+export const isAdmitted = (config: Config, incoming: Incoming): boolean => {
+  if (incoming._tag === "ChatMoved") return configuredChats(config).includes(incoming.from)
+  const { at, chatKind, sender } = incoming
+  if (!isAllowedUser(config, sender)) return false
+  if (configuredChats(config).includes(at.chat)) return true
+  // A trigger may report to any chat, and its runs ask for approval there.
+  const triggers = [...config.triggers.crons, ...config.triggers.webhooks]
+  if (incoming._tag === "Tap" && triggers.some(({ chat_id }) => chat_id === at.chat)) return true
+  return chatKind === "private" && config.chat.allowed_user_ids.includes(sender)
+}
+
+const firstWord = (text: string) => /^\s*(\S+)/.exec(text)?.[1] ?? ""
+
+/** `/name args`, unless it is addressed to another bot. */
+export const leadingCommand = (text: string, botName: string) => {
+  const word = firstWord(text)
+  const name = slashName(word, botName)
+  return name === undefined ? undefined : { name, args: text.trimStart().slice(word.length).trim() }
+}
+
+export const isForAnotherBot = (text: string, botName: string) =>
+  /^\/\w+@\w+bot$/i.test(firstWord(text)) && leadingCommand(text, botName) === undefined
+
+/** The `new` of `.new`, a slip that a phone's keyboard invites. */
+export const dottedName = (text: string) => /^\.(\w+)$/.exec(firstWord(text))?.[1]?.toLowerCase()
+
+/** What the `mentions` listen mode lets through. */
+export const isAddressed = (
+  { text, replyTo, forwardedFrom }: Message,
+  botName: string,
+  directives: ReadonlyArray<string>,
+) => {
+  if (forwardedFrom !== undefined) return false
+  const mentioned = new RegExp(`@${botName.replace(/\W/g, "\\$&")}(?!\\w)`, "i").test(text)
+  return mentioned || replyTo?.fromBot === true || directives.includes(leadingCommand(text, botName)?.name ?? "")
+}

@@ -1,0 +1,11 @@
+import type { Place } from "../routing/place.ts"
+import type { Once } from "../store/inbox.ts"
+import type { Message } from "../transport/incoming.ts"
+
+/** A message that is being handled. */
+export interface Arrival {
+  readonly place: Place
+  readonly message: Message
+  /** Wrap a change to the store in this, and a crash can neither lose nor repeat it. Nothing slow belongs inside. */
+  readonly once: Once
+}

@@ -1,0 +1,44 @@
+import type { Prompt } from "@untether/core"
+import { Effect, Stream } from "effect"
+import { LIMITS } from "../limits.ts"
+import { problem } from "../problem.ts"
+import { fileSize } from "../text/format.ts"
+import type { Attachment } from "../transport/incoming.ts"
+import { Transport } from "../transport/transport.ts"
+
+const READABLE = /^image\/(jpeg|png|gif|webp)$/
+
+/** A photo, or a file in a format that models read. */
+export const isImage = ({ kind, mimeType = "" }: Attachment): boolean =>
+  kind === "photo" || (kind === "document" && READABLE.test(mimeType))
+
+/** An attachment's bytes, refused before or during the download if there are more than `most`. */
+export const download = (attachment: Attachment, most: number) =>
+  Stream.unwrap(
+    Effect.map(Transport, (transport) => {
+      const limit = Math.min(most, transport.limits.downloadBytes)
+      const name = attachment.name ? `\`${attachment.name}\`` : `That ${attachment.kind}`
+      const tooBig = problem(`${name} is over the limit of ${fileSize(limit)}. Send a smaller one.`)
+      if ((attachment.size ?? 0) > limit) return Stream.fail(tooBig)
+      return transport.download(attachment.file).pipe(
+        Stream.mapError((error) => problem(`${name} could not be downloaded: ${error.message} Send it again.`)),
+        Stream.mapAccumEffect(0, (size, chunk) =>
+          size + chunk.length > limit ? Effect.fail(tooBig) : Effect.succeed([size + chunk.length, chunk] as const),
+        ),
+      )
+    }),
+  )
+
+export const downloadWhole = (attachment: Attachment, most: number) =>
+  Effect.map(Stream.runCollect(download(attachment, most)), (chunks) => Buffer.concat([...chunks]))
+
+export const downloadImages = (attachments: ReadonlyArray<Attachment>) =>
+  Effect.forEach(
+    attachments.filter(isImage),
+    (attachment) =>
+      Effect.map(downloadWhole(attachment, LIMITS.imageBytes), (bytes): NonNullable<Prompt["images"]>[number] => ({
+        mimeType: attachment.mimeType ?? "image/jpeg",
+        data: bytes.toString("base64"),
+      })),
+    { concurrency: 4 },
+  )

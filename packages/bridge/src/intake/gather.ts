@@ -1,0 +1,65 @@
+import { Duration, Effect, FiberMap } from "effect"
+import type { ChatConfig } from "../config/config.ts"
+import { Configuration } from "../config/configuration.ts"
+import { addressKey } from "../routing/place.ts"
+import type { Message } from "../transport/incoming.ts"
+
+/** The shortest part that Telegram's apps cut a long paste into. */
+const PASTE_PART = 2048
+/** Send times are whole seconds, and parts can be slow. Further apart than this, two messages were never one. */
+const SLACK_MS = 2000
+
+/** One or more messages that are handled as one, with the updates that they came in. */
+export interface Gathered {
+  readonly updates: ReadonlyArray<string>
+  readonly message: Message
+}
+
+const isTyped = ({ attachments, forwardedFrom }: Message) => attachments.length === 0 && forwardedFrom === undefined
+
+/** Seconds to wait for more after this message. An ordinary one waits for nothing. */
+export const waitAfter = (message: Message, chat: ChatConfig): number => {
+  if (message.album !== undefined) return chat.media_group_debounce_s
+  return isTyped(message) && message.text.length >= PASTE_PART ? chat.forward_coalesce_s : 0
+}
+
+export const continues = (last: Message, next: Message, chat: ChatConfig): boolean => {
+  if (last.album !== undefined) return next.album === last.album
+  const isBareCommand = /^\/\w+(@\w+)?$/.test(next.text)
+  return isTyped(next) && !isBareCommand && next.sentAt - last.sentAt <= chat.forward_coalesce_s * 1000 + SLACK_MS
+}
+
+const joined = (first: Message, next: Message): Message =>
+  first.album === undefined
+    ? { ...first, text: `${first.text}\n${next.text}` }
+    : { ...first, text: first.text || next.text, attachments: [...first.attachments, ...next.attachments] }
+
+/** Joins split pastes and albums, and passes each sender's messages on in order. */
+export const makeGatherer = Effect.fnUntraced(function* (pass: (gathered: Gathered) => Effect.Effect<void>) {
+  const configuration = yield* Configuration
+  const timers = yield* FiberMap.make<string>()
+  const held = new Map<string, Gathered & { readonly last: Message }>()
+
+  const release = (key: string) =>
+    Effect.suspend(() => {
+      const found = held.get(key)
+      held.delete(key)
+      return found ? pass(found) : Effect.void
+    })
+
+  return Effect.fnUntraced(function* (update: string, message: Message) {
+    const { chat } = yield* configuration.current
+    const key = `${addressKey(message.at)} ${message.sender}`
+    yield* FiberMap.remove(timers, key)
+    const earlier = held.get(key)
+    if (earlier && continues(earlier.last, message, chat)) {
+      held.set(key, { updates: [...earlier.updates, update], message: joined(earlier.message, message), last: message })
+    } else {
+      yield* release(key)
+      held.set(key, { updates: [update], message, last: message })
+    }
+    const wait = waitAfter(message, chat)
+    if (wait === 0) return yield* release(key)
+    yield* FiberMap.run(timers, key, Effect.delay(Effect.uninterruptible(release(key)), Duration.seconds(wait)))
+  })
+})

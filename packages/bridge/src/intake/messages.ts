@@ -1,0 +1,79 @@
+import { Effect } from "effect"
+import type { Command } from "../commands/command.ts"
+import { runCommand } from "../commands/dispatch.ts"
+import { Delivery } from "../delivery/delivery.ts"
+import { Engines } from "../engines/engines.ts"
+import { type Draft, Extensions } from "../extension.ts"
+import { problem } from "../problem.ts"
+import { Asking } from "../requests/asking.ts"
+import { vocabularyOf } from "../routing/route.ts"
+import { Router } from "../routing/router.ts"
+import { resolveSettings } from "../settings/resolve.ts"
+import { gist } from "../text/format.ts"
+import { dottedName, isAddressed, isForAnotherBot, leadingCommand } from "./admit.ts"
+import type { Arrival } from "./arrival.ts"
+import { downloadImages, isImage } from "./attachments.ts"
+import { Material, quoted } from "./material.ts"
+import { startPrompt } from "./prompts.ts"
+
+const prepared = Effect.fnUntraced(function* (first: Draft) {
+  let draft: Draft | undefined = first
+  for (const { prepare } of (yield* Extensions).all) if (draft && prepare) draft = yield* prepare(draft)
+  return draft
+})
+
+const addMaterial = Effect.fnUntraced(function* (arrival: Arrival, { message, after }: Draft) {
+  const text = [quoted(`Forwarded from ${gist(message.forwardedFrom ?? "", 80)}`, message.text), after]
+    .filter(Boolean)
+    .join("\n\n")
+  const images = yield* downloadImages(message.attachments)
+  if (text !== "" || images.length > 0) yield* (yield* Material).add(arrival, { text, images })
+})
+
+/** Text that an open request was waiting for. Returns whether that was the end of it. */
+const answerRequest = Effect.fnUntraced(function* (arrival: Arrival) {
+  const { place, message } = arrival
+  const took = yield* (yield* Asking).offerText(message)
+  if (took === "answer")
+    yield* arrival.once(
+      (yield* Delivery).say(place.at, `✓ Answered: ${gist(message.text, 200)}`, { replyTo: message.id, silent: true }),
+    )
+  if (took !== "reason") return took !== undefined
+  const { engine } = yield* (yield* Router).resolve(place, message)
+  const { capabilities } = (yield* (yield* Engines).get(engine.value)).engine
+  if (!capabilities.denyReason) yield* startPrompt(arrival, { steer: true })
+  return true
+})
+
+/** Decides what an admitted message is, in this order: a command, not for us, material, an answer, a prompt. */
+export const handleMessage = Effect.fnUntraced(function* (given: Arrival, commands: ReadonlyArray<Command>) {
+  const { place, message } = given
+  const around = yield* (yield* Router).surroundings(place)
+  const { botName, engines, aliases } = vocabularyOf(around)
+  const directives = [...engines, ...aliases]
+  const named = (name: string | undefined) =>
+    directives.includes(name ?? "") ? undefined : commands.find((command) => command.name === name && command.onText)
+
+  const typed = message.forwardedFrom === undefined ? message.text : ""
+  const leading = leadingCommand(typed, botName)
+  const command = named(leading?.name)
+  if (command && leading) return yield* runCommand(command, { ...given, args: leading.args, commands })
+  if (isForAnotherBot(typed, botName)) return
+
+  const listening = resolveSettings(around, around.config.default_engine).listen.value === "all"
+  const followsPrompt = typed === "" && (yield* (yield* Material).recentPrompt(place)) !== undefined
+  if (!listening && !followsPrompt && !isAddressed(message, botName, directives)) return
+  const slip = named(dottedName(typed))
+  if (slip) return yield* problem(`Commands start with a slash: did you mean /${slip.name}?`)
+
+  const draft = yield* prepared({ message })
+  if (!draft) return
+  const arrival = { ...given, message: draft.message }
+  const { text, attachments, forwardedFrom } = draft.message
+  const unread = attachments.find((attachment) => !isImage(attachment))
+  if (unread?.kind === "sticker") return
+  if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
+  if (forwardedFrom !== undefined || text.trim() === "") return yield* addMaterial(arrival, draft)
+  if (attachments.length === 0 && (yield* answerRequest(arrival))) return
+  yield* startPrompt(arrival, draft)
+})

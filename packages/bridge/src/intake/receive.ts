@@ -1,0 +1,103 @@
+import { describeCause } from "@untether/core"
+import { Cause, Clock, Effect } from "effect"
+import type { Command } from "../commands/command.ts"
+import { runTap } from "../commands/dispatch.ts"
+import { Configuration } from "../config/configuration.ts"
+import { Delivery } from "../delivery/delivery.ts"
+import { makeLanes } from "../lanes.ts"
+import { Bindings } from "../routing/bindings.ts"
+import { addressKey, placeOf } from "../routing/place.ts"
+import type { Services } from "../services.ts"
+import { Bot } from "../setup.ts"
+import { Inbox, type Once, type Update } from "../store/inbox.ts"
+import { Moves } from "../store/moves.ts"
+import { sentence } from "../text/rich.ts"
+import type { Address, Batch, Incoming } from "../transport/incoming.ts"
+import { Transport } from "../transport/transport.ts"
+import { isAdmitted, isAllowedUser } from "./admit.ts"
+import { makeGatherer } from "./gather.ts"
+import { handleMessage } from "./messages.ts"
+import { editPrompt } from "./prompts.ts"
+
+/** What a first poll brings within this time was waiting for it, whatever the two clocks say. */
+const BACKLOG_MS = 10_000
+
+/** Stores what the transport hands over, and then handles each update once: in order within a chat or topic. */
+export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray<Command>) {
+  const services = yield* Effect.context<Services>()
+  const configuration = yield* Configuration
+  const delivery = yield* Delivery
+  const inbox = yield* Inbox
+  const bot = yield* Bot
+  const lanes = yield* makeLanes
+
+  /** Whatever goes wrong is told to the person, and stops nothing else. */
+  const handle = (
+    lane: string,
+    source: { readonly updates: ReadonlyArray<string>; readonly at: Address; readonly replyTo?: string },
+    handler: (once: Once) => Effect.Effect<unknown, unknown, Services>,
+  ) => {
+    const once = inbox.once(source.updates)
+    const report = (cause: Cause.Cause<unknown>) => {
+      const say = (fleeting: boolean) =>
+        delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, fleeting })
+      return Effect.zipRight(
+        Cause.isDie(cause) ? Effect.logError(cause) : Effect.void,
+        Effect.catchAllDefect(once(say(false)), () => say(true)),
+      )
+    }
+    const task = Effect.zipRight(
+      Effect.suspend(() => handler(once)),
+      once(Effect.void),
+    )
+    return lanes.push(lane, task.pipe(Effect.catchAllCause(report), Effect.asVoid, Effect.provide(services)))
+  }
+
+  const gather = yield* makeGatherer(({ updates, message }) =>
+    handle(addressKey(message.at), { updates, at: message.at, replyTo: message.id }, (once) =>
+      handleMessage({ place: placeOf(message), message, once }, commands),
+    ),
+  )
+
+  const dispatch = Effect.fnUntraced(function* ({ id, incoming }: Update) {
+    const settle = inbox.once([id])
+    if (!isAdmitted(yield* configuration.current, incoming)) return yield* settle(Effect.void)
+    switch (incoming._tag) {
+      case "Message":
+        return yield* gather(id, incoming)
+      case "Edit":
+        return yield* handle(addressKey(incoming.at), { updates: [id], at: incoming.at }, () => editPrompt(incoming))
+      case "Tap":
+        // A tap waits only for taps on the same message, so nothing slow can delay an approval.
+        return yield* handle(`${incoming.at.chat} ${incoming.messageId}`, { updates: [id], at: incoming.at }, (once) =>
+          runTap(incoming, once, commands),
+        )
+      case "TopicOpened":
+        return yield* settle(incoming.unnamed ? Effect.void : (yield* Bindings).keepName(incoming.at))
+      case "ChatMoved":
+        return yield* settle((yield* Moves).move(incoming.from, incoming.to))
+    }
+  }, Effect.provide(services))
+
+  const listen = Effect.gen(function* () {
+    yield* Effect.forEach(yield* inbox.pending, dispatch)
+    const cursor = yield* inbox.cursor(bot.id)
+    const startedAt = yield* Clock.currentTimeMillis
+    const store = Effect.fnUntraced(function* ({ updates, cursor: next }: Batch) {
+      const config = yield* configuration.current
+      const firstBacklog = cursor === undefined && (yield* Clock.currentTimeMillis) - startedAt < BACKLOG_MS
+      const wanted = (incoming: Incoming) =>
+        incoming._tag === "ChatMoved" ||
+        (isAllowedUser(config, incoming.sender) &&
+          !(firstBacklog && incoming._tag === "Message" && incoming.sentAt < startedAt - 1000))
+      const fresh = yield* inbox.accept(bot.id, {
+        updates: updates.filter(({ incoming }) => wanted(incoming)),
+        cursor: next,
+      })
+      yield* Effect.forEach(fresh, dispatch)
+    })
+    return yield* (yield* Transport).receive(cursor, store)
+  })
+
+  return { listen, settled: lanes.settled }
+})

@@ -1,0 +1,26 @@
+import { Effect, FiberSet } from "effect"
+
+/** Work that runs in order within a key and side by side across keys. An idle key costs nothing. */
+export const makeLanes = Effect.gen(function* () {
+  const workers = yield* FiberSet.make()
+  // Workers get the context of whoever made the lanes, never that of a caller who may be inside a transaction.
+  const fork = yield* FiberSet.runtime(workers)()
+  const waiting = new Map<string, Array<Effect.Effect<void>>>()
+
+  const work = Effect.fnUntraced(function* (key: string, lane: Array<Effect.Effect<void>>) {
+    for (let next = lane.shift(); next; next = lane.shift()) yield* Effect.catchAllDefect(next, Effect.logError)
+    waiting.delete(key)
+  })
+
+  return {
+    push: (key: string, task: Effect.Effect<void>): Effect.Effect<void> =>
+      Effect.sync(() => {
+        const lane = waiting.get(key)
+        if (lane) return void lane.push(task)
+        const fresh = [task]
+        waiting.set(key, fresh)
+        fork(Effect.interruptible(work(key, fresh)))
+      }),
+    settled: FiberSet.awaitEmpty(workers),
+  }
+})

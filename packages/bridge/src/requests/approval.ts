@@ -1,0 +1,72 @@
+import { type Approval, Reply } from "@untether/core"
+import { bold, code, collapsed, inline, italic, type Piece, paragraphs, pre } from "../text/rich.ts"
+import type { Ask } from "./asking.ts"
+import { grantFor } from "./grants.ts"
+
+const FOLDED_FROM = 700
+/** Past this, a command or a diff goes as a document. It is never cut. */
+const SHOWN_UP_TO = 3000
+
+const EXPLAIN = "The user denied this. Do not try another way round: say what you wanted it for, and ask how to go on."
+
+/** Shows what would otherwise be invisible, or would reorder the text around it. */
+const visible = (text: string) =>
+  text.replace(/(?![\n\t\u200D])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+
+const exhibits = ({ access, subject, diff }: Approval) => [
+  {
+    name: access === "command" ? "command.txt" : "request.txt",
+    text: visible(subject),
+    language: access === "command" ? "sh" : undefined,
+  },
+  ...(diff ? [{ name: "changes.diff", text: visible(diff.replaceAll("\r\n", "\n")), language: "diff" }] : []),
+]
+
+/** The parts of a request that are too long for its message. */
+export const approvalDocuments = (approval: Approval) =>
+  exhibits(approval).filter(({ text }) => text.length > SHOWN_UP_TO)
+
+const exhibit = ({ name, text, language }: ReturnType<typeof exhibits>[number]): Piece => {
+  if (text.length > SHOWN_UP_TO) return inline("Too long to show here: all of it is in ", code(name), ", above.")
+  return text.length > FOLDED_FROM ? collapsed(pre(text, language)) : pre(text, language)
+}
+
+const WANTS = { command: "run a command", edit: "edit", read: "read", other: "use a tool" }
+
+export interface Verdict {
+  readonly reply: Reply
+  readonly forSession?: boolean
+}
+
+export const denial = (typed: string) => ({ reply: Reply.Deny({ reason: typed }) })
+
+export const approvalAsk = (engine: string, approval: Approval, grantable: boolean): Omit<Ask<Verdict>, "envelope"> => {
+  const { covers } = grantFor(approval)
+  const who = approval.subagent ? `A subagent of ${engine}` : engine
+  return {
+    body: paragraphs(
+      inline("🔐 ", bold(`${who} wants to ${WANTS[approval.access]}`), " · ", code(approval.tool)),
+      approval.reason,
+      ...exhibits(approval).map(exhibit),
+      italic(`${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`),
+    ),
+    buttons: () => [
+      [
+        { label: "✅ Approve", data: "yes", style: "success" },
+        { label: "❌ Deny", data: "no", style: "danger" },
+      ],
+      ...(grantable ? [[{ label: "✅ For this session", data: "session" }]] : []),
+    ],
+    onTap: (action) => {
+      if (action === "yes") return { value: { reply: Reply.Approve({}) }, verdict: "✅ Approved" }
+      if (action === "session" && grantable)
+        return {
+          value: { reply: Reply.Approve({}), forSession: true },
+          verdict: `✅ Approved for this session: ${covers}`,
+        }
+      return { value: denial(EXPLAIN), verdict: "❌ Denied" }
+    },
+    onText: (typed) => ({ value: denial(typed), verdict: `❌ Denied: ${typed}` }),
+    unreachable: denial("The user could not be reached."),
+  }
+}

@@ -1,0 +1,86 @@
+import { Effect } from "effect"
+import { Configuration } from "../config/configuration.ts"
+import { Engines } from "../engines/engines.ts"
+import { problem } from "../problem.ts"
+import type { Job, SessionChoice } from "../runs/job.ts"
+import { Bot, Setup } from "../setup.ts"
+import { ChoiceStore } from "../store/choices.ts"
+import { origins } from "../store/origins.ts"
+import type { Message } from "../transport/incoming.ts"
+import { Workspace } from "../workspace/workspace.ts"
+import type { Context } from "./footer-lines.ts"
+import { type Place, scopeOf } from "./place.ts"
+import { type Route, route, type Surroundings } from "./route.ts"
+
+const sessionChoice = ({ sessionId, follows }: Route): SessionChoice => {
+  if (sessionId !== undefined) return { _tag: "Given", sessionId }
+  return follows === undefined ? { _tag: "Stored" } : { _tag: "OfRun", runId: follows }
+}
+
+/** Gathers what the route function needs, and turns its answer into a directory and a job. */
+export class Router extends Effect.Service<Router>()("untether/Router", {
+  effect: Effect.gen(function* () {
+    const configuration = yield* Configuration
+    const engines = yield* Engines
+    const choices = yield* ChoiceStore
+    const workspace = yield* Workspace
+    const setup = yield* Setup
+    const bot = yield* Bot
+    const told = yield* origins
+
+    const surroundings = Effect.fnUntraced(function* (place: Place): Effect.fn.Return<Surroundings> {
+      const config = yield* configuration.current
+      const scope = scopeOf(config, place)
+      return {
+        place,
+        config,
+        botName: bot.name,
+        engines: yield* engines.all,
+        chat: yield* choices.get({ chat: scope.chat }),
+        topic: scope.topic === undefined ? undefined : yield* choices.get(scope),
+      }
+    })
+
+    /** With no message, how a plain one would run here. */
+    const resolve = Effect.fnUntraced(function* (place: Place, said: Pick<Message, "text" | "replyTo"> = { text: "" }) {
+      const replyTo = said.replyTo && { ...said.replyTo, origin: yield* told.get(place.at.chat, said.replyTo.id) }
+      return yield* route(yield* surroundings(place), { text: said.text, replyTo })
+    })
+
+    /** Makes the branch's worktree if it is not there yet. */
+    const directoryOf = Effect.fnUntraced(function* ({ project: alias, branch }: Context) {
+      if (alias === undefined) return setup.directory
+      const project = (yield* configuration.current).projects[alias]
+      if (!project) return yield* problem(`There is no project \`${alias}\` in the config.`)
+      const { path, worktrees_dir: worktreesDir, worktree_base: base } = project
+      return yield* Effect.mapError(workspace.directoryFor({ path, worktreesDir, base, branch }), (error) =>
+        problem(error.message),
+      )
+    })
+
+    /** Where, with what and in which session a routed message runs: all of a job but its id and prompt. */
+    const target = Effect.fnUntraced(function* (place: Place, routed: Route) {
+      if (routed.unbound)
+        return yield* problem(
+          "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`, or start your message with `/<project>`.",
+        )
+      return {
+        place,
+        owner: routed.owner,
+        engine: routed.engine.value,
+        ...routed.context.value,
+        directory: yield* directoryOf(routed.context.value),
+        session: sessionChoice(routed),
+      } satisfies Partial<Job>
+    })
+
+    return {
+      surroundings,
+      resolve,
+      directoryOf,
+      target,
+      /** The target of a plain message here. */
+      here: (place: Place) => Effect.flatMap(resolve(place), (routed) => target(place, routed)),
+    }
+  }),
+}) {}

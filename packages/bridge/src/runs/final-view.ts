@@ -1,0 +1,87 @@
+import type { Engine, FailureKind } from "@untether/core"
+import type { Config } from "../config/config.ts"
+import type { Garnish } from "../extension.ts"
+import { LIMITS } from "../limits.ts"
+import { isOn } from "../settings/resolve.ts"
+import { cleanText } from "../text/clean.ts"
+import { clip, dotted } from "../text/format.ts"
+import { renderMarkdown } from "../text/markdown.ts"
+import { code, inline, italic, lines, type Piece, paragraphs, type RichText, sentence } from "../text/rich.ts"
+import { splitText, trimText } from "../text/split.ts"
+import type { TextLimits } from "../transport/transport.ts"
+import { contextLine, costLine, header, quotaLine } from "./footer.ts"
+import type { Result, Run } from "./run.ts"
+
+/** What a part leaves free for its header and footer. */
+const FRAME = { length: 596, spans: 10 }
+
+const HINTS: Partial<Record<FailureKind, (engine: string) => string>> = {
+  login: (engine) => `Sign in to ${engine} on that machine, then send your message again.`,
+  limit: () => "That is a usage or rate limit. Try again once it has lifted.",
+  network: () => "The engine could not reach its provider. Check that machine's connection, then try again.",
+  "session-locked": () => "A terminal has this session open. Close it there and try again, or go on in a copy.",
+}
+
+export interface FinalView {
+  readonly config: Config
+  readonly engine: Engine | undefined
+  readonly limits: TextLimits
+  readonly now: number
+  readonly garnishes: ReadonlyArray<Garnish>
+}
+
+/** `show_resume_line = false` hides it only where a plain message would continue the session anyway. */
+const resumeLine = ({ job, status }: Run, { outcome }: Result, engine: Engine | undefined): Piece => {
+  if (!engine?.resume || status.sessionId === undefined) return false
+  const setting = status.settings?.resumeLine
+  const hidden = setting && !isOn(setting) && (setting.source !== "config" || job.owner !== undefined)
+  return (!hidden || outcome === "error") && inline("↩️ ", code(engine.resume.line(status.sessionId)))
+}
+
+const footer = (run: Run, result: Result, { config, engine, now, garnishes }: FinalView) => {
+  const { settings, startedAt = now } = run.status
+  const { usage = {} } = result
+  const figures = lines(
+    contextLine(run, config, usage),
+    settings && isOn(settings.cost) && costLine(usage, now - startedAt),
+    quotaLine(usage.quota ?? [], settings !== undefined && isOn(settings.quota), now),
+    ...garnishes.flatMap((garnish) => garnish.lines ?? []),
+  )
+  return paragraphs(figures, resumeLine(run, result, engine))
+}
+
+const body = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
+  const hint = failure && HINTS[failure.kind]?.(job.engine)
+  const said = paragraphs(
+    answer.trim() !== failure?.message.trim() && renderMarkdown(answer),
+    failure && sentence(cleanText(clip(failure.message, 3000))),
+    hint && `💡 ${hint}`,
+    note && sentence(note),
+  )
+  return said.text.trim() === "" && outcome === "done" ? italic("The agent finished without a message.") : said
+}
+
+/** A run's last words, as messages. With `overflows`, they hold only the start, and the answer is owed as a document. */
+export const finalMessages = (run: Run, result: Result, view: FinalView) => {
+  const room = { length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
+  const whole = body(run, result)
+  const split =
+    whole.text.trim() === ""
+      ? [whole]
+      : view.config.chat.message_overflow === "trim"
+        ? [trimText(whole, room)]
+        : splitText(whole, room)
+  const overflows = split.length > LIMITS.answerMessages
+  const parts = overflows
+    ? [paragraphs(split[0], italic("This is only the start: the whole answer follows as a file."))]
+    : split
+  const title = header(result.outcome, run, view.now)
+  const messages: ReadonlyArray<RichText> = parts.map((part, index) =>
+    paragraphs(
+      dotted(title, index > 0 && `continued (${index + 1}/${parts.length})`),
+      part,
+      index === parts.length - 1 && footer(run, result, view),
+    ),
+  )
+  return { messages, overflows }
+}

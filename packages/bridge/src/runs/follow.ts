@@ -1,0 +1,93 @@
+import {
+  type Action,
+  type Completed,
+  consume,
+  describeCause,
+  isRequest,
+  type Lease,
+  Reply,
+  type RunEvent,
+} from "@untether/core"
+import { Cause, Effect, FiberMap, Schedule, type Stream } from "effect"
+import { Extensions } from "../extension.ts"
+import { decide } from "../requests/decide.ts"
+import { Database } from "../store/database.ts"
+import { JobStore } from "../store/jobs.ts"
+import { SessionStore } from "../store/sessions.ts"
+import { type Reached, sessionKeyOf } from "./job.ts"
+import { CANCELLED, type Run, type Status } from "./run.ts"
+import { watch } from "./watchdog.ts"
+
+/** An engine that is still starting its turn misses an interrupt, so it is repeated. After this, the process goes. */
+const INTERRUPTS = Schedule.upTo(Schedule.spaced("500 millis"), "4 seconds")
+
+/** Notes how far a run has got, in memory and in the store. */
+export const reach = Effect.fnUntraced(function* (run: Run, change: Reached) {
+  run.update(change)
+  yield* (yield* JobStore).note(run.job.id, run.status)
+})
+
+const learnSession = Effect.fnUntraced(function* (
+  run: Run,
+  { sessionId, model }: Pick<Completed, "sessionId" | "model">,
+) {
+  run.update({ model: model ?? run.status.model })
+  if (sessionId === undefined || sessionId === run.status.sessionId) return
+  const key = run.status.disowned || run.unprompted ? undefined : sessionKeyOf(run.job)
+  const remember = key ? (yield* SessionStore).set(key, sessionId) : Effect.void
+  yield* (yield* Database).transaction(Effect.zipRight(reach(run, { sessionId }), remember))
+})
+
+type Needs = Effect.Effect.Context<ReturnType<typeof learnSession | typeof decide>>
+
+/** Follows one turn to its end, settling its requests. When `halts` holds, the turn is interrupted. */
+export const follow = Effect.fnUntraced(function* (
+  run: Run,
+  { session, discard }: Lease,
+  events: Stream.Stream<RunEvent>,
+  halts: (status: Status) => unknown,
+) {
+  const extensions = yield* Extensions
+  const clock = yield* Effect.clock
+  const requests = yield* FiberMap.make<string>()
+  let result = CANCELLED
+
+  const onAction = Effect.fnUntraced(function* ({ id, phase, detail }: Action) {
+    if (!run.status.heard) yield* reach(run, { heard: true })
+    if (detail.kind === "usage" || detail.kind === "schedule")
+      yield* extensions.each((hooks) => hooks.onReport?.(run, detail))
+    if (!isRequest(detail) || phase === "updated") return
+    if (phase === "completed") return yield* FiberMap.remove(requests, id)
+    const reply = Effect.catchAllDefect(decide(run, id, detail), (defect) =>
+      Effect.succeed(Reply.Deny({ reason: `The user could not be asked: ${describeCause(Cause.die(defect))}` })),
+    )
+    // Responding completes the request, which interrupts this fiber.
+    yield* FiberMap.run(
+      requests,
+      id,
+      Effect.flatMap(reply, (decided) => Effect.uninterruptible(session.respond(id, decided))),
+    )
+  })
+
+  const onEvent = (event: RunEvent): Effect.Effect<void, never, Needs> => {
+    if (event._tag === "Completed") result = event
+    if (event._tag !== "Action") return learnSession(run, event)
+    run.activity.note(event, clock.unsafeCurrentTimeMillis())
+    run.update()
+    const routine = run.status.heard && !isRequest(event.detail) && !["usage", "schedule"].includes(event.detail.kind)
+    return routine ? Effect.void : onAction(event)
+  }
+
+  const halted = run
+    .until(halts)
+    .pipe(Effect.zipRight(Effect.repeat(Effect.forkScoped(session.interrupt), INTERRUPTS)), Effect.zipRight(discard))
+
+  run.activity.lastSignAt = clock.unsafeCurrentTimeMillis()
+  yield* Effect.acquireRelease(
+    Effect.sync(() => run.update({ phase: "working", session, holdUp: undefined })),
+    () => Effect.sync(() => run.update({ session: undefined })),
+  )
+  yield* Effect.forkScoped(watch(run))
+  yield* Effect.raceFirst(consume(events, onEvent), halted)
+  return result
+}, Effect.scoped)

@@ -1,0 +1,25 @@
+import { Effect } from "effect"
+import { Engines } from "../engines/engines.ts"
+import { LiveSessions } from "../engines/live-sessions.ts"
+import type { Place } from "../routing/place.ts"
+import { Router } from "../routing/router.ts"
+import { SessionStore } from "../store/sessions.ts"
+import { sessionKeyOf } from "./job.ts"
+import { turnSettings } from "./turn-settings.ts"
+
+/** Gets the engine ready for the plain message that is likely to come here next. Any obstacle waits for that message. */
+export const startAhead = Effect.fnUntraced(function* (
+  place: Place,
+  options: { readonly worktreeExists?: boolean } = {},
+) {
+  const router = yield* Router
+  const routed = yield* router.resolve(place)
+  // Worktrees are made on demand, not on a guess.
+  if (routed.context.value.branch !== undefined && !options.worktreeExists) return
+  const target = yield* router.target(place, routed)
+  const key = sessionKeyOf(target)
+  const resume = key && (yield* (yield* SessionStore).get(key))
+  const { settings } = yield* turnSettings(target, resume)
+  const runner = yield* (yield* Engines).runner(target.engine)
+  yield* (yield* LiveSessions).startAhead(runner, { cwd: target.directory, resume, settings })
+}, Effect.ignore)

@@ -1,0 +1,66 @@
+import { Clock, Effect } from "effect"
+import type { Config } from "../config/config.ts"
+import { Configuration } from "../config/configuration.ts"
+import { Delivery } from "../delivery/delivery.ts"
+import { duration } from "../text/format.ts"
+import { inline, type RichText } from "../text/rich.ts"
+import type { Activity, Work } from "./activity.ts"
+import type { Run } from "./run.ts"
+import { describeWork } from "./step-view.ts"
+
+const THINKING_SECONDS = 300
+const LOOK_EVERY = "15 seconds"
+
+const patience = (work: Work, limits: Config["watchdog"]) => {
+  if (work.kind === "subagent") return limits.subagent_timeout
+  return work.kind === "tool" && work.mcp ? limits.mcp_tool_timeout : limits.tool_timeout
+}
+
+export interface Stall {
+  readonly silentFor: number
+  /** What it is silent in; thinking, if nothing. */
+  readonly work: Work | undefined
+  readonly fatal: boolean
+}
+
+/** Waiting on a person or on the provider is no stall. Otherwise the most patient of the running steps decides. */
+export const stallOf = (activity: Activity, limits: Config["watchdog"], now: number): Stall | undefined => {
+  if (activity.waitingOn.size > 0) return undefined
+  const silentFor = now - activity.lastSignAt
+  const [work] = [...activity.running.values()]
+    .map((step) => step.work)
+    .sort((a, b) => patience(b, limits) - patience(a, limits))
+  const fatal = limits.pre_result_silence_timeout > 0 && silentFor >= limits.pre_result_silence_timeout * 1000
+  const overdue = !activity.retrying && silentFor >= (work ? patience(work, limits) : THINKING_SECONDS) * 1000
+  return fatal || overdue ? { silentFor, work, fatal } : undefined
+}
+
+const warning = ({ job }: Run, { silentFor, work }: Stall): RichText =>
+  inline(
+    `⏳ Nothing from ${job.engine} for ${duration(silentFor)}, `,
+    work ? inline("in ", describeWork(work, job.directory)) : "while thinking",
+    ". It is still running: /cancel stops it.",
+  )
+
+/** Warns of silence, less and less often, and ends a run that has been silent for too long. */
+export const watch = Effect.fnUntraced(function* (run: Run) {
+  const configuration = yield* Configuration
+  const delivery = yield* Delivery
+  let warnings = 0
+  let quietUntil = 0
+  for (;;) {
+    yield* Effect.sleep(LOOK_EVERY)
+    const { watchdog } = yield* configuration.current
+    const now = yield* Clock.currentTimeMillis
+    const stall = stallOf(run.activity, watchdog, now)
+    if (!stall) warnings = 0
+    else if (stall.fatal) {
+      const note = `It was stopped after ${duration(stall.silentFor)} of silence. Send a message to go on.`
+      return run.stop({ outcome: "error", note })
+    } else if (now >= quietUntil) {
+      quietUntil = now + watchdog.stall_repeat_seconds * 1000 * 2 ** warnings++
+      const replyTo = run.status.messageId ?? run.job.replyTo
+      yield* delivery.say(run.job.place.at, warning(run, stall), { replyTo, origin: run.origin, fleeting: true })
+    }
+  }
+})

@@ -1,0 +1,68 @@
+import { Effect } from "effect"
+import { requireAdmin } from "../commands/command.ts"
+import { Engines } from "../engines/engines.ts"
+import { problem } from "../problem.ts"
+import { Grants } from "../requests/grants.ts"
+import { type Place, scopeOf } from "../routing/place.ts"
+import { Router } from "../routing/router.ts"
+import { startAhead } from "../runs/start-ahead.ts"
+import { ChoiceStore } from "../store/choices.ts"
+import type { Once } from "../store/inbox.ts"
+import { Offered } from "./offered.ts"
+import { choose, resolveSettings } from "./resolve.ts"
+import { SETTINGS, type SettingName } from "./settings.ts"
+
+/** How things stand in a place, for the engine named or else the one that a plain message would go to. */
+export const standing = Effect.fnUntraced(function* (place: Place, named?: string) {
+  const router = yield* Router
+  const around = yield* router.surroundings(place)
+  const route = yield* router.resolve(place)
+  const known = yield* (yield* Engines).get(named ?? route.engine.value)
+  const engine = known.engine.id
+  const settings = { ...resolveSettings(around, engine), engine: route.engine }
+  const offered = yield* Offered
+  const options = (name: SettingName) =>
+    offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
+  return { around, known, engine, settings, options, scope: scopeOf(around.config, place) }
+})
+export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
+
+const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName, typed: string) {
+  const setting = SETTINGS[name]
+  if (setting.open) return typed
+  const wanted = setting.command?.synonyms?.[typed.toLowerCase()] ?? typed.toLowerCase()
+  const engines = yield* Engines
+  const unready = name === "engine" ? engines.obstacle(yield* engines.get(wanted)) : undefined
+  if (unready) return yield* unready
+  const values = (yield* now.options(name)).map(({ value }) => value)
+  if (values.length === 0)
+    return yield* problem(`${now.engine} has no ${setting.title.toLowerCase()} setting for this model.`)
+  return (
+    values.find((value) => value.toLowerCase() === wanted) ??
+    (yield* problem(`\`${typed}\` is not one of the choices: ${values.join(", ")}.`))
+  )
+})
+
+/** Sets a setting for the place's scope, or with `undefined` clears it. Returns the confirmation. */
+export const changeSetting = Effect.fnUntraced(function* (
+  place: Place,
+  name: SettingName,
+  typed: string | undefined,
+  { engine, once = (effect) => effect }: { readonly engine?: string | undefined; readonly once?: Once } = {},
+) {
+  const setting = SETTINGS[name]
+  if (!setting.anyone) yield* requireAdmin(place)
+  const before = yield* standing(place, engine)
+  const value = typed === undefined ? undefined : yield* validated(before, name, typed)
+  // Choosing a level again is how a person goes back to planning.
+  if (name === "permissions") yield* (yield* Grants).plans.clear(place.at.chat)
+  yield* once((yield* ChoiceStore).update(before.scope, (choices) => choose(choices, name, before.engine, value)))
+  if (name === "engine") yield* startAhead(place)
+
+  const { value: inForce = "the engine's default", source } = (yield* standing(place, engine)).settings[name]
+  const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
+  const where = before.scope.topic === undefined ? "chat" : "topic"
+  return value === undefined
+    ? `${subject}: back to \`${inForce}\` (${source}).`
+    : `${subject}: \`${value}\` in this ${where}.`
+})

@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto"
+import { Array as Arr, Record } from "effect"
+import { gist } from "../text/format.ts"
+import { bold, code, inline, italic, lines, type Piece, paragraphs, sentence } from "../text/rich.ts"
+import type { Button, Content } from "../transport/transport.ts"
+import type { Standing } from "./change.ts"
+import { chosen } from "./resolve.ts"
+import { type Option, SETTINGS, type SettingName } from "./settings.ts"
+
+const MOST_OPTIONS = 30
+
+export const BACK_TO_CONFIG: Button = { label: "← Back", data: "config:home:" }
+
+/** Stands for a value in a button's data, where a model's id may not fit. */
+export const optionTag = (value: string) => createHash("sha256").update(value).digest("base64url").slice(0, 10)
+
+const stated = ({ settings }: Standing, name: SettingName): Piece => {
+  const { value, source } = settings[name]
+  return inline(
+    `${SETTINGS[name].title}: `,
+    value === undefined ? "the engine's default" : inline(code(value), ` (${source})`),
+  )
+}
+
+/** The engine's page also says what runs on it, and what each level would choose. */
+const engineDetails = (now: Standing): Piece => {
+  const { topic, chat, config } = now.around
+  const levels = { topic: chosen(topic, "engine", ""), chat: chosen(chat, "engine", ""), config: config.default_engine }
+  const defaults = Object.entries(levels).flatMap(([level, engine]) => (engine ? [`${level} ${engine}`] : []))
+  return lines(stated(now, "model"), stated(now, "reasoning"), `Defaults: ${defaults.join(", ")}`)
+}
+
+export const settingPage = (
+  now: Standing,
+  name: SettingName,
+  options: ReadonlyArray<Option>,
+  trouble?: string,
+): Content => {
+  const { title, about, perEngine, command, open } = SETTINGS[name]
+  const shown = options.slice(0, MOST_OPTIONS)
+  const buttons = shown.map(({ value, label = value }) => ({
+    label: `${value === now.settings[name].value ? "✓ " : ""}${gist(label, 40)}`,
+    data: `config:set:${name}=${optionTag(value)}`,
+  }))
+  return {
+    body: paragraphs(
+      lines(bold(`${title}${perEngine ? ` · ${now.engine}` : ""}`), about),
+      lines(stated(now, name), name === "engine" && engineDetails(now)),
+      lines(...shown.map(({ value, about: meaning }) => meaning && inline(bold(value), `: ${meaning}`))),
+      trouble ? sentence(trouble) : options.length === 0 && italic(`${now.engine} lists no choices.`),
+      open && command && inline("For any other: ", code(`/${command.name} set <name>`)),
+    ),
+    buttons: [...Arr.chunksOf(buttons, 2), [{ label: "Clear", data: `config:clear:${name}` }, BACK_TO_CONFIG]],
+  }
+}
+
+export const homePage = (now: Standing, others: ReadonlyArray<Button>): Content => {
+  const buttons = Record.keys(SETTINGS)
+    .filter((name) => SETTINGS[name].fits?.(now.known) ?? true)
+    .map((name) => ({
+      label: gist(`${SETTINGS[name].title}: ${now.settings[name].value ?? "default"}`, 32),
+      data: `config:page:${name}`,
+    }))
+  return {
+    body: lines(
+      bold(`⚙️ Settings for this ${now.scope.topic === undefined ? "chat" : "topic"}`),
+      "Tap one to change it.",
+    ),
+    buttons: Arr.chunksOf([...buttons, ...others], 2),
+  }
+}

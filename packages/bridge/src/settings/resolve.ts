@@ -1,0 +1,65 @@
+import { Record } from "effect"
+import type { Config } from "../config/config.ts"
+import type { KnownEngine } from "../engines/engines.ts"
+import type { Choices } from "../store/choices.ts"
+import { SETTINGS, type SettingName } from "./settings.ts"
+
+export type Source =
+  | "trigger"
+  | "reply"
+  | "resume line"
+  | "directive"
+  | "topic"
+  | "chat"
+  | "project chat"
+  | "project"
+  | "config"
+  | "default"
+
+export interface Sourced<A> {
+  readonly value: A
+  readonly source: Source
+}
+
+export type Resolved = Readonly<Record<SettingName, Sourced<string | undefined>>>
+
+/** The strongest of the candidates that has a value. */
+export const strongest = <A>(
+  ...candidates: ReadonlyArray<readonly [Source, A | undefined]>
+): Sourced<A> | undefined => {
+  for (const [source, value] of candidates) if (value !== undefined) return { source, value }
+}
+
+/** Imported choices can hold any setting for one engine alone. */
+export const chosen = (choices: Choices | undefined, name: SettingName, engine: string) =>
+  choices?.[`${engine}.${name}`] ?? choices?.[name]
+
+/** `undefined` clears. A choice for all engines replaces any that was made for one. */
+export const choose = (choices: Choices, name: SettingName, engine: string, value: string | undefined): Choices =>
+  SETTINGS[name].perEngine
+    ? { ...choices, [`${engine}.${name}`]: value }
+    : { ...Record.filter(choices, (_, key) => !key.endsWith(`.${name}`)), [name]: value }
+
+export interface Layers {
+  readonly config: Config
+  readonly engines: ReadonlyArray<KnownEngine>
+  readonly chat: Choices
+  /** Only in a managed topic. */
+  readonly topic: Choices | undefined
+}
+
+/** Each setting falls through on its own: topic, chat, config, default. */
+export const resolveSettings = ({ config, engines, chat, topic }: Layers, engine: string): Resolved => {
+  const known = engines.find((each) => each.engine.id === engine)
+  return Record.map(
+    SETTINGS,
+    (setting, name): Sourced<string | undefined> =>
+      strongest(
+        ["topic", chosen(topic, name, engine)],
+        ["chat", chosen(chat, name, engine)],
+        ["config", setting.configured?.(config, known)],
+      ) ?? { source: "default", value: setting.fallback },
+  )
+}
+
+export const isOn = (setting: Sourced<string | undefined>) => setting.value === "on"

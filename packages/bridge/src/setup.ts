@@ -1,0 +1,30 @@
+import type { Engine, Host } from "@untether/core"
+import { Context, Effect, Layer } from "effect"
+import { type Identity, Transport } from "./transport/transport.ts"
+
+/** What the program that starts the bridge decides, rather than the config file. */
+export class Setup extends Context.Tag("untether/Setup")<
+  Setup,
+  {
+    readonly version: string
+    readonly engines: ReadonlyArray<Engine>
+    /** Makes the engine for an `acp = [...]` table. */
+    readonly acp?: ((id: string, command: ReadonlyArray<string>) => Engine) | undefined
+    /** Where a run happens when no project applies. */
+    readonly directory: string
+    /** The variables that engines' environments are chosen from. */
+    readonly env: Readonly<Record<string, string | undefined>>
+    /** False turns the progress message into the answer, which then does not notify. */
+    readonly finalNotify: boolean
+    /** Stands in for this machine, as for replayed engines. */
+    readonly hostFor?: ((engine: Engine) => Host | undefined) | undefined
+  }
+>() {}
+
+/** Who we are on the transport. Building it waits until the transport is reachable. */
+export class Bot extends Context.Tag("untether/Bot")<Bot, Identity>() {
+  static readonly Default = Layer.effect(
+    Bot,
+    Effect.flatMap(Transport, (transport) => transport.connect),
+  )
+}

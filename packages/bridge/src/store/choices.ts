@@ -1,0 +1,26 @@
+import { Effect, Schema } from "effect"
+import type { Address } from "../transport/incoming.ts"
+import { collection } from "./collection.ts"
+import { Database } from "./database.ts"
+
+/** What was chosen in one chat or topic: `project`, `branch`, and settings by `<name>` or `<engine>.<name>`. */
+export const Choices = Schema.Record({ key: Schema.String, value: Schema.UndefinedOr(Schema.String) })
+export type Choices = typeof Choices.Type
+
+export class ChoiceStore extends Effect.Service<ChoiceStore>()("untether/ChoiceStore", {
+  effect: Effect.gen(function* () {
+    const { transaction } = yield* Database
+    const records = yield* collection("choices", Choices)
+    const get = ({ chat, topic = "" }: Address) => Effect.map(records.get(chat, topic), (found): Choices => found ?? {})
+    return {
+      get,
+      update: (scope: Address, change: (choices: Choices) => Choices) =>
+        transaction(Effect.flatMap(get(scope), (now) => records.set(scope.chat, scope.topic ?? "", change(now)))),
+      remove: ({ chat, topic = "" }: Address) => records.remove(chat, topic),
+      topicsOf: (chat: string) =>
+        Effect.map(records.list(chat), (found) =>
+          found.flatMap(({ key, value }) => (key === "" ? [] : [{ topic: key, choices: value }])),
+        ),
+    }
+  }),
+}) {}

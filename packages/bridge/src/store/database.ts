@@ -1,0 +1,117 @@
+import { mkdir, open } from "node:fs/promises"
+import { dirname } from "node:path"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import { Cause, Context, Data, Effect, Layer, Option, Schema } from "effect"
+import { MIGRATIONS } from "./migrations.ts"
+
+export class StoreFailed extends Data.TaggedError("StoreFailed")<{ readonly file: string; readonly reason: string }> {
+  override get message() {
+    const { file, reason } = this
+    if (/full|ENOSPC|EDQUOT/i.test(reason))
+      return `The disk that holds \`${file}\` is full. Free some space, then try again.`
+    if (/malformed|not a database|corrupt/i.test(reason))
+      return `The database \`${file}\` is damaged (${reason}), and was left as it is. Restore a backup, or move it away to start with no stored sessions.`
+    return `The database \`${file}\` cannot be used (${reason}). Check its permissions and the disk, then try again.`
+  }
+}
+
+export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly file: string }> {
+  override get message() {
+    return `The database \`${this.file}\` was written by a newer untether, and was left as it is. Upgrade untether.`
+  }
+}
+
+type Query = Effect.Effect<ReadonlyArray<unknown>, SqlError>
+
+/**
+ * The one SQLite file. No caller can mend a failed query, so `StoreFailed` travels as a defect to the edges (an
+ * update, a run, the poller), which report it.
+ */
+export class Database extends Context.Tag("untether/Database")<
+  Database,
+  {
+    readonly sql: SqlClient
+    readonly run: (query: Query) => Effect.Effect<void>
+    readonly rows: <A, I>(row: Schema.Schema<A, I>, query: Query) => Effect.Effect<ReadonlyArray<A>>
+    /** All or nothing. It holds the only connection, so nothing slow belongs inside. */
+    readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+    /** Runs once the enclosing transaction has committed; at once outside one. */
+    readonly afterCommit: (effect: Effect.Effect<void>) => Effect.Effect<void>
+  }
+>() {}
+
+class AfterCommit extends Context.Tag("untether/AfterCommit")<AfterCommit, Array<Effect.Effect<void>>>() {}
+
+const reasonOf = (error: unknown): string =>
+  error instanceof Error ? (error.cause === undefined ? error.message : reasonOf(error.cause)) : String(error)
+
+const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
+  const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
+  const version = found?.user_version ?? 0
+  if (version > MIGRATIONS.length) return yield* new StoreTooNew({ file })
+  yield* sql`PRAGMA journal_mode = WAL`
+  yield* sql`PRAGMA synchronous = NORMAL`
+  yield* sql`PRAGMA cache_size = -2000`
+  const statements = [...MIGRATIONS.slice(version).flat(), `PRAGMA user_version = ${MIGRATIONS.length}`]
+  if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))
+})
+
+const connect = Effect.fnUntraced(function* (file: string) {
+  // Made here for its mode, which SQLite copies to the journal files.
+  yield* Effect.promise(async () => {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
+    await (await open(file, "a", 0o600)).close()
+  })
+  const sql = yield* Effect.provide(SqliteClient.make({ filename: file, disableWAL: true }), Reactivity.layer)
+  yield* migrate(sql, file)
+  return sql
+})
+
+export const layerDatabase = (file: string): Layer.Layer<Database, StoreFailed | StoreTooNew> => {
+  const failed = (error: unknown) => new StoreFailed({ file, reason: reasonOf(error) })
+  const make = Effect.gen(function* () {
+    const sql = yield* Effect.mapError(Effect.sandbox(connect(file)), (cause) => {
+      const error = Cause.squash(cause)
+      return error instanceof StoreTooNew ? error : failed(error)
+    })
+    const execute = (query: Query) => Effect.withTracerEnabled(Effect.orDieWith(query, failed), false)
+
+    const outermost = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+      Effect.suspend(() => {
+        const deferred: Array<Effect.Effect<void>> = []
+        let outcome: Cause.Cause<E> | undefined
+        const body = Effect.tapErrorCause(Effect.provideService(effect, AfterCommit, deferred), (cause) =>
+          Effect.sync(() => {
+            outcome = cause
+          }),
+        )
+        return sql.withTransaction(body).pipe(
+          // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
+          Effect.catchAllCause((cause) => Effect.failCause(outcome ?? Cause.die(failed(Cause.squash(cause))))),
+          Effect.tap(() => Effect.all(deferred)),
+          Effect.uninterruptible,
+        )
+      })
+
+    return Database.of({
+      sql,
+      run: (query) => Effect.asVoid(execute(query)),
+      rows: (row, query) =>
+        Effect.flatMap(execute(query), (found) =>
+          Effect.forEach(found, (each) =>
+            Effect.orDieWith(Schema.decodeUnknown(row)(each), () => failed("a stored value is malformed")),
+          ),
+        ),
+      transaction: (effect) =>
+        Effect.flatMap(Effect.serviceOption(AfterCommit), (open) => (Option.isSome(open) ? effect : outermost(effect))),
+      afterCommit: (effect) =>
+        Effect.flatMap(Effect.serviceOption(AfterCommit), (open) =>
+          Option.isSome(open) ? Effect.sync(() => void open.value.push(effect)) : effect,
+        ),
+    })
+  })
+  return Layer.scoped(Database, make)
+}

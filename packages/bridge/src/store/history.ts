@@ -1,0 +1,102 @@
+import { Usage } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { Address } from "../transport/incoming.ts"
+import { Database } from "./database.ts"
+
+export const Outcome = Schema.Literal("done", "error", "cancelled", "interrupted")
+export type Outcome = typeof Outcome.Type
+
+export const PastRun = Schema.Struct({
+  id: Schema.String,
+  at: Address,
+  engine: Schema.String,
+  directory: Schema.String,
+  sessionId: Schema.optional(Schema.String),
+  model: Schema.optional(Schema.String),
+  /** What started it, when no person did. */
+  trigger: Schema.optional(Schema.String),
+  prompt: Schema.String,
+  outcome: Outcome,
+  answer: Schema.String,
+  error: Schema.optional(Schema.String),
+  steps: Schema.Number,
+  /** A line for each of the first steps. */
+  actions: Schema.Array(Schema.String),
+  usage: Schema.optional(Usage),
+  startedAt: Schema.Number,
+  endedAt: Schema.Number,
+})
+export type PastRun = typeof PastRun.Type
+
+export const Totals = Schema.Struct({
+  engine: Schema.String,
+  runs: Schema.Number,
+  triggered: Schema.Number,
+  actions: Schema.Number,
+  durationMs: Schema.Number,
+  costUsd: Schema.Number,
+  inputTokens: Schema.Number,
+  outputTokens: Schema.Number,
+  lastAt: Schema.Number,
+})
+export type Totals = typeof Totals.Type
+
+/** The local date, as `2027-01-31`. */
+export const dayOf = (time: number): string =>
+  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+
+const RunJson = Schema.parseJson(PastRun)
+const Row = Schema.Struct({ run: RunJson })
+
+const totalsOf = ({ engine, trigger, steps, usage, startedAt, endedAt }: PastRun): Totals => ({
+  engine,
+  runs: 1,
+  triggered: trigger ? 1 : 0,
+  actions: steps,
+  durationMs: endedAt - startedAt,
+  costUsd: usage?.costUsd ?? 0,
+  inputTokens: usage?.inputTokens ?? 0,
+  outputTokens: usage?.outputTokens ?? 0,
+  lastAt: endedAt,
+})
+
+/** Finished runs, and totals by day, which outlive the runs and keep sums from slowing as history grows. */
+export class History extends Effect.Service<History>()("untether/History", {
+  effect: Effect.map(Database, ({ sql, run, rows, transaction }) => {
+    const runs = (query: Parameters<typeof run>[0]) =>
+      Effect.map(rows(Row, query), (found) => found.map((row) => row.run))
+    const addTotals = (day: string, t: Totals) =>
+      run(sql`INSERT INTO totals VALUES (${day}, ${t.engine}, ${t.runs}, ${t.triggered}, ${t.actions}, ${t.durationMs},
+          ${t.costUsd}, ${t.inputTokens}, ${t.outputTokens}, ${t.lastAt})
+        ON CONFLICT DO UPDATE SET runs = runs + excluded.runs, triggered = triggered + excluded.triggered,
+          actions = actions + excluded.actions, duration_ms = duration_ms + excluded.duration_ms,
+          cost_usd = cost_usd + excluded.cost_usd, input_tokens = input_tokens + excluded.input_tokens,
+          output_tokens = output_tokens + excluded.output_tokens, last_at = max(last_at, excluded.last_at)`)
+    return {
+      add: (past: PastRun) => {
+        const session = past.sessionId === undefined ? null : `${past.engine}:${past.sessionId}`
+        const insert = sql`INSERT OR REPLACE INTO history (id, chat, topic, session, ended_at, run)
+          VALUES (${past.id}, ${past.at.chat}, ${past.at.topic ?? ""}, ${session}, ${past.endedAt}, ${Schema.encodeSync(RunJson)(past)})`
+        return transaction(Effect.zipRight(run(insert), addTotals(dayOf(past.endedAt), totalsOf(past))))
+      },
+      addTotals,
+      get: (id: string) => Effect.map(runs(sql`SELECT run FROM history WHERE id = ${id}`), (found) => found[0]),
+      latest: ({ chat, topic = "" }: Address) =>
+        runs(sql`SELECT run FROM history WHERE chat = ${chat} AND topic = ${topic} ORDER BY seq DESC LIMIT 1`).pipe(
+          Effect.map((found) => found[0]),
+        ),
+      /** Oldest first. */
+      ofSession: (engine: string, sessionId: string) =>
+        runs(sql`SELECT run FROM history WHERE session = ${`${engine}:${sessionId}`} ORDER BY seq`),
+      /** By engine, from this day on. */
+      totalsSince: (day: string) =>
+        rows(
+          Totals,
+          sql`SELECT engine, sum(runs) AS runs, sum(triggered) AS triggered, sum(actions) AS actions,
+            sum(duration_ms) AS durationMs, sum(cost_usd) AS costUsd, sum(input_tokens) AS inputTokens,
+            sum(output_tokens) AS outputTokens, max(last_at) AS lastAt
+            FROM totals WHERE day >= ${day} GROUP BY engine ORDER BY runs DESC`,
+        ),
+    }
+  }),
+}) {}

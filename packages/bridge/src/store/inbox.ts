@@ -1,0 +1,41 @@
+import { Clock, Effect, Schema } from "effect"
+import { type Batch, Incoming } from "../transport/incoming.ts"
+import { collection, NO_CHAT } from "./collection.ts"
+import { Database } from "./database.ts"
+
+const IncomingJson = Schema.parseJson(Incoming)
+const Update = Schema.Struct({ id: Schema.String, incoming: IncomingJson })
+export type Update = typeof Update.Type
+
+/** Updates that a transport handed over, from their arrival until they have taken effect. */
+export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
+  effect: Effect.gen(function* () {
+    const { sql, run, rows, transaction } = yield* Database
+    const cursors = yield* collection("cursors", Schema.String)
+    const encode = Schema.encodeSync(IncomingJson)
+    return {
+      cursor: (bot: string) => cursors.get(NO_CHAT, bot),
+      /** Stores a batch with its cursor, and returns the updates that were not seen before. */
+      accept: (bot: string, { updates, cursor }: Batch) =>
+        Effect.gen(function* () {
+          const now = yield* Clock.currentTimeMillis
+          const named = updates.map(({ id, incoming }): Update => ({ id: `${bot}:${id}`, incoming }))
+          yield* cursors.set(NO_CHAT, bot, cursor)
+          return yield* Effect.filter(named, ({ id, incoming }) =>
+            rows(
+              Schema.Unknown,
+              sql`INSERT OR IGNORE INTO inbox (id, incoming, received_at) VALUES (${id}, ${encode(incoming)}, ${now}) RETURNING 1`,
+            ).pipe(Effect.map((inserted) => inserted.length > 0)),
+          )
+        }).pipe(transaction),
+      pending: rows(Update, sql`SELECT id, incoming FROM inbox WHERE incoming IS NOT NULL ORDER BY seq`),
+      /** Makes an effect on the store and the end of these updates one step, so that it happens exactly once. */
+      once:
+        (ids: ReadonlyArray<string>) =>
+        <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+          transaction(Effect.zipLeft(effect, run(sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)}`))),
+    }
+  }),
+}) {}
+
+export type Once = ReturnType<Inbox["once"]>

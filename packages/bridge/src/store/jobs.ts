@@ -1,0 +1,25 @@
+import { Effect, Schema } from "effect"
+import { Job, Reached } from "../runs/job.ts"
+import { Database } from "./database.ts"
+
+const JobJson = Schema.parseJson(Job)
+const ReachedJson = Schema.parseJson(Reached)
+const Row = Schema.Struct({ job: JobJson, reached: ReachedJson })
+
+/** Prompts that are queued or running. */
+export class JobStore extends Effect.Service<JobStore>()("untether/JobStore", {
+  effect: Effect.map(Database, ({ sql, run, rows }) => {
+    const encodeJob = Schema.encodeSync(JobJson)
+    const encodeReached = Schema.encodeSync(ReachedJson)
+    return {
+      /** Adds it, or replaces it where it stands in the queue. */
+      save: (job: Job) =>
+        run(sql`INSERT INTO jobs (id, job, reached) VALUES (${job.id}, ${encodeJob(job)}, '{}')
+          ON CONFLICT (id) DO UPDATE SET job = excluded.job`),
+      note: (id: string, reached: Reached) =>
+        run(sql`UPDATE jobs SET reached = ${encodeReached(reached)} WHERE id = ${id}`),
+      remove: (id: string) => run(sql`DELETE FROM jobs WHERE id = ${id}`),
+      all: rows(Row, sql`SELECT job, reached FROM jobs ORDER BY seq`),
+    }
+  }),
+}) {}

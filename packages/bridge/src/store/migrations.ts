@@ -1,0 +1,29 @@
+/** Each entry takes the database from its index to the next version. Released entries never change. */
+export const MIGRATIONS: ReadonlyArray<ReadonlyArray<string>> = [
+  [
+    // `incoming` is emptied once the update has taken effect; the row stays a while so that a repeat is known.
+    "CREATE TABLE inbox (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, incoming TEXT, received_at INTEGER NOT NULL)",
+    "CREATE INDEX inbox_pending ON inbox (seq) WHERE incoming IS NOT NULL",
+    "CREATE TABLE jobs (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL, reached TEXT NOT NULL)",
+    "CREATE TABLE deliveries (seq INTEGER PRIMARY KEY AUTOINCREMENT, parcel TEXT NOT NULL)",
+    `CREATE TABLE sessions (
+      chat TEXT NOT NULL, owner TEXT NOT NULL, directory TEXT NOT NULL, engine TEXT NOT NULL,
+      session_id TEXT NOT NULL, updated_at INTEGER NOT NULL,
+      PRIMARY KEY (chat, owner, directory, engine)) WITHOUT ROWID`,
+    `CREATE TABLE records (
+      collection TEXT NOT NULL, chat TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, expires_at INTEGER,
+      PRIMARY KEY (collection, chat, key))`,
+    "CREATE INDEX records_expiry ON records (expires_at) WHERE expires_at IS NOT NULL",
+    `CREATE TABLE history (
+      seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, chat TEXT NOT NULL, topic TEXT NOT NULL,
+      session TEXT, ended_at INTEGER NOT NULL, run TEXT NOT NULL)`,
+    "CREATE INDEX history_place ON history (chat, topic, seq)",
+    "CREATE INDEX history_session ON history (session, seq)",
+    "CREATE INDEX history_age ON history (ended_at)",
+    `CREATE TABLE totals (
+      day TEXT NOT NULL, engine TEXT NOT NULL, runs INTEGER NOT NULL, triggered INTEGER NOT NULL,
+      actions INTEGER NOT NULL, duration_ms INTEGER NOT NULL, cost_usd REAL NOT NULL,
+      input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, last_at INTEGER NOT NULL,
+      PRIMARY KEY (day, engine)) WITHOUT ROWID`,
+  ],
+]

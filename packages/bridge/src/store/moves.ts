@@ -1,0 +1,25 @@
+import { Effect, Schema } from "effect"
+import { collection, NO_CHAT } from "./collection.ts"
+import { Database } from "./database.ts"
+
+/** Groups that became supergroups, and so changed their id. */
+export class Moves extends Effect.Service<Moves>()("untether/Moves", {
+  effect: Effect.gen(function* () {
+    const { sql, run, transaction, afterCommit } = yield* Database
+    const records = yield* collection("moves", Schema.String)
+    const known = new Map((yield* records.list()).map(({ key, value }) => [key, value]))
+    return {
+      /** The id that a chat has now. The config, and work stored earlier, may hold its old one. */
+      current: (chat: string) => known.get(chat) ?? chat,
+      move: (from: string, to: string) =>
+        Effect.gen(function* () {
+          // Message ids start again in the new chat, so what is keyed by them would point at the wrong messages.
+          yield* run(sql`DELETE FROM records WHERE chat = ${from} AND collection = 'origins'`)
+          for (const table of ["sessions", "records", "history"])
+            yield* run(sql`UPDATE OR IGNORE ${sql(table)} SET chat = ${to} WHERE chat = ${from}`)
+          yield* records.set(NO_CHAT, from, to)
+          yield* afterCommit(Effect.sync(() => void known.set(from, to)))
+        }).pipe(transaction),
+    }
+  }),
+}) {}

@@ -1,0 +1,183 @@
+import { mkdir, writeFile } from "node:fs/promises"
+import { dirname, resolve } from "node:path"
+import {
+  ActionDetail,
+  type Capabilities,
+  type Driver,
+  defineEngine,
+  EngineError,
+  eventsOf,
+  type Facilities,
+  FailureKind,
+  Level,
+  makeTurns,
+  type Prompt,
+  type Reply,
+  Request,
+  type SessionOptions,
+  type Settings,
+  Usage,
+} from "@untether/core"
+import { Clock, Deferred, Effect, FiberHandle, Schema } from "effect"
+
+/** A prompt that a scripted engine was given. */
+export interface SeenTurn {
+  readonly prompt: Prompt
+  readonly settings: Settings
+  readonly cwd: string
+  readonly sessionId: string
+}
+
+export interface ScriptedOptions {
+  readonly capabilities?: Partial<Capabilities>
+  readonly facilities?: Facilities
+}
+
+const ABLE: Capabilities = {
+  ...{ levels: Level.literals, approvals: true, denyReason: true, questions: true, plans: true },
+  ...{ steering: true, images: true, cost: true, instructions: true, fork: true },
+}
+
+const stepsOf = (text: string) =>
+  Array.from(text.matchAll(/\[\[(\w+)(?::\s*([\s\S]*?))?\]\](?!\])/g), ([, name = "", argument = ""]) => ({
+    name,
+    argument,
+  }))
+
+const describeReply = (reply: Reply) =>
+  reply._tag === "Answer"
+    ? reply.answers.flat().join("+")
+    : reply._tag === "Deny"
+      ? `denied: ${reply.reason}`
+      : "approved"
+
+/**
+ * An engine with no process, for testing what is built on the bridge. The prompt is its script:
+ *
+ * - `[[say: text]]` is the answer (`ok` by default); `[[results]]` answers with the replies to its requests, and
+ *   `[[history]]` with the session's prompts.
+ * - `[[bash: command]]` asks, unless the level is `full`, and only pretends. `[[write: path | text]]` really writes.
+ * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request.
+ * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
+ * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
+ * - `[[later: ms | text]]` starts a turn by itself after this one.
+ */
+export const scriptedEngine = (id = "scripted", { capabilities, facilities }: ScriptedOptions = {}) => {
+  const events = eventsOf(id)
+  const turns: Array<SeenTurn> = []
+  /** Each session's prompts. Delete one, and the engine has forgotten it. */
+  const sessions = new Map<string, { cwd: string; prompts: Array<string>; updatedAt: number }>()
+  let counter = 0
+
+  const open = Effect.fnUntraced(function* ({ cwd, resume, fork, settings: opening }: SessionOptions) {
+    const stored = sessions.get(resume ?? "")
+    if (resume !== undefined && !stored)
+      return yield* new EngineError({ kind: "session-gone", message: "No such session." })
+    const sessionId = resume === undefined || fork ? `${id}-${++counter}` : resume
+    const prompts = fork ? [...(stored?.prompts ?? [])] : (stored?.prompts ?? [])
+    const live = yield* makeTurns(id)
+    const working = yield* FiberHandle.make()
+    const scope = yield* Effect.scope
+    const waiting = new Map<string, Deferred.Deferred<Reply>>()
+
+    const request = Effect.fnUntraced(function* (detail: Request) {
+      const requestId = `request-${++counter}`
+      const reply = yield* Deferred.make<Reply>()
+      waiting.set(requestId, reply)
+      yield* live.emit([events.begin(requestId, detail)])
+      return describeReply(yield* reply)
+    })
+    const report = (detail: ActionDetail, ok = true) => live.emit([events.finish(`action-${++counter}`, detail, ok)])
+
+    const play = Effect.fnUntraced(function* (prompt: Prompt, settings: Settings) {
+      turns.push({ prompt, settings, cwd, sessionId })
+      prompts.push(prompt.text.replace(/\[\[[\s\S]*?\]\]/g, "").trim())
+      sessions.set(sessionId, { cwd, prompts, updatedAt: yield* Clock.currentTimeMillis })
+      yield* live.emit([events.started({ sessionId, model: settings.model })])
+      const results: Array<string> = []
+      let answer = "ok"
+      let usage: Usage | undefined
+      for (const { name, argument } of stepsOf(prompt.text)) {
+        const [first = "", ...rest] = argument.split(" | ")
+        const given = <A, I>(schema: Schema.Schema<A, I>) => Schema.decodeSync(Schema.parseJson(schema))(argument)
+        if (name === "say") answer = argument
+        else if (name === "results") answer = `results: ${results.join("; ")}`
+        else if (name === "history") answer = `history: ${prompts.join("; ")}`
+        else if (name === "sleep") yield* Effect.sleep(Number(argument))
+        else if (name === "hang") return yield* Effect.never
+        else if (name === "usage") usage = given(Usage)
+        else if (name === "action") yield* report(given(ActionDetail))
+        else if (name === "request") results.push(yield* request(given(Request)))
+        else if (name === "plan") results.push(yield* request({ kind: "plan", text: argument }))
+        else if (name === "ask")
+          results.push(
+            yield* request({
+              kind: "question",
+              questions: [{ text: first, options: rest.map((label) => ({ label })) }],
+            }),
+          )
+        else if (name === "bash") {
+          const approval = { kind: "approval", tool: "bash", access: "command", subject: argument } as const
+          results.push(settings.level === "full" ? "approved" : yield* request(approval))
+          yield* report({ kind: "command", command: argument }, results.at(-1) === "approved")
+        } else if (name === "write") {
+          const path = resolve(cwd, first)
+          yield* Effect.promise(() =>
+            mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, rest.join(" | "))),
+          )
+          yield* report({ kind: "files", changes: [{ path, change: "update" }] })
+        } else if (name === "later") {
+          const own = live.emit([events.started({ sessionId }), events.done({ answer: rest.join(" | ") })])
+          yield* Effect.forkIn(Effect.delay(own, Number(first)), scope)
+        } else if (name === "fail") {
+          const kind = Schema.decodeUnknownSync(FailureKind)(first)
+          const resetsAt = rest[0] === undefined ? undefined : Number(rest[0])
+          return yield* live.emit([events.failed({ kind, message: `The script says ${kind}.`, resetsAt }, { usage })])
+        }
+      }
+      yield* live.emit([events.done({ answer, usage })])
+    })
+
+    let inForce = opening
+    const start = (prompt: Prompt) => FiberHandle.run(working, Effect.interruptible(play(prompt, inForce)))
+    return {
+      run: (prompt: Prompt, settings = opening) =>
+        live.run(
+          Effect.suspend(() => {
+            inForce = settings
+            return start(prompt)
+          }),
+        ),
+      unprompted: live.unprompted,
+      respond: (requestId: string, reply: Reply) =>
+        live.settle(requestId, reply, () => {
+          const asked = waiting.get(requestId)
+          return asked ? Deferred.succeed(asked, reply) : Effect.void
+        }),
+      steer: (prompt: Prompt) => Effect.tap(live.active, (active) => (active ? start(prompt) : Effect.void)),
+      interrupt: Effect.zipRight(FiberHandle.clear(working), live.emit([events.cancelled()])),
+      reusable: () => Effect.succeed(prompts.length === 0 || sessions.has(sessionId)),
+    }
+  })
+
+  const list: Driver["sessions"] = (directory, limit) =>
+    Effect.sync(() =>
+      [...sessions]
+        .filter(([, { cwd }]) => cwd === directory)
+        .map(([sessionId, { prompts, updatedAt }]) => ({ id: sessionId, title: prompts[0] ?? "", updatedAt }))
+        .reverse()
+        .sort((a, b) => b.updatedAt - a.updatedAt)
+        .slice(0, limit),
+    )
+
+  const engine = defineEngine({
+    id,
+    title: id,
+    capabilities: { ...ABLE, ...capabilities },
+    resume: { line: (sessionId) => `${id} --resume ${sessionId}`, pattern: new RegExp(`${id} --resume (\\S+)`) },
+    options: Schema.Struct({ model: Schema.optional(Schema.String) }),
+    make: ({ model }) => Effect.succeed({ open, sessions: list, defaults: { model }, ...facilities }),
+  })
+  return { engine, turns, sessions }
+}
+export type ScriptedEngine = ReturnType<typeof scriptedEngine>

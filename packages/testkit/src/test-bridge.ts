@@ -1,0 +1,106 @@
+import { execFile } from "node:child_process"
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { type BridgeOptions, startBridge } from "@untether/bridge/bridge"
+import { Configuration } from "@untether/bridge/config/configuration"
+import { merged, type Table } from "@untether/bridge/config/table"
+import { Setup } from "@untether/bridge/setup"
+import { Transport } from "@untether/bridge/transport/transport"
+import type { Engine } from "@untether/core"
+import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
+import { Context, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
+import { scriptedEngine } from "./scripted-engine.ts"
+
+/** The start of a run's last message. */
+export const FINAL = /^(done|error|cancelled|interrupted) · /
+
+/** A temporary folder that goes with the scope. */
+export const scratchFolder = Effect.acquireRelease(
+  Effect.promise(async () => realpath(await mkdtemp(join(tmpdir(), "untether-test-")))),
+  (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true, maxRetries: 3 })),
+)
+
+/** A git repository with one commit, on `main`. */
+export const makeRepository = (path: string) =>
+  Effect.promise(async () => {
+    await mkdir(path, { recursive: true })
+    await writeFile(join(path, "README.md"), "# A project\n")
+    const commit = "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm start"
+    await promisify(execFile)("sh", ["-c", `git init -qb main && git add . && ${commit}`], { cwd: path })
+    return path
+  })
+
+export interface TestBridgeOptions extends BridgeOptions {
+  /** Laid over the defaults, with the config file's own keys. `root` holds the project `app`. */
+  readonly config?: Table | ((root: string) => Table)
+  /** Keys of `[transports.telegram]`, which the chat in memory takes too. */
+  readonly chat?: Table
+  /** Besides the scripted default engine. */
+  readonly engines?: ReadonlyArray<Engine>
+  readonly memory?: MemoryChatOptions
+  /** Wraps the transport, as to inject faults. */
+  readonly transport?: (transport: Transport["Type"]) => Transport["Type"]
+  readonly setup?: Partial<Setup["Type"]>
+}
+
+/** The real bridge, with its real store, between a chat in memory and a scripted engine. It starts stopped. */
+export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOptions = {}) {
+  const root = yield* scratchFolder
+  const scope = yield* Effect.scope
+  const folder = join(root, "config")
+  const project = join(root, "app")
+  yield* Effect.promise(() => Promise.all([mkdir(folder), mkdir(project)]))
+  const chat = yield* makeMemoryChat(options.memory)
+  const agent = scriptedEngine()
+  const engines = [agent.engine, ...(options.engines ?? [])]
+  const defaults = {
+    transport: "local",
+    default_engine: agent.engine.id,
+    default_project: "app",
+    projects: { app: { path: project } },
+    transports: { local: { files: { enabled: false }, ...options.chat } },
+    watchdog: { prespawn_ram_block_mb: 0 },
+  }
+  const table = merged(defaults, (typeof options.config === "function" ? options.config(root) : options.config) ?? {})
+  const setup = { version: "0.0.0", engines, directory: root, env: process.env, finalNotify: true, ...options.setup }
+  const outside = Layer.mergeAll(
+    Layer.succeed(Transport, options.transport?.(chat.transport) ?? chat.transport),
+    Layer.succeed(Setup, setup),
+    Configuration.fromTable(table, { engines, folder }),
+  )
+
+  const start = Effect.gen(function* () {
+    const own = yield* Scope.fork(scope, ExecutionStrategy.sequential)
+    const bridge = yield* Scope.extend(Effect.provide(startBridge(options), outside), own)
+    return {
+      ...bridge,
+      /** Runs an effect with the bridge's services. */
+      use: Effect.provide(Context.add(bridge.services, Setup, setup)),
+      /** Ends it with no draining, as a crash does. */
+      crash: Scope.close(own, Exit.void),
+    }
+  })
+
+  const replyTo = (sent: ChatMessage, wanted: RegExp) =>
+    chat.waitFor((message) => message.replyTo === sent.id && wanted.test(message.text))
+  const send = (wanted: RegExp) => (text: string, where?: SayOptions) =>
+    Effect.flatMap(chat.say(text, where), (sent) => replyTo(sent, wanted))
+
+  return {
+    ...{ root, folder, project, chat, agent, start, replyTo },
+    /** Sends a prompt, and waits for its run's last message. */
+    ask: send(FINAL),
+    /** Sends a command, and waits for its reply. */
+    command: send(/(?:)/),
+    /** Waits for a message with this button. */
+    offers: (label: RegExp) => chat.waitFor(({ buttons }) => buttons.flat().some((button) => label.test(button.label))),
+  }
+})
+
+/** A test bridge that is running. */
+export const startTestBridge = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
+  const world = yield* makeTestBridge(options)
+  return { ...world, bridge: yield* world.start }
+})
