@@ -1,16 +1,14 @@
-import { Context, Data, type Effect, type Stream } from "effect"
+import { dirname, join, resolve } from "node:path"
+import { Context, Effect, Layer, PubSub, Ref, Stream } from "effect"
 import type { Config } from "./config.ts"
+import type { ConfigError } from "./config-error.ts"
+import { type LoadOptions, loadTable } from "./load.ts"
+import { readText } from "./read.ts"
+import { ConfigChange, firstLoad, reload } from "./reload.ts"
+import type { Table } from "./table.ts"
+import { followFile } from "./watch.ts"
 
-export type ConfigChange = Data.TaggedEnum<{
-  /** Keys are dotted, as in the file. */
-  Applied: {
-    readonly applied: ReadonlyArray<string>
-    readonly awaitingRestart: ReadonlyArray<string>
-    readonly warnings: ReadonlyArray<string>
-  }
-  Rejected: { readonly message: string }
-}>
-export const ConfigChange = Data.taggedEnum<ConfigChange>()
+export { ConfigChange }
 
 export class Configuration extends Context.Tag("untether/Configuration")<
   Configuration,
@@ -20,6 +18,59 @@ export class Configuration extends Context.Tag("untether/Configuration")<
     readonly folder: string
     readonly current: Effect.Effect<Config>
     readonly warnings: Effect.Effect<ReadonlyArray<string>>
+    /** From the moment of subscribing. `current` already holds a change when it arrives here. */
     readonly changes: Stream.Stream<ConfigChange>
   }
->() {}
+>() {
+  /** Fixed settings, written in code with the file's keys. State is kept in `folder`. */
+  static fromTable(
+    table: Table,
+    options: LoadOptions & { readonly folder: string },
+  ): Layer.Layer<Configuration, ConfigError> {
+    const folder = resolve(options.folder)
+    const path = join(folder, "untether.toml")
+    const service = Effect.map(
+      Effect.suspend(() => loadTable(table, path, options)),
+      ({ config, warnings }) => ({
+        path,
+        folder,
+        current: Effect.succeed(config),
+        warnings: Effect.succeed(warnings),
+        changes: Stream.never,
+      }),
+    )
+    return Layer.effect(Configuration, service)
+  }
+
+  /** The file's settings, which follow its edits if it sets `watch_config`. */
+  static fromFile(path: string, options: LoadOptions): Layer.Layer<Configuration, ConfigError> {
+    return Layer.scoped(Configuration, fileService(resolve(path), options))
+  }
+}
+
+const fileService = Effect.fnUntraced(function* (path: string, options: LoadOptions) {
+  const firstText = yield* readText(path)
+  const first = yield* firstLoad(firstText, path, options)
+  const state = yield* Ref.make({ text: firstText, inForce: first })
+  const changes = yield* Effect.acquireRelease(PubSub.unbounded<ConfigChange>(), PubSub.shutdown)
+
+  const apply = Effect.fnUntraced(function* (text: string) {
+    const known = yield* state
+    if (text === known.text) return
+    const { after, change } = yield* reload(text, path, options, { started: first.config, before: known.inForce })
+    yield* Ref.set(state, { text, inForce: after })
+    if (change) yield* changes.publish(change)
+  })
+  const reject = Effect.fnUntraced(function* ({ message }: ConfigError) {
+    if ((yield* state).inForce.config.watch_config) yield* changes.publish(ConfigChange.Rejected({ message }))
+  })
+  if (first.config.watch_config) yield* Effect.forkScoped(followFile(path, apply, reject))
+
+  return {
+    path,
+    folder: dirname(path),
+    current: Effect.map(state, ({ inForce }) => inForce.config),
+    warnings: Effect.map(state, ({ inForce }) => inForce.warnings),
+    changes: Stream.fromPubSub(changes),
+  }
+})

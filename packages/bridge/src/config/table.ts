@@ -3,6 +3,13 @@ export type Table = Readonly<Record<string, unknown>>
 
 export type KeyPath = ReadonlyArray<string>
 
+export const startsWith = (path: KeyPath, start: KeyPath): boolean => start.every((key, at) => key === path[at])
+
+export const BARE_KEY = /^[A-Za-z0-9_-]+$/
+
+export const dotted = (path: KeyPath): string =>
+  path.map((key) => (BARE_KEY.test(key) ? key : JSON.stringify(key))).join(".")
+
 export const isTable = (value: unknown): value is Table =>
   typeof value === "object" && value !== null && [null, Object.prototype].includes(Object.getPrototypeOf(value))
 
@@ -30,11 +37,12 @@ export const without = (table: Table, [key = "", ...rest]: KeyPath): Table => {
 }
 
 /** Lays one table over another, key by key. */
-export const merged = (under: Table, over: Table): Table =>
-  Object.entries(over).reduce(
-    (all, [key, value]) => ({ ...all, [key]: isTable(value) ? merged(tableAt(under, key), value) : value }),
-    under,
-  )
+export const merged = (under: Table, over: Table): Table => ({
+  ...under,
+  ...Object.fromEntries(
+    Object.entries(over).map(([key, value]) => [key, isTable(value) ? merged(tableAt(under, key), value) : value]),
+  ),
+})
 
 /** Every value that is not itself a table, with its path. A list counts as one value. */
 export const leaves = (value: unknown, path: KeyPath = []): Array<readonly [KeyPath, unknown]> =>

@@ -7,10 +7,8 @@ import * as F from "./fields.ts"
 export const CRON_OPTIONS = { mode: "5-part", domAndDow: true, sloppyRanges: true } as const
 
 const schedule = F.textThat(
-  "five cron fields that name a real time, such as `0 9 * * 1-5`",
-  (pattern) =>
-    pattern.split(/\s+/).length === 5 &&
-    Either.getOrNull(Either.try(() => new Croner(pattern, CRON_OPTIONS).nextRun(new Date(0)))) !== null,
+  "five cron fields, such as `0 9 * * 1-5`",
+  (pattern) => pattern.split(/\s+/).length === 5 && Either.isRight(Either.try(() => new Croner(pattern, CRON_OPTIONS))),
 )
 
 const zone = F.textThat("an IANA time zone, such as `Australia/Melbourne`", (name) =>

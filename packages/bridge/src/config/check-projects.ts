@@ -1,0 +1,49 @@
+import type { Project } from "./config.ts"
+import type { Fault } from "./faults.ts"
+import { type Environment, expandPath } from "./locate.ts"
+import type { ProjectTable } from "./schema.ts"
+
+export const RESERVED_ALIASES = "cancel continue file new agent model reasoning trigger topic ctx".split(" ")
+
+/** Why a project cannot have this alias, if it cannot. */
+export const aliasClash = (alias: string, engineIds: ReadonlyArray<string>): string | undefined => {
+  const name = alias.trim().toLowerCase()
+  if (name === "") return "its alias is empty"
+  if (engineIds.includes(name)) return "its alias is an engine's name"
+  return RESERVED_ALIASES.includes(name) ? "its alias is a command's name" : undefined
+}
+
+interface Surroundings {
+  readonly folder: string
+  readonly env: Environment
+  readonly engineIds: ReadonlyArray<string>
+  readonly mainChat: string | undefined
+}
+
+/** The usable projects by lower-case alias, and a warning for each that is left out. */
+export const checkProjects = (written: Readonly<Record<string, typeof ProjectTable.Type>>, around: Surroundings) => {
+  const projects = new Map<string, Project>()
+  const chats = new Set([around.mainChat])
+  const warnings: Array<Fault> = []
+
+  const objection = (alias: string, { default_engine, chat_id }: typeof ProjectTable.Type) => {
+    if (projects.has(alias.toLowerCase())) return "its alias repeats another"
+    if (default_engine && !around.engineIds.includes(default_engine)) return "its `default_engine` is not known"
+    if (chat_id && chats.has(chat_id)) return "its `chat_id` is the main chat's or another project's"
+    return aliasClash(alias, around.engineIds)
+  }
+
+  for (const [name, project] of Object.entries(written)) {
+    const alias = name.trim()
+    const reason = objection(alias, project)
+    if (reason) {
+      warnings.push({ key: ["projects", name], says: `is left out, because ${reason}. Change that to use it.` })
+      continue
+    }
+    const path = expandPath(project.path, around.folder, around.env)
+    const worktrees_dir = expandPath(project.worktrees_dir, path, around.env)
+    projects.set(alias.toLowerCase(), { ...project, alias, path, worktrees_dir })
+    chats.add(project.chat_id)
+  }
+  return { projects, warnings }
+}

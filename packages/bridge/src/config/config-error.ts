@@ -1,0 +1,17 @@
+export type ConfigErrorKind =
+  "no-file" | "unreadable" | "malformed" | "invalid" | "bad-key" | "no-key" | "is-table" | "unwritable"
+
+/** A plain class, so that `config get` need not load Effect's runtime. Its message never holds a value. */
+export class ConfigError extends Error {
+  readonly _tag = "ConfigError"
+  readonly kind: ConfigErrorKind
+
+  constructor(kind: ConfigErrorKind, message: string) {
+    super(message)
+    this.kind = kind
+  }
+}
+
+/** The system's name for a failure, such as `EACCES`. */
+export const codeOf = (error: unknown): string =>
+  error instanceof Error && "code" in error ? String(error.code) : "unknown error"

@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from "node:util"
+import { parse, patch } from "@decimalturn/toml-patch"
+import { Either } from "effect"
+import { ConfigError } from "./config-error.ts"
+import { parseToml, withoutMarks } from "./read.ts"
+import { isTable, type KeyPath, type Table, valueAt, without, withValue } from "./table.ts"
+
+/** Removals are made first, so a table in both is replaced. */
+export interface Edit {
+  readonly set?: ReadonlyArray<readonly [key: KeyPath, value: unknown]>
+  readonly unset?: ReadonlyArray<KeyPath>
+}
+
+const applied = (table: Table, { set = [], unset = [] }: Edit) =>
+  set.reduce((all, [key, value]) => withValue(all, key, value), unset.reduce(without, table))
+
+/** New tables get a `[header]` of their own, however deep. */
+const FORMAT = { inlineTableStart: 99 }
+
+const rewrite = (text: string, edit: Edit) => {
+  const plain = withoutMarks(text)
+  const patched = patch(plain, applied(parse(plain), edit), { ...FORMAT, ...(plain ? {} : { trailingNewline: 1 }) })
+  const mark = text.startsWith("\uFEFF") ? "\uFEFF" : ""
+  return mark + (text.includes("\r\n") ? patched.replaceAll("\n", "\r\n") : patched)
+}
+
+/** Setting `a.b` would wipe out an `a` that is a list or a plain value. */
+const inTheWay = (table: Table, key: KeyPath) =>
+  key.some((_, depth) => !isTable(valueAt(table, key.slice(0, depth)) ?? {}))
+
+/** The text with the edit made. It is read back, and refused unless it says exactly what was meant. */
+export const patchToml = (text: string, edit: Edit, path: string): Either.Either<string, ConfigError> =>
+  Either.gen(function* () {
+    const byHand = (why: string) => new ConfigError("bad-key", `${why} Edit ${path} by hand.`)
+    const unsafe = () => byHand("That change cannot be made safely.")
+    const before = yield* parseToml(text, path)
+    if (edit.set?.some(([key]) => inTheWay(before, key)))
+      return yield* Either.left(byHand("That key lies inside a value that is not a table."))
+    const patched = yield* Either.try({ try: () => rewrite(text, edit), catch: unsafe })
+    const after = yield* Either.mapLeft(parseToml(patched, path), unsafe)
+    const asMeant = isDeepStrictEqual(structuredClone(after), structuredClone(applied(before, edit)))
+    return asMeant ? patched : yield* Either.left(unsafe())
+  })
