@@ -1,0 +1,13 @@
+import type { Engine } from "@untether/core"
+import { amp } from "./amp/index.ts"
+import { claude } from "./claude/index.ts"
+import { codex } from "./codex/index.ts"
+import { gemini } from "./gemini/index.ts"
+import { opencode } from "./opencode/index.ts"
+
+export { acpEngine } from "./acp/index.ts"
+export { demo, makeDemoRepository } from "./demo/index.ts"
+export { amp, claude, codex, gemini, opencode }
+
+/** The built-in engines, in order of preference. */
+export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, gemini, amp]
