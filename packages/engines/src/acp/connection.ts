@@ -1,0 +1,104 @@
+import {
+  EngineError,
+  failure,
+  type Host,
+  type Launch,
+  makePeer,
+  type Peer,
+  type RpcCall,
+  type RpcId,
+  type RpcRefusal,
+  skippedLines,
+} from "@untether/core"
+import { Effect, Metric, Option, Schema, type Scope } from "effect"
+import { Initialized, Notification, PermissionRequest, type Update } from "./schema.ts"
+
+export interface Listener {
+  readonly onUpdate: (update: Update) => Effect.Effect<void>
+  readonly onPermission: (id: RpcId, request: PermissionRequest) => Effect.Effect<void>
+}
+
+/** One agent process, which may hold several sessions. */
+export interface Connection {
+  readonly peer: Peer
+  readonly agent: Initialized
+  readonly running: Effect.Effect<boolean>
+  readonly listen: (sessionId: string, listener: Listener) => Effect.Effect<void, never, Scope.Scope>
+}
+
+export const CANCELLED = { outcome: { outcome: "cancelled" } }
+const PROTOCOL_VERSION = 1
+const AUTH_REQUIRED = -32000
+const EARLY_UPDATES_KEPT = 16
+
+export const refused = (message: string) => new EngineError({ kind: "other", message })
+
+const detailsOf = Schema.decodeUnknownOption(Schema.Struct({ details: Schema.String }))
+const providerError = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),
+)
+
+/** An agent's error without its wrapping. Some agents give the provider's HTTP status as the code. */
+export const explain = (error: RpcRefusal | EngineError): EngineError => {
+  if (error._tag === "EngineError") return error
+  const said = Option.getOrUndefined(detailsOf(error.data))?.details ?? error.message.replace(/^Internal error: /, "")
+  const message = Option.getOrUndefined(providerError(said))?.error.message ?? said
+  const { kind } = failure(`${error.code} ${said}`)
+  return new EngineError({ kind: error.code === AUTH_REQUIRED && kind === "other" ? "login" : kind, message })
+}
+
+const asNotification = Schema.decodeUnknownOption(Notification)
+const asPermissionRequest = Schema.decodeUnknownOption(PermissionRequest)
+
+/** Starts an agent and greets it. We offer it no files and no terminal, so it uses its own. */
+export const connect = Effect.fnUntraced(function* (
+  title: string,
+  host: Host,
+  launch: Launch,
+): Effect.fn.Return<Connection, EngineError, Scope.Scope> {
+  const listeners = new Map<string, Listener>()
+  // A session's commands can arrive hard on the heels of its id, before anyone listens.
+  let early: ReadonlyArray<typeof Notification.Type> = []
+
+  const notified = (notification: typeof Notification.Type) => {
+    const listener = listeners.get(notification.sessionId)
+    if (!listener) early = [...early, notification].slice(-EARLY_UPDATES_KEPT)
+    return listener?.onUpdate(notification.update) ?? Effect.void
+  }
+  const onCall = ({ id, method, params }: RpcCall, peer: Peer) => {
+    if (id === undefined)
+      return Option.match(method === "session/update" ? asNotification(params) : Option.none(), {
+        onSome: notified,
+        onNone: () => Metric.increment(skippedLines),
+      })
+    if (method !== "session/request_permission") return peer.reject(id)
+    const request = Option.getOrUndefined(asPermissionRequest(params))
+    return (request && listeners.get(request.sessionId)?.onPermission(id, request)) ?? peer.respond(id, CANCELLED)
+  }
+
+  const child = yield* host.spawn({ ...launch, stop: "close-input" })
+  const peer = yield* makePeer(title, child, onCall)
+  const agent = yield* peer
+    .request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} }, Initialized)
+    .pipe(
+      Effect.mapError(explain),
+      Effect.timeoutFail({
+        duration: "1 minute",
+        onTimeout: () => refused(`${title} did not answer as an ACP agent. Try \`${launch.command}\` in a terminal.`),
+      }),
+    )
+  if (agent.protocolVersion !== PROTOCOL_VERSION)
+    return yield* refused(`${title} speaks ACP version ${agent.protocolVersion}, which untether does not. Update both.`)
+
+  const listen: Connection["listen"] = (sessionId, listener) =>
+    Effect.acquireRelease(
+      Effect.suspend(() => {
+        const missed = early
+        early = []
+        listeners.set(sessionId, listener)
+        return Effect.forEach(missed, notified, { discard: true })
+      }),
+      () => Effect.sync(() => listeners.get(sessionId) === listener && listeners.delete(sessionId)),
+    )
+  return { peer, agent, running: child.running, listen }
+})

@@ -1,0 +1,34 @@
+import type { Driver, Host, Launch } from "@untether/core"
+import { Effect } from "effect"
+import { connect } from "./connection.ts"
+import { modelsOf } from "./controls.ts"
+import type { Profile } from "./profile.ts"
+import { openSession } from "./session.ts"
+import { createSession, listSessions } from "./stored.ts"
+
+/** Drives an agent with one process for each session. */
+export const makeDriver = (host: Host, launch: Omit<Launch, "cwd">, profileIn: (cwd: string) => Profile) => {
+  const start = (cwd: string) => connect(profileIn(cwd).title, host, { ...launch, cwd })
+  return {
+    open: (options) =>
+      Effect.flatMap(start(options.cwd), (connection) =>
+        openSession(profileIn(options.cwd), connection, host, options),
+      ),
+    sessions: (cwd, limit) =>
+      start(cwd).pipe(
+        Effect.flatMap((connection) => listSessions(connection, cwd)),
+        Effect.map((sessions) => sessions.slice(0, limit)),
+        Effect.scoped,
+      ),
+    // Only a session tells them.
+    models: (cwd) =>
+      start(cwd).pipe(
+        Effect.flatMap((connection) => createSession(connection, cwd)),
+        Effect.map(modelsOf),
+        Effect.scoped,
+      ),
+    inspect: Effect.scoped(
+      Effect.map(start(host.home), ({ agent }) => ({ version: agent.agentInfo?.version, login: "unknown" as const })),
+    ),
+  } satisfies Driver
+}

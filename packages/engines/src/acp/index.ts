@@ -1,0 +1,36 @@
+import { defineEngine, type Engine, Level } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { makeDriver } from "./driver.ts"
+import type { Profile } from "./profile.ts"
+import { approvalOf, describeCall } from "./tools.ts"
+
+const ASKING = ["default", "ask", "read-only"]
+
+/** ACP obliges no agent to ask, so below `full` we need a mode whose name is known to mean that it will. */
+const MODES: Profile["modes"] = {
+  plan: ["plan", "read-only"],
+  ask: ASKING,
+  edits: ASKING,
+  auto: ASKING,
+  full: ["default"],
+}
+
+/** Any agent that speaks the Agent Client Protocol on its stdio when started with `command`. */
+export const acpEngine = (id: string, [command = id, ...args]: ReadonlyArray<string>): Engine => {
+  const profile: Profile = {
+    id,
+    title: id,
+    modes: MODES,
+    describe: describeCall,
+    request: approvalOf,
+  }
+  return defineEngine({
+    id,
+    title: id,
+    binary: command,
+    capabilities: { levels: Level.literals, approvals: true, images: true },
+    options: Schema.Struct({ model: Schema.optional(Schema.String) }),
+    make: ({ model }, host) =>
+      Effect.succeed({ ...makeDriver(host, { command, args }, () => profile), defaults: { model } }),
+  })
+}

@@ -1,0 +1,46 @@
+import type { ActionDetail, Level, Request, Usage } from "@untether/core"
+import type { Effect, Scope } from "effect"
+import type { Requests } from "./requests.ts"
+import type { ToolCall, Update } from "./schema.ts"
+
+/** All that has been said of a tool call so far. `name` is the first title that it had. */
+export type Call = ToolCall & { readonly name?: string | undefined }
+
+/** A live session, as a side channel sees it. */
+export interface Conversation {
+  readonly sessionId: string
+  readonly requests: Requests
+  readonly report: (id: string, detail: ActionDetail) => Effect.Effect<void>
+  /** Repeats a cancel, if one was asked for. */
+  readonly insist: Effect.Effect<void>
+}
+
+/** What an agent tells of a session by other means than ACP. */
+export interface SideChannel {
+  readonly beginTurn: Effect.Effect<void>
+  /** `asides` are the ids of messages that are the answer only if nothing else is. */
+  readonly endTurn: Effect.Effect<{ readonly usage: Usage; readonly asides: ReadonlySet<string> }>
+}
+
+/** How one agent differs from the next. */
+export interface Profile {
+  readonly id: string
+  readonly title: string
+  /** The modes that hold each level, best first. With none on offer the level is refused, unless it is `full`. */
+  readonly modes: Readonly<Record<Level, ReadonlyArray<string>>>
+  /** Where a session goes when nothing is chosen, if not where it began. */
+  readonly defaults?: { readonly model?: string | undefined; readonly reasoning?: string }
+  /** A second prompt joins the running turn. */
+  readonly steers?: boolean
+  /** Whether a typed prompt may go as it is. Otherwise it is kept from being read as a command. */
+  readonly passes?: (text: string) => boolean
+  /** Puts an update in its standard form. */
+  readonly normalise?: (update: Update) => Update
+  /** What a call shows as, if anything yet. */
+  readonly describe: (call: Call, cwd: string) => ActionDetail | undefined
+  /** What a permission request asks. Without this, requests come by the side channel. */
+  readonly request?: (call: Call, cwd: string) => Effect.Effect<Request>
+  readonly sideChannel?: (conversation: Conversation) => Effect.Effect<SideChannel, never, Scope.Scope>
+  /** A value that changes whenever anyone adds to the stored session. */
+  readonly stamp?: (sessionId: string) => Effect.Effect<string>
+}

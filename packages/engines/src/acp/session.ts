@@ -1,0 +1,180 @@
+import {
+  type DriverSession,
+  type EngineCommand,
+  type EngineError,
+  eventsOf,
+  type Host,
+  makeTurns,
+  type Prompt,
+  type RpcId,
+  type SessionOptions,
+  type Settings,
+} from "@untether/core"
+import { Effect, Either, Schema, Scope } from "effect"
+import { CANCELLED, type Connection, explain, refused } from "./connection.ts"
+import { makeControls } from "./controls.ts"
+import type { Profile, SideChannel } from "./profile.ts"
+import { type Answer, makeRequests } from "./requests.ts"
+import { type NewSession, type PermissionRequest, PromptResult, type Update } from "./schema.ts"
+import { createSession, restoreSession } from "./stored.ts"
+import { makeTranslator, stoppedShort, type Translator } from "./translate.ts"
+
+interface Live {
+  readonly sessionId: string
+  readonly controls: ReturnType<typeof makeControls>
+  readonly side: SideChannel | undefined
+}
+
+interface Turn {
+  readonly live: Live
+  readonly translator: Translator
+  /** Prompts that await their response: the first, and any that were steered in. */
+  unanswered: number
+}
+
+const ZERO_WIDTH_SPACE = "\u200b"
+
+/** Agents read a leading `/`, and some a leading `$`, as a command. None expands an `@file` in a text block. */
+const blocksOf = ({ passes }: Profile, { text, images = [], literal }: Prompt) => {
+  const shielded = /^\s*[/$]/.test(text) && (literal || passes?.(text) === false)
+  return [
+    ...(text ? [{ type: "text", text: shielded ? ZERO_WIDTH_SPACE + text : text }] : []),
+    ...images.map((image) => ({ type: "image", ...image })),
+  ]
+}
+
+/** One conversation over a connection. */
+export const openSession = Effect.fnUntraced(function* (
+  profile: Profile,
+  connection: Connection,
+  { guarded }: Host,
+  { cwd, resume, settings: opening }: SessionOptions,
+) {
+  const { peer, agent } = connection
+  const scope = yield* Effect.scope
+  const events = eventsOf(profile.id)
+  const turns = yield* makeTurns(profile.id)
+  const requests = makeRequests(profile.id, turns, { ...opening, cwd, guarded })
+  const background = (work: Effect.Effect<void>) => Effect.asVoid(Effect.forkIn(Effect.interruptible(work), scope))
+  let live: Live | undefined
+  let turn: Turn | undefined
+  let cancelled = false
+  let commands: ReadonlyArray<EngineCommand> = []
+  let spent = resume === undefined ? 0 : undefined
+  let stamp: string | undefined
+
+  const onUpdate = (raw: Update) => {
+    const update = profile.normalise?.(raw) ?? raw
+    if (update.sessionUpdate === "available_commands_update") commands = update.availableCommands
+    if (update.sessionUpdate === "usage_update") spent = update.cost?.amount ?? spent
+    live?.controls.observe(update)
+    return turn ? turns.emit(turn.translator.translate(update)) : Effect.void
+  }
+
+  const onPermission = (id: RpcId, { toolCall, options }: PermissionRequest) => {
+    // Never `allow_always`: what that covers is the agent's to say, and it can outlast the session.
+    const answer: Answer = (reply) => {
+      const wanted = reply && (reply._tag === "Approve" ? "allow_once" : "reject_once")
+      const optionId = options.find(({ kind }) => kind === wanted)?.optionId
+      return peer.respond(id, optionId === undefined ? CANCELLED : { outcome: { outcome: "selected", optionId } })
+    }
+    if (!turn) return answer()
+    if (!profile.request) return requests.park(`request-${id}`, answer)
+    return Effect.flatMap(profile.request(turn.translator.recall(toolCall), cwd), (request) =>
+      requests.raise(`request-${id}`, request, answer),
+    )
+  }
+
+  const insist = Effect.suspend(() =>
+    cancelled && turn ? peer.notify("session/cancel", { sessionId: turn.live.sessionId }) : Effect.void,
+  )
+  const interrupt = Effect.suspend(() => {
+    cancelled = true
+    requests.stop()
+    return Effect.zipRight(insist, requests.lapseAll)
+  })
+  const takeStamp = Effect.fnUntraced(function* (sessionId: string) {
+    if (profile.stamp) stamp = yield* profile.stamp(sessionId)
+  })
+
+  const adopt = Effect.fnUntraced(function* ({ sessionId, ...offer }: typeof NewSession.Type) {
+    const report = (...action: Parameters<typeof events.finish>) => turns.emit([events.finish(...action)])
+    const side = profile.sideChannel && (yield* profile.sideChannel({ sessionId, requests, report, insist }))
+    const adopted = { sessionId, side, controls: makeControls(profile, peer, sessionId, offer) }
+    yield* connection.listen(sessionId, { onUpdate, onPermission })
+    live = adopted
+    const close = agent.agentCapabilities?.sessionCapabilities?.close
+      ? peer.request("session/close", { sessionId }, Schema.Unknown)
+      : Effect.void
+    yield* Effect.addFinalizer(() =>
+      Effect.ignore(Effect.timeout(Effect.interruptible(Effect.zipRight(interrupt, close)), "2 seconds")),
+    )
+    yield* takeStamp(sessionId)
+    return adopted
+  }, Scope.extend(scope))
+
+  const complete = Effect.fnUntraced(function* (ended: Turn, outcome: Either.Either<PromptResult, EngineError>) {
+    const { sessionId, side } = ended.live
+    const result = Either.getOrUndefined(outcome)
+    const told = side && (yield* side.endTurn)
+    yield* takeStamp(sessionId)
+    turn = undefined
+    yield* requests.lapseAll
+    const { answer, usage } = ended.translator.ending(result, told?.asides)
+    const ending = { answer, usage: { ...usage, ...told?.usage } }
+    const failure = Either.match(outcome, {
+      onLeft: ({ kind, message }) => ({ kind, message }),
+      onRight: (stop) => stoppedShort(profile.title, stop),
+    })
+    if (cancelled || result?.stopReason === "cancelled") yield* turns.emit([events.cancelled(ending)])
+    else yield* turns.emit([failure ? events.failed(failure, ending) : events.done(ending)])
+  })
+
+  const send = (into: Turn, prompt: Prompt) => {
+    into.unanswered++
+    const params = { sessionId: into.live.sessionId, prompt: blocksOf(profile, prompt) }
+    // A cancel that comes before this fiber starts would reach the agent ahead of the prompt.
+    const response = Effect.suspend(() =>
+      cancelled ? Effect.succeed({ stopReason: "cancelled" }) : peer.request("session/prompt", params, PromptResult),
+    )
+    return response.pipe(
+      Effect.mapError(explain),
+      Effect.either,
+      Effect.flatMap((outcome) => (--into.unanswered > 0 ? Effect.void : complete(into, outcome))),
+      background,
+    )
+  }
+
+  const start = Effect.fnUntraced(function* (prompt: Prompt, settings: Settings) {
+    cancelled = false
+    requests.beginTurn(settings)
+    if (prompt.images?.length && !agent.agentCapabilities?.promptCapabilities?.image)
+      return yield* refused(`${profile.title} cannot read images. Send text, or use another engine.`)
+    const session = live ?? (yield* Effect.flatMap(createSession(connection, cwd), adopt))
+    yield* session.controls.apply(settings)
+    yield* session.side?.beginTurn ?? Effect.void
+    yield* turns.emit([events.started({ sessionId: session.sessionId, model: session.controls.model() })])
+    turn = { live: session, translator: makeTranslator(profile, cwd, spent), unanswered: 0 }
+    yield* send(turn, prompt)
+  })
+
+  if (resume !== undefined) yield* Effect.flatMap(restoreSession(profile.title, connection, cwd, resume), adopt)
+
+  const unchanged = Effect.suspend(() =>
+    live && !turn && profile.stamp
+      ? Effect.map(profile.stamp(live.sessionId), (now) => now === stamp)
+      : Effect.succeed(true),
+  )
+  return {
+    run: (prompt, settings = opening) => turns.run(start(prompt, settings)),
+    unprompted: turns.unprompted,
+    respond: requests.respond,
+    steer: (prompt) =>
+      Effect.suspend(() =>
+        profile.steers && turn?.unanswered && !cancelled ? Effect.as(send(turn, prompt), true) : Effect.succeed(false),
+      ),
+    interrupt,
+    reusable: () => Effect.zipWith(connection.running, unchanged, (running, same) => running && same),
+    commands: Effect.sync(() => commands),
+  } satisfies DriverSession
+})

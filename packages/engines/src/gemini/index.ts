@@ -1,0 +1,52 @@
+import { join } from "node:path"
+import { capture, defineEngine, type Host, type Inspection, Level } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { makeDriver } from "../acp/driver.ts"
+import { profile } from "./profile.ts"
+import { geminiFolder, sessionStamp, storedSessions } from "./sessions.ts"
+
+/** Without this, a launcher stays in memory beside the real process and doubles the start-up time. */
+const env = { GEMINI_CLI_NO_RELAUNCH: "true" }
+
+const READ_AT_START = ["settings.json", "policies", "extensions", "agents", "skills", ".env"]
+
+/** Only a new session proves a sign-in, and that would be stored, so a key is all that we can vouch for. */
+const inspect = (host: Host) =>
+  Effect.map(
+    capture(host, { command: "gemini", args: ["--version"], cwd: host.home, env }),
+    ({ stdout }): Inspection => ({
+      version: /\d+\.\d+\S*/.exec(stdout)?.[0],
+      login: host.env.GEMINI_API_KEY || host.env.GOOGLE_API_KEY ? "signed in" : "unknown",
+    }),
+  )
+
+export const gemini = defineEngine({
+  id: profile.id,
+  title: profile.title,
+  binary: "gemini",
+  install: "npm install -g @google/gemini-cli",
+  label: "deprecated",
+  capabilities: { levels: Level.literals, approvals: true, plans: true, images: true },
+  resume: { line: (id) => `gemini --resume ${id}`, pattern: /gemini\s+--resume\s+([\w-]+)/i },
+  environment: { prefixes: ["GEMINI_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_", "GOOGLE_VERTEX_", "GOOGLE_CLOUD_"] },
+  modes: { plan: "plan", default: "ask", auto_edit: "edits", autoEdit: "edits", yolo: "full" },
+  options: Schema.Struct({ model: Schema.optional(Schema.String), skip_trust: Schema.optional(Schema.Boolean) }),
+  make: ({ model, skip_trust }, host) => {
+    const args = ["--acp", "--approval-mode", "default", ...(skip_trust ? ["--skip-trust"] : [])]
+    const home = geminiFolder(host)
+    return Effect.succeed({
+      ...makeDriver(host, { command: "gemini", args, env }, (cwd) => ({
+        ...profile,
+        stamp: (sessionId) => sessionStamp(host, cwd, sessionId),
+      })),
+      defaults: { model },
+      sessions: (cwd, limit) => storedSessions(host, cwd, limit),
+      inspect: inspect(host),
+      startupFiles: (cwd) => [
+        ...READ_AT_START.flatMap((name) => [join(home, name), join(cwd, ".gemini", name)]),
+        ...[home, cwd].map((folder) => join(folder, "GEMINI.md")),
+        join(home, "trustedFolders.json"),
+      ],
+    })
+  },
+})

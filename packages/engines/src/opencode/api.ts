@@ -1,0 +1,78 @@
+import { randomBytes } from "node:crypto"
+import { once } from "node:events"
+import { Agent, type IncomingMessage, request } from "node:http"
+import { createServer } from "node:net"
+import { json } from "node:stream/consumers"
+import * as NodeStream from "@effect/platform-node/NodeStream"
+import { EngineError, splitLines } from "@untether/core"
+import { Chunk, Effect, identity, Option, Schema, Stream } from "effect"
+import { refused } from "../acp/connection.ts"
+import { ServerEvent } from "./schema.ts"
+
+export const LOOPBACK = "127.0.0.1"
+export const USER = "opencode"
+
+/** OpenCode does not say which port it took, so we choose one. */
+const freePort = Effect.promise(async () => {
+  const server = createServer().listen(0, LOOPBACK)
+  await once(server, "listening")
+  const { port } = Schema.decodeUnknownSync(Schema.Struct({ port: Schema.Number }))(server.address())
+  await once(server.close(), "close")
+  return port
+})
+
+const asEvent = Schema.decodeOption(Schema.parseJson(ServerEvent))
+const eventIn = (line: string) => (line.startsWith("data:") ? asEvent(line.slice("data:".length)) : Option.none())
+
+/** A client for the HTTP API that `opencode acp` also serves. Its own agent keeps the password away from any proxy. */
+export const makeApi = Effect.gen(function* () {
+  const port = yield* freePort
+  const password = randomBytes(24).toString("base64url")
+  const agent = yield* Effect.acquireRelease(
+    Effect.sync(() => new Agent()),
+    (held) => Effect.sync(() => held.destroy()),
+  )
+
+  const send = (route: string, directory?: string, body?: object) =>
+    Effect.async<IncomingMessage, EngineError>((resume) => {
+      const path = directory === undefined ? route : `${route}?directory=${encodeURIComponent(directory)}`
+      const method = body ? "POST" : "GET"
+      const headers = body && { "content-type": "application/json" }
+      const outgoing = request({ host: LOOPBACK, port, path, method, headers, agent, auth: `${USER}:${password}` })
+      outgoing.on("response", (response) => resume(Effect.succeed(response)))
+      outgoing.on("error", ({ message }) =>
+        resume(refused(`OpenCode did not answer on its port (${message}). Send your message again.`)),
+      )
+      outgoing.end(JSON.stringify(body))
+      return Effect.sync(() => void outgoing.destroy())
+    })
+
+  const get = Effect.fnUntraced(function* <A, I>(route: string, directory: string, schema: Schema.Schema<A, I>) {
+    const unknownForm = () =>
+      refused(`OpenCode answered ${route} in a form that untether does not know. Update both, then try again.`)
+    const response = yield* send(route, directory)
+    const body = yield* Effect.tryPromise({ try: () => json(response), catch: unknownForm })
+    if (response.statusCode === 200) return yield* Effect.mapError(Schema.decodeUnknown(schema)(body), unknownForm)
+    return yield* new EngineError({
+      kind: response.statusCode === 404 && route.startsWith("/session/") ? "session-gone" : "other",
+      message: `OpenCode answered ${response.statusCode}: ${JSON.stringify(body)}. Try \`opencode\` in a terminal there.`,
+    })
+  })
+
+  return {
+    port,
+    password,
+    get,
+    /** Nothing waits on the result: a request that has lapsed answers 404, and a dead process shows elsewhere. */
+    post: (route: string, directory: string, body: object): Effect.Effect<void> =>
+      Effect.ignoreLogged(Effect.map(send(route, directory, body), (response) => response.resume())),
+    /** Succeeds once subscribed. The stream ends when the connection does. */
+    subscribe: Effect.map(send("/global/event"), (response) =>
+      splitLines(NodeStream.fromReadable<unknown, Buffer>(() => response, identity)).pipe(
+        Stream.mapChunks(Chunk.filterMap(eventIn)),
+        Stream.orElse(() => Stream.empty),
+      ),
+    ),
+  }
+})
+export type Api = Effect.Effect.Success<typeof makeApi>

@@ -1,0 +1,72 @@
+import { type EngineCommand, type Model, realLocation, type StoredSession, withoutBriefing } from "@untether/core"
+import { Effect } from "effect"
+import { refused } from "../acp/connection.ts"
+import { listSessions, sessionGone } from "../acp/stored.ts"
+import type { Api } from "./api.ts"
+import { GATE } from "./plugin.ts"
+import { Agents, Commands, Config, Messages, Providers, SessionInfo } from "./schema.ts"
+import { type Server, TITLE } from "./server.ts"
+
+const COMPACT: EngineCommand = { name: "compact", description: "Summarise the conversation to free up context" }
+const UNTITLED = /^New session - \d{4}-/
+
+/** The agents that a session may work as, the user's default first. Fails unless every agent is made to ask. */
+const workingAgents = Effect.fnUntraced(function* (api: Api, cwd: string) {
+  const agents = yield* api.get("/agent", cwd, Agents)
+  if (!agents.every((agent) => agent.permission.some(({ permission }) => permission === GATE)))
+    return yield* refused(
+      "OpenCode did not load the plugin that makes it ask before acting. Unset `OPENCODE_PURE` or update OpenCode, then try again.",
+    )
+  return agents.flatMap(({ name, mode, hidden }) => (mode === "subagent" || hidden || name === "plan" ? [] : [name]))
+})
+
+export const modelsIn = Effect.fnUntraced(function* (api: Api, cwd: string) {
+  const config = yield* api.get("/config", cwd, Config)
+  const { providers } = yield* api.get("/config/providers", cwd, Providers)
+  return providers.flatMap((provider) =>
+    Object.entries(provider.models).map(([model, { name, variants = {} }]): Model => {
+      const id = `${provider.id}/${model}`
+      return { id, name, reasoning: Object.keys(variants), isDefault: id === config.model }
+    }),
+  )
+})
+
+/** What a directory offers. Asking also makes OpenCode load it, which stores nothing and speeds the first prompt. */
+export const survey = (api: Api, cwd: string) =>
+  Effect.all(
+    {
+      agents: workingAgents(api, cwd),
+      models: modelsIn(api, cwd),
+      commands: Effect.map(api.get("/command", cwd, Commands), (commands) => [
+        ...commands.map(({ name, description = "" }) => ({ name, description })),
+        ...(commands.some(({ name }) => name === COMPACT.name) ? [] : [COMPACT]),
+      ]),
+    },
+    { concurrency: "unbounded" },
+  )
+
+/** Over ACP a missing session is a vague error, and one from elsewhere quietly works in its first directory. */
+export const checkResumable = Effect.fnUntraced(function* (api: Api, cwd: string, sessionId: string) {
+  if (!/^ses\w+$/.test(sessionId)) return yield* sessionGone(TITLE, sessionId)
+  const { directory } = yield* Effect.mapError(api.get(`/session/${sessionId}`, cwd, SessionInfo), (error) =>
+    error.kind === "session-gone" ? sessionGone(TITLE, sessionId) : error,
+  )
+  if ((yield* realLocation(directory)) !== (yield* realLocation(cwd)))
+    return yield* refused(
+      `That OpenCode session works in \`${directory}\`. Continue it from that project, or send \`/new\`.`,
+    )
+})
+
+/** A session keeps its stock title if it is empty, or if the model that names sessions failed. */
+export const sessionsIn = Effect.fnUntraced(function* ({ api, connection }: Server, cwd: string, limit: number) {
+  const found: Array<StoredSession> = []
+  for (const session of yield* listSessions(connection, cwd)) {
+    if (found.length >= limit) break
+    if (!UNTITLED.test(session.title)) found.push(session)
+    else {
+      const [first] = yield* api.get(`/session/${session.id}/message`, cwd, Messages)
+      if (first) found.push({ ...session, title: withoutBriefing(first.parts[0]?.text ?? session.title) })
+    }
+  }
+  return found
+})

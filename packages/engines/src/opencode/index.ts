@@ -1,0 +1,118 @@
+import {
+  type Driver,
+  type DriverSession,
+  defineEngine,
+  type Host,
+  Level,
+  type SessionOptions,
+  type Settings,
+} from "@untether/core"
+import { Effect, Schema, Stream } from "effect"
+import { refused } from "../acp/connection.ts"
+import type { Profile } from "../acp/profile.ts"
+import { openSession } from "../acp/session.ts"
+import { checkResumable, modelsIn, sessionsIn, survey } from "./directory.ts"
+import { Providers } from "./schema.ts"
+import { INSTALL, type Server, TITLE } from "./server.ts"
+import { makeServers, startupFiles } from "./servers.ts"
+import { sideChannel } from "./side-channel.ts"
+import { describe, normalise } from "./tools.ts"
+
+const ID = "opencode"
+
+/** The agent for each level. Our plugin makes them all ask, and the level decides what is approved unasked. */
+const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
+  plan: ["plan"],
+  ask: working,
+  edits: working,
+  auto: working,
+  full: working,
+})
+
+const withholdsAllowRules = ({ level, strict }: Settings) => level === "plan" || (level === "ask" && strict === true)
+
+const open = Effect.fnUntraced(function* (host: Host, server: Server, options: SessionOptions) {
+  const { cwd, resume, settings: opening } = options
+  const { agents, models, commands } = yield* survey(server.api, cwd)
+  if (resume !== undefined) yield* checkResumable(server.api, cwd, resume)
+  const profile: Profile = {
+    id: ID,
+    title: TITLE,
+    modes: modes(agents),
+    defaults: { model: models.find(({ isDefault }) => isDefault)?.id, reasoning: "default" },
+    steers: true,
+    // OpenCode drops a prompt that begins like a command that it does not have.
+    passes: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
+    normalise,
+    describe,
+    sideChannel: sideChannel(server, cwd),
+  }
+  const session = yield* openSession(profile, server.connection, host, options)
+  const tooLoose = (settings: Settings) => withholdsAllowRules(settings) && !withholdsAllowRules(opening)
+  return {
+    ...session,
+    run: (prompt, settings = opening) =>
+      tooLoose(settings)
+        ? Stream.fail(
+            refused(`This OpenCode session was opened for more than ${settings.level}. Resume it at that level.`),
+          )
+        : session.run(prompt, settings),
+    reusable: (settings) =>
+      withholdsAllowRules(settings) === withholdsAllowRules(opening) ? session.reusable() : Effect.succeed(false),
+    commands: Effect.succeed(commands),
+  } satisfies DriverSession
+})
+
+/** Set to reach a cloud's own models, which take more than a key. */
+const CLOUDS: ReadonlyArray<readonly [sign: string, prefix: string]> = [
+  ["AWS_BEARER_TOKEN_BEDROCK", "AWS_"],
+  ["AZURE_RESOURCE_NAME", "AZURE_"],
+  ["VERTEX_LOCATION", "VERTEX_"],
+]
+
+export const opencode = defineEngine({
+  id: ID,
+  title: TITLE,
+  binary: "opencode",
+  install: INSTALL,
+  capabilities: {
+    levels: Level.literals,
+    approvals: true,
+    denyReason: true,
+    questions: true,
+    steering: true,
+    images: true,
+    cost: true,
+  },
+  resume: {
+    line: (id) => `opencode --session ${id}`,
+    pattern: /opencode(?:\s+run)?\s+(?:--session|-s)\s+(ses_[a-z0-9]+)/i,
+  },
+  environment: {
+    prefixes: ["OPENCODE_"],
+    keeps: (name, all) =>
+      name.endsWith("_API_KEY") || CLOUDS.some(([sign, prefix]) => all[sign] && name.startsWith(prefix)),
+  },
+  options: Schema.Struct({ model: Schema.optional(Schema.String) }),
+  make: Effect.fnUntraced(function* ({ model }, host) {
+    const serverFor = yield* makeServers(host)
+    return {
+      open: (options) =>
+        Effect.flatMap(serverFor(options.cwd, withholdsAllowRules(options.settings)), (server) =>
+          open(host, server, options),
+        ),
+      defaults: { model },
+      sessions: (cwd, limit) =>
+        Effect.scoped(Effect.flatMap(serverFor(cwd), (server) => sessionsIn(server, cwd, limit))),
+      models: (cwd) => Effect.scoped(Effect.flatMap(serverFor(cwd), ({ api }) => modelsIn(api, cwd))),
+      inspect: Effect.gen(function* () {
+        const { api, connection } = yield* serverFor(host.home)
+        const { providers } = yield* api.get("/config/providers", host.home, Providers)
+        // Its own hosted provider is listed with or without an account.
+        const login = providers.some(({ id }) => id !== "opencode") ? "signed in" : "unknown"
+        return { version: connection.agent.agentInfo?.version, login } as const
+      }).pipe(Effect.scoped),
+      startupFiles: (cwd) => startupFiles(host, cwd),
+    } satisfies Driver
+  }),
+})

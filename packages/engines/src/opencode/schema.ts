@@ -1,0 +1,92 @@
+import { Schema } from "effect"
+
+const Text = Schema.optional(Schema.String)
+const table = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
+
+export const Agents = Schema.Array(
+  Schema.Struct({
+    name: Schema.String,
+    mode: Schema.String,
+    hidden: Schema.optionalWith(Schema.Boolean, { nullable: true }),
+    permission: Schema.Array(Schema.Struct({ permission: Schema.String })),
+  }),
+)
+export const Commands = Schema.Array(
+  Schema.Struct({ name: Schema.String, description: Schema.optionalWith(Schema.String, { nullable: true }) }),
+)
+export const Config = Schema.Struct({ model: Text })
+export const Providers = Schema.Struct({
+  providers: Schema.Array(
+    Schema.Struct({
+      id: Schema.String,
+      models: table(Schema.Struct({ name: Schema.String, variants: Schema.optional(table(Schema.Unknown)) })),
+    }),
+  ),
+})
+export const SessionInfo = Schema.Struct({ directory: Schema.String })
+export const Messages = Schema.Array(Schema.Struct({ parts: Schema.Array(Schema.Struct({ text: Text })) }))
+
+const asked = { id: Schema.String, sessionID: Schema.String }
+
+export const PermissionAsked = Schema.Struct({
+  ...asked,
+  permission: Schema.String,
+  patterns: Schema.Array(Schema.String),
+  metadata: table(Schema.Unknown),
+  tool: Schema.optional(Schema.Struct({ callID: Schema.String })),
+})
+export type PermissionAsked = typeof PermissionAsked.Type
+
+const Step = Schema.Struct({
+  type: Schema.Literal("step-finish"),
+  cost: Schema.Number,
+  tokens: Schema.Struct({
+    input: Schema.Number,
+    output: Schema.Number,
+    reasoning: Schema.Number,
+    cache: Schema.Struct({ read: Schema.Number, write: Schema.Number }),
+  }),
+})
+export type Step = typeof Step.Type
+
+const ToolPart = Schema.Struct({
+  type: Schema.Literal("tool"),
+  callID: Schema.String,
+  state: Schema.Struct({ status: Schema.String, input: Schema.Unknown }),
+})
+
+const event = <const Types extends ReadonlyArray<string>, A, I>(types: Types, properties: Schema.Schema<A, I>) =>
+  Schema.Struct({ type: Schema.Literal<Array<Types[number]>>(...types), properties })
+const about = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
+  Schema.Struct({ sessionID: Schema.String, ...fields })
+
+const Payload = Schema.Union(
+  event(["permission.asked"], PermissionAsked),
+  event(
+    ["question.asked"],
+    Schema.Struct({
+      ...asked,
+      questions: Schema.Array(
+        Schema.Struct({
+          question: Schema.String,
+          options: Schema.Array(Schema.Struct({ label: Schema.String, description: Text })),
+          multiple: Schema.optional(Schema.Boolean),
+        }),
+      ),
+    }),
+  ),
+  event(["permission.replied", "question.replied", "question.rejected"], about({ requestID: Schema.String })),
+  event(["session.created", "session.updated"], about({ info: Schema.Struct({ parentID: Schema.String }) })),
+  event(["session.status"], about({ status: Schema.Struct({ type: Schema.String, message: Text }) })),
+  event(["message.updated"], about({ info: Schema.Struct({ id: Schema.String, summary: Schema.Literal(true) }) })),
+  event(
+    ["message.part.updated"],
+    about({
+      part: Schema.Union(Step, ToolPart),
+    }),
+  ),
+)
+
+/** The events that we use, in the forms that we use: a session only if it is a subagent's, a message if it is a summary. */
+export const ServerEvent = Schema.Struct({ directory: Schema.String, payload: Payload })
+export type ServerEvent = typeof ServerEvent.Type

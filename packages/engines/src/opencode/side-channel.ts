@@ -1,0 +1,103 @@
+import type { Usage } from "@untether/core"
+import { Effect } from "effect"
+import type { Conversation, SideChannel } from "../acp/profile.ts"
+import type { Answer } from "../acp/requests.ts"
+import type { PermissionAsked, ServerEvent, Step } from "./schema.ts"
+import type { Server } from "./server.ts"
+import { approvalOf } from "./tools.ts"
+
+/** The last events are sent before the prompt's response, but by another way. This is for when none comes. */
+const STRAGGLERS = "500 millis"
+
+const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
+  costUsd: (usage.costUsd ?? 0) + cost,
+  inputTokens: (usage.inputTokens ?? 0) + tokens.input + tokens.cache.read + tokens.cache.write,
+  outputTokens: (usage.outputTokens ?? 0) + tokens.output + tokens.reasoning,
+  modelCalls: (usage.modelCalls ?? 0) + 1,
+})
+
+/**
+ * What ACP leaves out, from OpenCode's port: questions, retries, summaries and the turn's own cost. Approvals all go
+ * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
+ */
+export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd: string) =>
+  Effect.fnUntraced(function* ({ sessionId, requests, report, insist }: Conversation) {
+    const family = new Set([sessionId])
+    const idle = yield* Effect.makeLatch(true)
+    const running = new Map<string, { input?: unknown; approved?: string }>()
+    let summaries = new Set<string>()
+    let usage: Usage = {}
+    let notices = 0
+
+    const onPermission = (asked: PermissionAsked, directory: string) => {
+      const call = running.get(asked.tool?.callID ?? "")
+      const approval = { ...approvalOf(asked, cwd, call?.input), subagent: asked.sessionID !== sessionId }
+      const post = (body: object) => api.post(`/permission/${asked.id}/reply`, directory, body)
+      const answer: Answer = (reply) => {
+        if (reply?._tag !== "Approve")
+          return post({ reply: "reject", message: reply?._tag === "Deny" ? reply.reason : undefined })
+        if (call && approval.access === "command") call.approved = approval.subject
+        return post({ reply: "once" })
+      }
+      // A command that reaches outside the project is asked about twice.
+      return call?.approved === approval.subject ? post({ reply: "once" }) : requests.raise(asked.id, approval, answer)
+    }
+
+    const onEvent = ({ directory, payload: { type, properties } }: ServerEvent): Effect.Effect<void> => {
+      if ((type === "session.created" || type === "session.updated") && family.has(properties.info.parentID))
+        family.add(properties.sessionID)
+      if (!family.has(properties.sessionID)) return Effect.void
+      switch (type) {
+        case "permission.asked":
+          return onPermission(properties, directory)
+        case "question.asked": {
+          const questions = properties.questions.map(({ question, ...rest }) => ({ text: question, ...rest }))
+          return requests.raise(properties.id, { kind: "question", questions }, (reply) =>
+            reply?._tag === "Answer"
+              ? api.post(`/question/${properties.id}/reply`, directory, { answers: reply.answers })
+              : api.post(`/question/${properties.id}/reject`, directory, {}),
+          )
+        }
+        // One denial also rejects the session's other open requests.
+        case "permission.replied":
+        case "question.replied":
+        case "question.rejected":
+          return requests.withdraw(properties.requestID)
+        case "session.status": {
+          const { type: status, message = "The provider did not answer" } = properties.status
+          const text = `${message.replace(/\.$/, "")}. Trying again.`
+          if (status === "retry") return report(`notice-${++notices}`, { kind: "notice", text, retrying: true })
+          if (properties.sessionID !== sessionId) return Effect.void
+          // A cancel that comes before OpenCode is busy is lost.
+          return status === "idle" ? idle.open : Effect.zipRight(idle.close, insist)
+        }
+        case "message.updated":
+          if (summaries.has(properties.info.id)) return Effect.void
+          summaries.add(properties.info.id)
+          return report(`notice-${++notices}`, { kind: "notice", text: "Compacting the conversation." })
+        case "message.part.updated": {
+          const { part } = properties
+          if (part.type === "step-finish") {
+            usage = withStep(usage, part)
+            return report("usage", { kind: "usage", usage })
+          }
+          if (part.state.status === "completed" || part.state.status === "error") running.delete(part.callID)
+          else running.set(part.callID, Object.assign(running.get(part.callID) ?? {}, { input: part.state.input }))
+          return Effect.void
+        }
+        default:
+          return Effect.void
+      }
+    }
+
+    yield* listen(onEvent)
+    return {
+      beginTurn: Effect.suspend(() => {
+        usage = {}
+        summaries = new Set()
+        running.clear()
+        return idle.close
+      }),
+      endTurn: Effect.map(Effect.timeoutOption(idle.await, STRAGGLERS), () => ({ usage, asides: summaries })),
+    } satisfies SideChannel
+  })
