@@ -1,0 +1,39 @@
+import { cleanRich, cleanText } from "@untether/bridge/text/clean"
+import type { RichText, Span } from "@untether/bridge/text/rich"
+import type { Content } from "@untether/bridge/transport/transport"
+import type { TelegramInlineKeyboardMarkup, TelegramMessageEntity } from "gramio"
+
+export const LIMITS = { length: 4096, spans: 100, downloadBytes: 20 * 2 ** 20, uploadBytes: 50 * 2 ** 20 }
+
+const ENTITY_TYPES: Record<Span["style"], TelegramMessageEntity["type"]> = {
+  bold: "bold",
+  italic: "italic",
+  strike: "strikethrough",
+  code: "code",
+  pre: "pre",
+  link: "text_link",
+  quote: "blockquote",
+  collapsed: "expandable_blockquote",
+}
+
+/** Text and entities as Telegram takes them, whether or not the text was cleaned before. */
+export const formatted = (body: RichText): { text: string; entities: Array<TelegramMessageEntity> } => {
+  const expanded = cleanRich(body)
+  // Expanding tabs must not push a message that fitted over the limit.
+  const { text, spans } =
+    expanded.text.length > LIMITS.length ? cleanRich({ ...body, text: body.text.replaceAll("\t", " ") }) : expanded
+  return { text, entities: spans.map(({ style, ...span }) => ({ type: ENTITY_TYPES[style], ...span })) }
+}
+
+/** A name, label or toast, within the number of characters that Telegram allows it. */
+export const clipped = (text: string, most: number): string => {
+  const characters = [...cleanText(text)]
+  return characters.length > most ? `${characters.slice(0, most - 1).join("")}…` : characters.join("")
+}
+
+export const keyboard = ({ buttons }: Content): TelegramInlineKeyboardMarkup | undefined =>
+  buttons && {
+    inline_keyboard: buttons.map((row) =>
+      row.map(({ label, data, style }) => ({ text: cleanText(label), callback_data: data, style })),
+    ),
+  }

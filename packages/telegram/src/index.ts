@@ -1,0 +1,16 @@
+import type { Transport, TransportDown } from "@untether/bridge/transport/transport"
+import { Layer } from "effect"
+import { type BotApiOptions, layerBotApi } from "./http.ts"
+import type { OutboxOptions } from "./outbox.ts"
+import { layerTransport } from "./transport.ts"
+
+export { BotApi } from "./bot-api.ts"
+export { ApiError, BadToken, type CallError } from "./errors.ts"
+export { BotInfo, ChatInfo, getChat, getMe } from "./lookups.ts"
+export { type BotApiOptions, layerBotApi, layerTransport }
+
+export interface TelegramOptions extends BotApiOptions, OutboxOptions {}
+
+/** The Telegram transport. Building it makes no call, and fails only on a base URL or a proxy that is not a URL. */
+export const layerTelegram = (options: TelegramOptions): Layer.Layer<Transport, TransportDown> =>
+  Layer.provide(layerTransport(options), layerBotApi(options))

@@ -1,0 +1,61 @@
+import type { Address } from "@untether/bridge/transport/incoming"
+import { Transport } from "@untether/bridge/transport/transport"
+import { Context, Effect, flow, Layer, Schema, Stream } from "effect"
+import { BotApi, patiently, request } from "./bot-api.ts"
+import { clipped, LIMITS } from "./content.ts"
+import { asTransportError } from "./errors.ts"
+import { download } from "./files.ts"
+import { checkTopics, getMember } from "./lookups.ts"
+import { createTopic, edit, remove, removeButtons, renameTopic, send } from "./messages.ts"
+import { Outbox, type OutboxOptions } from "./outbox.ts"
+import { connect, receive } from "./poller.ts"
+
+const acknowledge = (tapId: string, toast?: string) =>
+  request("answerCallbackQuery", { callback_query_id: tapId, text: toast && clipped(toast, 200) }, Schema.Unknown).pipe(
+    Effect.ignore,
+  )
+
+/** One name that Telegram does not take would cost the whole menu, so those are left out. */
+const setMenu = (menu: Parameters<Transport["Type"]["setMenu"]>[0]) => {
+  const commands = menu
+    .filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
+    .slice(0, 100)
+    .map(({ name, description }) => ({ command: name, description: clipped(description.trim() || name, 256) }))
+  return patiently(request("setMyCommands", { commands }, Schema.Unknown)).pipe(
+    Effect.mapError(asTransportError),
+    Effect.asVoid,
+  )
+}
+
+/** Only a supergroup's messages have addresses. */
+const linkTo = ({ chat, topic }: Address, messageId: string) => {
+  const id = /^-100(\d{10,})$/.exec(chat)?.[1]
+  return id && ["https://t.me/c", id, topic, messageId].filter(Boolean).join("/")
+}
+
+const make = Effect.gen(function* () {
+  // Only these two, so that calls run with their caller's scope, logger and clock.
+  const services = Context.pick(BotApi, Outbox)(yield* Effect.context<BotApi | Outbox>())
+  const provide = <A, E>(effect: Effect.Effect<A, E, BotApi | Outbox>) => Effect.provide(effect, services)
+  return Transport.of({
+    limits: LIMITS,
+    connect: provide(connect),
+    receive: flow(receive, provide),
+    send: flow(send, provide),
+    edit: flow(edit, provide),
+    removeButtons: flow(removeButtons, provide),
+    remove: flow(remove, provide),
+    acknowledge: flow(acknowledge, provide),
+    download: (file) => Stream.provideContext(download(file), services),
+    setMenu: flow(setMenu, provide),
+    isAdmin: (chat, user) => provide(Effect.map(getMember(chat, user), ({ admin }) => admin)),
+    checkTopics: flow(checkTopics, provide),
+    createTopic: flow(createTopic, provide),
+    renameTopic: flow(renameTopic, provide),
+    linkTo,
+  })
+})
+
+/** The Telegram transport, over whichever `BotApi` is provided. */
+export const layerTransport = (options: OutboxOptions = {}): Layer.Layer<Transport, never, BotApi> =>
+  Layer.provide(Layer.effect(Transport, make), Outbox.Default(options))

@@ -1,0 +1,48 @@
+import type { Priority } from "@untether/bridge/transport/transport"
+import { Order } from "effect"
+import { type History, OVERALL, opensAt, type Window } from "./windows.ts"
+
+export interface Queued {
+  readonly kind: "send" | "delete" | "edit"
+  readonly priority: Priority
+  /** Writes in one lane of a chat go one at a time. Other lanes do not wait for a slow one. */
+  readonly lane: string
+  readonly running: boolean
+}
+
+export interface ChatQueue<Write extends Queued> {
+  /** Waiting and running, oldest first. */
+  readonly writes: ReadonlyArray<Write>
+  readonly history: History
+  readonly pausedUntil: number
+}
+
+const PRIORITIES = { answer: 0, feedback: 1, progress: 2 }
+const KINDS = { send: 0, delete: 1, edit: 2 }
+
+export const byPriority = Order.mapInput(Order.number, (priority: Priority) => PRIORITIES[priority])
+
+const byUrgency = Order.combine<Queued>(
+  Order.mapInput(byPriority, (write) => write.priority),
+  Order.mapInput(Order.number, (write) => KINDS[write.kind]),
+)
+
+/** A chat's next write, and the earliest that it may go. Nothing, if all of them wait for a running one. */
+export const nextWrite = <Write extends Queued>(
+  chat: ChatQueue<Write>,
+  windows: ReadonlyArray<Window>,
+  overall: History,
+): { readonly write: Write; readonly at: number } | undefined => {
+  const busy = new Set(chat.writes.filter((write) => write.running).map((write) => write.lane))
+  const urgentSend = chat.writes.some(
+    (write) => write.kind === "send" && write.priority !== "progress" && !write.running,
+  )
+  const mayGo = (write: Write) =>
+    !busy.has(write.lane) && (!urgentSend || (write.kind !== "delete" && write.priority !== "progress"))
+  const [write] = chat.writes.filter(mayGo).sort(byUrgency)
+  if (!write) return undefined
+  const progress = write.priority === "progress"
+  // A chat's budget is for sends and edits. Should a delete be limited too, its 429 is waited out.
+  const inChat = write.kind === "delete" ? -Infinity : opensAt(windows, chat.history, progress)
+  return { write, at: Math.max(chat.pausedUntil, inChat, opensAt(OVERALL, overall, progress)) }
+}

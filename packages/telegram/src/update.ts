@@ -1,0 +1,60 @@
+import { Schema } from "effect"
+
+const text = Schema.optional(Schema.String)
+const number = Schema.optional(Schema.Number)
+const flag = Schema.optional(Schema.Boolean)
+
+const User = Schema.Struct({ id: Schema.Number, is_bot: flag })
+const Named = Schema.optional(Schema.Struct({ title: text, first_name: text, last_name: text }))
+
+const File = Schema.Struct({ file_id: Schema.String, file_name: text, mime_type: text, file_size: number })
+export type File = typeof File.Type
+
+const Words = Schema.Struct({
+  text,
+  caption: text,
+  rich_message: Schema.optional(Schema.Struct({ blocks: Schema.Array(Schema.Unknown) })),
+})
+export type Words = typeof Words.Type
+
+const common = {
+  ...Words.fields,
+  message_id: Schema.Number,
+  from: Schema.optional(User),
+  forum_topic_created: Schema.optional(Schema.Struct({ is_name_implicit: flag })),
+}
+
+/** A tap can come with no more of its message than the id, the chat and a date of 0. */
+const Message = Schema.Struct({
+  ...common,
+  date: Schema.Number,
+  chat: Schema.Struct({ id: Schema.Number, type: Schema.String }),
+  sender_chat: Schema.optional(Schema.Unknown),
+  message_thread_id: number,
+  is_topic_message: flag,
+  reply_to_message: Schema.optional(Schema.Struct(common)),
+  quote: Schema.optional(Schema.Struct({ text: Schema.String })),
+  forward_origin: Schema.optional(
+    Schema.Struct({ sender_user: Named, sender_chat: Named, chat: Named, sender_user_name: text }),
+  ),
+  media_group_id: text,
+  migrate_to_chat_id: number,
+  photo: Schema.optional(Schema.Array(File)),
+  document: Schema.optional(File),
+  video: Schema.optional(File),
+  video_note: Schema.optional(File),
+  audio: Schema.optional(File),
+  voice: Schema.optional(File),
+  sticker: Schema.optional(File),
+})
+export type Message = typeof Message.Type
+
+/** The parts of an update that the bridge reads. */
+export const Update = Schema.Struct({
+  message: Schema.optional(Message),
+  edited_message: Schema.optional(Message),
+  callback_query: Schema.optional(
+    Schema.Struct({ id: Schema.String, from: User, data: text, message: Schema.optional(Message) }),
+  ),
+})
+export type Update = typeof Update.Type
