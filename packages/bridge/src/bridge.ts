@@ -50,6 +50,7 @@ const serve = Effect.fnUntraced(function* (options: BridgeOptions) {
     keepMenu(commands),
     announceReloads,
     warmMainChat,
+    ...features.flatMap((feature) => feature.chore ?? []),
     Effect.repeat(prune, Schedule.spaced("6 hours")),
   ]
   for (const chore of chores)

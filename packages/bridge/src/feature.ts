@@ -5,7 +5,11 @@ import type { Services } from "./services.ts"
 
 /** A capability that plugs into the bridge. It is built once at start-up, and what it starts ends with the scope. */
 export type Feature = Effect.Effect<
-  Hooks & { readonly commands?: ReadonlyArray<Command> },
+  Hooks & {
+    readonly commands?: ReadonlyArray<Command>
+    /** Runs in the background once the bridge is listening. No job may be submitted sooner. */
+    readonly chore?: Effect.Effect<unknown, never, Services>
+  },
   never,
   Services | Scope.Scope
 >
