@@ -9,6 +9,7 @@ import { Engines } from "./engines/engines.ts"
 import { LiveSessions } from "./engines/live-sessions.ts"
 import { ProcessOwner } from "./engines/process-owner.ts"
 import { Extensions } from "./extension.ts"
+import { Scheduler } from "./features/schedule/scheduler.ts"
 import { Material } from "./intake/material.ts"
 import { checkDefaultEngine } from "./lifecycle/checks.ts"
 import { Lifecycle } from "./lifecycle/lifecycle.ts"
@@ -52,6 +53,7 @@ const store = Layer.mergeAll(
 
 /** Read from the bottom up: each line is built on those below it, and closed before them. */
 export const layerServices = Material.Default.pipe(
+  Layer.provideMerge(Scheduler.Default),
   Layer.provideMerge(Runs.Default),
   Layer.provideMerge(Layer.mergeAll(RunQueue.Default, Asking.Default, Bindings.Default, Offered.Default)),
   Layer.provideMerge(Layer.mergeAll(Delivery.Default, Router.Default, LiveSessions.Default)),

@@ -1,4 +1,5 @@
 import type { Feature } from "../feature.ts"
+import { schedule } from "./schedule/index.ts"
 
 /** Their hooks run in this order. */
-export const FEATURES: ReadonlyArray<Feature> = []
+export const FEATURES: ReadonlyArray<Feature> = [schedule]
