@@ -1,5 +1,5 @@
 import { Cron as Croner } from "croner"
-import type { Cron, Fetch, Triggers, Webhook } from "./config.ts"
+import type { Cron, Triggers, Webhook } from "./config.ts"
 import { type Checked, type Fault, missing, unless } from "./faults.ts"
 import type { KeyPath } from "./table.ts"
 import { CRON_OPTIONS, type CronTable, type TriggersTable, type WebhookTable } from "./trigger-schema.ts"
@@ -18,7 +18,7 @@ const NEEDS = {
 
 const hasTarget = (hook: typeof WebhookTable.Type): hook is Webhook => hook[NEEDS[hook.action]] !== undefined
 
-const hasSource = (cron: typeof CronTable.Type): cron is Cron & { readonly fetch?: Fetch } =>
+const hasSource = (cron: typeof CronTable.Type): cron is Cron =>
   cron.fetch === undefined || cron.fetch[NEEDS[cron.fetch.type]] !== undefined
 
 const keyOf = (kind: "crons" | "webhooks", index: number): KeyPath => ["triggers", kind, String(index)]

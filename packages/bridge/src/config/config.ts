@@ -49,6 +49,8 @@ export interface Config extends Omit<typeof ConfigFile.Type, "projects" | "trigg
 
 /** Local services take placeholder keys such as `none`, and hiding those would blank out ordinary words. */
 const SHORTEST_SECRET = 6
+/** A header that only says where its secret is kept. */
+const TEMPLATE = /^\{\{.*\}\}$/
 
 /** What must appear in no log or message: the secret keys, and headers and free-form values named like them. */
 export const secretsOf = ({ telegram, chat, triggers, transports, plugins }: Config): ReadonlyArray<string> => {
@@ -61,7 +63,7 @@ export const secretsOf = ({ telegram, chat, triggers, transports, plugins }: Con
     ...declared.flatMap((secret) => (secret ? [Redacted.value(secret)] : [])),
     ...secretsByName([transports, plugins.settings, headers]).map((value) => value.replace(/^(Bearer|Basic) +/i, "")),
   ]
-  return [...new Set(all)].filter((secret) => secret.length >= SHORTEST_SECRET)
+  return [...new Set(all)].filter((secret) => secret.length >= SHORTEST_SECRET && !TEMPLATE.test(secret))
 }
 
 export const modeOf = ({ chat }: Config): "assistant" | "workspace" | "handoff" => {

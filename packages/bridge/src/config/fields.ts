@@ -4,7 +4,10 @@ import { Redacted, Schema } from "effect"
 
 export const text = Schema.Trim.pipe(Schema.nonEmptyString()).annotations({ title: "a string that is not blank" })
 export const anyText = Schema.Trim.annotations({ title: "a string" })
-export const flag = Schema.Boolean.annotations({ title: "`true` or `false`" })
+
+// The Python bridges take a number or a boolean in quotes, so files have them.
+const anyNumber = Schema.Union(Schema.Number, Schema.NumberFromString)
+export const flag = Schema.Union(Schema.Boolean, Schema.BooleanFromString).annotations({ title: "`true` or `false`" })
 
 export const textThat = (title: string, test: (value: string) => boolean) =>
   text.pipe(Schema.filter(test)).annotations({ title })
@@ -25,7 +28,7 @@ export const oneOf = <const Word extends string>(...words: ReadonlyArray<Word>) 
 const ranged =
   (noun: string, inner: Schema.Schema<number>) =>
   (least: number, most = Number.POSITIVE_INFINITY) =>
-    inner.pipe(Schema.between(least, most)).annotations({
+    Schema.compose(anyNumber, inner.pipe(Schema.between(least, most))).annotations({
       title: Number.isFinite(most) ? `${noun} from ${least} to ${most}` : `${noun}, ${least} or more`,
     })
 export const integer = ranged("an integer", Schema.Int)

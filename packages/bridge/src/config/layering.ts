@@ -4,7 +4,7 @@ import { ChatTable, TelegramTable } from "./chat-schema.ts"
 import type { Environment } from "./locate.ts"
 import { ConfigFile, EngineTable } from "./schema.ts"
 import { keysOf, schemaAt } from "./shape.ts"
-import { isTable, type KeyPath, merged, type Table, tableAt, valueAt, without, withValue } from "./table.ts"
+import { isTable, type KeyPath, merged, startsWith, type Table, tableAt, valueAt, without, withValue } from "./table.ts"
 
 export interface LoadOptions {
   /** Built-in engines and plugins' alike. */
@@ -21,7 +21,7 @@ export interface LoadOptions {
 export interface Layered {
   readonly table: Table
   /** The keys that did not come from the file, strongest first. */
-  readonly origins: ReadonlyArray<{ readonly key: KeyPath; readonly source: string }>
+  readonly origins: ReadonlyArray<{ readonly key: KeyPath; readonly source: string; readonly value: unknown }>
 }
 
 export const TOP_LEVEL_KEYS = [...keysOf(ConfigFile.ast), "transports", "engines"]
@@ -97,6 +97,14 @@ const fromEnvironment = (table: Table, { env = {}, engines }: LoadOptions) =>
       }),
   )
 
+/** The variable or flag that supplied a key, if one did. */
+export const sourceOf = (key: KeyPath, origins: Layered["origins"]): string | undefined =>
+  origins.find(
+    (origin) =>
+      startsWith(key, origin.key) &&
+      (!isTable(origin.value) || valueAt(origin.value, key.slice(origin.key.length)) !== undefined),
+  )?.source
+
 export const layer = (file: Table, options: LoadOptions): Layered => {
   const base = inProperPlaces(file, options.engines)
   const flags = [
@@ -106,6 +114,6 @@ export const layer = (file: Table, options: LoadOptions): Layered => {
   const overrides = [...fromEnvironment(base, options), ...flags.filter(({ value }) => value !== undefined)]
   return {
     table: withTopicScope(overrides.reduce((all, { key, value }) => merged(all, withValue({}, key, value)), base)),
-    origins: overrides.map(({ key, source }) => ({ key, source })).reverse(),
+    origins: overrides.toReversed(),
   }
 }

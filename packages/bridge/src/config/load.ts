@@ -7,7 +7,7 @@ import { checkTriggers, eachTrigger, triggerWarnings } from "./check-triggers.ts
 import type { Config } from "./config.ts"
 import { ConfigError } from "./config-error.ts"
 import { type Checked, check, type Fault, faultsOf, unless } from "./faults.ts"
-import { type Layered, type LoadOptions, layer } from "./layering.ts"
+import { type Layered, type LoadOptions, layer, sourceOf } from "./layering.ts"
 import { readTable } from "./read.ts"
 import { ConfigFile } from "./schema.ts"
 import { dotted, isTable, startsWith, type Table, tableAt } from "./table.ts"
@@ -107,7 +107,11 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
 
 /** Names where a fault came from: the file, a variable or a flag. */
 export const describe = ({ key, says }: Fault, path: string, origins: Layered["origins"] = []): string =>
-  `${origins.find((origin) => startsWith(key, origin.key))?.source ?? path}: \`${dotted(key)}\` ${says}`
+  `${sourceOf(key, origins) ?? path}: \`${dotted(key)}\` ${says}`
+
+/** A missing key has often only been misspelt or misplaced, in its own table or one above. */
+const isClue = (warning: Fault, faults: ReadonlyArray<Fault>) =>
+  faults.some(({ key, incomplete }) => incomplete && startsWith(key, warning.key.slice(0, -1)))
 
 const MOST_FAULTS_SHOWN = 5
 
@@ -122,8 +126,7 @@ export const loadLayered = (
   const { config, tolerated, warnings } = judge(layered.table, path, options)
   const lines = (faults: ReadonlyArray<Fault>) => faults.map((fault) => describe(fault, path, layered.origins))
   return Either.mapBoth(config, {
-    // A key that is missing has often only been misspelt, and then the warning is the clue.
-    onLeft: (faults) => invalid(lines(faults.some(({ incomplete }) => incomplete) ? [...faults, ...warnings] : faults)),
+    onLeft: (faults) => invalid(lines([...faults, ...warnings.filter((warning) => isClue(warning, faults))])),
     onRight: (config) => ({ config, warnings: [...new Set(lines([...tolerated, ...warnings]))] }),
   })
 }

@@ -3,7 +3,7 @@ import { parse, patch } from "@decimalturn/toml-patch"
 import { Either } from "effect"
 import { ConfigError } from "./config-error.ts"
 import { parseToml, withoutMarks } from "./read.ts"
-import { isTable, type KeyPath, type Table, valueAt, without, withValue } from "./table.ts"
+import { dotted, isTable, type KeyPath, leaves, type Table, valueAt, without, withValue } from "./table.ts"
 
 /** Removals are made first, so a table in both is replaced. */
 export interface Edit {
@@ -14,12 +14,20 @@ export interface Edit {
 const applied = (table: Table, { set = [], unset = [] }: Edit) =>
   set.reduce((all, [key, value]) => withValue(all, key, value), unset.reduce(without, table))
 
-/** New tables get a `[header]` of their own, however deep. */
-const FORMAT = { inlineTableStart: 99 }
+/** Gives a table its `[header]`, where TOML allows one. The library would add dotted keys at the top of the file. */
+const withHeader = (text: string, table: KeyPath) => {
+  const longer = `${text.trim() === "" ? "" : `${text.trimEnd()}\n\n`}[${dotted(table)}]\n`
+  return table.length > 0 && Either.isRight(parseToml(longer, "")) ? longer : text
+}
 
 const rewrite = (text: string, edit: Edit) => {
+  const tables = (edit.set ?? []).flatMap(([key, value]) => leaves(value, key).map(([leaf]) => leaf.slice(0, -1)))
   const plain = withoutMarks(text)
-  const patched = patch(plain, applied(parse(plain), edit), { ...FORMAT, ...(plain ? {} : { trailingNewline: 1 }) })
+  const patched = patch(
+    tables.reduce(withHeader, plain),
+    applied(parse(plain), edit),
+    plain ? {} : { trailingNewline: 1 },
+  )
   const mark = text.startsWith("\uFEFF") ? "\uFEFF" : ""
   return mark + (text.includes("\r\n") ? patched.replaceAll("\n", "\r\n") : patched)
 }

@@ -19,15 +19,19 @@ export const readText = (path: string): Either.Either<string, ConfigError> =>
   })
 
 /** The parser's own words can quote a value, so they are passed on only where they name a key. */
+const advice = (complaint: string, line: string) => {
+  if (/^Cannot (redefine|extend|use dotted)/.test(complaint)) return `${complaint} Keep one of the two.`
+  if (line.includes("\u00A0")) return "It has a no-break space, as text copied from a web page can. Retype its spaces."
+  return 'Write `key = value`, with text in straight "quotes", and close every quote and bracket.'
+}
+
 const explain = (error: unknown, text: string, path: string) => {
   const facts: Table = error instanceof Error ? { ...error, message: error.message } : {}
   const line = Number(facts.line ?? valueAt(facts, ["location", "start", "line"]))
-  const key = /^\s*([\w.-]+)\s*=\s*[^=\s]/.exec(text.split("\n")[line - 1] ?? "")?.[1]
+  const written = text.split("\n")[line - 1] ?? ""
+  const key = /^\s*([\w.-]+)\s*=\s*[^=\s]/.exec(written)?.[1]
   const place = `${line ? ` at line ${line}` : ""}${key ? ` (\`${key}\`)` : ""}`
-  const advice = /^Cannot (redefine|extend|use dotted)/.test(String(facts.message))
-    ? `${facts.message} Keep one of the two.`
-    : 'Write `key = value`, with text in straight "quotes", and close every quote and bracket.'
-  return new ConfigError("malformed", `${path} is not valid TOML${place}. ${advice}`)
+  return new ConfigError("malformed", `${path} is not valid TOML${place}. ${advice(String(facts.message), written)}`)
 }
 
 export const withoutMarks = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n")

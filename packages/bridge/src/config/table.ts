@@ -36,11 +36,13 @@ export const without = (table: Table, [key = "", ...rest]: KeyPath): Table => {
   return Object.fromEntries(Object.entries(table).filter(([name]) => name !== key))
 }
 
-/** Lays one table over another, key by key. */
+/** Lays one table over another, key by key. `undefined`, which only code can write, counts as absent. */
 export const merged = (under: Table, over: Table): Table => ({
   ...under,
   ...Object.fromEntries(
-    Object.entries(over).map(([key, value]) => [key, isTable(value) ? merged(tableAt(under, key), value) : value]),
+    Object.entries(over)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [key, isTable(value) ? merged(tableAt(under, key), value) : value]),
   ),
 })
 
