@@ -19,7 +19,9 @@ export interface Conversation {
 export interface SideChannel {
   readonly beginTurn: Effect.Effect<void>
   /** `asides` are the ids of messages that are the answer only if nothing else is. */
-  readonly endTurn: Effect.Effect<{ readonly usage: Usage; readonly asides: ReadonlySet<string> }>
+  readonly endTurn: (
+    ranToItsEnd: boolean,
+  ) => Effect.Effect<{ readonly usage: Usage; readonly asides: ReadonlySet<string> }>
 }
 
 /** How one agent differs from the next. */

@@ -116,7 +116,7 @@ export const openSession = Effect.fnUntraced(function* (
   const complete = Effect.fnUntraced(function* (ended: Turn, outcome: Either.Either<PromptResult, EngineError>) {
     const { sessionId, side } = ended.live
     const result = Either.getOrUndefined(outcome)
-    const told = side && (yield* side.endTurn)
+    const told = side && (yield* side.endTurn(result !== undefined && !cancelled))
     yield* takeStamp(sessionId)
     turn = undefined
     yield* requests.lapseAll

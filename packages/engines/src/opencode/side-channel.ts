@@ -7,7 +7,7 @@ import type { Server } from "./server.ts"
 import { approvalOf } from "./tools.ts"
 
 /** The last events are sent before the prompt's response, but by another way. This is for when none comes. */
-const STRAGGLERS = "500 millis"
+const STRAGGLERS = "2 seconds"
 
 const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
   costUsd: (usage.costUsd ?? 0) + cost,
@@ -98,6 +98,10 @@ export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd
         running.clear()
         return idle.close
       }),
-      endTurn: Effect.map(Effect.timeoutOption(idle.await, STRAGGLERS), () => ({ usage, asides: summaries })),
+      endTurn: (ranToItsEnd) =>
+        Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, STRAGGLERS), () => ({
+          usage,
+          asides: summaries,
+        })),
     } satisfies SideChannel
   })

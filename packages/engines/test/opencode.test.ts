@@ -1,0 +1,252 @@
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "@effect/vitest"
+import { engineEnvironment, makeRunner, Reply, type Settings } from "@untether/core"
+import { conformance } from "@untether/testkit/conformance"
+import { type Recording, readRecording, replay } from "@untether/testkit/replay"
+import { Effect } from "effect"
+import { opencode } from "../src/opencode/index.ts"
+import { approvalOf, describe as describeCall, normalise } from "../src/opencode/tools.ts"
+import { onHost, scratch, turn } from "./acp-support.ts"
+import { withPort } from "./opencode-port.ts"
+
+const recordings = new URL("recordings/opencode/", import.meta.url)
+const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, recordings))
+
+const version = (printed: string): Recording => [
+  { dir: "spawn", data: [] },
+  { dir: "out", data: printed },
+]
+const exchange = (method: string, result: object, ...between: Recording): Recording => [
+  { dir: "in", data: { id: method, method } },
+  ...between,
+  { dir: "out", data: { id: method, result } },
+]
+const greeting: Recording = [
+  { dir: "spawn", data: [] },
+  ...exchange("initialize", {
+    protocolVersion: 1,
+    agentInfo: { version: "1.19.5" },
+    agentCapabilities: { sessionCapabilities: { list: {} } },
+  }),
+]
+const started = [...version("1.19.5"), ...greeting]
+const modes = { currentModeId: "build", availableModes: [{ id: "build", name: "build" }] }
+const event = (type: string, properties: object): Recording[number] => ({
+  dir: "out",
+  data: { directory: "/project", payload: { type, properties: { sessionID: "ses_1", ...properties } } },
+})
+const posted = (route: string, body: object): Recording[number] => ({
+  dir: "in",
+  data: { method: `POST ${route}` },
+  expect: { body },
+})
+const oneTurn = (...lines: Recording): Recording => [
+  ...started,
+  ...exchange("session/new", { sessionId: "ses_1", modes }),
+  ...exchange(
+    "session/prompt",
+    { stopReason: "end_turn" },
+    ...lines,
+    event("session.status", { status: { type: "idle" } }),
+  ),
+]
+
+const start = Effect.fnUntraced(function* (recording: Recording, routes = {}, env = {}) {
+  const played = yield* replay(recording, { env })
+  const runner = yield* makeRunner(opencode, { host: withPort(routes)(played.host) })
+  const open = (settings: Settings = { level: "edits" }, cwd = "/project", resume?: string) =>
+    runner.open({ cwd, resume, settings })
+  const refusal = (...given: Parameters<typeof open>) =>
+    Effect.flatMap(open(...given), (session) => Effect.map(turn(session, "hi"), ({ end }) => end.failure))
+  return { ...played, runner, open, refusal }
+})
+
+describe("OpenCode", () => {
+  for (const { name, check } of conformance(onHost(opencode, withPort()), recordings)) it.live(name, () => check)
+
+  it.scopedLive("asks for a subagent, and counts its cost", () =>
+    Effect.gen(function* () {
+      const session = yield* (yield* start(recorded("subagent"))).open()
+      const { asked, end } = yield* turn(session, "go", undefined, (id) => session.respond(id, Reply.Approve({})))
+      expect(asked).toMatchObject([{ subject: "touch made.txt", subagent: true }])
+      expect(end.usage).toMatchObject({ modelCalls: 4, costUsd: expect.closeTo(0.01824) })
+    }),
+  )
+
+  it.scopedLive("asks once about a command that reaches outside the project", () =>
+    Effect.gen(function* () {
+      const asks = (id: string, permission: string) => [
+        event("permission.asked", {
+          id,
+          permission,
+          patterns: [],
+          metadata: { command: "ls /" },
+          tool: { callID: "c" },
+        }),
+        posted(`/permission/${id}/reply`, { reply: "once" }),
+      ]
+      const call = (status: string) =>
+        event("message.part.updated", { part: { type: "tool", callID: "c", state: { status, input: {} } } })
+      const { open } = yield* start(
+        oneTurn(call("running"), ...asks("a", "external_directory"), ...asks("b", "bash"), call("completed")),
+      )
+      const session = yield* open()
+      const { asked } = yield* turn(session, "go", undefined, (id) => session.respond(id, Reply.Approve({})))
+      expect(asked).toHaveLength(1)
+    }),
+  )
+
+  it.scopedLive("reports retries and compaction, retires what OpenCode settled, and ignores other sessions", () =>
+    Effect.gen(function* () {
+      const summary = event("message.updated", { info: { id: "m", summary: true } })
+      const { open, sent } = yield* start(
+        oneTurn(
+          event("session.status", { status: { type: "busy" } }),
+          event("session.status", { status: { type: "retry", message: "Overloaded" } }),
+          summary,
+          summary,
+          event("question.asked", { id: "theirs", sessionID: "ses_2", questions: [] }),
+          event("question.asked", { id: "q", questions: [] }),
+          event("question.rejected", { requestID: "q" }),
+        ),
+      )
+      const { finished } = yield* turn(yield* open(), "/etc is full", undefined, () => Effect.void)
+      expect(finished).toMatchObject([
+        { detail: { text: "Overloaded. Trying again.", retrying: true } },
+        { detail: { text: "Compacting the conversation." } },
+        { id: "q", ok: false },
+      ])
+      expect(sent.at(-1)).toMatchObject({ params: { prompt: [{ text: "\u200b/etc is full" }] } })
+    }),
+  )
+
+  it.scopedLive("lets its own commands through, and rejects a question that is denied", () =>
+    Effect.gen(function* () {
+      const question = event("question.asked", { id: "q", questions: [] })
+      const { open, sent } = yield* start(oneTurn(question, posted("/question/q/reject", {})))
+      const session = yield* open()
+      yield* turn(session, "/compact", undefined, (id) => session.respond(id, Reply.Deny({})))
+      expect(sent.at(-2)).toMatchObject({ params: { prompt: [{ text: "/compact" }] } })
+      expect((yield* session.commands).map(({ name }) => name)).toEqual(["init", "compact"])
+    }),
+  )
+
+  it.scopedLive("shares a process until the launch settings or the config differ, or it dies", () =>
+    Effect.gen(function* () {
+      const cwd = yield* scratch
+      const dying: Recording = [
+        { dir: "in", data: { method: "session/new" } },
+        { dir: "exit", data: { code: 1, signal: null } },
+      ]
+      const { open, launches } = yield* start([...started, ...greeting, ...greeting, ...dying, ...greeting])
+      const first = yield* open({ level: "edits" }, cwd)
+      yield* open({ level: "full" })
+      expect(launches).toHaveLength(2)
+      expect(yield* first.reusable({ level: "ask" })).toBe(true)
+      expect(yield* first.reusable({ level: "ask", strict: true })).toBe(false)
+      expect((yield* turn(first, "hi", { level: "plan" })).end.failure?.message).toContain("opened for more than plan")
+
+      yield* open({ level: "plan" }, cwd)
+      expect(launches[2]?.env?.OPENCODE_CONFIG_CONTENT).toContain('"withholdAllowRules":true')
+      writeFileSync(join(cwd, "opencode.json"), "{}")
+      const doomed = yield* open({ level: "edits" }, cwd)
+      expect((yield* turn(doomed, "hi")).end.outcome).toBe("error")
+      expect(yield* (yield* open({ level: "edits" }, cwd)).reusable({ level: "edits" })).toBe(true)
+      expect(launches).toHaveLength(5)
+    }),
+  )
+
+  it.scopedLive("refuses 2.x before starting it", () =>
+    Effect.gen(function* () {
+      const { refusal, launches } = yield* start(version("opencode v2.2.5"))
+      expect((yield* refusal())?.message).toContain("2.2.5 is not supported")
+      expect(launches).toHaveLength(1)
+    }),
+  )
+
+  it.scopedLive("refuses to run when its plugin did not load", () =>
+    Effect.gen(function* () {
+      const { refusal } = yield* start(started, { "/agent": [{ name: "build", mode: "primary", permission: [] }] })
+      expect((yield* refusal())?.message).toContain("did not load the plugin")
+    }),
+  )
+
+  it.scopedLive("resumes neither a missing session nor another directory's", () =>
+    Effect.gen(function* () {
+      const { refusal } = yield* start(started, { "/session/ses_gone": undefined, "/session/ses_odd": [] })
+      expect((yield* refusal(undefined, "/project", "ses_gone"))?.kind).toBe("session-gone")
+      expect((yield* refusal(undefined, "/project", "ses_odd"))?.message).toContain("does not know")
+      expect((yield* refusal(undefined, "/other", "ses_1"))?.message).toContain("works in `/project`")
+    }),
+  )
+
+  it.scopedLive("tells its sessions, models and version, and keeps the user's inline config", () =>
+    Effect.gen(function* () {
+      const untitled = "New session - 2026-01-01T00:00:00.000Z"
+      const sessions = [
+        ["empty", untitled],
+        ["unnamed", untitled],
+        ["named", "Fix it"],
+        ["extra", "More"],
+      ]
+      const { runner, launches } = yield* start(
+        [
+          ...started,
+          ...exchange("session/list", { sessions: sessions.map(([sessionId, title]) => ({ sessionId, title })) }),
+        ],
+        { "/session/empty/message": [], "/session/unnamed/message": [{ parts: [{ text: "Hello" }] }] },
+        { OPENCODE_CONFIG_CONTENT: '{"share":"disabled","plugin":["theirs"]}' },
+      )
+      expect(yield* runner.sessions?.("/project", 2) ?? Effect.void).toMatchObject([
+        { title: "Hello" },
+        { title: "Fix it" },
+      ])
+      expect(yield* runner.models?.("/project") ?? Effect.void).toEqual([
+        { id: "acme/large", name: "Large", reasoning: ["low"], isDefault: true },
+        { id: "acme/small", name: "Small", reasoning: [], isDefault: false },
+      ])
+      expect(yield* runner.inspect ?? Effect.void).toEqual({ version: "1.19.5", login: "signed in" })
+      expect(runner.startupFiles?.("/project")).toContain("/project/opencode.json")
+      const config = JSON.parse(launches[1]?.env?.OPENCODE_CONFIG_CONTENT ?? "")
+      expect(config).toMatchObject({ share: "disabled", plugin: ["theirs", expect.anything()] })
+    }),
+  )
+
+  it("inherits provider keys, and a cloud's credentials only when set to use it", () => {
+    const all = { ACME_API_KEY: "a", AWS_REGION: "b", AZURE_RESOURCE_NAME: "c", AZURE_TENANT: "d" }
+    expect(Object.keys(engineEnvironment(all, opencode.environment))).toEqual([
+      "ACME_API_KEY",
+      "AZURE_RESOURCE_NAME",
+      "AZURE_TENANT",
+      "UNTETHER_SESSION",
+    ])
+  })
+
+  it.each([
+    [
+      "edit",
+      { filepath: "a, b", diff: "+x", files: [{ filePath: "/p/a", movePath: "/etc/b" }] },
+      { access: "edit", paths: ["/p/a", "/etc/b"], diff: "+x" },
+    ],
+    ["external_directory", { filepath: "/etc/hosts" }, { access: "read", paths: ["/etc/hosts"] }],
+    ["webfetch", { url: "https://example.com" }, { access: "other", subject: "https://example.com" }],
+    ["github_merge", {}, { access: "other", subject: '{\n  "pull": 7\n}' }],
+  ])("shows all that a request for %s covers", (permission, metadata, expected) => {
+    const asked = { id: "p", sessionID: "s", permission, patterns: ["*"], metadata }
+    expect(approvalOf(asked, "/p", { pull: 7 })).toMatchObject(expected)
+  })
+
+  it("describes its own tools", () => {
+    const shown = (name: string, rawInput: object) => describeCall({ toolCallId: "c", name, rawInput }, "/p")
+    expect(shown("grep", { pattern: "x" })).toMatchObject({ kind: "tool", name: "grep", target: "x" })
+    expect(shown("websearch", { query: "x" })).toEqual({ kind: "search", query: "x" })
+    const missing = {
+      sessionUpdate: "tool_call_update",
+      toolCallId: "c",
+      title: "Invalid Tool",
+      status: "completed",
+    } as const
+    expect(normalise(missing)).toMatchObject({ status: "failed" })
+  })
+})
