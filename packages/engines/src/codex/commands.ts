@@ -1,0 +1,27 @@
+import type { EngineCommand, Prompt } from "@untether/core"
+import { Effect } from "effect"
+import { Skills } from "./schema.ts"
+import type { Server } from "./server.ts"
+
+const skills = (server: Server, cwd: string): Effect.Effect<ReadonlyArray<EngineCommand>> =>
+  server.request("skills/list", { cwds: [cwd] }, Skills).pipe(
+    Effect.map(({ data }) => data.flatMap((entry) => entry.skills).filter(({ enabled }) => enabled)),
+    Effect.map((all) => all.map(({ name, description }) => ({ name, description }))),
+    Effect.orElseSucceed(() => []),
+  )
+
+export const commands = (server: Server, cwd: string) =>
+  Effect.map(skills(server, cwd), (all) => [{ name: "compact", description: "Shorten the conversation" }, ...all])
+
+/** The slash command that the user typed. To Codex itself, these are plain text. */
+export const commandIn = ({ text, literal }: Prompt) => (literal ? undefined : /^\/(\S+)/.exec(text)?.[1])
+
+/** A prompt as Codex takes it. It calls for a skill with `$name`. */
+export const inputOf = Effect.fnUntraced(function* (server: Server, cwd: string, prompt: Prompt) {
+  const command = commandIn(prompt)
+  const isSkill = command !== undefined && (yield* skills(server, cwd)).some(({ name }) => name === command)
+  return [
+    { type: "text", text: isSkill ? `$${prompt.text.slice(1)}` : prompt.text },
+    ...(prompt.images ?? []).map(({ mimeType, data }) => ({ type: "image", url: `data:${mimeType};base64,${data}` })),
+  ]
+})

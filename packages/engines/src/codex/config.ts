@@ -1,0 +1,55 @@
+import { readFile } from "node:fs/promises"
+import { join } from "node:path"
+import { EngineError, type Host } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { Config, Table } from "./schema.ts"
+import type { Server } from "./server.ts"
+
+const codexHome = ({ env, home }: Host) => env.CODEX_HOME ?? join(home, ".codex")
+const configFile = (host: Host) => join(codexHome(host), "config.toml")
+const profileFile = (host: Host, name: string) => join(codexHome(host), `${name}.config.toml`)
+
+export const startupFiles = (host: Host, profile: string | undefined, cwd: string) => [
+  configFile(host),
+  ...(profile ? [profileFile(host, profile)] : []),
+  join(cwd, ".codex", "config.toml"),
+  ...[codexHome(host), cwd].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
+]
+
+const readToml = (path: string) =>
+  Effect.tryPromise(async (): Promise<unknown> => (await import("toml")).parse(await readFile(path, "utf8")))
+
+const OlderProfiles = Schema.Struct({ profiles: Schema.Record({ key: Schema.String, value: Table }) })
+
+/** A profile is a file of its own, or in older configs a `[profiles.<name>]` table. */
+const readProfile = (host: Host, name: string) =>
+  readToml(profileFile(host, name)).pipe(
+    Effect.orElse(() =>
+      readToml(configFile(host)).pipe(
+        Effect.flatMap(Schema.decodeUnknown(OlderProfiles)),
+        Effect.map(({ profiles }) => profiles[name]),
+      ),
+    ),
+    Effect.flatMap((table) =>
+      Effect.all({ overrides: Schema.decodeUnknown(Table)(table), chosen: Schema.decodeUnknown(Config)(table) }),
+    ),
+    Effect.mapError(() => {
+      const message = `The Codex profile \`${name}\` is missing or not valid. Check \`${profileFile(host, name)}\`, or remove \`codex.profile\` from the config.`
+      return new EngineError({ kind: "other", message })
+    }),
+  )
+
+/** The user's config as it now stands for a directory, and the profile's settings, which a thread must be given. */
+export const readConfig = Effect.fnUntraced(function* (
+  server: Server,
+  host: Host,
+  profile: string | undefined,
+  cwd: string,
+) {
+  const { config } = yield* server.request("config/read", { cwd }, Schema.Struct({ config: Config }))
+  if (!profile) return { config, overrides: {} }
+  const { overrides, chosen } = yield* readProfile(host, profile)
+  const sandbox_workspace_write = { ...config.sandbox_workspace_write, ...chosen.sandbox_workspace_write }
+  return { config: { ...config, ...chosen, sandbox_workspace_write }, overrides }
+})
+export type UserConfig = Effect.Effect.Success<ReturnType<typeof readConfig>>

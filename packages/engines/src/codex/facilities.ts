@@ -1,0 +1,70 @@
+import type { EngineError, Facilities } from "@untether/core"
+import { Effect, type Scope } from "effect"
+import { Account, Login, Models, RateLimits, Threads } from "./schema.ts"
+import type { Server } from "./server.ts"
+import type { Surroundings } from "./thread.ts"
+import { quotaOf } from "./usage.ts"
+
+/** Without these, one-shot runs are left out. */
+const SOURCES = ["cli", "vscode", "exec", "appServer"]
+
+const signIn = Effect.fnUntraced(function* (server: Server) {
+  // A server sees one login through, so that the end of an earlier one is never taken for this one's.
+  yield* server.retire
+  const login = yield* server.request("account/login/start", { type: "chatgptDeviceCode" }, Login)
+  yield* Effect.addFinalizer(() =>
+    server
+      .command("account/login/cancel", { loginId: login.loginId })
+      .pipe(Effect.interruptible, Effect.timeout("2 seconds"), Effect.ignore),
+  )
+  return { url: login.verificationUrl, code: login.userCode, finished: server.loginEnded }
+})
+
+export const facilities = (hold: Effect.Effect<Surroundings, EngineError, Scope.Scope>): Facilities => {
+  const using = <A>(use: (surroundings: Surroundings) => Effect.Effect<A, EngineError>) =>
+    Effect.scoped(Effect.flatMap(hold, use))
+  return {
+    sessions: (cwd, limit) =>
+      using(({ server }) => {
+        const query = { cwd, limit, sortKey: "updated_at", sourceKinds: SOURCES, modelProviders: [] }
+        return Effect.map(server.request("thread/list", query, Threads), ({ data }) =>
+          data.map(({ id, name, preview, updatedAt }) => ({ id, title: name ?? preview, updatedAt: updatedAt * 1000 })),
+        )
+      }),
+
+    models: (cwd) =>
+      using(
+        Effect.fnUntraced(function* ({ server, userConfig }) {
+          const { config } = yield* userConfig(cwd)
+          const { data } = yield* server.request("model/list", {}, Models)
+          return data.map(({ id, displayName, supportedReasoningEfforts, isDefault }) => ({
+            id,
+            name: displayName,
+            reasoning: supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
+            isDefault: config.model ? id === config.model : isDefault,
+          }))
+        }),
+      ),
+
+    // Only a ChatGPT login can be asked. Other providers may still have told during a turn.
+    quota: using(({ server }) =>
+      server.request("account/rateLimits/read", undefined, RateLimits).pipe(
+        Effect.map(quotaOf),
+        Effect.catchAll((error) => (server.quota().length > 0 ? Effect.succeed(server.quota()) : error)),
+      ),
+    ),
+
+    inspect: using(({ server }) =>
+      Effect.map(server.request("account/read", {}, Account), ({ account, requiresOpenaiAuth }) => ({
+        version: server.version,
+        login: account ? "signed in" : requiresOpenaiAuth ? "signed out" : "unknown",
+      })),
+    ),
+
+    login: Effect.gen(function* () {
+      const login = yield* signIn((yield* hold).server)
+      // Any server started meanwhile is still signed out.
+      return { ...login, finished: Effect.zipLeft(login.finished, Effect.ignore(using(({ server }) => server.retire))) }
+    }),
+  }
+}

@@ -1,0 +1,41 @@
+import { defineEngine } from "@untether/core"
+import { Effect } from "effect"
+import { readConfig, startupFiles } from "./config.ts"
+import { facilities } from "./facilities.ts"
+import { launchOf, Options } from "./options.ts"
+import { shareServer } from "./server.ts"
+import { openSession } from "./session.ts"
+
+export const codex = defineEngine({
+  id: "codex",
+  title: "Codex",
+  binary: "codex",
+  install: "npm install -g @openai/codex",
+  capabilities: {
+    levels: ["plan", "ask", "edits", "auto", "full"],
+    approvals: true,
+    questions: true,
+    steering: true,
+    images: true,
+    instructions: true,
+    fork: true,
+  },
+  resume: { line: (id) => `codex resume ${id}`, pattern: /codex\s+resume\s+(\w[\w-]*)/i },
+  environment: { prefixes: ["CODEX_"] },
+  modes: { safe: "ask", auto: "edits" },
+  options: Options,
+  make: Effect.fnUntraced(function* (options, host) {
+    const { args, profile, model } = launchOf(options)
+    const hold = Effect.map(yield* shareServer(host, args), (server) => ({
+      server,
+      guarded: host.guarded,
+      userConfig: (cwd: string) => readConfig(server, host, profile, cwd),
+    }))
+    return {
+      ...facilities(hold),
+      defaults: { model },
+      startupFiles: (cwd) => startupFiles(host, profile, cwd),
+      open: (session) => Effect.flatMap(hold, (surroundings) => openSession(surroundings, session)),
+    }
+  }),
+})

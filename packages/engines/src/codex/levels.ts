@@ -1,0 +1,54 @@
+import { isInside, type Level, type Settings } from "@untether/core"
+import type { Config } from "./schema.ts"
+
+const LEVELS = {
+  plan: { approvalPolicy: "never", sandbox: "none", reviewer: "user", mode: "plan" },
+  ask: { approvalPolicy: "untrusted", sandbox: "project", reviewer: "user", mode: "default" },
+  edits: { approvalPolicy: "on-request", sandbox: "project", reviewer: "user", mode: "default" },
+  auto: { approvalPolicy: "on-request", sandbox: "project", reviewer: "auto_review", mode: "default" },
+  // We answer for the user. `never` would refuse `rm -rf`, and would not let a guarded folder ask.
+  full: { approvalPolicy: "untrusted", sandbox: "all", reviewer: "user", mode: "default" },
+} as const satisfies Record<Level, object>
+
+/** The user's own permission profile, where deny rules live. Codex's built-in ones start with a colon. */
+const ownProfile = ({ default_permissions: name }: Config) => (name?.startsWith(":") ? undefined : name)
+
+/** What may be written. */
+const sandboxes = (config: Config) => {
+  const own = config.sandbox_workspace_write
+  return {
+    none: { type: "readOnly" },
+    project: {
+      type: "workspaceWrite",
+      writableRoots: own?.writable_roots,
+      networkAccess: own?.network_access,
+      excludeTmpdirEnvVar: own?.exclude_tmpdir_env_var,
+      excludeSlashTmp: own?.exclude_slash_tmp,
+    },
+    // Deny rules outlast every policy but `dangerFullAccess`.
+    all: ownProfile(config)
+      ? { type: "workspaceWrite", writableRoots: ["/"], networkAccess: true }
+      : { type: "dangerFullAccess" },
+  }
+}
+
+/** Sent with every turn, because a terminal may have changed the thread since the last. */
+export const turnPolicy = ({ level, askEdits }: Settings, config: Config) => {
+  // Codex cannot ask about edits alone.
+  const row = LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
+  return {
+    mode: row.mode,
+    approvalPolicy: row.approvalPolicy,
+    approvalsReviewer: row.reviewer,
+    sandboxPolicy: sandboxes(config)[row.sandbox],
+  }
+}
+
+/**
+ * The permission profile that a thread is loaded under. It is read-only unless the user has their own, since a
+ * writable start marks the project as trusted in their config. A sandboxed read cannot ask, so guarded folders are shut.
+ */
+export const loadingProfile = (config: Config, cwd: string, guarded: ReadonlyArray<string>) => ({
+  extends: ownProfile(config) ?? ":read-only",
+  filesystem: Object.fromEntries(guarded.filter((folder) => !isInside(folder, cwd)).map((folder) => [folder, "deny"])),
+})

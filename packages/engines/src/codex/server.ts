@@ -1,0 +1,99 @@
+import { EngineError, type Host, makePeer, type Peer, type QuotaWindow, type RpcCall, type RpcId } from "@untether/core"
+import { Deferred, Effect, Option, RcMap, Schema } from "effect"
+import { refusal } from "./failures.ts"
+import { AccountNotice, Greeting, ServerRequest, ThreadNotice } from "./schema.ts"
+import { quotaOf } from "./usage.ts"
+
+/** Hears what concerns one thread. It must not wait for a request of its own. */
+export interface Listener {
+  readonly onNotice: (notice: ThreadNotice) => Effect.Effect<void>
+  readonly onRequest: (id: RpcId, request: ServerRequest) => Effect.Effect<void>
+}
+
+const decodeNotice = Schema.decodeUnknownOption(Schema.Union(ThreadNotice, AccountNotice))
+const decodeRequest = Schema.decodeUnknownOption(ServerRequest)
+
+const HELLO = {
+  clientInfo: { name: "untether", version: "1" },
+  capabilities: {
+    // Plan mode and ending a command are experimental.
+    experimentalApi: true,
+    optOutNotificationMethods: ["item/commandExecution/outputDelta", "turn/diff/updated"],
+  },
+}
+
+/** One `codex app-server`, which runs the threads of many directories at once. */
+const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray<string>) {
+  const listeners = new Map<string, Listener>()
+  const loginEnded = yield* Deferred.make<void, EngineError>()
+  let quota: ReadonlyArray<QuotaWindow> = []
+  let retired = false
+
+  const onNotice = (notice: ThreadNotice | typeof AccountNotice.Type) => {
+    switch (notice.method) {
+      case "account/rateLimits/updated":
+        return Effect.sync(() => {
+          quota = quotaOf(notice.params)
+        })
+      case "account/login/completed": {
+        const message = `Signing in to Codex failed: ${notice.params.error ?? "no reason was given"}`
+        return notice.params.success
+          ? Deferred.succeed(loginEnded, undefined)
+          : Deferred.fail(loginEnded, new EngineError({ kind: "login", message }))
+      }
+      default:
+        return listeners.get(notice.params.threadId)?.onNotice(notice) ?? Effect.void
+    }
+  }
+  const onCall = ({ id, ...call }: RpcCall, peer: Peer): Effect.Effect<void> => {
+    if (id === undefined) return Option.match(decodeNotice(call), { onNone: () => Effect.void, onSome: onNotice })
+    const request = Option.getOrUndefined(decodeRequest(call))
+    return (request && listeners.get(request.params.threadId)?.onRequest(id, request)) ?? peer.reject(id)
+  }
+
+  const child = yield* host.spawn({ command: "codex", args, cwd: host.home, stop: "close-input" })
+  const peer = yield* makePeer("Codex", child, onCall)
+  const { userAgent } = yield* Effect.mapError(peer.request("initialize", HELLO, Greeting), refusal)
+  yield* peer.notify("initialized")
+  const request = <A, I>(method: string, params: unknown, result: Schema.Schema<A, I>) =>
+    Effect.mapError(peer.request(method, params, result), refusal)
+
+  return {
+    version: /\/(\S+)/.exec(userAgent)?.[1],
+    listeners,
+    request,
+    /** A request whose result says nothing. */
+    command: (method: string, params: unknown) => request(method, params, Schema.Unknown),
+    respond: peer.respond,
+    closed: peer.closed,
+    quota: () => quota,
+    loginEnded: Effect.raceFirst(loginEnded, Effect.flip(peer.closed)),
+    usable: Effect.map(child.running, (running) => running && !retired),
+    /** Later sessions get a new process. This one read the login at its start. */
+    retire: Effect.sync(() => {
+      retired = true
+    }),
+  }
+})
+export type Server = Effect.Effect.Success<ReturnType<typeof startServer>>
+
+/** Shares one server among all who hold it: started at first use, and replaced once it is of no more use. */
+export const shareServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray<string>) {
+  const servers = yield* RcMap.make({
+    lookup: (_generation: number) => startServer(host, args),
+    idleTimeToLive: "1 minute",
+  })
+  const oneAtATime = yield* Effect.makeSemaphore(1)
+  let generation = 0
+  let latest: Server | undefined
+
+  const replace = Effect.sync(() => {
+    generation++
+    latest = undefined
+  })
+  return Effect.gen(function* () {
+    if (latest && !(yield* latest.usable)) yield* replace
+    latest = yield* Effect.onError(RcMap.get(servers, generation), () => replace)
+    return latest
+  }).pipe(oneAtATime.withPermits(1))
+})
