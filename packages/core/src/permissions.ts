@@ -48,5 +48,6 @@ export const passesUnasked = Effect.fnUntraced(function* (approval: Approval, bo
 /** A courtesy, not a sandbox: a command can spell a path in endless ways. */
 const namesFolder = (text: string, folder: string, cwd: string) => {
   const name = folder.split(sep).at(-1) ?? ""
-  return !isInside(folder, cwd) && (text.includes(folder) || (name.startsWith(".") && text.includes(`/${name}/`)))
+  const byName = name.startsWith(".") && text.split(/[\s/"'`=;|&<>()]/).includes(name)
+  return !isInside(folder, cwd) && (text.includes(folder) || byName)
 }
