@@ -1,0 +1,159 @@
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "@effect/vitest"
+import { Deferred, Effect, Fiber, Mailbox, type Scope, Stream, TestClock } from "effect"
+import { type Lease, makePool, makeRunner, type RunEvent, type SessionOptions } from "../src/index.ts"
+import { engineOf, events, scratch, until } from "./helpers.ts"
+
+const place = { cwd: "/project", settings: { level: "edits" } } as const
+
+const setUp = Effect.fnUntraced(function* (sessions = 8, startupFiles: ReadonlyArray<string> = []) {
+  const log: Array<string> = []
+  const engineIs = { busy: false, reusable: true }
+  const own = yield* Mailbox.make<Stream.Stream<RunEvent>>()
+  let made = 0
+  const open = Effect.fnUntraced(function* ({ resume, fork }: SessionOptions) {
+    const sessionId = (!fork && resume) || `s${++made}`
+    log.push(`open ${sessionId}`)
+    yield* Effect.addFinalizer(() => Effect.sync(() => log.push(`close ${sessionId}`)))
+    return {
+      run: () => Stream.make(events.done({ sessionId })),
+      unprompted: Mailbox.toStream(own),
+      busy: Effect.sync(() => engineIs.busy),
+      reusable: () => Effect.sync(() => engineIs.reusable),
+    }
+  })
+  const runner = yield* makeRunner(engineOf(() => ({ open, startupFiles: () => startupFiles })))
+  const pool = yield* makePool(Effect.succeed({ idle: "10 minutes", backgroundHold: "1 hour", sessions }))
+  const onTurn = (turn: Stream.Stream<RunEvent>) =>
+    Effect.zipRight(
+      Effect.sync(() => log.push("heard")),
+      Stream.runDrain(turn),
+    )
+  const use = (
+    given: Partial<SessionOptions> = {},
+    then: (lease: Lease) => Effect.Effect<unknown, never, Scope.Scope> = () => Effect.void,
+    name = "chat",
+  ) =>
+    pool.lease(runner, { ...place, ...given }, { name, onTurn }).pipe(
+      Effect.tap(({ session }) => Stream.runDrain(session.run({ text: "Go" }))),
+      Effect.flatMap(then),
+      Effect.scoped,
+    )
+  const logged = (line: string) => until(() => log.includes(line))
+  return { pool, use, log, logged, engineIs, own, ahead: pool.startAhead(runner, place) }
+})
+
+it.scoped("a session is kept between turns, and closed once it has been idle for long enough", () =>
+  Effect.gen(function* () {
+    const { pool, use, log } = yield* setUp()
+    yield* use()
+    yield* TestClock.adjust("9 minutes")
+    yield* use({ resume: "s1" })
+    yield* TestClock.adjust("9 minutes")
+    expect([log, yield* pool.isLive("test", "s1")]).toEqual([["open s1"], true])
+    yield* TestClock.adjust("1 minute")
+    expect([log, yield* pool.size]).toEqual([["open s1", "close s1"], 0])
+  }),
+)
+
+it.scoped("background work holds a session, but not for ever", () =>
+  Effect.gen(function* () {
+    const { use, log, engineIs } = yield* setUp()
+    engineIs.busy = true
+    yield* use()
+    yield* TestClock.adjust("69 minutes")
+    expect(log).toEqual(["open s1"])
+    yield* TestClock.adjust("1 minute")
+    expect(log).toContain("close s1")
+  }),
+)
+
+it.scoped("a process that cannot be reused is closed before its session is resumed", () =>
+  Effect.gen(function* () {
+    const { use, log, engineIs } = yield* setUp()
+    yield* use()
+    engineIs.reusable = false
+    yield* use({ resume: "s1" })
+    expect(log).toEqual(["open s1", "close s1", "open s1"])
+  }),
+)
+
+it.scoped("a discarded session is closed, and a fork never takes the original's process", () =>
+  Effect.gen(function* () {
+    const { use, log, logged } = yield* setUp()
+    yield* use()
+    yield* use({ resume: "s1", fork: true }, (lease) => lease.discard)
+    yield* logged("close s2")
+    expect(log).toEqual(["open s1", "open s2", "close s2"])
+  }),
+)
+
+it.scoped("two callers of one session take turns", () =>
+  Effect.gen(function* () {
+    const { use, log } = yield* setUp()
+    const visit = (name: string) =>
+      use({ resume: "s" }, () =>
+        Effect.zipRight(
+          Effect.sleep("1 second"),
+          Effect.sync(() => log.push(name)),
+        ),
+      )
+    const both = yield* Effect.fork(Effect.all([visit("first"), visit("second")], { concurrency: 2 }))
+    yield* TestClock.adjust("1 second")
+    expect(log).toEqual(["open s", "first"])
+    yield* TestClock.adjust("1 second")
+    yield* Fiber.join(both)
+    expect(log).toEqual(["open s", "first", "second"])
+  }),
+)
+
+it.scoped("past the cap, the session idle for longest goes", () =>
+  Effect.gen(function* () {
+    const { use, log, logged } = yield* setUp(2)
+    for (const resume of ["a", "b", "a", "c"]) yield* Effect.zipRight(use({ resume }), TestClock.adjust("1 second"))
+    yield* logged("close b")
+    expect(log).not.toContain("close a")
+  }),
+)
+
+it.scoped("a process started ahead serves the next new session, unless its files have changed", () =>
+  Effect.gen(function* () {
+    const file = join(yield* scratch, "AGENTS.md")
+    const { use, log, logged, ahead } = yield* setUp(8, [file])
+    yield* Effect.all([ahead, logged("open s1"), use()])
+    expect(log).toEqual(["open s1"])
+    yield* Effect.all([ahead, logged("open s2")])
+    writeFileSync(file, "Be brief")
+    yield* use()
+    expect(log.slice(2)).toEqual(["close s2", "open s3"])
+  }),
+)
+
+it.scoped("a process started ahead and never used goes after two minutes", () =>
+  Effect.gen(function* () {
+    const { log, logged, ahead } = yield* setUp()
+    yield* Effect.all([ahead, logged("open s1"), TestClock.adjust("2 minutes")])
+    expect(log).toEqual(["open s1", "close s1"])
+  }),
+)
+
+it.scoped("a turn of the engine's own reaches the last tenant, and keeps the session while it lasts", () =>
+  Effect.gen(function* () {
+    const { use, log, logged, own } = yield* setUp()
+    const end = yield* Deferred.make<RunEvent>()
+    yield* Effect.all([use(), own.offer(Stream.fromEffect(end)), logged("heard"), TestClock.adjust("2 hours")])
+    expect(log).not.toContain("close s1")
+    yield* Effect.all([Deferred.succeed(end, events.done()), TestClock.adjust("10 minutes")])
+    expect(log).toContain("close s1")
+  }),
+)
+
+it.scoped("idle sessions can be closed by tenant", () =>
+  Effect.gen(function* () {
+    const { pool, use, log } = yield* setUp()
+    yield* Effect.all([use(), use({}, undefined, "other")])
+    expect(yield* pool.closeIdle((name) => name === "other")).toBe(1)
+    expect(log).toEqual(["open s1", "open s2", "close s2"])
+  }),
+)
