@@ -107,6 +107,8 @@ export const openSession = Effect.fnUntraced(function* (
     // Otherwise a session keeps the instructions of its first request for good, wherever it goes on.
     systemPromptSnapshot: false,
   })
+  // Otherwise `plan` lets through any command that the reviewer of `auto` passes.
+  yield* control.post({ subtype: "apply_flag_settings", settings: { useAutoModeDuringPlan: false } })
   const told = yield* Effect.forkScoped(initialised(Initialised))
 
   const sameRules = (wanted: Settings) =>
@@ -130,11 +132,18 @@ export const openSession = Effect.fnUntraced(function* (
     settings = wanted
   })
 
-  const send = (prompt: Prompt) =>
+  /** The prompt is owed an answer from the start, so a turn of the CLI's own cannot end the run while we prepare. */
+  const send = <E = never>(prompt: Prompt, prepare: Effect.Effect<void, E> = Effect.void) =>
     Effect.suspend(() => {
       const uuid = randomUUID()
       state = prompted(state, uuid, !prompt.literal && prompt.text.startsWith("/"))
-      return child.send({ ...userMessage(prompt), uuid, parent_tool_use_id: null, client_composed: prompt.literal })
+      const withdraw = Effect.sync(() => {
+        state = translate(state, { type: "command_lifecycle", command_uuid: uuid, state: "cancelled" })[0]
+      })
+      return Effect.zipRight(
+        Effect.onError(prepare, () => withdraw),
+        child.send({ ...userMessage(prompt), uuid, parent_tool_use_id: null, client_composed: prompt.literal }),
+      )
     })
 
   const respond = (id: string, reply: Reply) =>
@@ -159,7 +168,7 @@ export const openSession = Effect.fnUntraced(function* (
   })
 
   return {
-    run: (prompt, wanted = launched) => turns.run(inOrder(Effect.zipRight(apply(wanted), send(prompt)))),
+    run: (prompt, wanted = launched) => turns.run(inOrder(send(prompt, apply(wanted)))),
     unprompted: turns.unprompted,
     respond,
     steer: (prompt) =>

@@ -112,7 +112,10 @@ const onResult = (before: State, result: Result): Step => {
 const onSystem = (state: State, event: System): Step => {
   switch (event.subtype) {
     case "init": {
-      const next = { ...state, sessionId: event.session_id, model: event.model, mode: event.permissionMode }
+      const { session_id: sessionId, model, permissionMode: mode } = event
+      // `/clear` begins another session in the same process.
+      const cleared = sessionId === state.sessionId ? {} : { contextUsed: undefined, tasks: {} }
+      const next = { ...state, ...cleared, sessionId, model, mode }
       return announce(next, { ...(state.run ?? NEW_RUN), inTurn: true })
     }
     case "status": {
