@@ -1,0 +1,82 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join } from "node:path"
+import { isRequest, makeRunner, type Reply, type RunEvent, type Session, type Settings } from "@untether/core"
+import { assertLawful } from "@untether/testkit/contract"
+import { type Recording, readRecording, replay } from "@untether/testkit/replay"
+import { Effect, Stream } from "effect"
+import { claude } from "../src/claude/index.ts"
+
+export const recordings = new URL("recordings/claude/", import.meta.url)
+
+export const scratch = Effect.acquireRelease(
+  Effect.sync(() => realpathSync(mkdtempSync(join(tmpdir(), "claude-")))),
+  (folder) => Effect.sync(() => rmSync(folder, { recursive: true })),
+)
+
+export const put = (path: string, text: string) => {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, text, { flag: "a" })
+}
+
+interface Given {
+  readonly settings?: Partial<Settings>
+  readonly options?: object
+  readonly machine?: Parameters<typeof replay>[1]
+  readonly resume?: string
+  readonly fork?: boolean
+}
+
+export const runnerOn = Effect.fnUntraced(function* (recording: string | Recording, { options, machine }: Given = {}) {
+  const lines = typeof recording === "string" ? readRecording(new URL(`${recording}.jsonl`, recordings)) : recording
+  const played = yield* replay(lines, machine)
+  return { ...played, runner: yield* makeRunner(claude, { host: played.host, options }) }
+})
+
+export const sessionOn = Effect.fnUntraced(function* (recording: string | Recording, given: Given = {}) {
+  const played = yield* runnerOn(recording, given)
+  const settings = { level: "full" as const, ...given.settings }
+  const session = yield* played.runner.open({ cwd: "/project", resume: given.resume, fork: given.fork, settings })
+  return { ...played, session }
+})
+
+/** Follows a run to its end, giving every request the reply, if there is one. */
+export const follow = Effect.fnUntraced(function* (session: Session, run: Stream.Stream<RunEvent>, reply?: Reply) {
+  const events = yield* Stream.runCollect(
+    Stream.tap(run, (event) =>
+      reply && event._tag === "Action" && isRequest(event.detail) ? session.respond(event.id, reply) : Effect.void,
+    ),
+  )
+  const details = [...events].flatMap((event) =>
+    event._tag === "Action" && event.phase === "completed" ? [event.detail] : [],
+  )
+  return { end: assertLawful(events), of: (kind: string) => details.filter((detail) => detail.kind === kind) }
+})
+
+export const turn = (session: Session, reply?: Reply, settings?: Settings) =>
+  follow(session, session.run({ text: "Go" }, settings), reply)
+
+// The lines of a recording that is written by hand, for what the real CLI cannot be made to do on cue.
+export const out = (data: unknown) => ({ dir: "out", data }) as const
+export const takes = (data: unknown, expect?: unknown) => ({ dir: "in", data, expect }) as const
+export const exits = (code: number) => ({ dir: "exit", data: { code, signal: null } }) as const
+export const control = (subtype: string) =>
+  takes({ type: "control_request", request_id: `recorded-${subtype}`, request: { subtype } })
+export const answers = (subtype: string, body: object) =>
+  out({ type: "control_response", response: { request_id: `recorded-${subtype}`, ...body } })
+export const opening = [control("initialize"), control("apply_flag_settings")]
+export const prompt = takes({ type: "user", uuid: "first-prompt" })
+export const init = out({ type: "system", subtype: "init", session_id: "s1", model: "m", permissionMode: "default" })
+export const begun = [...opening, prompt, init]
+export const result = (fields: object = {}) =>
+  out({ type: "result", is_error: false, result: "Done.", user_message_uuids: ["first-prompt"], ...fields })
+export const says = (block: object, fields: object = {}) =>
+  out({ type: "assistant", message: { content: [block] }, ...fields })
+export const call = (name: string, input: object, structured?: object) => [
+  says({ type: "tool_use", id: name, name, input }),
+  out({
+    type: "user",
+    message: { content: [{ type: "tool_result", tool_use_id: name }] },
+    tool_use_result: structured,
+  }),
+]

@@ -1,0 +1,164 @@
+import { join } from "node:path"
+import { describe, expect, it } from "@effect/vitest"
+import { engineEnvironment, Reply, type Settings } from "@untether/core"
+import { applyPatch } from "diff"
+import { Effect, Either } from "effect"
+import { editDiff } from "../src/claude/edit-diff.ts"
+import { claude } from "../src/claude/index.ts"
+import { beforeTool } from "../src/claude/requests.ts"
+import { begun, opening, out, put, result, runnerOn, scratch, sessionOn, takes, turn } from "./claude-helpers.ts"
+
+const guarded = ["/home/.untether"]
+
+const asks = (tool_name: string, input: object, fields: object = {}) => [
+  out({
+    type: "control_request",
+    request_id: tool_name,
+    request: { subtype: "can_use_tool", tool_name, input, ...fields },
+  }),
+  takes({ type: "control_response" }),
+]
+
+describe("launch", () => {
+  const launched = (given: Parameters<typeof sessionOn>[1]) =>
+    Effect.map(sessionOn(opening, given), ({ launches }) => launches[0])
+
+  it.scoped.each<[Settings, string]>([
+    [{ level: "plan" }, "plan"],
+    [{ level: "ask" }, "default"],
+    [{ level: "edits" }, "acceptEdits"],
+    [{ level: "edits", askEdits: true }, "default"],
+    [{ level: "auto" }, "auto"],
+    [{ level: "full" }, "default"],
+  ])("%j has its mode", ([settings, mode]) =>
+    Effect.map(launched({ settings }), (launch) => expect(launch?.args).toContain(`--permission-mode=${mode}`)),
+  )
+
+  it.scoped("planning never hands commands to the reviewer of auto", () =>
+    Effect.map(sessionOn(opening), ({ sent }) =>
+      expect(sent[1]).toMatchObject({ request: { settings: { useAutoModeDuringPlan: false } } }),
+    ),
+  )
+
+  it.scoped("allow rules are withheld at plan and at a chosen ask, and skipping is never passed on", () =>
+    Effect.gen(function* () {
+      const extra_args = ["--allowed-tools", "Edit", "Write", "--chrome", "--dangerously-skip-permissions"]
+      const options = { allowed_tools: ["Bash", "Read"], extra_args }
+      const flags = (settings: Settings) =>
+        Effect.map(launched({ options, settings }), (launch) => launch?.args.join(" "))
+      expect(yield* flags({ level: "ask" })).toContain(
+        "--allowedTools=Bash,Read --allowed-tools Edit Write --chrome --perm",
+      )
+      expect(yield* flags({ level: "plan" })).toContain("--verbose --chrome --perm")
+      expect(yield* flags({ level: "ask", strict: true })).toContain("--verbose --chrome --perm")
+
+      const { session } = yield* sessionOn(opening, { options })
+      expect(yield* session.reusable({ level: "plan" })).toBe(false)
+      expect((yield* turn(session, undefined, { level: "plan" })).end.failure?.message).toContain("allow rules")
+    }),
+  )
+
+  it.scoped("neither a model nor a session id can act as a flag", () =>
+    Effect.gen(function* () {
+      const launch = yield* launched({ settings: { model: "--help" }, resume: "s1", fork: true })
+      expect(launch?.args.slice(-3)).toEqual(["--resume=s1", "--fork-session", "--model=--help"])
+      expect(yield* launched({ resume: "--help" })).toBeUndefined()
+      expect(yield* launched({ resume: "../other" })).toBeUndefined()
+    }),
+  )
+
+  it.scoped("the API key needs consent, and the user's own variables outrank our defaults", () =>
+    Effect.gen(function* () {
+      const machine = { env: { ANTHROPIC_API_KEY: "key", MCP_TOOL_TIMEOUT: "5" } }
+      expect((yield* launched({ machine }))?.env).toMatchObject({ ANTHROPIC_API_KEY: undefined, MCP_TOOL_TIMEOUT: "5" })
+      const options = { use_api_billing: true, stream_idle_timeout_ms: 60_000 }
+      const env = { ANTHROPIC_API_KEY: "key", CLAUDE_STREAM_IDLE_TIMEOUT_MS: "60000" }
+      expect((yield* launched({ machine, options }))?.env).toMatchObject(env)
+    }),
+  )
+
+  it("a cloud's credentials pass only when it is in use", () => {
+    const passed = (use: string) =>
+      engineEnvironment({ AWS_PROFILE: "p", CLAUDE_CODE_USE_BEDROCK: use }, claude.environment).AWS_PROFILE
+    expect([passed("1"), passed("0")]).toEqual(["p", undefined])
+  })
+
+  it("extra arguments cannot take over the protocol", () => {
+    const { message } = Either.getOrThrow(Either.flip(claude.configure({ extra_args: ["--resume=x"] })))
+    expect(message).toContain("claude.extra_args.0 is not valid: untether sets --resume itself")
+  })
+
+  it.scoped.each<[object, string | undefined]>([
+    [{}, undefined],
+    [{ permission_mode: "acceptEdits" }, "edits"],
+    [{ dangerously_skip_permissions: true }, "full"],
+    [{ dangerously_skip_permissions: true, permission_mode: "plan" }, "plan"],
+  ])("the older keys %j choose a level", ([options, level]) =>
+    Effect.map(runnerOn([], { options }), ({ runner }) => expect(runner.defaults?.permissions).toBe(level)),
+  )
+})
+
+describe("requests", () => {
+  it.scoped("at full only guarded folders ask", () =>
+    Effect.gen(function* () {
+      const lines = [
+        ...asks("Bash", { command: "rm -r build" }),
+        ...asks("Read", { file_path: "~/.untether/untether.toml" }),
+        ...asks("Bash", { command: "cat $CONFIG" }, { request_id: "2", blocked_path: "/home/.untether/x" }),
+      ]
+      const { session, sent } = yield* sessionOn([...begun, ...lines, result()], {
+        machine: { home: "/home", guarded },
+      })
+      const { of } = yield* turn(session, Reply.Deny({}))
+      expect(of("approval")).toMatchObject([{ subject: "/home/.untether/untether.toml" }, { subject: "cat $CONFIG" }])
+      expect(sent.slice(3)).toMatchObject(
+        ["allow", "deny", "deny"].map((behavior) => ({ response: { response: { behavior } } })),
+      )
+    }),
+  )
+
+  it.scoped("a plan approved at full goes on unasked", () =>
+    Effect.gen(function* () {
+      const lines = [...begun, ...asks("ExitPlanMode", { plan: "Go" }), ...asks("Bash", { command: "make" }), result()]
+      const { session } = yield* sessionOn(lines, { settings: { level: "plan" } })
+      const { of } = yield* turn(session, Reply.Approve({ level: "full" }))
+      expect([of("plan").length, of("approval").length]).toEqual([1, 0])
+    }),
+  )
+
+  it.scoped("an edit with no diff shows its whole input, and words are no consent", () =>
+    Effect.gen(function* () {
+      const lines = [...begun, ...asks("NotebookEdit", { notebook_path: "a.ipynb", new_source: "run()" }), result()]
+      const { session, sent } = yield* sessionOn(lines, { settings: { level: "ask" } })
+      const { of } = yield* turn(session, Reply.Answer({ answers: [["Why?"]] }))
+      expect(of("approval")).toMatchObject([{ paths: ["/project/a.ipynb"], subject: expect.stringContaining("run()") }])
+      expect(sent.at(-1)).toMatchObject({ response: { response: { behavior: "deny", message: "Why?" } } })
+    }),
+  )
+
+  it.effect.each<[string, Record<string, string>, Settings, boolean]>([
+    ["Grep", { path: "/home/.untether" }, { level: "full" }, true],
+    ["Edit", { file_path: "a" }, { level: "auto", askEdits: true }, true],
+    ["Edit", { file_path: "a" }, { level: "auto" }, false],
+    ["Edit", { file_path: "a" }, { level: "full", askEdits: true }, false],
+    ["Agent", { prompt: "Leave /home/.untether alone" }, { level: "full" }, false],
+  ])("the hook decides whether %j must ask", ([name, input, settings, asked]) =>
+    Effect.map(beforeTool({ name, input }, { cwd: "/project", home: "/home", guarded }, settings), (answer) =>
+      expect("hookSpecificOutput" in answer).toBe(asked),
+    ),
+  )
+
+  const lines = (word: string) => Array.from({ length: 600 }, (_, at) => `${word} ${at}\n`).join("")
+  it.scoped.each<[string, string, Record<string, unknown>, string]>([
+    ["one replacement", "a\nb\nb\n", { old_string: "b", new_string: "$&" }, "a\n$&\nb\n"],
+    ["every replacement", "a\nb\nb\n", { old_string: "b", new_string: "c", replace_all: true }, "a\nc\nc\n"],
+    ["a new file", "", { content: "x\n" }, "x\n"],
+    ["a thorough rewrite", lines("old"), { content: lines("new") }, lines("new")],
+  ])("an edit's diff applies: %#", ([, before, input, after]) =>
+    Effect.gen(function* () {
+      const path = join(yield* scratch, "a.txt")
+      if (before) put(path, before)
+      expect(applyPatch(before, (yield* editDiff({ name: "Edit", input }, path)) ?? "")).toBe(after)
+    }),
+  )
+})
