@@ -1,9 +1,12 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { makeRunner, Reply, type Settings } from "@untether/core"
 import { codex } from "@untether/engines/codex/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
-import { Effect, Predicate, Schedule, Stream } from "effect"
+import { Effect, Fiber, Predicate, Schedule, Stream } from "effect"
 import { PIXEL, run } from "./codex-pi-turn.ts"
 
 const recordings = new URL("recordings/codex/", import.meta.url)
@@ -11,9 +14,9 @@ const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, record
 
 for (const { name, check } of conformance(codex, recordings)) it.live(`conforms: ${name}`, () => check)
 
-const start = Effect.fnUntraced(function* (recording: Recording) {
-  const played = yield* replay(recording, { guarded: ["/secrets"] })
-  const runner = yield* makeRunner(codex, { host: played.host })
+const start = Effect.fnUntraced(function* (recording: Recording, options = {}, home = "/nonexistent") {
+  const played = yield* replay(recording, { home, guarded: ["/secrets"] })
+  const runner = yield* makeRunner(codex, { host: played.host, options })
   const sent = (method: string) =>
     played.sent.flatMap((message) => (Predicate.isRecord(message) && message.method === method ? [message.params] : []))
   const open = (settings: Settings = { level: "full" }, resume?: string, fork?: boolean) =>
@@ -254,5 +257,41 @@ it.scopedLive.each([true, false])("relays a device login whose success is %s", (
     const login = yield* runner.login ?? Effect.dieMessage("Codex has a login")
     expect(login).toMatchObject({ url: result.verificationUrl, code: result.userCode })
     expect(yield* Effect.isSuccess(login.finished)).toBe(success)
+  }),
+)
+
+it.scopedLive("stops the turn and releases the thread when its caller is interrupted", () =>
+  Effect.gen(function* () {
+    const { runner, played, sent } = yield* start([
+      ...working,
+      ...exchange("turn/interrupt", { result: {} }),
+      ...notice("turn/completed", { threadId: "main", turn: { id: "t", status: "interrupted" } }),
+      ...exchange("thread/unsubscribe", { result: { status: "unsubscribed" } }),
+      ...notice("thread/closed", { threadId: "main" }),
+    ])
+    const running = yield* Effect.fork(Stream.runDrain(runner.run({ prompt: "Hello", cwd: "/project" })))
+    yield* until(() => sent("turn/start").length === 1)
+    yield* Fiber.interrupt(running)
+    expect(played.awaited()).toEqual([])
+  }),
+)
+
+it.scopedLive("gives a thread the profile's settings, from either place, and names a missing one", () =>
+  Effect.gen(function* () {
+    const home = yield* Effect.acquireRelease(
+      Effect.sync(() => mkdtempSync(join(tmpdir(), "untether-codex-"))),
+      (folder) => Effect.sync(() => rmSync(folder, { recursive: true })),
+    )
+    mkdirSync(join(home, ".codex"))
+    writeFileSync(join(home, ".codex/work.config.toml"), 'model_provider = "work"')
+    writeFileSync(join(home, ".codex/config.toml"), '[profiles.old]\nmodel_provider = "old"')
+    for (const profile of ["work", "old"]) {
+      const { open, sent, runner } = yield* start(recorded("answer"), { profile }, home)
+      yield* run(yield* open(), "Say: Hello.")
+      expect(sent("thread/start")).toMatchObject([{ modelProvider: profile, config: { model_provider: profile } }])
+      expect(runner.startupFiles?.("/project")).toContain(join(home, `.codex/${profile}.config.toml`))
+    }
+    const { open } = yield* start([...boot, ...configured], { profile: "gone" }, home)
+    expect((yield* run(yield* open(), "Hello")).failure?.message).toContain("`gone`")
   }),
 )

@@ -1,4 +1,5 @@
-import { isInside, type Level, type Settings } from "@untether/core"
+import { join } from "node:path"
+import type { Level, Settings } from "@untether/core"
 import type { Config } from "./schema.ts"
 
 const LEVELS = {
@@ -11,10 +12,10 @@ const LEVELS = {
 } as const satisfies Record<Level, object>
 
 /** The user's own permission profile, where deny rules live. Codex's built-in ones start with a colon. */
-const ownProfile = ({ default_permissions: name }: Config) => (name?.startsWith(":") ? undefined : name)
+const hasOwnProfile = (config: Config) => config.default_permissions?.startsWith(":") === false
 
 /** What may be written. */
-const sandboxes = (config: Config) => {
+const sandboxes = (config: Config, cwd: string) => {
   const own = config.sandbox_workspace_write
   return {
     none: { type: "readOnly" },
@@ -26,29 +27,23 @@ const sandboxes = (config: Config) => {
       excludeSlashTmp: own?.exclude_slash_tmp,
     },
     // Deny rules outlast every policy but `dangerFullAccess`.
-    all: ownProfile(config)
-      ? { type: "workspaceWrite", writableRoots: ["/"], networkAccess: true }
+    all: hasOwnProfile(config)
+      ? { type: "workspaceWrite", writableRoots: ["/", join(cwd, ".git")], networkAccess: true }
       : { type: "dangerFullAccess" },
   }
 }
 
 /** Sent with every turn, because a terminal may have changed the thread since the last. */
-export const turnPolicy = ({ level, askEdits }: Settings, config: Config) => {
+export const turnPolicy = ({ level, askEdits }: Settings, config: Config, cwd: string) => {
   // Codex cannot ask about edits alone.
   const row = LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
   return {
     mode: row.mode,
     approvalPolicy: row.approvalPolicy,
     approvalsReviewer: row.reviewer,
-    sandboxPolicy: sandboxes(config)[row.sandbox],
+    sandboxPolicy: sandboxes(config, cwd)[row.sandbox],
   }
 }
 
-/**
- * The permission profile that a thread is loaded under. It is read-only unless the user has their own, since a
- * writable start marks the project as trusted in their config. A sandboxed read cannot ask, so guarded folders are shut.
- */
-export const loadingProfile = (config: Config, cwd: string, guarded: ReadonlyArray<string>) => ({
-  extends: ownProfile(config) ?? ":read-only",
-  filesystem: Object.fromEntries(guarded.filter((folder) => !isInside(folder, cwd)).map((folder) => [folder, "deny"])),
-})
+/** A writable start would mark the project as trusted in the user's config; naming any would drop their deny rules. */
+export const loadingSandbox = (config: Config) => (hasOwnProfile(config) ? undefined : "read-only")

@@ -80,7 +80,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     settings = chosen
     state = { ...state, threadId: held.id, model }
     if (commandIn(prompt) === "compact") return yield* server.command("thread/compact/start", { threadId: held.id })
-    const { mode, ...policy } = turnPolicy(chosen, held.config)
+    const { mode, ...policy } = turnPolicy(chosen, held.config, cwd)
     const { instructions, reasoning = held.reasoning } = chosen
     yield* server.command("turn/start", {
       threadId: held.id,
@@ -150,10 +150,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     inBackground,
   )
   yield* Effect.addFinalizer(() =>
-    Effect.interruptible(stop).pipe(
-      Effect.timeoutOption("2 seconds"),
-      Effect.zipRight(Effect.interruptible(thread.release)),
-    ),
+    Effect.interruptible(stop).pipe(Effect.timeoutOption("2 seconds"), Effect.zipRight(thread.release)),
   )
   // A new thread is neither listed nor stored before its first turn.
   if (!options.resume) yield* thread.load

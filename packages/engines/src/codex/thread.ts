@@ -3,7 +3,7 @@ import { Effect } from "effect"
 import type { UserConfig } from "./config.ts"
 import { locked } from "./failures.ts"
 import { subagentsOf } from "./items.ts"
-import { loadingProfile } from "./levels.ts"
+import { loadingSandbox } from "./levels.ts"
 import { type Config, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
 import type { Listener, Server } from "./server.ts"
 
@@ -21,11 +21,9 @@ export interface Held {
   readonly config: Config
 }
 
-const PROFILE = "untether"
-
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, guarded, userConfig }: Surroundings,
+  { server, userConfig }: Surroundings,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
@@ -66,12 +64,8 @@ export const makeThread = Effect.fnUntraced(function* (
       cwd,
       // Naming the provider makes Codex report its default model, not the one that the thread last had.
       modelProvider: config.model_provider ?? "openai",
-      permissions: PROFILE,
-      config: {
-        ...overrides,
-        default_permissions: PROFILE,
-        [`permissions.${PROFILE}`]: loadingProfile(config, cwd, guarded),
-      },
+      sandbox: loadingSandbox(config),
+      config: overrides,
     }
     const from = threadId ?? resume
     const method = threadId ? "thread/resume" : resume ? "thread/fork" : "thread/start"
@@ -95,6 +89,7 @@ export const makeThread = Effect.fnUntraced(function* (
   /** Also ends whatever commands the thread still has. */
   const release = closed.close.pipe(
     Effect.zipRight(Effect.suspend(() => Effect.forEach([...heard].reverse(), unsubscribe))),
+    Effect.interruptible,
     Effect.timeout("10 seconds"),
     Effect.ignore,
     Effect.zipRight(forget),
