@@ -1,0 +1,65 @@
+import type { Reply, Request, Settings } from "@untether/core"
+import { Effect, Option, Schema } from "effect"
+import { MARK } from "./extension.ts"
+import { briefing, PLANNING, verdict } from "./levels.ts"
+import { Call, type UiRequest } from "./schema.ts"
+import { approvalOf, type Place, withDiff } from "./tools.ts"
+
+export type Answer = { readonly value: string } | { readonly confirmed: boolean } | { readonly cancelled: true }
+
+/** A dialog that a person must answer. */
+export interface Asked {
+  readonly request: Request
+  readonly answer: (reply: Reply) => Answer
+}
+
+export const CANCELLED: Answer = { cancelled: true }
+
+/** Pi waits until one of these is answered. */
+export const isDialog = ({ method }: UiRequest) => ["select", "confirm", "input", "editor"].includes(method)
+
+/** A dialog of one of the user's own extensions. */
+const foreign = ({ method, title, message, options = [] }: UiRequest): Asked => {
+  const labels = method === "confirm" ? ["Yes", "No"] : options
+  const text = [title, message].filter(Boolean).join("\n")
+  return {
+    request: { kind: "question", questions: [{ text, options: labels.map((label) => ({ label })) }] },
+    answer: (reply) => {
+      const value = reply._tag === "Answer" ? reply.answers[0]?.[0] : undefined
+      return value === undefined ? CANCELLED : method === "confirm" ? { confirmed: value === "Yes" } : { value }
+    },
+  }
+}
+
+// The word "allow" lets a call through, so a reason never stands alone.
+const refusal = (reply: Reply) => `The user declined. ${(reply._tag === "Deny" && reply.reason) || ""}`.trim()
+
+const decodeCall = Schema.decodeOption(Call)
+
+/** Answers a dialog at once where the settings decide it, and otherwise says what to ask. */
+export const consider = Effect.fnUntraced(function* (
+  dialog: UiRequest,
+  settings: Settings,
+  place: Place,
+): Effect.fn.Return<Answer | Asked> {
+  if (!dialog.title?.startsWith(MARK)) return foreign(dialog)
+  const call = Option.getOrUndefined(decodeCall(dialog.title.slice(MARK.length)))
+  if (!call) return CANCELLED
+  if (call.type === "briefing") return { value: briefing(settings) }
+  if (call.type === "question") {
+    const questions = call.questions.map(({ question, ...rest }) => ({ text: question, ...rest }))
+    const inWords = (answers: ReadonlyArray<ReadonlyArray<string>>) =>
+      questions.map(({ text }, index) => `${text} ${answers[index]?.join(", ") || "(no answer)"}`).join("\n")
+    return {
+      request: { kind: "question", questions },
+      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : refusal(reply) }),
+    }
+  }
+  const approval = approvalOf(call.tool, call.input, place)
+  const decided = yield* verdict(approval, { ...settings, ...place })
+  if (decided !== "ask") return { value: decided === "allow" ? "allow" : PLANNING }
+  return {
+    request: yield* withDiff(approval, call.input),
+    answer: (reply) => ({ value: reply._tag === "Approve" ? "allow" : refusal(reply) }),
+  }
+})

@@ -1,0 +1,87 @@
+import { createHash, randomUUID } from "node:crypto"
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises"
+import { dirname, join } from "node:path"
+import { EngineError } from "@untether/core"
+import { Effect } from "effect"
+
+/** Tells our extension's dialogs from those of the user's own. */
+export const MARK = "untether:"
+
+const text = { type: "string" }
+const shape = (properties: object, ...required: Array<string>) => ({ type: "object", properties, required })
+const listOf = (items: object) => ({ type: "array", items })
+
+const option = shape({ label: text, description: text }, "label")
+const question = shape(
+  { question: text, header: text, options: listOf(option), multiple: { type: "boolean" } },
+  "question",
+  "options",
+)
+const QUESTION_TOOL = {
+  name: "question",
+  label: "Question",
+  description:
+    "Ask the user one or more questions, and wait for the answers. They may pick an option or type their own.",
+  parameters: shape({ questions: listOf(question) }, "questions"),
+}
+
+/**
+ * Runs inside Pi, and leaves every decision to us. It is text so that it survives bundling, and imports nothing so
+ * that Pi need not compile it. A dialog without `signal` would hang an abort.
+ */
+const SOURCE = `export default (pi) => {
+  const ask = (ctx, call) => ctx.ui.input("${MARK}" + JSON.stringify(call), undefined, { signal: ctx.signal })
+
+  pi.on("session_start", (_event, ctx) => {
+    const known = pi.getAllTools().map((tool) => tool.name)
+    if (!known.includes("question"))
+      pi.registerTool({
+        ...${JSON.stringify(QUESTION_TOOL)},
+        execute: async (_id, { questions }, _signal, _onUpdate, ctx) => ({
+          content: [{ type: "text", text: (await ask(ctx, { type: "question", questions })) ?? "No answer came." }],
+          details: {},
+        }),
+      })
+    // Without these, even looking around takes a command, which has to be approved.
+    const active = pi.getActiveTools()
+    const looking = ["grep", "find", "ls"].filter((name) => known.includes(name))
+    if (active.includes("read")) pi.setActiveTools([...new Set([...active, ...looking])])
+
+    const { defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels } = pi.getSettings?.() ?? {}
+    const hello = { cwd: ctx.cwd, defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels }
+    ctx.ui.setStatus("${MARK}", JSON.stringify(hello))
+  })
+
+  pi.on("before_agent_start", async ({ systemPromptOptions }, ctx) => {
+    const briefing = await ask(ctx, { type: "briefing" })
+    if (briefing) systemPromptOptions.sections.untether = briefing
+  })
+
+  pi.on("tool_call", async ({ toolName, input }, ctx) => {
+    if (toolName === "question") return
+    const answer = await ask(ctx, { type: "approval", tool: toolName, input })
+    if (answer !== "allow") return { block: true, reason: answer ?? "Not approved." }
+  })
+}
+`
+
+/** Whoever can write in Pi's own folder can already give it extensions, which is not so of a temporary one. */
+export const extensionPath = (agentDir: string) =>
+  join(agentDir, "untether", `${createHash("sha256").update(SOURCE).digest("hex").slice(0, 12)}.mjs`)
+
+/** Makes sure, just before Pi loads it, that the file holds our extension and nothing else. */
+export const installExtension = (path: string): Effect.Effect<void, EngineError> =>
+  Effect.tryPromise({
+    try: async () => {
+      if ((await readFile(path, "utf8").catch(() => undefined)) === SOURCE) return
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+      const draft = `${path}.${randomUUID()}`
+      await writeFile(draft, SOURCE, { mode: 0o400 })
+      await rename(draft, path)
+    },
+    catch: (error) =>
+      new EngineError({
+        kind: "other",
+        message: `Pi's approval extension could not be written (${error}). Make \`${dirname(path)}\` writable.`,
+      }),
+  })

@@ -1,0 +1,57 @@
+import { defineEngine } from "@untether/core"
+import { Effect } from "effect"
+import { startupFiles, storedSessions } from "./files.ts"
+import { Options } from "./options.ts"
+import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
+import { openSession } from "./session.ts"
+
+export const pi = defineEngine({
+  id: "pi",
+  title: "Pi",
+  binary: "pi",
+  install: INSTALL,
+  capabilities: {
+    levels: ["plan", "ask", "edits", "auto", "full"],
+    approvals: true,
+    denyReason: true,
+    questions: true,
+    steering: true,
+    images: true,
+    cost: true,
+    instructions: true,
+    fork: true,
+  },
+  resume: {
+    line: (id) => `pi --session ${/\s/.test(id) ? `"${id}"` : id}`,
+    pattern: /pi\s+--session\s+(?:"([^"-][^"]*)"|'([^'-][^']*)'|([^\s"'`-][^\s`]*))/i,
+  },
+  environment: {
+    prefixes: ["PI_"],
+    keeps: (name, all) =>
+      name.endsWith("_API_KEY") ||
+      name === "ANTHROPIC_OAUTH_TOKEN" ||
+      (name.startsWith("AZURE_OPENAI_") && all.AZURE_OPENAI_API_KEY !== undefined),
+  },
+  options: Options,
+  make: (options, host) =>
+    Effect.sync(() => {
+      let recentEnough = false
+      // Asked only until it has passed once, and beside the start rather than before it.
+      const checkVersion = Effect.suspend(() => (recentEnough ? Effect.void : usableVersion(host))).pipe(
+        Effect.tap(() => {
+          recentEnough = true
+        }),
+      )
+      return {
+        defaults: { model: options.model },
+        open: (session) =>
+          Effect.zipRight(checkVersion, Effect.either(openSession(host, options, session)), { concurrent: true }).pipe(
+            Effect.flatten,
+          ),
+        sessions: (cwd, limit) => storedSessions(host, options, cwd, limit),
+        models: (cwd) => listModels(host, options, cwd),
+        inspect: inspect(host, options),
+        startupFiles: (cwd) => startupFiles(host, options, cwd),
+      }
+    }),
+})

@@ -1,0 +1,120 @@
+import { Schema } from "effect"
+
+const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+const text = maybe(Schema.String)
+
+export const Content = Schema.Union(Schema.String, Schema.Array(Schema.Struct({ text })))
+export const textOf = (content: typeof Content.Type = ""): string =>
+  typeof content === "string" ? content : content.map((part) => part.text ?? "").join("")
+
+const Spent = Schema.Struct({
+  input: Schema.Number,
+  output: Schema.Number,
+  cacheRead: Schema.Number,
+  cacheWrite: Schema.Number,
+  totalTokens: Schema.Number,
+  cost: Schema.Struct({ total: Schema.Number }),
+})
+export type Spent = typeof Spent.Type
+
+export const ToolInput = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+export type ToolInput = typeof ToolInput.Type
+
+const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
+  Schema.Struct({ type: Schema.Literal(type), ...fields })
+
+const UiRequest = event("extension_ui_request", {
+  id: Schema.String,
+  method: Schema.String,
+  title: text,
+  message: text,
+  options: maybe(Schema.Array(Schema.String)),
+  statusKey: text,
+  statusText: text,
+})
+export type UiRequest = typeof UiRequest.Type
+
+export const PiEvent = Schema.Union(
+  event("response", {
+    id: text,
+    command: Schema.String,
+    success: Schema.Boolean,
+    data: maybe(ToolInput),
+    error: text,
+  }),
+  event("agent_start", {}),
+  event("agent_settled", { aborted: maybe(Schema.Boolean) }),
+  event("message_update", { assistantMessageEvent: event("text_delta", { delta: Schema.String }) }),
+  event("message_end", {
+    message: Schema.Struct({
+      role: Schema.Literal("assistant", "toolResult"),
+      content: Content,
+      usage: maybe(Spent),
+      stopReason: text,
+      errorMessage: text,
+    }),
+  }),
+  event("tool_execution_start", { toolCallId: Schema.String, toolName: Schema.String, args: ToolInput }),
+  event("tool_execution_end", {
+    toolCallId: Schema.String,
+    isError: Schema.Boolean,
+    result: Schema.Struct({ content: maybe(Content), structuredContent: maybe(Schema.Unknown) }),
+  }),
+  event("auto_retry_start", { attempt: Schema.Number, maxAttempts: Schema.Number, errorMessage: Schema.String }),
+  event("compaction_start", {}),
+  event("compaction_end", { result: maybe(Schema.Struct({ usage: maybe(Spent) })) }),
+  UiRequest,
+)
+export type PiEvent = typeof PiEvent.Type
+
+/** What our extension asks. */
+export const Call = Schema.parseJson(
+  Schema.Union(
+    event("briefing", {}),
+    event("approval", { tool: Schema.String, input: ToolInput }),
+    event("question", {
+      questions: Schema.Array(
+        Schema.Struct({
+          question: Schema.String,
+          options: Schema.Array(Schema.Struct({ label: Schema.String, description: text })),
+          multiple: maybe(Schema.Boolean),
+        }),
+      ),
+    }),
+  ),
+)
+
+/** What our extension says once it is loaded: the session's directory, and the user's defaults. */
+export const Hello = Schema.parseJson(
+  Schema.Struct({
+    cwd: Schema.String,
+    defaultProvider: text,
+    defaultModel: text,
+    defaultThinkingLevel: text,
+    modelThinkingLevels: maybe(Schema.Record({ key: Schema.String, value: Schema.String })),
+  }),
+)
+export type Hello = typeof Hello.Type
+
+const PiModel = Schema.Struct({
+  id: Schema.String,
+  provider: Schema.String,
+  name: text,
+  reasoning: maybe(Schema.Boolean),
+  contextWindow: maybe(Schema.Number),
+  thinkingLevelMap: maybe(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+})
+export type PiModel = typeof PiModel.Type
+
+export const SessionState = Schema.Struct({
+  sessionId: Schema.String,
+  sessionFile: text,
+  model: maybe(PiModel),
+  thinkingLevel: Schema.String,
+  messageCount: Schema.Number,
+})
+export const Models = Schema.Struct({ models: Schema.Array(PiModel) })
+export const Commands = Schema.Struct({
+  commands: Schema.Array(Schema.Struct({ name: Schema.String, description: text })),
+})
+export const Switched = Schema.Struct({ cancelled: Schema.Literal(false) })

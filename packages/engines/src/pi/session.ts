@@ -1,0 +1,182 @@
+import { dirname } from "node:path"
+import {
+  type DriverSession,
+  EngineError,
+  fingerprint,
+  type Host,
+  makeTurns,
+  type Prompt,
+  type Reply,
+  realLocation,
+  type SessionOptions,
+  type Settings,
+} from "@untether/core"
+import { Effect, Option, Schema } from "effect"
+import { type Answer, type Asked, CANCELLED, consider, isDialog } from "./dialogs.ts"
+import { extensionPath, installExtension, MARK } from "./extension.ts"
+import { agentDir } from "./files.ts"
+import { makeTuner, nameOf } from "./models.ts"
+import type { Options } from "./options.ts"
+import { belongsTo, connect, sessionGone } from "./rpc.ts"
+import { Commands, Hello, type PiEvent, SessionState, Switched, type UiRequest } from "./schema.ts"
+import { events, type Identity, prompted, type Turn, translate } from "./translate.ts"
+
+/** To Pi, a typed `/compact` is plain text. What follows it says what to keep. */
+const compaction = ({ text, literal }: Prompt) => {
+  const [typed] = (!literal && /^\/compact(\s|$)/.exec(text)) || []
+  return typed === undefined
+    ? undefined
+    : { type: "compact", customInstructions: text.slice(typed.length) || undefined }
+}
+
+const promptFields = ({ text, literal, images }: Prompt) => ({
+  // Pi looks for a command at the very first character only.
+  message: literal && text.startsWith("/") ? ` ${text}` : text,
+  images: images?.map((image) => ({ type: "image", ...image })),
+  // Starts a turn when Pi is idle, and joins the running one when it is not.
+  streamingBehavior: "steer",
+})
+
+const decodeHello = Schema.decodeUnknownOption(Hello)
+
+export const openSession = Effect.fnUntraced(function* (host: Host, options: Options, session: SessionOptions) {
+  const { cwd, resume, fork } = session
+  if (resume?.startsWith("-")) return yield* sessionGone()
+  const extension = extensionPath(agentDir(host, options))
+  yield* installExtension(extension)
+  const from = resume ? [fork ? "--fork" : "--session", resume] : []
+  const args = ["--mode", "rpc", "-e", extension, ...from, ...options.extra_args]
+  const child = yield* host.spawn({ command: "pi", args, cwd })
+
+  const turns = yield* makeTurns("pi")
+  const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
+  const place = { cwd, home: host.home, guarded: [...host.guarded, dirname(extension)] }
+  const open = new Map<string, Asked>()
+  let settings = session.settings
+  let hello: Hello | undefined
+  /** Absent while a session is loading. */
+  let identity: Identity | undefined
+  let turn: Turn | undefined
+  /** The session's file, and how it stood when Pi last wrote it. */
+  let file: ReadonlyArray<string> = []
+  let written = ""
+  /** It picked its model by the logins that it found at its start. */
+  let signedOut = false
+
+  const answer = (id: string, fields: Answer) => child.send({ type: "extension_ui_response", id, ...fields })
+  // Text still queued would otherwise go into the history, unanswered.
+  const abort = Effect.zipRight(child.send({ type: "clear_queue" }), child.send({ type: "abort" }))
+
+  const onDialog = Effect.fnUntraced(function* (dialog: UiRequest) {
+    const outcome = identity && !turn?.cancelled ? yield* consider(dialog, settings, place) : CANCELLED
+    if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
+    open.set(dialog.id, outcome)
+    yield* turns.emit([events.begin(dialog.id, outcome.request)])
+  })
+
+  const dismissDialogs = Effect.suspend(() => {
+    const ids = [...open.keys()]
+    open.clear()
+    return Effect.forEach(ids, (id) => answer(id, CANCELLED))
+  })
+
+  const onEvent = Effect.fnUntraced(function* (event: PiEvent) {
+    if (event.type === "extension_ui_request") {
+      if (isDialog(event)) return yield* onDialog(event)
+      if (event.statusKey === MARK) hello = Option.getOrUndefined(decodeHello(event.statusText))
+    }
+    if (!identity) return
+    // An abort that came before the work began had nothing to stop.
+    if (event.type === "agent_start" && turn?.cancelled) yield* abort
+    const [next, emitted] = translate(turn, event, identity)
+    turn = next
+    const last = emitted.at(-1)
+    if (last?._tag === "Completed") {
+      signedOut = last.failure?.kind === "login"
+      written = yield* Effect.zipRight(dismissDialogs, fingerprint(file))
+    }
+    yield* turns.emit(emitted)
+  })
+
+  const rpc = yield* connect(child, onEvent)
+  yield* Effect.forkScoped(Effect.interruptible(Effect.flatMap(rpc.closed, turns.end)))
+
+  const takeStock = Effect.fnUntraced(function* (hasHistory: boolean) {
+    const state = yield* rpc.request("get_state", {}, SessionState)
+    if (!hello)
+      return yield* new EngineError({ kind: "other", message: "Pi did not load the approval extension. Update Pi." })
+    // Given a file that is missing, Pi opens an empty session. Given another directory's, it works there.
+    if (hasHistory && state.messageCount === 0) return yield* sessionGone()
+    if (resume && (yield* realLocation(hello.cwd)) !== (yield* realLocation(cwd))) return yield* belongsTo(hello.cwd)
+    file = state.sessionFile ? [state.sessionFile] : []
+    written = yield* fingerprint(file)
+    // A file that was named by its path may lie where Pi would not find its id.
+    const sessionId = !fork && resume?.includes("/") ? resume : state.sessionId
+    identity = { sessionId, model: state.model && nameOf(state.model), contextWindow: state.model?.contextWindow }
+    return { sessionId, tune: makeTuner(rpc, options, hello, state) }
+  })
+  let loaded = yield* takeStock(resume !== undefined)
+
+  /** A live Pi misses turns added elsewhere, and its next one would drop them from the history for good. */
+  const reloadIfStale = Effect.gen(function* () {
+    if ((yield* fingerprint(file)) === written) return
+    hello = identity = undefined
+    yield* installExtension(extension)
+    yield* rpc.request("switch_session", { sessionPath: file[0] }, Switched)
+    loaded = yield* takeStock(true)
+  })
+
+  const join = (now: Identity) =>
+    Effect.suspend(() => {
+      const [next, emitted] = prompted(turn, now)
+      turn = next
+      return turns.emit(emitted)
+    })
+
+  const send = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {
+    yield* reloadIfStale
+    const model = yield* loaded.tune(chosen)
+    settings = chosen
+    identity = { sessionId: loaded.sessionId, model: model && nameOf(model), contextWindow: model?.contextWindow }
+    const message = compaction(prompt) ?? { type: "prompt", ...promptFields(prompt) }
+    yield* Effect.uninterruptible(Effect.zipRight(join(identity), child.send(message)))
+  }, exclusively)
+
+  /** Waits for a prompt that is on its way to Pi. */
+  const onceSent = exclusively(Effect.void)
+
+  const steer = Effect.fnUntraced(function* (prompt: Prompt) {
+    yield* onceSent
+    if (!identity || !turn || turn.cancelled || compaction(prompt)) return false
+    yield* join(identity)
+    return yield* Effect.isSuccess(rpc.request("prompt", promptFields(prompt), Schema.Unknown))
+  })
+
+  const interrupt = Effect.gen(function* () {
+    yield* onceSent
+    if (!turn) return
+    turn = { ...turn, cancelled: true }
+    yield* Effect.zipRight(abort, dismissDialogs)
+  })
+
+  const respond = (id: string, reply: Reply) =>
+    turns.settle(id, reply, () => {
+      const fields = open.get(id)?.answer(reply)
+      open.delete(id)
+      return answer(id, fields ?? CANCELLED)
+    })
+
+  return {
+    run: (prompt, chosen = session.settings) => turns.run(send(prompt, chosen)),
+    unprompted: turns.unprompted,
+    respond,
+    steer,
+    interrupt,
+    reusable: () => Effect.map(child.running, (running) => running && !signedOut && identity !== undefined),
+    commands: rpc.request("get_commands", {}, Commands).pipe(
+      Effect.map(({ commands }) => commands.map(({ name, description = name }) => ({ name, description }))),
+      Effect.orElseSucceed(() => []),
+      Effect.map((own) => [{ name: "compact", description: "Shorten the conversation" }, ...own]),
+    ),
+  } satisfies DriverSession
+})
