@@ -66,7 +66,8 @@ export const defineEngine = <Options, Table>({ make, ...rest }: EngineDefinition
         return new EngineMisconfigured({
           engine: rest.id,
           key: issue?.path.join(".") ?? "",
-          problem: issue?.message ?? "",
+          // Without the value, which may be a secret.
+          problem: issue?.message.replace(/, actual .*|\.$/s, "") ?? "",
         })
       },
     }),

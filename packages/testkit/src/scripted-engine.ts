@@ -178,6 +178,9 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
     make: ({ model }) => Effect.succeed({ open, sessions: list, defaults: { model }, ...facilities }),
   })
-  return { engine, turns, sessions }
+  /** Waits until it has been given this many prompts. */
+  const prompted = (count: number) =>
+    Effect.asVoid(Effect.repeat(Effect.yieldNow(), { until: () => turns.length >= count }))
+  return { engine, turns, sessions, prompted }
 }
 export type ScriptedEngine = ReturnType<typeof scriptedEngine>

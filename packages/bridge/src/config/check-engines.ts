@@ -25,8 +25,7 @@ const faultsIn = (tables: Table, id: string, engine: Engine | undefined): Readon
   const shared = faultsOf(check(EngineTable, tables[id], at))
   const own = engine?.configure(tables[id])
   if (shared.length > 0 || !own || Either.isRight(own)) return shared
-  const problem = own.left.problem.replace(/, actual .*/s, "").replace(/\.$/, "")
-  return [{ key: [...at, ...own.left.key.split(".").filter(Boolean)], says: `is not valid: ${problem}.` }]
+  return [{ key: [...at, ...own.left.key.split(".").filter(Boolean)], says: `is not valid: ${own.left.problem}.` }]
 }
 
 /** Each fault's key is `engines`, the id, and what follows. */

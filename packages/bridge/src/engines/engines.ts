@@ -1,7 +1,10 @@
+import { dirname } from "node:path"
 import { type Engine, type Facilities, isInstalled, makeRunner, notInstalled, type Runner } from "@untether/core"
 import { Effect, Either, Schema, Scope } from "effect"
+import { engineFaults } from "../config/check-engines.ts"
 import type { Config } from "../config/config.ts"
 import { Configuration } from "../config/configuration.ts"
+import { describe } from "../config/load.ts"
 import { type Problem, problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
 import { ProcessOwner } from "./process-owner.ts"
@@ -48,8 +51,11 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       const key = JSON.stringify([engine.id, options])
       const found = made.get(key)
       if (found) return found
-      const machine = { owner, env: setup.env, guarded: [configuration.folder], host: setup.hostFor?.(engine) }
-      const runner = yield* makeRunner(engine, { ...options, ...machine }).pipe(
+      const machine = { owner, env: setup.env, guarded: [dirname(configuration.path)], host: setup.hostFor?.(engine) }
+      // The bridge's own keys too: a mistyped `permissions` must not fall through to a level that allows more.
+      const [fault] = engineFaults({ [engine.id]: config.engines[engine.id] ?? {} }, [engine])
+      const sound: Effect.Effect<void, Problem> = fault ? problem(describe(fault, configuration.path)) : Effect.void
+      const runner = yield* Effect.zipRight(sound, makeRunner(engine, { ...options, ...machine })).pipe(
         Scope.extend(scope),
         Effect.catchAllDefect((defect) => problem(`${engine.id} could not be set up: ${defect}`)),
         Effect.mapError((error) => problem(error.message)),

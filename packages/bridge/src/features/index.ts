@@ -1,5 +1,23 @@
 import type { Feature } from "../feature.ts"
+import { history } from "./history/index.ts"
+import { loop } from "./loop/index.ts"
+import { auth } from "./money/auth.ts"
+import { budget } from "./money/budget.ts"
+import { usage } from "./money/usage.ts"
+import { pythonState } from "./python-state/index.ts"
 import { schedule } from "./schedule/index.ts"
+import { triggers } from "./triggers/index.ts"
+import { voice } from "./voice/index.ts"
 
 /** Their hooks run in this order. */
-export const FEATURES: ReadonlyArray<Feature> = [schedule]
+export const FEATURES: ReadonlyArray<Feature> = [
+  voice,
+  pythonState,
+  budget,
+  usage,
+  history,
+  auth,
+  schedule,
+  triggers,
+  loop,
+]

@@ -10,7 +10,7 @@ const SHOWN_UP_TO = 3000
 const EXPLAIN = "The user denied this. Do not try another way round: say what you wanted it for, and ask how to go on."
 
 /** Shows what would otherwise be invisible, or would reorder the text around it. */
-const visible = (text: string) =>
+export const visible = (text: string) =>
   text.replace(/(?![\n\t\u200D])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
 
 const exhibits = ({ access, subject, diff }: Approval) => [

@@ -14,6 +14,7 @@ import { JobStore } from "../store/jobs.ts"
 import { rich, sentence } from "../text/rich.ts"
 import { Transport } from "../transport/transport.ts"
 import { finalMessages } from "./final-view.ts"
+import { header } from "./footer.ts"
 import { nextSteps } from "./next-steps.ts"
 import { Offers } from "./offers.ts"
 import type { Result, Run } from "./run.ts"
@@ -111,5 +112,6 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
     const unstored = [...parcels, warning].map((parcel) => ({ ...parcel, fleeting: true }))
     return Effect.zipRight(Effect.logError(defect), delivery.post(...unstored))
   })
+  yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
   yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result))
 })

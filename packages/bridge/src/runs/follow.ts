@@ -8,7 +8,7 @@ import {
   Reply,
   type RunEvent,
 } from "@untether/core"
-import { Cause, Effect, FiberMap, Schedule, type Stream } from "effect"
+import { Cause, Effect, FiberMap, FiberRef, LogLevel, Schedule, Stream } from "effect"
 import { Extensions } from "../extension.ts"
 import { decide } from "../requests/decide.ts"
 import { Database } from "../store/database.ts"
@@ -27,6 +27,9 @@ export const reach = Effect.fnUntraced(function* (run: Run, change: Reached) {
   yield* (yield* JobStore).note(run.job.id, run.status)
 })
 
+/** A store that fails mid-turn must not cost the turn. Its last message tells of the failure. */
+const bookkeeping = Effect.catchAllDefect(Effect.logError)
+
 const learnSession = Effect.fnUntraced(function* (
   run: Run,
   { sessionId, model }: Pick<Completed, "sessionId" | "model">,
@@ -35,8 +38,11 @@ const learnSession = Effect.fnUntraced(function* (
   if (sessionId === undefined || sessionId === run.status.sessionId) return
   const key = run.status.disowned || run.unprompted ? undefined : sessionKeyOf(run.job)
   const remember = key ? (yield* SessionStore).set(key, sessionId) : Effect.void
-  yield* (yield* Database).transaction(Effect.zipRight(reach(run, { sessionId }), remember))
+  run.update({ sessionId })
+  yield* bookkeeping((yield* Database).transaction(Effect.zipRight(reach(run, { sessionId }), remember)))
 })
+
+const trace = (event: RunEvent) => Effect.annotateLogs(Effect.logDebug(JSON.stringify(event)), { pipeline: true })
 
 type Needs = Effect.Effect.Context<ReturnType<typeof learnSession | typeof decide>>
 
@@ -53,7 +59,7 @@ export const follow = Effect.fnUntraced(function* (
   let result = CANCELLED
 
   const onAction = Effect.fnUntraced(function* ({ id, phase, detail }: Action) {
-    if (!run.status.heard) yield* reach(run, { heard: true })
+    if (!run.status.heard) yield* bookkeeping(reach(run, { heard: true }))
     if (detail.kind === "usage" || detail.kind === "schedule")
       yield* extensions.each((hooks) => hooks.onReport?.(run, detail))
     if (!isRequest(detail) || phase === "updated") return
@@ -88,6 +94,7 @@ export const follow = Effect.fnUntraced(function* (
     () => Effect.sync(() => run.update({ session: undefined })),
   )
   yield* Effect.forkScoped(watch(run))
-  yield* Effect.raceFirst(consume(events, onEvent), halted)
+  const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
+  yield* Effect.raceFirst(consume(tracing ? Stream.tap(events, trace) : events, onEvent), halted)
   return result
 }, Effect.scoped)

@@ -43,7 +43,7 @@ export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage)
 }
 
 /** `💰$0.42 · 5 tn · 2m 08s · 12.4k/3.2k`, as far as the engine reported it. */
-export const costLine = ({ costUsd, modelCalls, inputTokens, outputTokens }: Usage, took: number): Piece =>
+export const costLine = ({ costUsd, modelCalls, inputTokens, outputTokens }: Usage, took: number): string | false =>
   Boolean(costUsd || inputTokens) &&
   `💰${dotted(
     costUsd !== undefined && dollars(costUsd),

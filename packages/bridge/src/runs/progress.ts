@@ -12,6 +12,9 @@ import type { Run } from "./run.ts"
 /** Seconds between edits. They slow as a run ages, since Telegram counts them against the chat's budget. */
 export const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
 
+/** A request may wait all night, which is not worth an edit every half minute. */
+const isStill = (state: Run["state"]) => state === "queued" || state === "waiting"
+
 /** Keeps a run's one progress message up to date, until the run finishes. */
 export const showProgress = Effect.fnUntraced(
   function* (run: Run, steerable: () => boolean) {
@@ -44,10 +47,10 @@ export const showProgress = Effect.fnUntraced(
 
     const refresh = Effect.gen(function* () {
       const { progress } = yield* configuration.current
-      const { messageId = "", startedAt, phase } = run.status
+      const { messageId = "", startedAt } = run.status
       const age = startedAt === undefined ? 0 : (yield* Clock.currentTimeMillis) - startedAt
       yield* Effect.sleep(Duration.seconds(editGap(Math.max(progress.min_render_interval, 0.1), age)))
-      const heartbeat = phase === "queued" ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
+      const heartbeat = isStill(run.state) ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
       yield* Effect.timeoutOption(
         run.until((status) => status !== drawnFrom),
         heartbeat,

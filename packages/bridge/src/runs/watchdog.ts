@@ -2,9 +2,11 @@ import { Clock, Effect } from "effect"
 import type { Config } from "../config/config.ts"
 import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
+import { ProcessOwner } from "../engines/process-owner.ts"
 import { duration } from "../text/format.ts"
 import { inline, type RichText } from "../text/rich.ts"
 import type { Activity, Work } from "./activity.ts"
+import { areIdle } from "./idleness.ts"
 import type { Run } from "./run.ts"
 import { describeWork } from "./step-view.ts"
 
@@ -42,25 +44,34 @@ const warning = ({ job }: Run, { silentFor, work }: Stall): RichText =>
     ". It is still running: /cancel stops it.",
   )
 
-/** Warns of silence, less and less often, and ends a run that has been silent for too long. */
+/** Warns of silence, with a notification only the first time, and ends a run that has been silent for too long. */
 export const watch = Effect.fnUntraced(function* (run: Run) {
   const configuration = yield* Configuration
   const delivery = yield* Delivery
-  let warnings = 0
+  const { mark } = yield* ProcessOwner
   let quietUntil = 0
   for (;;) {
     yield* Effect.sleep(LOOK_EVERY)
+    yield* run.until(() => run.state !== "waiting")
     const { watchdog } = yield* configuration.current
     const now = yield* Clock.currentTimeMillis
     const stall = stallOf(run.activity, watchdog, now)
-    if (!stall) warnings = 0
-    else if (stall.fatal) {
+    if (!stall) continue
+    const overdue = watchdog.stall_auto_kill && stall.silentFor >= watchdog.liveness_timeout * 1000
+    if (stall.fatal || (overdue && (yield* areIdle(mark)))) {
       const note = `It was stopped after ${duration(stall.silentFor)} of silence. Send a message to go on.`
       return run.stop({ outcome: "error", note })
-    } else if (now >= quietUntil) {
-      quietUntil = now + watchdog.stall_repeat_seconds * 1000 * 2 ** warnings++
+    }
+    if (now >= quietUntil) {
+      const silent = quietUntil > run.activity.lastSignAt + watchdog.stall_repeat_seconds * 1000
+      quietUntil = now + watchdog.stall_repeat_seconds * 1000
       const replyTo = run.status.messageId ?? run.job.replyTo
-      yield* delivery.say(run.job.place.at, warning(run, stall), { replyTo, origin: run.origin, fleeting: true })
+      yield* delivery.say(run.job.place.at, warning(run, stall), {
+        replyTo,
+        silent,
+        origin: run.origin,
+        fleeting: true,
+      })
     }
   }
 })

@@ -155,11 +155,9 @@ const declared = {
     configured: (config) => onOff(config.footer.show_subscription_usage),
   }),
   budget: toggle("Budget", "Check spending against the limits in the config.", {
-    fits: can("cost"),
     configured: (config) => onOff(config.cost_budget.enabled),
   }),
   autoCancel: toggle("Auto-cancel", "Stop at a budget's limit rather than warn.", {
-    fits: can("cost"),
     configured: (config) => onOff(config.cost_budget.auto_cancel),
   }),
   loop: toggle("Loop mode", "Keep the agent's own schedules firing after its process has closed.", {

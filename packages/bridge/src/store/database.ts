@@ -54,6 +54,7 @@ const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   if (version > MIGRATIONS.length) return yield* new StoreTooNew({ file })
   yield* sql`PRAGMA journal_mode = WAL`
   yield* sql`PRAGMA synchronous = NORMAL`
+  yield* sql`PRAGMA foreign_keys = ON`
   yield* sql`PRAGMA cache_size = -2000`
   const statements = [...MIGRATIONS.slice(version).flat(), `PRAGMA user_version = ${MIGRATIONS.length}`]
   if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))

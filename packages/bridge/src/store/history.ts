@@ -45,6 +45,13 @@ export type Totals = typeof Totals.Type
 export const dayOf = (time: number): string =>
   new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
 
+/** The first day of each period that totals are told for. */
+export const PERIODS = {
+  today: dayOf,
+  week: (now: number) => dayOf(new Date(now).setDate(new Date(now).getDate() - 6)),
+  all: (_now: number) => "",
+}
+
 const RunJson = Schema.parseJson(PastRun)
 const Row = Schema.Struct({ run: RunJson })
 

@@ -14,12 +14,15 @@ export class JobStore extends Effect.Service<JobStore>()("untether/JobStore", {
     return {
       /** Adds it, or replaces it where it stands in the queue. */
       save: (job: Job) =>
-        run(sql`INSERT INTO jobs (id, job, reached) VALUES (${job.id}, ${encodeJob(job)}, '{}')
+        run(sql`INSERT INTO jobs (id, job) VALUES (${job.id}, ${encodeJob(job)})
           ON CONFLICT (id) DO UPDATE SET job = excluded.job`),
       note: (id: string, reached: Reached) =>
-        run(sql`UPDATE jobs SET reached = ${encodeReached(reached)} WHERE id = ${id}`),
+        run(sql`INSERT OR REPLACE INTO reached SELECT id, ${encodeReached(reached)} FROM jobs WHERE id = ${id}`),
       remove: (id: string) => run(sql`DELETE FROM jobs WHERE id = ${id}`),
-      all: rows(Row, sql`SELECT job, reached FROM jobs ORDER BY seq`),
+      all: rows(
+        Row,
+        sql`SELECT job, coalesce(reached, '{}') AS reached FROM jobs LEFT JOIN reached USING (id) ORDER BY seq`,
+      ),
     }
   }),
 }) {}

@@ -4,7 +4,9 @@ export const MIGRATIONS: ReadonlyArray<ReadonlyArray<string>> = [
     // `incoming` is emptied once the update has taken effect; the row stays a while so that a repeat is known.
     "CREATE TABLE inbox (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, incoming TEXT, received_at INTEGER NOT NULL)",
     "CREATE INDEX inbox_pending ON inbox (seq) WHERE incoming IS NOT NULL",
-    "CREATE TABLE jobs (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL, reached TEXT NOT NULL)",
+    "CREATE TABLE jobs (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, job TEXT NOT NULL)",
+    // Apart from the job, whose pictures would otherwise be written again with each step.
+    "CREATE TABLE reached (id TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE, reached TEXT NOT NULL)",
     "CREATE TABLE deliveries (seq INTEGER PRIMARY KEY AUTOINCREMENT, parcel TEXT NOT NULL)",
     `CREATE TABLE sessions (
       chat TEXT NOT NULL, owner TEXT NOT NULL, directory TEXT NOT NULL, engine TEXT NOT NULL,

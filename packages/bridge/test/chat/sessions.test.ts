@@ -12,7 +12,7 @@ describe("a task", () => {
       const sent = yield* chat.say("fix it [[sleep: 9000]] [[say: all **good**]]")
       const progress = yield* replyTo(sent, /^starting · scripted/)
       expect(progress).toMatchObject({ silent: true, buttons: [[{ label: "cancel" }]] })
-      yield* Effect.repeat(Effect.yieldNow(), { until: () => agent.turns.length > 0 })
+      yield* agent.prompted(1)
       yield* TestClock.adjust("9 seconds")
 
       const answer = yield* replyTo(sent, FINAL)
