@@ -145,6 +145,9 @@ importers:
       '@untether/telegram':
         specifier: workspace:*
         version: link:../telegram
+      import-meta-resolve:
+        specifier: ^4.2.0
+        version: 4.2.0
       uqr:
         specifier: ^0.1.3
         version: 0.1.3
@@ -206,6 +209,9 @@ importers:
       '@untether/local':
         specifier: workspace:*
         version: link:../local
+      '@untether/telegram':
+        specifier: workspace:*
+        version: link:../telegram
 
 packages:
 
@@ -1382,6 +1388,9 @@ packages:
 
   ieee754@1.2.1:
     resolution: {integrity: sha512-dcyqhDvX1C46lXZcVqCpK+FtMRQVdIMN6/Df5js2zouUsqG7I6sFxitIC+7KYK29KdXOLHdu9zL4sFnoVQnqaA==}
+
+  import-meta-resolve@4.2.0:
+    resolution: {integrity: sha512-Iqv2fzaTQN28s/FwZAoFq0ZSs/7hMAHJVX+w8PZl3cY19Pxk6jFFalxQoIfW2826i/fDLXv8IiEZRIT0lDuWcg==}
 
   inherits@2.0.4:
     resolution: {integrity: sha512-k/vGaX4/Yla3WzyMCvTQOXYeIHvqOKtnqBduzTHpzpQZzAskKMhZ2K+EnBiSM9zGSoIFeMpXKxa4dYeZIQqewQ==}
@@ -2723,6 +2732,8 @@ snapshots:
   html-escaper@2.0.2: {}
 
   ieee754@1.2.1: {}
+
+  import-meta-resolve@4.2.0: {}
 
   inherits@2.0.4: {}
 

@@ -1,38 +1,46 @@
 #!/usr/bin/env node
-import { startBridge } from "@untether/bridge/bridge"
-import { Configuration } from "@untether/bridge/config/configuration"
-import { locateConfig } from "@untether/bridge/config/locate"
-import { holdLock } from "@untether/bridge/lifecycle/lock"
-import { problem } from "@untether/bridge/problem"
-import { Setup } from "@untether/bridge/setup"
-import { describeCause } from "@untether/core"
-import { acpEngine, ENGINES } from "@untether/engines"
-import { layerTelegram } from "@untether/telegram"
-import { Effect, Layer, Redacted } from "effect"
+import { text } from "node:stream/consumers"
 import manifest from "../../../package.json" with { type: "json" }
+// Loaded now, because an upgrade may have replaced our files by the time of a restart.
+import { isKept, keep, RESTART_CODE } from "./keeper.ts"
+import { type Machine, type Outcome, SIGNALS } from "./machine.ts"
 
-const { env } = process
-const setup = { version: manifest.version, engines: ENGINES, acp: acpEngine, directory: process.cwd(), env }
+const { version } = manifest
+const { env, stdin, stdout, stderr } = process
 
-const serve = Effect.gen(function* () {
-  const { path, current } = yield* Configuration
-  const { telegram } = yield* current
-  if (!telegram) return yield* problem("The config has no `[transports.telegram]` table.")
-  yield* holdLock(path, Redacted.value(telegram.bot_token))
-  const groupWritesPerSecond = Effect.map(current, ({ progress }) => progress.group_chat_rps)
-  const transport = layerTelegram({
-    token: telegram.bot_token,
-    apiBaseUrl: telegram.api_base_url,
-    groupWritesPerSecond,
-  })
-  const outside = yield* Layer.build(Layer.merge(transport, Layer.succeed(Setup, { ...setup, finalNotify: true })))
-  const bridge = yield* Effect.provide(startBridge(), outside)
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => Effect.runFork(bridge.stop))
-  yield* bridge.ended
+const machine = (): Machine => ({
+  ...{ version, env, stdout, stderr, platform: process.platform, cwd: process.cwd() },
+  ...{ pid: process.pid, ppid: process.ppid, node: process.execPath, script: process.argv[1] ?? "" },
+  terminal: Boolean(stdin.isTTY && stdout.isTTY),
+  readInput: async () => (stdin.isTTY ? "" : text(stdin)),
+  onSignal: (listener) => {
+    for (const signal of SIGNALS) process.on(signal, listener)
+    if (isKept()) process.on("disconnect", listener)
+  },
+  onStrayError: (listener) => void process.on("uncaughtException", listener),
 })
 
-const exit = await Effect.runPromiseExit(
-  Effect.provide(Effect.scoped(serve), Configuration.fromFile(locateConfig(env).path, { engines: ENGINES, env })),
-)
-if (exit._tag === "Failure") console.error(`error: ${describeCause(exit.cause)}`)
-process.exit(exit._tag === "Failure" ? 1 : 0)
+/** The two calls that scripts make are answered before Effect and the argument parser load. */
+const answer = async (args: ReadonlyArray<string>): Promise<Outcome> => {
+  const [first, second, key = "-"] = args
+  if (first === "--version") {
+    stdout.write(`${version}\n`)
+    return 0
+  }
+  if (first === "config" && second === "get" && args.length === 3 && !key.startsWith("-")) {
+    const value = (await import("./config-value.ts")).configValue(env, key)
+    if (value._tag === "Right") {
+      stdout.write(`${value.right}\n`)
+      return 0
+    }
+  }
+  return (await import("./cli.ts")).main(args, machine())
+}
+
+// A reader that has gone, as after `| head` or a closed terminal, is no reason to crash.
+for (const stream of [stdout, stderr]) stream.on("error", () => {})
+
+const outcome = await answer(process.argv.slice(2))
+const code = typeof outcome === "number" ? outcome : isKept() ? RESTART_CODE : await keep(outcome.restartWith)
+await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))))
+process.exit(code)

@@ -4,10 +4,11 @@ import { claude } from "./claude/index.ts"
 import { codex } from "./codex/index.ts"
 import { gemini } from "./gemini/index.ts"
 import { opencode } from "./opencode/index.ts"
+import { pi } from "./pi/index.ts"
 
 export { acpEngine } from "./acp/index.ts"
 export { demo, makeDemoRepository } from "./demo/index.ts"
-export { amp, claude, codex, gemini, opencode }
+export { amp, claude, codex, gemini, opencode, pi }
 
 /** The built-in engines, in order of preference. */
-export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, gemini, amp]
+export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, pi, gemini, amp]

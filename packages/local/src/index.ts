@@ -13,13 +13,18 @@ export { LOCAL_USER } from "./person-side.ts"
 export interface LocalOptions {
   /** By default, any free one. */
   readonly port?: number | undefined
+  /** By default, a random one. */
+  readonly token?: string | undefined
   /** Gets the page's address. That holds the token, so show it to the user and keep it out of logs. */
   readonly onReady: (url: string) => Effect.Effect<void>
 }
 
-const serve = Effect.fnUntraced(function* ({ port = 0, onReady }: LocalOptions) {
+const serve = Effect.fnUntraced(function* ({
+  port = 0,
+  token = randomBytes(16).toString("hex"),
+  onReady,
+}: LocalOptions) {
   const chat = yield* makeMemoryChat()
-  const token = randomBytes(16).toString("hex")
   const node = createServer()
   const server = yield* NodeHttpServer.make(() => node, { host: "127.0.0.1", port }).pipe(
     Effect.mapError(

@@ -37,7 +37,7 @@ export interface TapAnswer {
 }
 
 /** A failure's message is what the person reads. */
-type Handler<A> =
+export type Handler<A> =
   | Effect.Effect<A | undefined, { readonly message: string }, Services>
   | Effect.Effect<void, { readonly message: string }, Services>
 

@@ -1,0 +1,23 @@
+import { execFile } from "node:child_process"
+import { promisify } from "node:util"
+import { codeOf } from "@untether/bridge/config/config-error"
+import { Effect } from "effect"
+import type { Machine } from "../machine.ts"
+import { Shell } from "../shell.ts"
+
+/**
+ * Whether systemd or launchd started this very process. Terminals inherit their variables, so those alone prove
+ * nothing. A wrong "no" is harmless: the bridge then restarts itself.
+ */
+export const isSupervised = ({ env, pid, ppid, terminal }: Pick<Machine, "env" | "pid" | "ppid" | "terminal">) =>
+  !terminal &&
+  (env.SYSTEMD_EXEC_PID === String(pid) || (ppid === 1 && /^(?!0$|application\.)./.test(env.XPC_SERVICE_NAME ?? "")))
+
+/** The socket takes datagrams, which Node cannot send. */
+export const notifySystemd = Effect.fnUntraced(function* (state: "READY=1" | "STOPPING=1") {
+  const { NOTIFY_SOCKET, PATH } = (yield* Shell).env
+  if (!NOTIFY_SOCKET) return
+  yield* Effect.tryPromise(() =>
+    promisify(execFile)("systemd-notify", [state], { env: { NOTIFY_SOCKET, PATH }, timeout: 5000 }),
+  ).pipe(Effect.catchAll(({ cause }) => Effect.logWarning(`\`systemd-notify ${state}\` failed (${codeOf(cause)}).`)))
+})

@@ -1,0 +1,11 @@
+/** In the order of `--help`. */
+export const COMMAND_NAMES = [
+  "run",
+  "init",
+  "config",
+  "doctor",
+  "chat-id",
+  "service",
+  "plugins",
+  "completions",
+] as const

@@ -1,0 +1,58 @@
+import * as Command from "@effect/cli/Command"
+import { problem } from "@untether/bridge/problem"
+import { Effect } from "effect"
+import { serve } from "../bridge/serve.ts"
+import { isSupervised } from "../bridge/supervisor.ts"
+import { flag, leaf, option, optionalArgument } from "../command.ts"
+import { Restart } from "../exit.ts"
+import { type Installation, installation, isSetUp, readConfig } from "../installation.ts"
+import { startLogging } from "../logging.ts"
+import { Shell } from "../shell.ts"
+
+const options = {
+  engine: optionalArgument("engine", "The default engine, in place of the config's"),
+  transport: option("transport", "id", "telegram, local or a plugin's"),
+  onboard: flag("onboard", "Run the set-up wizard first", "no-onboard"),
+  debug: flag("debug", "Log in detail, into debug.log too", "no-debug"),
+  quiet: flag("no-final-notify", "Deliver answers silently, or not", "final-notify"),
+}
+type Flags = Command.Command.ParseConfig<typeof options>
+
+const wizard = Effect.promise(() => import("../wizard/wizard.ts"))
+
+/** Sees to a config that is missing or invalid. Gives the transport to use in place of the config's, if any. */
+const prepare = Effect.fnUntraced(function* (found: Installation, { engine, transport, onboard }: Flags) {
+  const { interactive } = yield* Shell
+  if (onboard) {
+    if (!interactive)
+      return yield* problem("`--onboard` needs a terminal. Run it in one, or use `untether config set`.")
+    return yield* Effect.as((yield* wizard).onboard(found), transport)
+  }
+  if (!isSetUp(found)) {
+    const chosen = transport ?? found.setting("transport")
+    if (!interactive || engine === "demo") return chosen ?? "local"
+    if (chosen === "telegram") return yield* Effect.as((yield* wizard).onboard(found), transport)
+    return chosen ?? (yield* (yield* wizard).welcome(found))
+  }
+  if (interactive && found.exists && !transport && !engine)
+    yield* Effect.catchAll(readConfig(found), (error) => Effect.flatMap(wizard, ({ mend }) => mend(found, error)))
+  return transport
+})
+
+const run = Effect.fnUntraced(function* (flags: Flags) {
+  const { engine, debug, quiet } = flags
+  yield* startLogging(debug)
+  const before = yield* installation()
+  const transport = yield* prepare(before, flags)
+  // The wizard may have written the file since.
+  const found = (yield* Shell).interactive ? yield* installation() : before
+  const ending = yield* serve(found, { engine, transport, finalNotify: !quiet })
+  if (ending === "stop" || isSupervised(yield* Shell)) return
+  const args = [engine, transport && `--transport=${transport}`, debug && "--debug", quiet && "--no-final-notify"]
+  return yield* new Restart({ args: args.filter((word) => typeof word === "string") })
+})
+
+export const command = leaf(
+  Command.make("untether", options, run),
+  "Drive the coding agents on this machine from Telegram",
+)

@@ -1,0 +1,42 @@
+import * as Command from "@effect/cli/Command"
+import { enginesOf } from "@untether/bridge/engines/engines"
+import { acpEngine } from "@untether/engines"
+import { Effect, Either } from "effect"
+import { leaf } from "../command.ts"
+import { filesFinding, telegramFindings, voiceFinding } from "../doctor/chat.ts"
+import { engineFindings } from "../doctor/engines.ts"
+import { error, ok, warning } from "../doctor/finding.ts"
+import { quit } from "../exit.ts"
+import { installation, isSetUp, readConfig, usableEngine } from "../installation.ts"
+import { startLogging } from "../logging.ts"
+import { print, Shell } from "../shell.ts"
+
+const examine = Effect.gen(function* () {
+  const { env } = yield* Shell
+  const found = yield* installation()
+  const bare = { transport: "local", defaultEngine: usableEngine(found, env.PATH) }
+  const loaded = yield* Effect.either(readConfig(found, isSetUp(found) ? undefined : bare))
+  if (Either.isLeft(loaded)) return loaded.left.message.split("\n").map((fault) => error("config", fault))
+
+  const { config, warnings } = loaded.right
+  const [chat, engines] = yield* Effect.all(
+    [telegramFindings(config), engineFindings(enginesOf({ ...found, acp: acpEngine }, config), config, found.path)],
+    { concurrency: 2 },
+  )
+  return [
+    isSetUp(found) ? ok("config", found.path) : error("config", "There is none. Run `untether --onboard`."),
+    ...warnings.map((text) => warning("config", text)),
+    ...found.plugins.flatMap(({ problems }) => problems.map((text) => warning("plugins", text))),
+    ...[...chat, filesFinding(config), voiceFinding(config, env), ...engines],
+  ]
+})
+
+const run = Effect.fnUntraced(function* () {
+  yield* startLogging()
+  const findings = yield* examine
+  for (const { check, status, detail } of findings)
+    yield* print(`- ${check}: ${status} (${detail.replace(/\s*\n\s*/g, " ")})`)
+  if (findings.some(({ status }) => status === "error")) return yield* quit(1)
+})
+
+export const command = leaf(Command.make("doctor", {}, run), "Check the config, the bot and the engines")

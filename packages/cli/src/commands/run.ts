@@ -1,0 +1,75 @@
+import * as Args from "@effect/cli/Args"
+import * as Command from "@effect/cli/Command"
+import type { Terminal } from "@effect/platform/Terminal"
+import { afterPlan } from "@untether/bridge/runs/turn-settings"
+import { cleanText } from "@untether/bridge/text/clean"
+import { eventsOf, lawful, Reply, type Request, type RunEvent } from "@untether/core"
+import { Deferred, Effect, Stream } from "effect"
+import { argument, flag, leaf, option } from "../command.ts"
+import { INTERRUPTED, quit, USAGE } from "../exit.ts"
+import { startLogging } from "../logging.ts"
+import { planRun } from "../run/plan.ts"
+import { askInTerminal, denyUnasked, describeRequest } from "../run/requests.ts"
+import { closingLine, progressLine } from "../run/show.ts"
+import { Shell } from "../shell.ts"
+
+const options = {
+  words: Args.repeated(argument("prompt", "What to do; read from stdin if absent")),
+  engine: option("engine", "id", "In place of the default engine"),
+  project: option("project", "alias", "Run in this project, not the current directory"),
+  resume: option("resume", "session", "Continue this session"),
+  json: flag("json", "Print each event as a line of JSON, and ask nothing"),
+}
+
+const run = Effect.fnUntraced(function* ({
+  words,
+  resume,
+  json,
+  ...asked
+}: Command.Command.ParseConfig<typeof options>) {
+  const shell = yield* Shell
+  const prompt = (words.length > 0 ? words.join(" ") : yield* Effect.promise(shell.readInput)).trim()
+  if (!prompt) return yield* quit(USAGE, "There is no prompt. Give one as an argument, or pipe it in.")
+  yield* startLogging()
+  const { engine, runner, permissions, ...settings } = yield* planRun(asked)
+
+  const cancelled = yield* Deferred.make<void>()
+  const cancel = Deferred.succeed(cancelled, undefined)
+  yield* shell.onFirstSignal(cancel)
+  // One question at a time, and no progress written over it.
+  const alone = (yield* Effect.makeSemaphore(1)).withPermits(1)
+  const services = yield* Effect.context<Shell | Terminal>()
+
+  const decide = (request: Request) => {
+    if (request.kind === "plan" && permissions === "plan-auto")
+      return Effect.as(shell.printError(describeRequest(request)), Reply.Approve({ level: afterPlan(permissions) }))
+    if (!shell.interactive || json) return denyUnasked(request)
+    const never = Effect.zipRight(cancel, Effect.interrupt)
+    return Effect.catchAll(askInTerminal(request), () => never).pipe(
+      Effect.raceFirst(Effect.zipRight(cancelled, never)),
+    )
+  }
+
+  const show = Effect.fnUntraced(function* (event: RunEvent) {
+    const line = event._tag === "Action" && progressLine(event, settings.cwd)
+    if (json) yield* shell.print(JSON.stringify(event))
+    else if (line) yield* shell.printError(line)
+    if (event._tag !== "Completed") return
+    if (!json && event.answer) yield* shell.print(shell.stdout.isTTY ? cleanText(event.answer) : event.answer)
+    if (!json) yield* shell.printError(closingLine(event, engine))
+    if (event.outcome === "error") return yield* quit(1, cleanText(event.failure?.message ?? ""))
+    if (event.outcome === "cancelled") return yield* quit(INTERRUPTED)
+  })
+
+  const events = runner.run({
+    ...{ ...settings, prompt, resume, level: permissions === "plan-auto" ? "plan" : permissions },
+    onRequest: (request) => Effect.provide(alone(decide(request)), services),
+  })
+  const untilCancelled = Stream.concat(
+    Stream.interruptWhenDeferred(events, cancelled),
+    Stream.succeed(eventsOf(engine.id).cancelled()),
+  )
+  yield* Stream.runForEach(lawful(engine.id, untilCancelled), (event) => alone(show(event)))
+})
+
+export const command = leaf(Command.make("run", options, run), "Run one prompt in this terminal")

@@ -1,0 +1,63 @@
+import { dirname } from "node:path"
+import * as Command from "@effect/cli/Command"
+import { FileSystem } from "@effect/platform/FileSystem"
+import { loadConfig } from "@untether/bridge/config/load"
+import { problem } from "@untether/bridge/problem"
+import { Effect } from "effect"
+import { type Group, leaf } from "../command.ts"
+import { quit } from "../exit.ts"
+import { installation } from "../installation.ts"
+import { launchd } from "../service/launchd.ts"
+import { systemd } from "../service/systemd.ts"
+import { print, Shell } from "../shell.ts"
+
+const manager = Effect.map(Shell, ({ platform, env }) => (platform === "darwin" ? launchd : systemd)(env))
+
+const install = Effect.fnUntraced(function* () {
+  const fs = yield* FileSystem
+  const { node, script, cwd, env } = yield* Shell
+  const { file, render, start, advice } = yield* manager
+  const { path, engines } = yield* installation()
+  // The service will not have this shell's variables, so the file must do on its own.
+  yield* loadConfig(path, { engines, env: { HOME: env.HOME } })
+  const service = { command: [node, script], directory: cwd, env: { PATH: env.PATH ?? "", UNTETHER_CONFIG_PATH: path } }
+  if (/\p{Cc}|\\$/u.test(cwd))
+    return yield* problem("A service cannot start in this directory. Install it from another.")
+
+  const text = render(service)
+  const old = yield* Effect.orElseSucceed(fs.readFileString(file), () => text)
+  if (old !== text)
+    yield* Effect.zipRight(fs.copyFile(file, `${file}.bak`), print(`The old file is kept as ${file}.bak.`))
+  yield* fs.makeDirectory(dirname(file), { recursive: true })
+  yield* fs.writeFileString(file, text)
+  yield* start
+  yield* print(`Installed ${file}. It is starting in ${cwd}: check with \`untether service status\`.\n${advice}`)
+})
+
+const uninstall = Effect.fnUntraced(function* () {
+  const fs = yield* FileSystem
+  const { file, stop } = yield* manager
+  if (!(yield* fs.exists(file))) return yield* print("The service is not installed.")
+  yield* print("Stopping it once its runs have finished…")
+  yield* stop
+  yield* fs.remove(file)
+  yield* print(`Removed ${file}.`)
+})
+
+const status = Effect.fnUntraced(function* () {
+  const { file, running, advice } = yield* manager
+  const installed = yield* (yield* FileSystem).exists(file)
+  if (installed && (yield* running)) return yield* print(`running (${file})`)
+  yield* print(installed ? `not running (${file})\n${advice}` : "not installed. Run `untether service install`.")
+  return yield* quit(1)
+})
+
+export const command: Group = {
+  name: "service",
+  about: "Keep the bridge running, with systemd or launchd",
+  leaves: [
+    leaf(Command.make("install", {}, install), "Start it now and at each login, with this PATH and directory"),
+    leaf(Command.make("uninstall", {}, uninstall), "Stop it and remove it"),
+    leaf(Command.make("status", {}, status), "Say whether it is running"),
+  ],
+}

@@ -1,0 +1,6 @@
+import { type Environment, locateConfig } from "@untether/bridge/config/locate"
+import { getValue } from "@untether/bridge/config/show"
+
+/** What `config get` prints. It has its own file so that it loads without Effect's runtime. */
+export const configValue = (env: Environment, key: string, configPath?: string) =>
+  getValue(locateConfig(env, configPath).path, key)

@@ -1,0 +1,30 @@
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const
+
+interface Output {
+  readonly write: (text: string) => unknown
+  readonly isTTY?: boolean
+}
+
+/** All that the CLI takes from its process. Tests pass their own. */
+export interface Machine {
+  readonly version: string
+  readonly env: Readonly<Record<string, string | undefined>>
+  readonly cwd: string
+  readonly platform: NodeJS.Platform
+  readonly pid: number
+  readonly ppid: number
+  readonly node: string
+  /** This program as it was started, with links not followed, so that it leads to whatever is installed later. */
+  readonly script: string
+  /** Both input and output are a terminal. */
+  readonly terminal: boolean
+  readonly stdout: Output
+  readonly stderr: Output
+  /** All that is piped in. */
+  readonly readInput: () => Promise<string>
+  readonly onSignal: (listener: () => void) => void
+  readonly onStrayError: (listener: (error: unknown) => void) => void
+}
+
+/** An exit code, or the arguments to start again with. */
+export type Outcome = number | { readonly restartWith: ReadonlyArray<string> }

@@ -1,0 +1,23 @@
+import { describeWork } from "@untether/bridge/runs/step-view"
+import { cleanText } from "@untether/bridge/text/clean"
+import type { Action, Completed, Engine } from "@untether/core"
+
+/** The line of progress for an action, if it deserves one. */
+export const progressLine = ({ phase, detail, ok }: Action, directory: string): string | undefined => {
+  if (phase === "updated") return undefined
+  switch (detail.kind) {
+    case "command":
+    case "tool":
+    case "search":
+    case "files":
+    case "subagent":
+      return cleanText(
+        `${phase === "started" ? "▸" : ok === false ? "✗" : "✓"} ${describeWork(detail, directory).text}`,
+      )
+    case "notice":
+      return phase === "completed" ? cleanText(`! ${detail.text}`) : undefined
+  }
+}
+
+export const closingLine = ({ outcome, sessionId }: Completed, { id, resume }: Engine): string =>
+  cleanText([outcome, id, ...(sessionId ? [resume?.line(sessionId) ?? `session ${sessionId}`] : [])].join(" · "))

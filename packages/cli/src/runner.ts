@@ -1,0 +1,12 @@
+import { dirname } from "node:path"
+import type { Config } from "@untether/bridge/config/config"
+import { runnerOptions } from "@untether/bridge/engines/engines"
+import { type Engine, makeRunner } from "@untether/core"
+import { Effect } from "effect"
+import { Shell } from "./shell.ts"
+
+/** An engine as the bridge would configure it. */
+export const runnerFor = (engine: Engine, config: Config, configPath: string) =>
+  Effect.flatMap(Shell, ({ env }) =>
+    makeRunner(engine, { ...runnerOptions(config, engine), env, guarded: [dirname(configPath)] }),
+  )

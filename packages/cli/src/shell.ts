@@ -1,0 +1,58 @@
+import { mask } from "@untether/bridge/secrets"
+import { Clock, Context, Effect, Queue, Ref } from "effect"
+import type { Machine } from "./machine.ts"
+
+/** One Ctrl-C comes twice when a parent, such as npm, passes on what the terminal sent to both of us. */
+const ECHO_MS = 250
+
+export const makeShell = Effect.fnUntraced(function* (machine: Machine) {
+  const secrets = new Set<string>()
+  const masked = (text: string) => mask(text, [...secrets])
+  const lineTo = (output: Machine["stdout"]) => (text: string) =>
+    Effect.sync(() => void output.write(`${masked(text)}\n`))
+
+  const signals = yield* Queue.unbounded<void>()
+  const gently = yield* Ref.make<Effect.Effect<void> | undefined>(undefined)
+  machine.onSignal(() => signals.unsafeOffer())
+
+  const interrupted = Effect.gen(function* () {
+    yield* signals.take
+    const stop = yield* gently
+    if (!stop) return
+    const first = yield* Clock.currentTimeMillis
+    yield* stop
+    const at = Effect.zipRight(signals.take, Clock.currentTimeMillis)
+    yield* Effect.repeat(at, { until: (now) => now - first >= ECHO_MS })
+  })
+
+  return {
+    ...machine,
+    /** A person is here, and may be asked. */
+    interactive:
+      machine.terminal &&
+      machine.env.UNTETHER_NO_INTERACTIVE === undefined &&
+      machine.env.TAKOPI_NO_INTERACTIVE === undefined,
+    print: lineTo(machine.stdout),
+    printError: lineTo(machine.stderr),
+    masked,
+    /** Keeps these out of all that is printed or logged from now on. */
+    conceal: (more: ReadonlyArray<string>) =>
+      Effect.sync(() => {
+        for (const secret of more) secrets.add(secret)
+      }),
+    /** The first signal runs this, and it takes a second to interrupt the command. */
+    onFirstSignal: (stop: Effect.Effect<void>) => Ref.set(gently, stop),
+    /** Waits for the signal that interrupts the command. */
+    interrupted,
+  }
+})
+
+/** The process that a command runs in. */
+export class Shell extends Context.Tag("untether/Shell")<
+  Shell,
+  Effect.Effect.Success<ReturnType<typeof makeShell>>
+>() {}
+
+export const print = (text: string) => Effect.flatMap(Shell, (shell) => shell.print(text))
+
+export const warn = (text: string) => Effect.flatMap(Shell, (shell) => shell.printError(`warning: ${text}`))

@@ -1,0 +1,94 @@
+import * as Prompt from "@effect/cli/Prompt"
+import type { ConfigError } from "@untether/bridge/config/config-error"
+import { leaves } from "@untether/bridge/config/table"
+import { problem } from "@untether/bridge/problem"
+import { isInstalled } from "@untether/core"
+import { Effect, Either } from "effect"
+import { quit } from "../exit.ts"
+import type { Installation } from "../installation.ts"
+import { save } from "../save.ts"
+import { print, Shell, warn } from "../shell.ts"
+import { allowedUsers, askForToken, connectBot, savedToken } from "./bot.ts"
+import { findChat } from "./pair.ts"
+
+const confirm = (message: string, initial = true) => Prompt.confirm({ message, initial })
+
+const goOnIf = (message: string, initial?: boolean) =>
+  Effect.filterOrFail(confirm(message, initial), Boolean, () =>
+    problem("Nothing was saved. Run `untether --onboard` to start again."),
+  )
+
+const chooseBot = Effect.fnUntraced(function* (found: Installation) {
+  const saved = savedToken(found)
+  let token = saved && (yield* confirm("Keep the bot token that is set?")) ? saved : undefined
+  if (!token)
+    yield* print("\nOpen https://t.me/BotFather, send /newbot and answer its questions. Paste the token here.")
+  while (true) {
+    const bot = yield* Effect.either(connectBot(found, token ?? (yield* askForToken)))
+    if (Either.isRight(bot)) return yield* Effect.as(print(`Connected to @${bot.right.username}.`), bot.right)
+    if (bot.left._tag !== "Problem" && bot.left._tag !== "Unreachable") return yield* bot.left
+    yield* warn(bot.left.message)
+    token = undefined
+  }
+})
+
+const chooseMode = Prompt.select({
+  message: "How will you use it?",
+  choices: [
+    { title: "assistant", description: "one ongoing chat; /new starts afresh", value: "assistant" },
+    { title: "workspace", description: "a group with a topic for each project or branch", value: "workspace" },
+    { title: "handoff", description: "each message is a new session, to resume in a terminal", value: "handoff" },
+  ],
+})
+
+const chooseEngine = Effect.fnUntraced(function* ({ engines }: Installation) {
+  const { env } = yield* Shell
+  const installed = engines.filter((engine) => isInstalled(engine, env.PATH))
+  const others = engines.filter((engine) => !installed.includes(engine) && engine.install && !engine.label)
+  if (others.length > 0)
+    yield* print(["\nNot installed:", ...others.map(({ title, install }) => `  ${title}: ${install}`), ""].join("\n"))
+  if (installed.length === 0) return yield* Effect.as(goOnIf("No agent is installed yet. Go on anyway?"), undefined)
+  const choices = installed.map(({ id, title, label }) => ({ title, description: label, value: id }))
+  return yield* Prompt.select({ message: "Default engine", choices })
+})
+
+/** Asks for a bot, a mode, a chat and an engine, and writes nothing until the end. */
+export const onboard = Effect.fnUntraced(function* (found: Installation) {
+  if (found.exists) yield* goOnIf(`Update ${found.path}? Its other settings are kept.`)
+  const { api, username, token } = yield* chooseBot(found)
+  const { chat, sender, mode } = yield* Effect.provide(findChat(username, yield* chooseMode), api)
+  const engine = yield* chooseEngine(found)
+  yield* goOnIf(`Save to ${found.path}?`)
+
+  const telegram = {
+    bot_token: token,
+    chat_id: Number(chat),
+    allowed_user_ids: [...new Set([...allowedUsers(found), sender].map(Number))],
+    session_mode: mode === "handoff" ? "stateless" : "chat",
+    show_resume_line: mode === "handoff",
+    topics: { enabled: mode === "workspace", scope: "auto" },
+  }
+  const set = leaves({ ...(engine && { default_engine: engine }), transport: "telegram", transports: { telegram } })
+  yield* save(found, { set }, true)
+  if (engine) return yield* print("Saved. To keep it running in the background, run `untether service install`.")
+  yield* print("Saved. Install an agent, then run `untether config set default_engine <id>` and `untether`.")
+  return yield* quit(0)
+}, Effect.scoped)
+
+/** The first run in a terminal. Gives the transport to use in place of the config's, if any. */
+export const welcome = Effect.fnUntraced(function* (found: Installation) {
+  const transport = yield* Prompt.select({
+    message: "untether is not set up yet. Where shall we start?",
+    choices: [
+      { title: "Try it in a browser", description: "a chat on this machine, with no account", value: "local" },
+      { title: "Connect a Telegram bot", description: "about two minutes", value: "telegram" },
+    ],
+  })
+  return transport === "local" ? transport : yield* Effect.as(onboard(found), undefined)
+})
+
+export const mend = Effect.fnUntraced(function* (found: Installation, error: ConfigError) {
+  yield* (yield* Shell).printError(`error: ${error.message}`)
+  if (!(yield* confirm("Run the set-up wizard?", false))) return yield* quit(1)
+  yield* onboard(found)
+})
