@@ -207,9 +207,11 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
         for (const entry of idle) take(entry)
         return Effect.as(Effect.forEach(idle, close, { concurrency: "unbounded" }), idle.length)
       }),
-    /** Whether a process now holds this session. */
+    /** Whether a process now holds this session for somebody. Nobody hears the turns of one started ahead. */
     isLive: (engine: string, sessionId: string) =>
-      Effect.sync(() => [...entries].some((entry) => entry.runner.id === engine && entry.sessionId === sessionId)),
+      Effect.sync(() =>
+        [...entries].some((entry) => entry.tenant && entry.runner.id === engine && entry.sessionId === sessionId),
+      ),
     size: Effect.sync(() => entries.size),
   }
 })
