@@ -3,7 +3,7 @@ import { Schema } from "effect"
 import ipaddr from "ipaddr.js"
 import * as F from "./fields.ts"
 
-const DENY_GLOBS = [
+export const DENY_GLOBS = [
   ...[".git/**", ".env", "**/.env", "**/.env.*", ".envrc", "**/.envrc", "**/*.pem", "**/*.key"],
   ...["**/id_rsa", "**/id_ed25519", "**/.ssh/**", "**/.netrc", "**/.npmrc", "**/.pypirc"],
 ]
