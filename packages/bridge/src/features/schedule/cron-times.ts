@@ -1,0 +1,11 @@
+import { Cron } from "croner"
+import { CRON_OPTIONS } from "../../config/trigger-schema.ts"
+
+export const MINUTE = 60_000
+
+/** A schedule's first time later than `after`, if it has one. With no `timezone`, this machine's applies. */
+export const nextTime = (
+  schedule: string,
+  after: number,
+  options: { readonly timezone?: string | undefined; readonly domAndDow?: boolean },
+): number | undefined => new Cron(schedule, { ...CRON_OPTIONS, ...options }).nextRun(new Date(after))?.getTime()
