@@ -1,5 +1,5 @@
 import { describeCause } from "@untether/core"
-import { Cause, Clock, Effect } from "effect"
+import { Cause, Clock, Effect, Exit } from "effect"
 import type { Command } from "../commands/command.ts"
 import { runTap } from "../commands/dispatch.ts"
 import { Configuration } from "../config/configuration.ts"
@@ -79,21 +79,37 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
     }
   }, Effect.provide(services))
 
+  /** Until a batch is stored the transport is not told that it arrived, so it waits there for the disk to be mended. */
+  const untilStored = Effect.fnUntraced(function* <A>(attempt: Effect.Effect<A>) {
+    for (let told = false; ; told = true) {
+      const outcome = yield* Effect.exit(attempt)
+      if (Exit.isSuccess(outcome)) return outcome.value
+      const warning = `${describeCause(outcome.cause)} New messages wait until then.`
+      const { chat_id: chat } = (yield* configuration.current).chat
+      if (!told)
+        yield* Effect.zipRight(
+          Effect.logError(warning),
+          delivery.say({ chat }, sentence(`⚠️ ${warning}`), { fleeting: true }),
+        )
+      yield* Effect.sleep("5 seconds")
+    }
+  })
+
   const listen = Effect.gen(function* () {
     yield* Effect.forEach(yield* inbox.pending, dispatch)
     const cursor = yield* inbox.cursor(bot.id)
     const startedAt = yield* Clock.currentTimeMillis
+    const firstStart = yield* inbox.firstStart(bot.id)
     const store = Effect.fnUntraced(function* ({ updates, cursor: next }: Batch) {
       const config = yield* configuration.current
       const firstBacklog = cursor === undefined && (yield* Clock.currentTimeMillis) - startedAt < BACKLOG_MS
       const wanted = (incoming: Incoming) =>
         incoming._tag === "ChatMoved" ||
         (isAllowedUser(config, incoming.sender) &&
-          !(firstBacklog && incoming._tag === "Message" && incoming.sentAt < startedAt - 1000))
-      const fresh = yield* inbox.accept(bot.id, {
-        updates: updates.filter(({ incoming }) => wanted(incoming)),
-        cursor: next,
-      })
+          !(firstBacklog && incoming._tag === "Message" && incoming.sentAt < firstStart - 1000))
+      const fresh = yield* untilStored(
+        inbox.accept(bot.id, { updates: updates.filter(({ incoming }) => wanted(incoming)), cursor: next }),
+      )
       yield* Effect.forEach(fresh, dispatch)
     })
     return yield* (yield* Transport).receive(cursor, store)

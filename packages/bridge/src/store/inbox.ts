@@ -12,9 +12,15 @@ export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
   effect: Effect.gen(function* () {
     const { sql, run, rows, transaction } = yield* Database
     const cursors = yield* collection("cursors", Schema.String)
+    const firstStarts = yield* collection("first-starts", Schema.Number)
     const encode = Schema.encodeSync(IncomingJson)
     return {
       cursor: (bot: string) => cursors.get(NO_CHAT, bot),
+      /** When this bot was first listened to, which is now if it never was. */
+      firstStart: Effect.fnUntraced(function* (bot: string) {
+        const time = (yield* firstStarts.get(NO_CHAT, bot)) ?? (yield* Clock.currentTimeMillis)
+        return yield* Effect.as(firstStarts.set(NO_CHAT, bot, time), time)
+      }),
       /** Stores a batch with its cursor, and returns the updates that were not seen before. */
       accept: (bot: string, { updates, cursor }: Batch) =>
         Effect.gen(function* () {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { FINAL, makeTestBridge, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
+import { Database } from "../../src/store/database.ts"
 import { Inbox } from "../../src/store/inbox.ts"
 
 const GROUP = { chat: "-5" }
@@ -64,6 +65,18 @@ describe("admission", () => {
     }),
   )
 
+  it.scoped("does not take a second start for the first, though no message came in between", () =>
+    Effect.gen(function* () {
+      const { chat, bridge, start, replyTo } = yield* startTestBridge()
+      yield* chat.waitFor("is ready")
+      yield* bridge.crash
+      const sent = yield* chat.say("while it was down")
+      yield* TestClock.adjust("5 seconds")
+      yield* start
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done/)
+    }),
+  )
+
   it.scoped("takes a redelivered update once", () =>
     Effect.gen(function* () {
       const { ask, agent, bridge } = yield* startTestBridge({
@@ -76,6 +89,20 @@ describe("admission", () => {
       yield* ask("beta")
       expect(agent.turns).toHaveLength(2)
       expect(yield* bridge.use(Effect.flatMap(Inbox, (inbox) => inbox.pending))).toEqual([])
+    }),
+  )
+
+  it.scoped("leaves a message with the transport while the disk is full, and says so", () =>
+    Effect.gen(function* () {
+      const { chat, bridge, replyTo } = yield* startTestBridge({ chat: { forward_coalesce_s: 0 } })
+      const limitTo = (pages: number) =>
+        bridge.use(Effect.flatMap(Database, ({ sql, run }) => run(sql.unsafe(`PRAGMA max_page_count = ${pages}`))))
+      yield* limitTo(1)
+      const sent = yield* chat.say("x".repeat(50_000))
+      yield* chat.waitFor(/is full.*New messages wait/)
+      yield* limitTo(100_000)
+      yield* TestClock.adjust("5 seconds")
+      yield* replyTo(sent, /^done/)
     }),
   )
 

@@ -1,0 +1,106 @@
+import { cpSync, mkdirSync } from "node:fs"
+import { join } from "node:path"
+import { layerTransport } from "@untether/telegram"
+import { BotApi } from "@untether/telegram/bot-api"
+import { scriptedEngine } from "@untether/testkit/scripted-engine"
+import { BOT, type FakeTelegram, OWNER } from "@untether/testkit/telegram/index"
+import { scratchFolder } from "@untether/testkit/test-bridge"
+import { Deferred, Effect, Fiber, Layer, Schema } from "effect"
+import { startBridge } from "../../src/bridge.ts"
+import type { Command } from "../../src/commands/command.ts"
+import { Configuration } from "../../src/config/configuration.ts"
+import { Setup } from "../../src/setup.ts"
+import { collection } from "../../src/store/collection.ts"
+
+export const GROUP = -1000000000001
+
+/** A command whose effect would show if it were lost or repeated. */
+const count: Command = {
+  name: "count",
+  onText: Effect.fnUntraced(function* ({ once, args }) {
+    const counts = yield* collection("counts", Schema.Number)
+    const now = (yield* counts.get("", "")) ?? 0
+    if (args === "show") return `counted ${now}`
+    yield* once(counts.set("", "", now + 1))
+  }),
+}
+
+/**
+ * A machine that keeps the bridge running. A kill is instant, as `kill -9` is: the next bridge gets the disk as it
+ * stood at that moment, and nothing that the old one does afterwards reaches Telegram or the engine.
+ */
+export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) {
+  const root = yield* scratchFolder
+  const clock = yield* Effect.clock
+  const agent = scriptedEngine()
+  const engines = [agent.engine]
+  const chat = {
+    bot_token: "1:token",
+    chat_id: GROUP,
+    allowed_user_ids: [OWNER.id],
+    session_mode: "chat",
+    topics: { enabled: true },
+  }
+  const table = {
+    default_engine: "scripted",
+    projects: { app: { path: root } },
+    transports: { telegram: { ...chat, forward_coalesce_s: 0 } },
+    watchdog: { prespawn_ram_block_mb: 0 },
+  }
+  const starts: Array<number> = []
+  let kill = () => {}
+  let trap: { after: number; readonly landed: boolean } | undefined
+
+  const life = Effect.gen(function* () {
+    const folder = join(root, String(starts.length))
+    const next = join(root, String(starts.push(clock.unsafeCurrentTimeMillis())))
+    const killed = yield* Deferred.make<void>()
+    let turnsAtDeath: number | undefined
+    const die = () => {
+      if (turnsAtDeath !== undefined) return
+      turnsAtDeath = agent.turns.length
+      cpSync(folder, next, { recursive: true, filter: (path) => !path.endsWith("-shm") })
+      Deferred.unsafeDone(killed, Effect.void)
+    }
+    const call: BotApi["Type"]["call"] = (method, params) =>
+      Effect.suspend(() => {
+        const sprung = trap && trap.after-- === 0 ? trap : undefined
+        if (sprung && !sprung.landed) die()
+        if (turnsAtDeath !== undefined) return Effect.never
+        return sprung
+          ? Effect.zipRight(
+              Effect.exit(telegram.handle(method, params)),
+              Effect.zipRight(Effect.sync(die), Effect.never),
+            )
+          : telegram.handle(method, params)
+      })
+    const outside = yield* Layer.build(
+      Layer.mergeAll(
+        Layer.provide(
+          layerTransport(),
+          Layer.succeed(BotApi, { botId: String(BOT.id), call, file: () => Effect.never }),
+        ),
+        Layer.succeed(Setup, { version: "0", engines, directory: root, env: {}, finalNotify: true }),
+        Configuration.fromTable(table, { engines, folder }),
+      ),
+    )
+    mkdirSync(folder, { recursive: true })
+    kill = die
+    const serving = Effect.flatMap(Effect.provide(startBridge({ commands: [count] }), outside), ({ ended }) => ended)
+    yield* Effect.raceFirst(Effect.scoped(serving), Deferred.await(killed))
+    die()
+    agent.turns.length = turnsAtDeath ?? 0
+  }).pipe(Effect.scoped)
+
+  const supervisor = yield* Effect.forkScoped(Effect.forever(life))
+  return {
+    agent,
+    starts,
+    kill: Effect.sync(() => kill()),
+    killAtCall: (at: typeof trap) => {
+      trap = at && { ...at }
+    },
+    /** Fails if the bridge ever does. */
+    failure: Fiber.join(supervisor),
+  }
+})

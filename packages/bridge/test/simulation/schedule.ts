@@ -1,0 +1,42 @@
+import { FastCheck as fc } from "effect"
+
+const step = <const Kind extends string, Fields extends object>(
+  kind: Kind,
+  fields: { [K in keyof Fields]: fc.Arbitrary<Fields[K]> },
+) => fc.record(fields).map((values) => ({ kind, ...values }))
+
+/** A private chat, and two topics of one group. */
+const place = fc.nat(2)
+
+const prompt = step("prompt", {
+  place,
+  millis: fc.constantFrom(0, 0, 300, 4000),
+  asks: fc.boolean(),
+  parts: fc.constantFrom(1, 1, 3),
+})
+
+const fault = step("fault", {
+  how: fc.constantFrom("drop", "lose-reply", "hang", "502", "429", "formatting"),
+  /** How many calls pass first, and how many then fail. */
+  after: fc.nat(6),
+  calls: fc.integer({ min: 1, max: 4 }),
+})
+
+export const Step = fc.oneof(
+  { weight: 6, arbitrary: prompt },
+  { weight: 2, arbitrary: step("count", { place }) },
+  {
+    weight: 3,
+    arbitrary: step("tap", { place, label: fc.constantFrom(/Approve/, /Deny/, /cancel/), twice: fc.boolean() }),
+  },
+  { weight: 3, arbitrary: step("wait", { millis: fc.constantFrom(1, 100, 1500, 10_000) }) },
+  { weight: 3, arbitrary: fault },
+  // A kill comes just before or after one of the next calls, or some turns of the scheduler from now.
+  { weight: 2, arbitrary: step("kill at a call", { after: fc.nat(8), landed: fc.boolean() }) },
+  { weight: 2, arbitrary: step("kill soon", { turns: fc.nat(60) }) },
+  { weight: 1, arbitrary: step("restart", {}) },
+)
+export type Step = typeof Step extends fc.Arbitrary<infer A> ? A : never
+
+export const schedules = (seed: number, count: number) =>
+  fc.sample(fc.array(Step, { minLength: 4, maxLength: 16 }), { seed, numRuns: count })
