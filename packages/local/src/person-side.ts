@@ -46,7 +46,12 @@ export const personSide = (room: Room) => ({
     yield* room.announce({
       ...{ _tag: "Message", ...from, id: message.id, sentAt: message.sentAt, text, quote, forwardedFrom, album },
       attachments: files.map(asAttachment),
-      replyTo: parent && { id: parent.id, text: parent.text, fromBot: parent.fromBot },
+      replyTo: parent && {
+        id: parent.id,
+        text: parent.text,
+        fromBot: parent.fromBot,
+        attachments: parent.files.map(asAttachment),
+      },
     })
     return message
   }),

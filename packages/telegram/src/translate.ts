@@ -1,6 +1,6 @@
 import type { Attachment, Incoming } from "@untether/bridge/transport/incoming"
 import { Predicate } from "effect"
-import type { File, Message, Update, Words } from "./update.ts"
+import type { File, Media, Message, Update, Words } from "./update.ts"
 
 /** Rich text is a string, a list of rich texts, or a style around one. */
 const inlineText = (node: unknown): string => {
@@ -26,7 +26,7 @@ const blockText = (node: unknown): string => {
 
 const textOf = ({ text, caption, rich_message }: Words) => text ?? caption ?? blockText(rich_message?.blocks)
 
-const attachmentsOf = (message: Message): ReadonlyArray<Attachment> => {
+const attachmentsOf = (message: Media): ReadonlyArray<Attachment> => {
   const files: ReadonlyArray<readonly [Attachment["kind"], File | undefined]> = [
     ["photo", message.photo?.at(-1)],
     ["document", message.document],
@@ -52,7 +52,12 @@ const topicOf = (message: Message) => (message.is_topic_message ? message.messag
 const replyOf = (message: Message, botId: string) => {
   const target = message.reply_to_message
   if (!target || target.forum_topic_created || target.message_id === topicOf(message)) return undefined
-  return { id: String(target.message_id), text: textOf(target), fromBot: String(target.from?.id) === botId }
+  return {
+    id: String(target.message_id),
+    text: textOf(target),
+    fromBot: String(target.from?.id) === botId,
+    attachments: attachmentsOf(target),
+  }
 }
 
 const placeOf = (message: Message, sender: { readonly id: number }) => ({

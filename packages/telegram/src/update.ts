@@ -17,8 +17,20 @@ const Words = Schema.Struct({
 })
 export type Words = typeof Words.Type
 
+const Media = Schema.Struct({
+  photo: Schema.optional(Schema.Array(File)),
+  document: Schema.optional(File),
+  video: Schema.optional(File),
+  video_note: Schema.optional(File),
+  audio: Schema.optional(File),
+  voice: Schema.optional(File),
+  sticker: Schema.optional(File),
+})
+export type Media = typeof Media.Type
+
 const common = {
   ...Words.fields,
+  ...Media.fields,
   message_id: Schema.Number,
   from: Schema.optional(User),
   forum_topic_created: Schema.optional(Schema.Struct({ is_name_implicit: flag })),
@@ -39,13 +51,6 @@ const Message = Schema.Struct({
   ),
   media_group_id: text,
   migrate_to_chat_id: number,
-  photo: Schema.optional(Schema.Array(File)),
-  document: Schema.optional(File),
-  video: Schema.optional(File),
-  video_note: Schema.optional(File),
-  audio: Schema.optional(File),
-  voice: Schema.optional(File),
-  sticker: Schema.optional(File),
 })
 export type Message = typeof Message.Type
 

@@ -35,7 +35,14 @@ export const Message = Schema.TaggedStruct("Message", {
   /** Set on a forward: who wrote it, as far as is known. */
   forwardedFrom: Schema.optional(Schema.String),
   /** Only a reply that the person made, never a topic's implicit one. */
-  replyTo: Schema.optional(Schema.Struct({ id: Schema.String, text: Schema.String, fromBot: Schema.Boolean })),
+  replyTo: Schema.optional(
+    Schema.Struct({
+      id: Schema.String,
+      text: Schema.String,
+      fromBot: Schema.Boolean,
+      attachments: Schema.optional(Schema.Array(Attachment)),
+    }),
+  ),
   /** The part of the replied-to message that was selected. */
   quote: Schema.optional(Schema.String),
 })
