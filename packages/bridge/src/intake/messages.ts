@@ -74,6 +74,6 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
   if (unread?.kind === "sticker") return
   if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
   if (forwardedFrom !== undefined || text.trim() === "") return yield* addMaterial(arrival, draft)
-  if (attachments.length === 0 && (yield* answerRequest(arrival))) return
+  if (attachments.length === 0 && draft.after === undefined && (yield* answerRequest(arrival))) return
   yield* startPrompt(arrival, draft)
 })
