@@ -1,4 +1,5 @@
 import type { Feature } from "../feature.ts"
+import { files } from "./files/index.ts"
 import { history } from "./history/index.ts"
 import { loop } from "./loop/index.ts"
 import { auth } from "./money/auth.ts"
@@ -12,6 +13,7 @@ import { voice } from "./voice/index.ts"
 /** Their hooks run in this order. */
 export const FEATURES: ReadonlyArray<Feature> = [
   voice,
+  files,
   pythonState,
   budget,
   usage,

@@ -1,0 +1,59 @@
+import { dirname, relative } from "node:path"
+import { isInside, realLocation } from "@untether/core"
+import { Effect } from "effect"
+import { requireAdmin } from "../../commands/command.ts"
+import { Configuration } from "../../config/configuration.ts"
+import { problem } from "../../problem.ts"
+import type { Context } from "../../routing/footer-lines.ts"
+import type { Place } from "../../routing/place.ts"
+import { describeContext } from "../../routing/route.ts"
+import { Router } from "../../routing/router.ts"
+import type { Message } from "../../transport/incoming.ts"
+import type { Fence } from "../../workspace/files/guard.ts"
+
+/** The directory that a transfer is confined to. */
+export interface Site {
+  readonly context: Context
+  /** `shop @fix/cart`. */
+  readonly label: string
+  readonly fence: Fence
+}
+
+export const fileSettings = Effect.gen(function* () {
+  return (yield* (yield* Configuration).current).chat.files
+})
+
+export const requireAccess = Effect.fnUntraced(function* (place: Place) {
+  const { enabled, allowed_user_ids: allowed } = yield* fileSettings
+  if (!enabled) return yield* problem("File transfer is switched off. Set `files.enabled = true` in the config.")
+  if (allowed.length === 0) return yield* requireAdmin(place)
+  if (!allowed.includes(place.sender ?? ""))
+    return yield* problem("You may not transfer files. Ask to be added to `files.allowed_user_ids`.")
+})
+
+const literalGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|^$"]/g, "\\$&")
+
+/** The user's deny rules, and one for each of the bridge's own places that lies under `root`. */
+export const fenceAround = Effect.fnUntraced(function* (root: string) {
+  const { path, folder } = yield* Configuration
+  const real = yield* realLocation(root)
+  // The file counts apart from its folder, since it may be a link into a repository of dotfiles.
+  const own = yield* Effect.forEach([dirname(path), folder, path], realLocation)
+  if (own.includes(real))
+    return yield* problem("This directory holds the bridge's config, so its files stay put. Move the config elsewhere.")
+  const sealed = own.filter((each) => isInside(real, each)).map((each) => literalGlob(relative(real, each)))
+  return { root, denyGlobs: [...sealed, ...(yield* fileSettings).deny_globs] } satisfies Fence
+})
+
+export const siteOf = Effect.fnUntraced(function* (context: Context) {
+  const label = describeContext(yield* (yield* Configuration).current, context)
+  if (label === undefined)
+    return yield* problem("Files need a project. Choose one with `/ctx set <project>`, or name it as `/<project>`.")
+  return { context, label, fence: yield* fenceAround(yield* (yield* Router).directoryOf(context)) } satisfies Site
+})
+
+/** Where a message's directives, or else its place, point; and what follows the directives. */
+export const locate = Effect.fnUntraced(function* (place: Place, said: Pick<Message, "text" | "replyTo">) {
+  const { context, prompt } = yield* (yield* Router).resolve(place, said)
+  return { site: yield* siteOf(context.value), rest: prompt }
+})
