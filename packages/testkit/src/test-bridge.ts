@@ -10,7 +10,7 @@ import { Setup } from "@untether/bridge/setup"
 import { Transport } from "@untether/bridge/transport/transport"
 import type { Engine } from "@untether/core"
 import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
-import { Context, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
+import { ConfigProvider, Context, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
 import { scriptedEngine } from "./scripted-engine.ts"
 
 /** The start of a run's last message. */
@@ -65,10 +65,12 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
   }
   const table = merged(defaults, (typeof options.config === "function" ? options.config(root) : options.config) ?? {})
   const setup = { version: "0.0.0", engines, directory: root, env: process.env, finalNotify: true, ...options.setup }
+  const ownCache = ConfigProvider.fromJson({ XDG_CACHE_HOME: join(root, "cache") })
   const outside = Layer.mergeAll(
     Layer.succeed(Transport, options.transport?.(chat.transport) ?? chat.transport),
     Layer.succeed(Setup, setup),
     Configuration.fromTable(table, { engines, folder }),
+    Layer.setConfigProvider(ConfigProvider.orElse(ownCache, ConfigProvider.fromEnv)),
   )
 
   const start = Effect.gen(function* () {
