@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process"
-import { existsSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { engineEnvironment } from "@untether/core"
 import { Effect } from "effect"
 import { clip } from "../text/format.ts"
@@ -34,9 +35,19 @@ const environment = ({ env, config }: GitOptions) => {
   }
 }
 
+const noRepository = (cwd: string) =>
+  workspaceError("not-a-repository", `\`${cwd}\` is not in a git repository. Run \`git init\` there first.`)
+
+const hasGitAbove = (folder: string): boolean =>
+  existsSync(join(folder, ".git")) || (dirname(folder) !== folder && hasGitAbove(dirname(folder)))
+
+/** Fails as git would outside a repository, without the cost of starting it. */
+export const requireRepository = (cwd: string) =>
+  Effect.suspend(() => (!existsSync(cwd) || hasGitAbove(realpathSync(cwd)) ? Effect.void : noRepository(cwd)))
+
 const refusal = (cwd: string, command: string | undefined, stderr: string) =>
   /^fatal: not a git repository/m.test(stderr)
-    ? workspaceError("not-a-repository", `\`${cwd}\` is not in a git repository. Run \`git init\` there first.`)
+    ? noRepository(cwd)
     : workspaceError("failed", `\`git ${command}\` failed:\n${clip(stderr.trim(), 1000)}`)
 
 export const noDirectory = (path: string) =>
