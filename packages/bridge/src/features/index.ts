@@ -1,12 +1,15 @@
 import type { Feature } from "../feature.ts"
 import { files } from "./files/index.ts"
 import { history } from "./history/index.ts"
+import { limit } from "./limit/index.ts"
 import { loop } from "./loop/index.ts"
 import { auth } from "./money/auth.ts"
 import { budget } from "./money/budget.ts"
 import { usage } from "./money/usage.ts"
 import { pythonState } from "./python-state/index.ts"
+import { review } from "./review/index.ts"
 import { schedule } from "./schedule/index.ts"
+import { sessions } from "./sessions/index.ts"
 import { triggers } from "./triggers/index.ts"
 import { voice } from "./voice/index.ts"
 
@@ -22,4 +25,7 @@ export const FEATURES: ReadonlyArray<Feature> = [
   schedule,
   triggers,
   loop,
+  review,
+  sessions,
+  limit,
 ]

@@ -1,0 +1,85 @@
+import { cleanText } from "../../text/clean.ts"
+import { counted, dotted } from "../../text/format.ts"
+import { bold, code, inline, italic, lines, type Piece, paragraphs, pre } from "../../text/rich.ts"
+import type { Diff, FileChange } from "../../workspace/snapshots/diff.ts"
+import type { Restoration, SkipReason } from "../../workspace/snapshots/undo.ts"
+
+const MOST_LISTED = 25
+/** More than this is easier to read as a document. */
+const SHOWN_UP_TO = { characters: 3000, files: 10 }
+
+const MARKS = { added: "➕", modified: "✏️", deleted: "➖", renamed: "➡️", unrecorded: "❔" }
+const ACTIONS = { revert: "revert", remove: "remove", recreate: "bring back" }
+const SKIPS: Record<SkipReason, string> = {
+  "changed-since": "changed since",
+  blocked: "other files are in its way",
+  unrecorded: "not in the snapshot",
+  "moved-in": "moved in, and may be the only copy",
+  failed: "could not be written",
+}
+
+const oneLine = (path: string) => cleanText(path).replaceAll("\n", "⏎")
+
+const listed = <A>(items: ReadonlyArray<A>, line: (item: A) => Piece) =>
+  lines(
+    ...items.slice(0, MOST_LISTED).map(line),
+    items.length > MOST_LISTED && `and ${items.length - MOST_LISTED} more`,
+  )
+
+const lineCounts = (files: ReadonlyArray<FileChange>) => {
+  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + (file.lines?.[side] ?? 0), 0)
+  return [sum("added") > 0 && `+${sum("added")}`, sum("removed") > 0 && `−${sum("removed")}`].filter(Boolean).join(" ")
+}
+
+/** `2 files changed · +12 −3`. */
+export const tally = (files: ReadonlyArray<FileChange>) =>
+  dotted(`${counted(files.length, "file")} changed`, lineCounts(files))
+
+export const summary = (title: string, { files, withheld, truncated }: Diff) => {
+  const hidden = new Set(withheld)
+  const line = (file: FileChange) => {
+    const { path, change, renamedFrom } = file
+    const remark =
+      change === "unrecorded" ? SKIPS.unrecorded : hidden.has(path) ? "content hidden" : !file.lines && "binary"
+    const facts = dotted(lineCounts([file]), remark)
+    const from = renamedFrom !== undefined && inline(code(oneLine(renamedFrom)), " → ")
+    return inline(`${MARKS[change]} `, from, code(oneLine(path)), facts && ` ${facts}`)
+  }
+  return paragraphs(
+    lines(bold(title), tally(files)),
+    listed(files, line),
+    truncated && italic("The diff is too long to send whole, so it stops early."),
+  )
+}
+
+/** One file's part of a patch, without git's headers, which would fill a phone's screen. */
+const section = (part: string) => {
+  const rows = part.trimEnd().split("\n")
+  const start = rows.findIndex((row) => row.startsWith("@@"))
+  if (start < 0) return false
+  const header = rows.slice(0, start).findLast((row) => /^(---|\+\+\+) "?[ab]\//.test(row)) ?? ""
+  const hunks = rows.slice(start).map((row) => row.replace(/^@@ -\S+ \+(\d+)\S* @@.*/s, "@@ line $1"))
+  return lines(
+    bold(oneLine(header.replace(/^.{4}("?)[ab]\//, "$1").trimEnd())),
+    pre(cleanText(hunks.join("\n")), "diff"),
+  )
+}
+
+/** The patch for the chat itself, unless it is too long for that. */
+export const shortPatch = ({ patch, files }: Diff) => {
+  if (files.length > SHOWN_UP_TO.files || patch.length > 2 * SHOWN_UP_TO.characters) return undefined
+  const shown = paragraphs(...patch.split("\ndiff --git ").map(section))
+  return shown.text.length <= SHOWN_UP_TO.characters ? shown : undefined
+}
+
+export const planned = ({ files }: Restoration) =>
+  listed(files, ({ path, action }) => inline(`• ${ACTIONS[action]} `, code(oneLine(path))))
+
+export const named = (paths: ReadonlyArray<string>) => listed(paths, (path) => inline("• ", code(oneLine(path))))
+
+export const leftAlone = ({ skipped }: Restoration) =>
+  skipped.length > 0 &&
+  lines(
+    "Left alone:",
+    listed(skipped, ({ path, reason }) => inline("• ", code(oneLine(path)), ` ${SKIPS[reason]}`)),
+  )
