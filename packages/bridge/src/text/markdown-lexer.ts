@@ -2,14 +2,30 @@ import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer } from "mar
 
 const MAX_DEPTH = 12
 const MAX_COLUMNS = 40
+const LIST_LENGTH = 8000
 /** Inline marks pair up only within this many characters, cut at a line's end where there is one. */
 const STRETCH = /.{1,4000}(?:\n|$)|.{1,4000}\s|.{1,4000}/gsu
 const MARK = /[*~[<]|(?<![a-z\d])_|`+/gi
 
 const asWritten = (raw: string): Token => ({ type: "escape", raw, text: raw })
 
-/** Agents write `Array<T>` and `<name>` far more often than HTML, so it all stays text. */
+/** The whole lines that begin within `length`. */
+const opening = (source: string, length: number) => source.slice(0, source.indexOf("\n", length) + 1 || undefined)
+
 class ChatTokenizer extends Tokenizer {
+  // These three can read a block again for each of its lines. A longer quote or list goes on as a second one.
+  override lheading(source: string) {
+    return /\n {0,3}[=-]/.test(source.slice(0, 300)) ? super.lheading(opening(source, 300)) : undefined
+  }
+  override blockquote(source: string) {
+    return /^ {0,3}>/.test(source) ? super.blockquote(opening(source, 4000)) : undefined
+  }
+  override list(source: string) {
+    if (!/^ {0,3}[-+*\d]/.test(source)) return undefined
+    const nextItem = source.slice(LIST_LENGTH, 2 * LIST_LENGTH).search(/\n([-+*]|\d+[.)]) /)
+    return super.list(opening(source, LIST_LENGTH + (nextItem < 0 ? LIST_LENGTH : nextItem)))
+  }
+  // Agents write `Array<T>` and `<name>` far more often than HTML, so it all stays text.
   override html() {
     return undefined
   }

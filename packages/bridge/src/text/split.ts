@@ -46,7 +46,7 @@ function* parts(source: RichText, limits: TextLimits): Generator<RichText> {
       // One that does not fit starts the next part. If it is at the start already, only its formatting is given up.
       if (!fits && span.offset > first) end = span.offset
       else coming.pop()
-      if (!fits || endOf(span) <= start) continue
+      if (!fits || endOf(span) <= first) continue
       held.push(span)
       urlBytes += bytes
     }

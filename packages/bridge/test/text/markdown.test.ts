@@ -14,6 +14,7 @@ describe("renderMarkdown", () => {
   it.each<[string, string, Array<string>]>([
     ["😀 **b** _i_ ~~s~~", "😀 b i s", ["bold|b", "italic|i", "strike|s"]],
     ["# Use `x` now", "Use x now", ["bold|Use ", "bold| now", "code|x"]],
+    ["Title\n===", "Title", ["bold|Title"]],
     ["```js\nopen", "open", ["pre|open|js"]],
     ['```ts title="a.ts"\nx\n```', 'title="a.ts"\nx', ["pre|x|ts"]],
     ["- Run:\n  ```\n  ls\n  ```\n  then go", "• Run:\nls\n   then go", ["pre|ls"]],
@@ -60,10 +61,24 @@ describe("renderMarkdown", () => {
     expect(looks("| a | b |\n|-|-|\n| c | [d](https://a.io) |")).toContain("link|d|https://a.io/")
   })
 
-  it.each(["> ", "- ", "*a ", "**a _", "[", "[a](", "![", "<a ", "`a`` ", "~~a ", "> a\nb\n", "|a"])(
-    "survives thousands of %j",
-    (unit) => expect(renderMarkdown(`${unit.repeat(20_000)}end`).text).toContain("end"),
-  )
+  it.each([
+    "> ",
+    "- ",
+    "*a ",
+    "**a _",
+    "[",
+    "[a](",
+    "![",
+    "<a ",
+    "`a`` ",
+    "~~a ",
+    "> a\nb\n",
+    "|a",
+    "> - a\n> > b\nc\n",
+  ])("survives thousands of %j", (unit) => expect(renderMarkdown(`${unit.repeat(20_000)}end`).text).toContain("end"))
+
+  it("survives a list item of 200,000 lines", () =>
+    expect(renderMarkdown(`- a\n${"b\n".repeat(200_000)}end`).text).toContain("end"))
 
   it("loses no word and nests no span illegally", () => {
     const marks = "* ** _ __ ~~ ` ``` [ ] ( ) ]( ![ < > | # - 1. \\ 😀".split(" ")
