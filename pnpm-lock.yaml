@@ -14,25 +14,22 @@ importers:
       '@effect/platform':
         specifier: ^0.97.2
         version: 0.97.2(effect@3.22.6)
-      '@effect/platform-node':
-        specifier: ^0.108.2
-        version: 0.108.2(@effect/cluster@0.60.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/workflow@0.19.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
       '@effect/sql':
         specifier: ^0.52.1
         version: 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
-      '@effect/sql-sqlite-node':
-        specifier: ^0.53.0
-        version: 0.53.0(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
       better-sqlite3:
         specifier: ^12.6.2
         version: 12.11.1
-      effect:
-        specifier: ^3.22.6
-        version: 3.22.6
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.12
         version: 2.6.12
+      '@effect/platform-node':
+        specifier: ^0.108.2
+        version: 0.108.2(@effect/cluster@0.60.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/workflow@0.19.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
+      '@effect/sql-sqlite-node':
+        specifier: ^0.53.0
+        version: 0.53.0(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
       '@effect/vitest':
         specifier: ~0.30.0
         version: 0.30.0(effect@3.22.6)(vitest@3.2.7(@types/node@20.19.43)(yaml@2.9.1))
@@ -40,29 +37,32 @@ importers:
         specifier: ^20.19.43
         version: 20.19.43
       '@untether/bridge':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/bridge
       '@untether/cli':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/cli
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/core
       '@untether/engines':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/engines
       '@untether/local':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/local
       '@untether/telegram':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/telegram
       '@untether/testkit':
-        specifier: workspace:*
+        specifier: '*'
         version: link:packages/testkit
       '@vitest/coverage-v8':
         specifier: ~3.2.7
         version: 3.2.7(vitest@3.2.7(@types/node@20.19.43)(yaml@2.9.1))
+      effect:
+        specifier: ^3.22.6
+        version: 3.22.6
       playwright-core:
         specifier: ^1.66.1
         version: 1.66.1
@@ -85,7 +85,7 @@ importers:
         specifier: ^3.3.0
         version: 3.3.0
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
       croner:
         specifier: ^11.2.1
@@ -131,19 +131,19 @@ importers:
         specifier: ^0.77.2
         version: 0.77.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/printer-ansi@0.51.0(@effect/typeclass@0.41.0(effect@3.22.6))(effect@3.22.6))(@effect/printer@0.51.0(@effect/typeclass@0.41.0(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
       '@untether/bridge':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../bridge
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
       '@untether/engines':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../engines
       '@untether/local':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../local
       '@untether/telegram':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../telegram
       import-meta-resolve:
         specifier: ^4.2.0
@@ -165,7 +165,7 @@ importers:
   packages/engines:
     dependencies:
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
       diff:
         specifier: ^10.0.1
@@ -177,19 +177,19 @@ importers:
   packages/local:
     dependencies:
       '@untether/bridge':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../bridge
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
 
   packages/telegram:
     dependencies:
       '@untether/bridge':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../bridge
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
       gramio:
         specifier: ^0.10.0
@@ -201,16 +201,16 @@ importers:
   packages/testkit:
     dependencies:
       '@untether/bridge':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../bridge
       '@untether/core':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../core
       '@untether/local':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../local
       '@untether/telegram':
-        specifier: workspace:*
+        specifier: '*'
         version: link:../telegram
 
 packages:

@@ -1,5 +1,6 @@
-import type { Transport, TransportDown } from "@untether/bridge/transport/transport"
-import { Layer } from "effect"
+import { Configuration } from "@untether/bridge/config/configuration"
+import { type Transport, TransportDown } from "@untether/bridge/transport/transport"
+import { Effect, Layer } from "effect"
 import { type BotApiOptions, layerBotApi } from "./http.ts"
 import type { OutboxOptions } from "./outbox.ts"
 import { layerTransport } from "./transport.ts"
@@ -14,3 +15,15 @@ export interface TelegramOptions extends BotApiOptions, OutboxOptions {}
 /** The Telegram transport. Building it makes no call, and fails only on a base URL or a proxy that is not a URL. */
 export const layerTelegram = (options: TelegramOptions): Layer.Layer<Transport, TransportDown> =>
   Layer.provide(layerTransport(options), layerBotApi(options))
+
+/** The Telegram transport that the config's `[transports.telegram]` describes. */
+export const layerConfiguredTelegram: Layer.Layer<Transport, TransportDown, Configuration> = Layer.unwrapEffect(
+  Effect.gen(function* () {
+    const { path, current } = yield* Configuration
+    const { telegram } = yield* current
+    if (!telegram)
+      return yield* new TransportDown({ message: `${path} has no \`transports.telegram.bot_token\`. Add one.` })
+    const groupWritesPerSecond = Effect.map(current, ({ progress }) => progress.group_chat_rps)
+    return layerTelegram({ token: telegram.bot_token, apiBaseUrl: telegram.api_base_url, groupWritesPerSecond })
+  }),
+)

@@ -1,0 +1,142 @@
+import { expect, it } from "@effect/vitest"
+import { Array as Arr, Effect, Exit, Fiber, FastCheck as fc, TestClock } from "effect"
+import { ApiError } from "../src/index.ts"
+import { groupWindows, type History, OVERALL, opensAt, PRIVATE, spend } from "../src/windows.ts"
+import { ANSWER, failNext, saying, stage, timeline } from "./stage.ts"
+
+const begin = <A, E>(effect: Effect.Effect<A, E>) => Effect.zipLeft(Effect.fork(effect), TestClock.adjust(0))
+const flood = (retryAfter: number) => new ApiError({ code: 429, message: "Too Many Requests", retryAfter })
+
+/** A chat whose window is full of these three messages. */
+const busy = Effect.gen(function* () {
+  const { fake, transport, chat } = yield* stage()
+  const post = () => transport.send(chat.address, saying("old"), ANSWER)
+  const ids = [yield* post(), yield* post(), yield* post()] as const
+  return { fake, transport, chat, ids, later: () => timeline(fake.calls.slice(3)) }
+})
+
+it("no schedule overfills a window, and progress leaves the reserve", () => {
+  const writes = fc.array(fc.tuple(fc.nat(3000), fc.boolean()), { size: "medium" })
+  const all = fc.constantFrom(OVERALL, PRIVATE, groupWindows(1 / 3), groupWindows(0.001))
+  const property = fc.property(all, writes, (windows, schedule) => {
+    const times: Array<number> = []
+    let history: History = []
+    for (const [gap, progress] of schedule) {
+      const now = Math.max((times.at(-1) ?? 0) + (gap % 3 ? 0 : gap), opensAt(windows, history, progress))
+      history = spend(windows, history, now)
+      times.push(now)
+      for (const { limit, span, reserve } of windows)
+        expect(times.filter((time) => time > now - span).length).toBeLessThanOrEqual(limit - (progress ? reserve : 0))
+    }
+  })
+  fc.assert(property, { seed: 1 })
+})
+
+it.scoped("a quiet chat waits for nothing, and an idle outbox keeps no timer", () =>
+  Effect.gen(function* () {
+    const { fake } = yield* busy
+    expect(timeline(fake.calls)).toEqual(["0 old", "0 old", "0 old"])
+    yield* TestClock.adjust("2 minutes")
+    expect([...(yield* TestClock.sleeps())]).toEqual([])
+  }),
+)
+
+it.scoped("sends go before deletes, deletes before edits, and only the newest edit goes", () =>
+  Effect.gen(function* () {
+    const { transport, chat, ids, later } = yield* busy
+    const replaced = yield* begin(transport.edit("1", ids[0], saying("stale"), "answer"))
+    yield* begin(transport.edit("1", ids[0], saying("newest"), "progress"))
+    yield* begin(transport.edit("1", ids[1], saying("of a removed message"), "progress"))
+    yield* begin(transport.send(chat.address, saying("answer"), ANSWER))
+    yield* begin(transport.remove("1", ids[1]))
+    yield* replaced
+    yield* TestClock.adjust("1 minute")
+    expect(later().sort()).toEqual(["3100 answer", "3100 deleteMessage", "3100 newest"])
+    expect(later()[0]).toBe("3100 answer")
+  }),
+)
+
+it.scoped("a write that is interrupted or no longer wanted is not made", () =>
+  Effect.gen(function* () {
+    const { transport, chat, later } = yield* busy
+    yield* Fiber.interrupt(yield* begin(transport.send(chat.address, saying("a"), ANSWER)))
+    const unwanted = yield* begin(transport.send(chat.address, saying("b"), { ...ANSWER, wanted: () => false }))
+    yield* TestClock.adjust("1 minute")
+    expect(yield* Effect.flip(unwanted)).toMatchObject({ reason: "withdrawn" })
+    expect(later()).toEqual([])
+  }),
+)
+
+it.scoped("a 429 pauses only its chat, and the order holds", () =>
+  Effect.gen(function* () {
+    const { fake, transport, chat } = yield* stage()
+    failNext(fake, flood(30))
+    yield* begin(transport.send(chat.address, saying("first"), ANSWER))
+    yield* begin(transport.send(chat.address, saying("second"), ANSWER))
+    yield* transport.send(fake.chat(2).address, saying("other"), ANSWER)
+    yield* TestClock.adjust("1 minute")
+    expect(timeline(fake.calls)).toEqual(["0 first", "0 other", "30000 first", "30000 second"])
+  }),
+)
+
+it.scoped("a hung edit holds up no answer, and ends at its deadline", () =>
+  Effect.gen(function* () {
+    const { fake, transport, chat } = yield* stage()
+    failNext(fake, "hang")
+    const hung = yield* begin(transport.edit("1", "7", saying("edit"), "progress"))
+    yield* transport.send(chat.address, saying("answer"), ANSWER)
+    yield* TestClock.adjust("20 seconds")
+    expect((yield* Effect.flip(hung))._tag).toBe("Unreachable")
+  }),
+)
+
+it.scoped("busy topics share a group's progress and leave room for an answer", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const group = fake.chat(-1)
+    for (const _ of [1, 2, 3]) {
+      const id = yield* transport.send(group.address, saying("working"), ANSWER)
+      const edit = Effect.suspend(() => transport.edit("-1", id, saying(`step ${fake.calls.length}`), "progress"))
+      yield* begin(Effect.forever(edit))
+    }
+    yield* TestClock.adjust("3 minutes")
+    yield* transport.send(group.address, saying("answer"), ANSWER)
+    expect(fake.calls.filter((call) => call.error)).toEqual([])
+    for (const { text } of group.fromBot().slice(0, 3)) expect(Number(text?.slice(5))).toBeGreaterThan(30)
+  }),
+)
+
+it.scoped("a group follows the configured rate", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage({ groupWritesPerSecond: Effect.succeed(0.1) })
+    yield* begin(Effect.forever(transport.send(fake.chat(-1).address, saying("a"), ANSWER)))
+    yield* TestClock.adjust("1 minute")
+    expect(fake.calls).toHaveLength(5)
+  }),
+)
+
+it.scoped("200 chats at once all get a turn before any gets its third, with no 429", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const posts = Arr.range(1, 200).flatMap((id) =>
+      Arr.replicate(transport.send(fake.chat(id).address, saying("a"), ANSWER), 3),
+    )
+    yield* begin(Effect.all(posts, { concurrency: "unbounded" }))
+    yield* TestClock.adjust("30 seconds")
+    expect(fake.calls.filter((call) => !call.error)).toHaveLength(600)
+    expect(fake.calls).toHaveLength(600)
+    expect(new Set(fake.calls.slice(0, 225).map(({ params }) => params.chat_id)).size).toBe(200)
+  }),
+)
+
+it.effect("closing the outbox releases those who wait", () =>
+  Effect.gen(function* () {
+    const { waiting, post } = yield* Effect.gen(function* () {
+      const { transport, chat } = yield* busy
+      const post = transport.send(chat.address, saying("late"), ANSWER)
+      return { post, waiting: yield* begin(post) }
+    }).pipe(Effect.scoped)
+    expect(Exit.isInterrupted(yield* Fiber.await(waiting))).toBe(true)
+    expect(Exit.isInterrupted(yield* Fiber.await(yield* Effect.fork(post)))).toBe(true)
+  }),
+)

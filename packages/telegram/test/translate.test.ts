@@ -1,0 +1,52 @@
+import { expect, it } from "@effect/vitest"
+import { Schema } from "effect"
+import { translate } from "../src/translate.ts"
+import { Update } from "../src/update.ts"
+
+const base = { message_id: 9, date: 2, chat: { id: -5, type: "supergroup" }, from: { id: 1 }, text: "hi" }
+const read = (update: object) => translate(Schema.decodeUnknownSync(Update)(update), "77")
+
+const blocks = [
+  { type: "paragraph", text: ["a ", { type: "bold", text: "b" }] },
+  { type: "list", items: [{ label: "1.", blocks: [{ type: "paragraph", text: "c" }] }] },
+  { type: "table", cells: [[{ text: "d" }, { text: "e" }]] },
+]
+
+it.each<[string, object, object]>([
+  ["a reply chain is no topic", { message_thread_id: 3 }, { at: { chat: "-5", topic: undefined }, sentAt: 2000 }],
+  [
+    "a quoted reply to the bot's rich message",
+    { reply_to_message: { message_id: 3, from: { id: 77 }, rich_message: { blocks } }, quote: { text: "b" } },
+    { replyTo: { id: "3", text: "a b\n1. c\nd | e", fromBot: true }, quote: "b" },
+  ],
+  [
+    "a reply to another bot",
+    { reply_to_message: { message_id: 3, from: { id: 78, is_bot: true } } },
+    { replyTo: { fromBot: false } },
+  ],
+  [
+    "an album's photo, at its largest",
+    { text: undefined, caption: "look", media_group_id: "g", photo: [{ file_id: "s" }, { file_id: "l" }] },
+    { text: "look", album: "g", attachments: [{ kind: "photo", file: "l" }] },
+  ],
+  ["a forward from a channel", { forward_origin: { chat: { title: "News" } } }, { forwardedFrom: "News" }],
+  ["a forward from nobody known", { forward_origin: {} }, { forwardedFrom: "unknown" }],
+  [
+    "a move, even by an anonymous admin",
+    { migrate_to_chat_id: -1009, sender_chat: {} },
+    { _tag: "ChatMoved", from: "-5", to: "-1009" },
+  ],
+  ["an unnamed topic", { forum_topic_created: { is_name_implicit: true } }, { at: { topic: "9" }, unnamed: true }],
+])("%s", (_, fields, expected) => expect(read({ message: { ...base, ...fields } })).toMatchObject(expected))
+
+it.each<[string, object]>([
+  ["an anonymous admin", { message: { ...base, sender_chat: { id: -5 } } }],
+  ["a service message", { message: { ...base, text: undefined } }],
+  ["an edited forward", { edited_message: { ...base, forward_origin: {} } }],
+  ["a channel's post", { channel_post: base }],
+])("nothing comes of %s", (_, update) => expect(read(update)).toBeUndefined())
+
+it("a tap is from the person who tapped, even on a stub of a message", () => {
+  const message = { message_id: 9, date: 0, chat: base.chat }
+  expect(read({ callback_query: { id: "q", from: { id: 4 }, message } })).toMatchObject({ sender: "4", data: "" })
+})
