@@ -94,7 +94,7 @@ export const outbox: Feature = Effect.gen(function* () {
       Effect.map(pack(fence, item), (content) => ({ item, ...content })),
     )
     const reasons = [
-      ...[...skipped, ...failures].map(({ message }) => message),
+      ...[...failures, ...skipped].map(({ message }) => message),
       ...(succeeded ? [] : fresh.map(heldBack)),
     ]
 
