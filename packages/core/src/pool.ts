@@ -200,10 +200,12 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
   return {
     lease,
     startAhead,
-    /** Closes the idle sessions whose last tenant is chosen, and counts them. */
-    closeIdle: (chosen: (tenant: string | undefined) => boolean): Effect.Effect<number> =>
+    /** Closes the idle sessions that are chosen by their last tenant or their id, and counts them. */
+    closeIdle: (
+      chosen: (tenant: string | undefined, sessionId: string | undefined) => boolean,
+    ): Effect.Effect<number> =>
       Effect.suspend(() => {
-        const idle = [...entries].filter((entry) => isIdle(entry) && chosen(entry.tenant?.name))
+        const idle = [...entries].filter((entry) => isIdle(entry) && chosen(entry.tenant?.name, entry.sessionId))
         for (const entry of idle) take(entry)
         return Effect.as(Effect.forEach(idle, close, { concurrency: "unbounded" }), idle.length)
       }),
