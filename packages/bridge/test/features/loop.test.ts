@@ -33,24 +33,34 @@ const begin = Effect.fnUntraced(function* (loop: Table = {}) {
     yield* eventually(idle)
     yield* eventually(Effect.map(bridge.use(closed), (size) => size === 0))
   })
+  const noneLive = Effect.flatMap(LiveSessions, (live) => Effect.map(live.size, (size) => size === 0))
+  const processesGone = Effect.suspend(() => Effect.zipWith(bridge.use(noneLive), idle, (none, done) => none && done))
   const restart = Effect.gen(function* () {
     yield* bridge.crash
     bridge = yield* world.start
   })
-  return { ...world, agent, settle, restart, prompts: () => agent.turns.slice(1).map(({ prompt }) => prompt.text) }
+  return {
+    ...world,
+    agent,
+    settle,
+    processesGone,
+    restart,
+    prompts: () => agent.turns.slice(1).map(({ prompt }) => prompt.text),
+  }
 })
 
 describe("loop mode", () => {
   it.scoped("leaves a live process to fire its own, then resumes the session across a restart, up to the cap", () =>
     Effect.gen(function* () {
-      const { ask, command, chat, agent, settle, restart, prompts } = yield* begin({ max_iterations: 2 })
+      const { ask, command, chat, agent, processesGone, restart, prompts } = yield* begin({ max_iterations: 2 })
       yield* ask(everyMinute)
       yield* TestClock.adjust("1 minute")
       expect((yield* command("/status")).text).toBe("Scheduled\n• 🔁 check · in 1m 00s")
       yield* restart
       for (const turns of [2, 3]) {
         yield* TestClock.adjust("1 minute")
-        yield* settle(turns)
+        yield* eventually(() => agent.turns.length === turns)
+        yield* eventually(processesGone)
       }
       yield* TestClock.adjust("1 minute")
       yield* chat.waitFor("A loop has ended: it has run 2 times")

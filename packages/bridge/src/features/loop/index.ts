@@ -93,6 +93,13 @@ export const loop: Feature = Effect.gen(function* () {
         yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
   })
 
+  /** A resumed engine takes its crons up again: left live, it would repeat this firing and go on past the caps. */
+  const afterRun: Hooks["afterRun"] = Effect.fnUntraced(function* ({ job, status: { sessionId }, unprompted }) {
+    if (job.trigger !== TRIGGER || unprompted) return
+    if ((yield* loops.list()).some(({ value }) => value.sessionId === sessionId && value.cron !== undefined))
+      yield* live.closeIdle((_, id) => id === sessionId)
+  })
+
   const pendingIn = (chat: string) =>
     Effect.map(loops.list(), (all) =>
       all.filter(({ value }) => value.at !== undefined && moves.current(value.job.place.at.chat) === chat),
@@ -103,6 +110,7 @@ export const loop: Feature = Effect.gen(function* () {
   return {
     beforeRun,
     onReport,
+    afterRun,
     scheduled: Effect.fnUntraced(function* (chat) {
       const now = yield* Clock.currentTimeMillis
       return (yield* pendingIn(chat)).map(({ value: { job, at = now } }) => ({
