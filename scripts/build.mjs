@@ -1,16 +1,9 @@
-// Bundles the CLI. A folder given as the argument takes the place of dist.
-import { rm } from "node:fs/promises"
+// Bundles the CLI, with a chunk for each part that is loaded on demand. A folder given as the argument replaces dist.
+import { chmod } from "node:fs/promises"
 import { join } from "node:path"
-import { build } from "rolldown"
-import { localPage } from "./local-page.mjs"
+import { bundle } from "./bundle.mjs"
 
 const folder = join(process.argv[2] ?? "dist", "bin")
 
-await rm(folder, { recursive: true, force: true })
-await build({
-  input: { untether: "packages/cli/src/main.ts" },
-  platform: "node",
-  plugins: [localPage],
-  external: ["better-sqlite3"],
-  output: { dir: folder, format: "esm" },
-})
+await bundle(folder, { input: { untether: "packages/cli/src/main.ts" }, external: ["better-sqlite3"], minify: true })
+await chmod(join(folder, "untether.js"), 0o755)

@@ -16,6 +16,8 @@ export class Setup extends Context.Tag("untether/Setup")<
     readonly env: Readonly<Record<string, string | undefined>>
     /** False turns the progress message into the answer, which then does not notify. */
     readonly finalNotify: boolean
+    /** Another program owns the process, so it is not ours to restart. */
+    readonly embedded?: boolean | undefined
     /** Stands in for this machine, as for replayed engines. */
     readonly hostFor?: ((engine: Engine) => Host | undefined) | undefined
   }

@@ -8,7 +8,7 @@ import type { Room } from "./room.ts"
 /** The person, and their private chat with the bot. */
 export const LOCAL_USER = "1"
 
-interface Who {
+export interface Who {
   readonly chat?: string | undefined
   readonly topic?: string | undefined
   readonly sender?: string | undefined

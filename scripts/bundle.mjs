@@ -1,0 +1,41 @@
+// What the CLI's bundle and the library's have in common.
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { rm } from "node:fs/promises"
+import { join } from "node:path"
+import { build } from "rolldown"
+import { localPage } from "./local-page.mjs"
+
+// We use gramio's `bot.api` alone. The classes for its own update loop take 100 ms and 35 MB to set up.
+const CONTEXTS = "\0gramio-contexts"
+const withoutGramioContexts = {
+  name: "without-gramio-contexts",
+  resolveId: (id) => (id === "@gramio/contexts" ? CONTEXTS : null),
+  load: (id) => (id === CONTEXTS ? "export const contextsMappings = {}; export class PhotoAttachment {}" : null),
+}
+
+const notice = (folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
+  return `${name} ${version}\n\n${file ? readFileSync(join(folder, file), "utf8").trim() : license}\n`
+}
+
+// A bundle is a copy of other people's code, and their licences go with it.
+const licences = {
+  name: "licences",
+  generateBundle(_, chunks) {
+    const modules = Object.values(chunks).flatMap((chunk) => chunk.moduleIds ?? [])
+    const folders = new Set(modules.flatMap((id) => /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []))
+    const source = [...folders]
+      .filter(existsSync)
+      .map(notice)
+      .sort()
+      .join(`\n${"-".repeat(80)}\n\n`)
+    this.emitFile({ type: "asset", fileName: "THIRD-PARTY-LICENCES.txt", source })
+  },
+}
+
+export const bundle = async (folder, { minify, ...options }) => {
+  await rm(folder, { recursive: true, force: true })
+  const plugins = [localPage, withoutGramioContexts, licences]
+  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify } })
+}
