@@ -1,6 +1,6 @@
 export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const
 
-interface Output {
+export interface Output {
   readonly write: (text: string) => unknown
   readonly isTTY?: boolean
 }

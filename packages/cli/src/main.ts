@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { text } from "node:stream/consumers"
 import manifest from "../../../package.json" with { type: "json" }
 // Loaded now, because an upgrade may have replaced our files by the time of a restart.
 import { isKept, keep, RESTART_CODE } from "./keeper.ts"
@@ -12,7 +11,7 @@ const machine = (): Machine => ({
   ...{ version, env, stdout, stderr, platform: process.platform, cwd: process.cwd() },
   ...{ pid: process.pid, ppid: process.ppid, node: process.execPath, script: process.argv[1] ?? "" },
   terminal: Boolean(stdin.isTTY && stdout.isTTY),
-  readInput: async () => (stdin.isTTY ? "" : text(stdin)),
+  readInput: async () => (stdin.isTTY ? "" : Buffer.concat(await stdin.toArray()).toString()),
   onSignal: (listener) => {
     for (const signal of SIGNALS) process.on(signal, listener)
     if (isKept()) process.on("disconnect", listener)
@@ -34,6 +33,10 @@ const answer = async (args: ReadonlyArray<string>): Promise<Outcome> => {
       return 0
     }
   }
+  // A program that mostly waits is better small: this keeps V8's young generation so, and spares it optimising the
+  // HTTP parser's WebAssembly. Together they save about 20 MB.
+  const v8 = await import("node:v8")
+  v8.setFlagsFromString("--semi-space-growth-factor=1 --liftoff-only")
   return (await import("./cli.ts")).main(args, machine())
 }
 

@@ -41,7 +41,9 @@ export const makeShell = Effect.fnUntraced(function* (machine: Machine) {
         for (const secret of more) secrets.add(secret)
       }),
     /** The first signal runs this, and it takes a second to interrupt the command. */
-    onFirstSignal: (stop: Effect.Effect<void>) => Ref.set(gently, stop),
+    onFirstSignal: (stop: Effect.Effect<void>) =>
+      // With the caller's runtime, and so its logger.
+      Effect.flatMap(Effect.runtime(), (runtime) => Ref.set(gently, Effect.provide(stop, runtime))),
     /** Waits for the signal that interrupts the command. */
     interrupted,
   }

@@ -14,7 +14,7 @@ const options = {
   transport: option("transport", "id", "telegram, local or a plugin's"),
   onboard: flag("onboard", "Run the set-up wizard first", "no-onboard"),
   debug: flag("debug", "Log in detail, into debug.log too", "no-debug"),
-  quiet: flag("no-final-notify", "Deliver answers silently, or not", "final-notify"),
+  quiet: flag("no-final-notify", "Put the answer in the progress message, with no alert", "final-notify"),
 }
 type Flags = Command.Command.ParseConfig<typeof options>
 

@@ -1,5 +1,6 @@
 import type { Config } from "@untether/bridge/config/config"
 import { runnerOptions } from "@untether/bridge/engines/engines"
+import { problem } from "@untether/bridge/problem"
 import {
   describeCause,
   type Engine,
@@ -26,6 +27,7 @@ const examine = Effect.fnUntraced(function* (engine: Engine, config: Config, con
     return isDefault ? error(check, notInstalled(engine).message) : ok(check, "not installed")
   return yield* runnerFor(engine, config, configPath).pipe(
     Effect.flatMap(({ inspect }) => inspect ?? Effect.succeed<Inspection>({ login: "unknown" })),
+    Effect.timeoutFail({ duration: "8 seconds", onTimeout: () => problem("It did not answer. Try it in a terminal.") }),
     Effect.scoped,
     Effect.matchCause({
       onFailure: (cause) => trouble(check, describeCause(cause)),
@@ -43,7 +45,9 @@ export const engineFindings = Effect.fnUntraced(function* (
   configPath: string,
 ) {
   const { env } = yield* Shell
-  const findings = yield* Effect.forEach(engines, (engine) => examine(engine, config, configPath), { concurrency: 3 })
+  const findings = yield* Effect.forEach(engines, (engine) => examine(engine, config, configPath), {
+    concurrency: "unbounded",
+  })
   const keys = Object.keys(env).filter((name) => PROVIDER_KEY.test(name) && !OUR_OWN.test(name))
   const installed = engines.filter((engine) => isInstalled(engine, env.PATH))
   const withheld = keys.sort().flatMap((name) => {

@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "@effect/vitest"
+import { Effect } from "effect"
+import { makeWorld, SAMPLE } from "./world.ts"
+
+const worldWith = (...lines: Array<string>) =>
+  Effect.tap(makeWorld, ({ configure }) => configure(`plugins.enabled = ["${SAMPLE}"]`, ...lines))
+
+it.scopedLive("the answer goes to stdout and progress to stderr, in the project named", () =>
+  Effect.gen(function* () {
+    const { run, home } = yield* worldWith('permissions = "full"', 'projects.shop.path = "~/shop"')
+    const { code, stdout, stderr } = yield* run([
+      "run",
+      "--project",
+      "Shop",
+      "[[bash: make]]",
+      "[[write: a | b]] [[say: built]]",
+    ])
+    expect([code, stdout]).toEqual([0, "built\n"])
+    expect(stderr).toMatch(/✓ make\n[\s\S]*done · scripted · /)
+    expect(existsSync(join(home, "shop/a"))).toBe(true)
+    expect((yield* run(["run", "--project", "nope", "hi"])).stderr).toContain("no project")
+    expect((yield* run(["run", "--engine", "nope", "hi"])).stderr).toContain("no engine")
+  }),
+)
+
+it.scopedLive("--json prints the events, takes no word of the prompt, and resumes", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith()
+    const eventsIn = ({ stdout }: { stdout: string }) =>
+      stdout
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line))
+    const first = eventsIn(yield* run(["run", "--json", "no", "thanks"]))
+    expect([first[0]._tag, first.at(-1).outcome]).toEqual(["Started", "done"])
+    const again = yield* run(["run", "--resume", first[0].sessionId], { readInput: async () => "[[history]]\n" })
+    expect(again.stdout).toContain("no thanks")
+  }),
+)
+
+it.scopedLive("with nobody to ask, a request is denied and reported; a failure exits 1", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith()
+    const { stdout, stderr } = yield* run(["run", "[[bash: rm \x1b[2Kall]] [[results]]"])
+    expect(stdout).toContain("denied")
+    expect(stderr).toMatch(/denied, as nobody is here to ask: .*rm \\u\{1b\}\[2Kall/)
+    expect(yield* run(["run", "[[fail: login]]"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/\nerror: /),
+    })
+  }),
+)
+
+it.scopedLive("in a terminal, approvals and questions are asked", () =>
+  Effect.gen(function* () {
+    const { start } = yield* worldWith()
+    const prompt = "[[bash: make]] [[bash: rm]] [[ask: Which? | red | blue]] [[ask: Name? | Sam]] [[results]]"
+    const run = yield* start(["run", prompt], { terminal: true })
+    yield* run.answer(/: make\n[\s\S]*Approve\?/, "y")
+    yield* run.answer(/: rm\n[\s\S]*Approve\?/, "n")
+    yield* run.answer(/Which\?/, "↓\r")
+    yield* run.answer(/Name\?/, "↓\r")
+    yield* run.answer(/Your answer/, "Kim\r")
+    expect((yield* run.ended).stdout).toMatch(/approved[\s\S]*denied[\s\S]*blue[\s\S]*Kim/)
+  }),
+)
+
+it.scopedLive("plan-auto approves its own plan", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith('permissions = "plan-auto"')
+    const { stdout, stderr } = yield* run(["run", "[[plan: do it]] [[results]]"])
+    expect([stdout, stderr.includes("plan:\ndo it")]).toEqual(["results: approved\n", true])
+  }),
+)
+
+it.scopedLive("a signal, or Ctrl-C at a prompt, ends the run as cancelled", () =>
+  Effect.gen(function* () {
+    const { start } = yield* worldWith()
+    const hung = yield* start(["run", "--json", "[[hang]]"])
+    yield* Effect.zipRight(hung.sees(/Started/), hung.signal)
+    expect(yield* hung.ended).toMatchObject({ code: 130, stdout: expect.stringContaining('"outcome":"cancelled"') })
+    const asking = yield* start(["run", "[[bash: make]]"], { terminal: true })
+    yield* Effect.zipRight(asking.sees(/Approve\?/), asking.pressCtrlC)
+    expect(yield* asking.ended).toMatchObject({ code: 130, stderr: expect.stringContaining("cancelled · scripted") })
+  }),
+)
