@@ -79,6 +79,13 @@ const lastParcels = Effect.fnUntraced(function* (run: Run, result: Result, now: 
       replaces: !inPlace && last ? status.messageId : undefined,
     }
   })
+  // An edit notifies nobody, and whoever waits for this run needs to know.
+  if (result.outcome === "interrupted" && status.messageId !== undefined)
+    parcels.push({
+      ...envelope,
+      replyTo: status.messageId,
+      body: rich("⚠️ This run was cut off. Tap Resume on it to go on."),
+    })
   if (!overflows) return parcels
   const whole = yield* Effect.match((yield* Spool).text("answer.md", result.answer), {
     onSuccess: (file) => ({ body: rich(""), file }),

@@ -11,6 +11,7 @@ import { type Job, sequel } from "./job.ts"
 import { showProgress } from "./progress.ts"
 import { RunQueue } from "./queue.ts"
 import { CANCELLED, type Result, Run } from "./run.ts"
+import { startAhead } from "./start-ahead.ts"
 import { steerIn } from "./steer.ts"
 
 /** Names a session's last user to the pool, so that `/cancel` and `/new` can find their idle sessions. */
@@ -81,6 +82,9 @@ export const makeLifetimes = Effect.gen(function* () {
     }
     const tenant: Tenant = { name: tenantName(run.job), onTurn: adopt(run) }
     yield* concluding(run, run.status.stop ? Effect.succeed(CANCELLED) : conduct(run, tenant))
+    // With no stored session to go on with, this person's next message needs a new one.
+    if (run.job.owner === undefined && run.job.trigger === undefined)
+      yield* startAhead(run.job.place, { worktreeExists: run.job.branch !== undefined })
   })
 
   return {

@@ -118,6 +118,7 @@ describe("a restart", () => {
       const third = yield* chat.say("gamma")
       yield* start
       const interrupted = yield* replyTo(first, /^interrupted/)
+      expect((yield* replyTo(interrupted, /cut off/)).silent).toBe(false)
       expect((yield* replyTo(second, FINAL)).text).toContain("history: alpha; beta")
       yield* replyTo(third, FINAL)
 
