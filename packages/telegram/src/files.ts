@@ -1,9 +1,10 @@
 import { openAsBlob } from "node:fs"
 import { type OutgoingFile, Refused, type TransportError } from "@untether/bridge/transport/transport"
 import { Effect, Schema, Stream } from "effect"
-import { BotApi, patiently, request, tooSlow } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { LIMITS } from "./content.ts"
 import { asTransportError } from "./errors.ts"
+import { patiently, request, tooSlow } from "./request.ts"
 
 const tooBig = (direction: string, bytes: number) =>
   new Refused({ reason: "too-big", message: `Telegram lets a bot ${direction} files of up to ${bytes / 2 ** 20} MB.` })

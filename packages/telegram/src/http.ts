@@ -1,8 +1,9 @@
 import { TransportDown, Unreachable } from "@untether/bridge/transport/transport"
 import { Config, Effect, Layer, Redacted, Schema, Stream } from "effect"
 import { Bot, TelegramError } from "gramio"
-import { BotApi, unreadable } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { ApiError, type CallError } from "./errors.ts"
+import { unreadable } from "./request.ts"
 
 export interface BotApiOptions {
   readonly token: Redacted.Redacted<string>
@@ -89,7 +90,7 @@ const make = Effect.fnUntraced(function* ({ token, apiBaseUrl = "https://api.tel
         // gramio takes an abort signal only for a whole `Bot`, and one costs microseconds.
         try: (signal): Promise<unknown> => {
           const { api } = new Bot(secret, { api: { baseURL: `${root}/bot`, fetchOptions: { ...shared, signal } } })
-          return Reflect.apply(api[method], api, [params])
+          return Reflect.apply(Reflect.get(api, method), api, [params])
         },
         catch: failure,
       }),

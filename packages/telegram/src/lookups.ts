@@ -1,7 +1,8 @@
 import { type TopicsProblem, Unreachable } from "@untether/bridge/transport/transport"
 import { Effect, Schema } from "effect"
-import { BotApi, patiently, request } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { asTransportError, BadToken, isBadToken } from "./errors.ts"
+import { patiently, request } from "./request.ts"
 
 const flag = Schema.optionalWith(Schema.Boolean, { default: () => false })
 

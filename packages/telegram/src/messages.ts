@@ -2,11 +2,12 @@ import type { Address } from "@untether/bridge/transport/incoming"
 import { type Content, type Priority, Refused, type SendOptions } from "@untether/bridge/transport/transport"
 import { Array as Arr, Effect, Option, Schema } from "effect"
 import type { TelegramMessageEntity } from "gramio"
-import { BotApi, request } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { clipped, formatted, keyboard } from "./content.ts"
 import { asTransportError, type CallError, says } from "./errors.ts"
 import { openUpload } from "./files.ts"
 import { Outbox, type Write } from "./outbox.ts"
+import { request } from "./request.ts"
 
 const CAPTION_LENGTH = 1024
 const TOPIC_NAME_LENGTH = 128

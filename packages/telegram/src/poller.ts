@@ -1,9 +1,10 @@
 import type { Batch } from "@untether/bridge/transport/incoming"
 import { TransportDown, type Unreachable } from "@untether/bridge/transport/transport"
 import { Effect, Either, Option, Schema } from "effect"
-import { BotApi, patiently, request, unreadable } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { type ApiError, BadToken, isBadToken } from "./errors.ts"
 import { getMe } from "./lookups.ts"
+import { patiently, request, unreadable } from "./request.ts"
 import { translate } from "./translate.ts"
 import { Update } from "./update.ts"
 

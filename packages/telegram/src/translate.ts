@@ -24,7 +24,15 @@ const blockText = (node: unknown): string => {
   ])
 }
 
-const textOf = ({ text, caption, rich_message }: Words) => text ?? caption ?? blockText(rich_message?.blocks)
+/** A link's address is not in the text, and an agent needs it, so it is put after the words that carried it. */
+const withAddresses = (text: string, entities: Words["entities"] = []) =>
+  entities
+    .flatMap(({ offset, length, url }) => (url && !text.includes(url) ? [{ end: offset + length, url }] : []))
+    .sort((a, b) => b.end - a.end)
+    .reduce((whole, { end, url }) => `${whole.slice(0, end)} (${url})${whole.slice(end)}`, text)
+
+const textOf = ({ text, entities, caption, caption_entities, rich_message }: Words) =>
+  withAddresses(text ?? caption ?? blockText(rich_message?.blocks), entities ?? caption_entities)
 
 const attachmentsOf = (message: Media): ReadonlyArray<Attachment> => {
   const files: ReadonlyArray<readonly [Attachment["kind"], File | undefined]> = [

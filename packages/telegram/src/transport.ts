@@ -1,7 +1,7 @@
 import type { Address } from "@untether/bridge/transport/incoming"
 import { Transport } from "@untether/bridge/transport/transport"
 import { Context, Effect, flow, Layer, Schema, Stream } from "effect"
-import { BotApi, patiently, request } from "./bot-api.ts"
+import { BotApi } from "./bot-api.ts"
 import { clipped, LIMITS } from "./content.ts"
 import { asTransportError } from "./errors.ts"
 import { download } from "./files.ts"
@@ -9,6 +9,7 @@ import { checkTopics, getMember } from "./lookups.ts"
 import { createTopic, edit, remove, removeButtons, renameTopic, send } from "./messages.ts"
 import { Outbox, type OutboxOptions } from "./outbox.ts"
 import { connect, receive } from "./poller.ts"
+import { patiently, request } from "./request.ts"
 
 const acknowledge = (tapId: string, toast?: string) =>
   request("answerCallbackQuery", { callback_query_id: tapId, text: toast && clipped(toast, 200) }, Schema.Unknown).pipe(

@@ -10,9 +10,15 @@ const Named = Schema.optional(Schema.Struct({ title: text, first_name: text, las
 const File = Schema.Struct({ file_id: Schema.String, file_name: text, mime_type: text, file_size: number })
 export type File = typeof File.Type
 
+const Entities = Schema.optional(
+  Schema.Array(Schema.Struct({ offset: Schema.Number, length: Schema.Number, url: text })),
+)
+
 const Words = Schema.Struct({
   text,
+  entities: Entities,
   caption: text,
+  caption_entities: Entities,
   rich_message: Schema.optional(Schema.Struct({ blocks: Schema.Array(Schema.Unknown) })),
 })
 export type Words = typeof Words.Type

@@ -29,6 +29,17 @@ it.each<[string, object, object]>([
     { text: undefined, caption: "look", media_group_id: "g", photo: [{ file_id: "s" }, { file_id: "l" }] },
     { text: "look", album: "g", attachments: [{ kind: "photo", file: "l" }] },
   ],
+  [
+    "a link keeps its address",
+    {
+      text: "see this bug",
+      entities: [
+        { offset: 4, length: 4, url: "https://example.com/1" },
+        { offset: 0, length: 3 },
+      ],
+    },
+    { text: "see this (https://example.com/1) bug" },
+  ],
   ["a forward from a channel", { forward_origin: { chat: { title: "News" } } }, { forwardedFrom: "News" }],
   ["a forward from nobody known", { forward_origin: {} }, { forwardedFrom: "unknown" }],
   [
