@@ -1,0 +1,85 @@
+import { realpath } from "node:fs/promises"
+import { join, relative } from "node:path"
+import { isInside, realLocation } from "@untether/core"
+import { Effect, Either, Schema } from "effect"
+import picomatch from "picomatch"
+import { gist } from "../../text/format.ts"
+import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
+
+/** A directory that paths may not leave, and what may not be touched inside it. */
+export const Fence = Schema.Struct({ root: Schema.String, denyGlobs: Schema.Array(Schema.String) })
+export type Fence = typeof Fence.Type
+
+export const Fenced = Schema.Struct({ ...Fence.fields, path: Schema.String })
+export type Fenced = typeof Fenced.Type
+
+const LONGEST_PATH = 1024
+
+/** One form for all the spellings that some file system takes as the same name. */
+const fold = (text: string) =>
+  text
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .toLowerCase()
+    .toUpperCase()
+    .toLowerCase()
+    .replaceAll("ς", "σ")
+    .normalize("NFC")
+
+const segments = (path: string) => path.split("/").filter((part) => part !== "" && part !== ".")
+
+/** Gives the first rule that a path, or a folder above it, matches at any depth. `.git` is always a rule. */
+export const denyingRule = (denyGlobs: ReadonlyArray<string>): ((path: string) => string | undefined) => {
+  const rules = [".git", ...denyGlobs].map((rule) => {
+    const core = segments(fold(rule)).join("/")
+    return { rule, matches: picomatch([`**/${core}`, `**/${core}/**`], { dot: true, flags: "s" }) }
+  })
+  return (path) => {
+    // No wildcard matches `.` or `..`, so a name that folds to one would hide all that lies below it.
+    const names = segments(path).map((name) => fold(name).replace(/^\.{0,2}$/, "_"))
+    return rules.find(({ matches }) => matches(names.join("/")))?.rule
+  }
+}
+
+const refuse = (path: string, why: string) => workspaceError("refused", `\`${gist(path, 200)}\` ${why}`)
+
+/** The guard's pure part: a relative path in its plain form (`""` for the root), or why it is refused. */
+export const pathRules = (denyGlobs: ReadonlyArray<string>) => {
+  const denied = denyingRule(denyGlobs)
+  return (path: string): Either.Either<string, WorkspaceError> => {
+    if (path.length > LONGEST_PATH) return Either.left(refuse(path, "is too long. Use a shorter path."))
+    if (/\p{Cc}/u.test(path)) return Either.left(refuse(path, "has a control character in it. Use another name."))
+    if (/^(\/|~[\w-]*(\/|$))/.test(path) || segments(path).includes(".."))
+      return Either.left(refuse(path, "is not allowed. Give a path inside the project, with no `..`."))
+    const rule = denied(path)
+    if (rule !== undefined) return Either.left(refuse(path, `is denied by the rule \`${rule}\`.`))
+    return Either.right(segments(path).join("/"))
+  }
+}
+
+export interface Admitted {
+  /** As asked for, in its plain form. */
+  readonly path: string
+  /** Where that leads on disk. It need not exist. */
+  readonly real: string
+  /** Whether a symbolic link lies on the way. */
+  readonly linked: boolean
+}
+
+export interface Guard {
+  readonly allows: (path: string) => boolean
+  readonly admit: (path: string) => Effect.Effect<Admitted, WorkspaceError>
+}
+
+/** Judges a path as it is spelt, and again by where it really leads. */
+export const makeGuard = Effect.fnUntraced(function* (fence: Fence) {
+  const root = yield* onDisk(fence.root, () => realpath(fence.root))
+  const rules = pathRules(fence.denyGlobs)
+  const admit = Effect.fnUntraced(function* (asked: string) {
+    const path = yield* rules(asked)
+    const real = yield* realLocation(join(root, path))
+    if (!isInside(root, real)) return yield* refuse(path, "leads outside the project, so it cannot be used.")
+    yield* rules(relative(root, real))
+    return { path, real, linked: real !== join(root, path) }
+  })
+  return { admit, allows: (path) => Either.isRight(rules(path)) } satisfies Guard
+})

@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto"
+import { link, mkdir, open, rename, rm, stat } from "node:fs/promises"
+import { basename, dirname, join, parse } from "node:path"
+import { Effect, Schema, Stream } from "effect"
+import { codeOf, onDisk, unlessAbsent, workspaceError } from "../error.ts"
+import { Fenced, makeGuard } from "./guard.ts"
+import { capped, Entry } from "./read.ts"
+
+export const Upload = Schema.Struct({
+  ...Fenced.fields,
+  /** The sender's name for the file, however odd. When it is given, `path` is the directory to put it in. */
+  name: Schema.optional(Schema.String),
+  /** Replace an existing file instead of choosing a free name. */
+  force: Schema.optional(Schema.Boolean),
+  mostBytes: Schema.Number,
+})
+export type Upload = typeof Upload.Type
+
+const plainName = (name: string) =>
+  basename(name.replaceAll("\\", "/"))
+    .replace(/\p{Cc}/gu, "_")
+    .trim()
+    .replace(/^\.{0,2}$/, "upload.bin")
+
+/** `name.ext`, `name_1.ext`, `name_2.ext`… */
+export const numbered = (file: string, count: number): string => {
+  const { name, ext } = parse(file)
+  return count === 0 ? file : `${name}_${count}${ext}`
+}
+
+/** A name for a file that is not finished yet, beside where it will go. */
+export const draftIn = (folder: string) => join(folder, `.untether-${randomUUID()}.part`)
+
+/** Unlike a rename, a link fails if the name is taken, so two writers can never both win. */
+export const claim = (draft: string, destination: string): Promise<boolean> =>
+  link(draft, destination).then(
+    () => true,
+    (error) => (codeOf(error) === "EEXIST" ? false : Promise.reject(error)),
+  )
+
+export const save = <E, R>(upload: Upload, bytes: Stream.Stream<Uint8Array, E, R>) =>
+  Effect.gen(function* () {
+    const guard = yield* makeGuard(upload)
+    const asked = upload.name === undefined ? upload.path : `${upload.path || "."}/${plainName(upload.name)}`
+    const { path, real } = yield* guard.admit(asked)
+    const existing = yield* onDisk(path, () => stat(real).catch(unlessAbsent))
+    if (existing?.isDirectory())
+      return yield* workspaceError("refused", `\`${path || "."}\` is a directory. End it with \`/\` to save inside it.`)
+
+    const folder = yield* guard.admit(dirname(path))
+    const draft = draftIn(folder.real)
+    const mode = upload.force && existing ? existing.mode & 0o777 : 0o666
+    const file = yield* Effect.acquireRelease(
+      onDisk(path, () => mkdir(folder.real, { recursive: true }).then(() => open(draft, "wx", mode))),
+      (file) => Effect.ignore(onDisk(path, () => file.close().then(() => rm(draft, { force: true })))),
+    )
+    yield* Stream.runForEach(capped(bytes, path, upload.mostBytes), (chunk) =>
+      onDisk(path, () => file.appendFile(chunk)),
+    )
+    const { size } = yield* onDisk(path, () => file.sync().then(() => file.stat()))
+
+    for (let count = 0; ; count++) {
+      const name = numbered(basename(path), count)
+      // Judged again: the transfer took time, and a numbered name may be denied where the first was not.
+      const chosen = yield* guard.admit(`./${join(folder.path, name)}`)
+      const destination = join((yield* guard.admit(`./${folder.path}`)).real, name)
+      const saved = yield* onDisk(path, () =>
+        upload.force ? rename(draft, destination).then(() => true) : claim(draft, destination),
+      )
+      if (saved) return Entry.make({ path: chosen.path, name, kind: "file", size })
+    }
+  }).pipe(Effect.scoped)
