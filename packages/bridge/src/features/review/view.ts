@@ -14,7 +14,7 @@ const SKIPS: Record<SkipReason, string> = {
   "changed-since": "changed since",
   blocked: "other files are in its way",
   unrecorded: "not in the snapshot",
-  "moved-in": "moved in, and may be the only copy",
+  "only-copy": "may be the only copy",
   failed: "could not be written",
 }
 
