@@ -7,7 +7,7 @@ import { onDisk } from "../error.ts"
 import { type Admitted, Fenced, type Guard, makeGuard } from "./guard.ts"
 import { Entry, entryAt, readFile } from "./read.ts"
 
-const PAGE = 20
+export const PAGE = 20
 const PREVIEW_LINES = 25
 const PREVIEW_CHARACTERS = 2000
 
