@@ -19,6 +19,7 @@ import {
   Usage,
 } from "@untether/core"
 import { Clock, Deferred, Effect, FiberHandle, Schema } from "effect"
+import { stepsOf, withoutSteps } from "./steps.ts"
 
 /** A prompt that a scripted engine was given. */
 export interface SeenTurn {
@@ -37,12 +38,6 @@ const ABLE: Capabilities = {
   ...{ levels: Level.literals, approvals: true, denyReason: true, questions: true, plans: true },
   ...{ steering: true, images: true, cost: true, instructions: true, fork: true },
 }
-
-const stepsOf = (text: string) =>
-  Array.from(text.matchAll(/\[\[(\w+)(?::\s*([\s\S]*?))?\]\](?!\])/g), ([, name = "", argument = ""]) => ({
-    name,
-    argument,
-  }))
 
 const describeReply = (reply: Reply) =>
   reply._tag === "Answer"
@@ -91,14 +86,13 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
 
     const play = Effect.fnUntraced(function* (prompt: Prompt, settings: Settings) {
       turns.push({ prompt, settings, cwd, sessionId })
-      prompts.push(prompt.text.replace(/\[\[[\s\S]*?\]\]/g, "").trim())
+      prompts.push(withoutSteps(prompt.text))
       sessions.set(sessionId, { cwd, prompts, updatedAt: yield* Clock.currentTimeMillis })
       yield* live.emit([events.started({ sessionId, model: settings.model })])
       const results: Array<string> = []
       let answer = "ok"
       let usage: Usage | undefined
-      for (const { name, argument } of stepsOf(prompt.text)) {
-        const [first = "", ...rest] = argument.split(" | ")
+      for (const { name, argument, first, rest } of stepsOf(prompt.text)) {
         const given = <A, I>(schema: Schema.Schema<A, I>) => Schema.decodeSync(Schema.parseJson(schema))(argument)
         if (name === "say") answer = argument
         else if (name === "results") answer = `results: ${results.join("; ")}`

@@ -1,0 +1,2 @@
+export type { Seen } from "./script.ts"
+export { type ModelTurn, type ScriptedModel, serveModel } from "./server.ts"
