@@ -5,6 +5,8 @@ export default defineConfig({
     coverage: {
       provider: "v8",
       include: ["packages/*/src/**/*.ts"],
+      // It runs only with real agent CLIs, or in the benchmark.
+      exclude: ["packages/testkit/src/live/**"],
       reporter: ["text-summary", "html"],
       thresholds: { lines: 80, statements: 80, functions: 80, branches: 80 },
     },

@@ -1,0 +1,5 @@
+export { AGENTS, type Agent, folderOf } from "./agents.ts"
+export { APPROVE, DONE, FINAL, type Person } from "./person.ts"
+export { listProcesses } from "./processes.ts"
+export { BRIDGE, makeStage, runToEnd, type Stage, type StageOptions } from "./stage.ts"
+export { StageError } from "./waiting.ts"
