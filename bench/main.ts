@@ -1,0 +1,65 @@
+import * as NodeRuntime from "@effect/platform-node/NodeRuntime"
+import { describeCause } from "@untether/core"
+import { AGENTS, folderOf } from "@untether/testkit/live/index"
+import { Console, Data, Effect, Schema } from "effect"
+import { latency } from "./latency.ts"
+import { hardware, type Row, table } from "./report.ts"
+import { SCALE } from "./scale/index.ts"
+import { HEAP_CAP_MB } from "./scale/stage.ts"
+
+class Misuse extends Data.TaggedError("Misuse")<{ readonly problem: string }> {
+  override get message() {
+    return `${this.problem}
+Usage: pnpm bench [${AGENTS.map(({ id }) => id)}] [rounds]
+       pnpm bench scale [${SCALE.map(({ id }) => id)}]`
+  }
+}
+
+const Rounds = Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, 100))
+
+const choose = <A extends { readonly id: string }>(all: ReadonlyArray<A>, names: string | undefined) =>
+  Effect.forEach(names?.split(",") ?? all.map(({ id }) => id), (name) =>
+    Effect.mapError(
+      Effect.fromNullable(all.find(({ id }) => id === name)),
+      () => new Misuse({ problem: `There is no "${name}" to measure.` }),
+    ),
+  )
+
+/** One measurement that fails is reported, and costs none of the others. */
+const reported = (name: string, rows: Effect.Effect<ReadonlyArray<Row>, Error>) =>
+  Effect.catchAll(rows, ({ message }) => {
+    process.exitCode = 1
+    return Effect.as(Console.error(`${name} failed: ${message}\n`), [])
+  })
+
+const measureLatency = Effect.fnUntraced(function* (names: string | undefined, given = "5") {
+  const chosen = yield* choose(AGENTS, names)
+  const rounds = yield* Effect.mapError(
+    Schema.decode(Rounds)(given),
+    () => new Misuse({ problem: "Rounds must be a whole number from 1 to 100." }),
+  )
+  const [installed, missing] = [chosen.filter(folderOf), chosen.filter((agent) => !folderOf(agent))]
+  if (installed.length === 0) return yield* new Misuse({ problem: "No such agent is on PATH. `scale` needs none." })
+  yield* Console.log(`${hardware()}\nThe model is scripted and Telegram simulated. Medians of ${rounds}, in ms.\n`)
+  const rows = yield* Effect.forEach(installed, (agent) => reported(agent.id, latency(agent, rounds)))
+  yield* Console.log(table(rows.flat()))
+  if (missing.length > 0) yield* Console.log(`Not on PATH: ${missing.map(({ id }) => id).join(", ")}.`)
+})
+
+const measureScale = Effect.fnUntraced(function* (names: string | undefined) {
+  const chosen = yield* choose(SCALE, names)
+  yield* Console.log(
+    `${hardware()}\nThe engine is replayed, Telegram simulated and the heap capped at ${HEAP_CAP_MB} MB.\n`,
+  )
+  for (const { id, method, rows } of chosen) {
+    yield* Console.log(`### ${id}\n\n${method}\n`)
+    yield* Console.log(table(yield* reported(id, rows)))
+  }
+})
+
+const [first, second] = process.argv.slice(2)
+const program = first === "scale" ? measureScale(second) : measureLatency(first, second)
+NodeRuntime.runMain(
+  Effect.tapErrorCause(program, (cause) => Console.error(describeCause(cause))),
+  { disableErrorReporting: true },
+)

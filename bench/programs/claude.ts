@@ -1,0 +1,38 @@
+// Stands in for `claude`. Hundreds run at once, so it loads no library. The prompt is its script:
+// `[[replay: file]]` prints the file's lines, `[[work: seconds]]` runs a command each second, and `[[answer: file]]`
+// answers with the file's text. Each answer starts with the time at which it was given.
+import { randomUUID } from "node:crypto"
+import { createReadStream, readFileSync } from "node:fs"
+import { createInterface } from "node:readline"
+import { pipeline } from "node:stream/promises"
+import { setTimeout as sleep } from "node:timers/promises"
+import { stepsOf } from "@untether/testkit/steps"
+import { commandLines } from "../stream-json.ts"
+
+type Input =
+  | { readonly type: "control_request"; readonly request_id: string }
+  | { readonly type: "user"; readonly message: { readonly content: ReadonlyArray<{ readonly text?: string }> } }
+
+const session_id = process.argv.find((each) => each.startsWith("--resume="))?.split("=")[1] ?? randomUUID()
+const print = (message: object) => process.stdout.write(`${JSON.stringify(message)}\n`)
+
+const play = async (prompt: string) => {
+  print({ type: "system", subtype: "init", session_id, model: "replayed", permissionMode: "default" })
+  let answer = "ok"
+  for (const { name, argument } of stepsOf(prompt)) {
+    if (name === "replay") await pipeline(createReadStream(argument), process.stdout, { end: false })
+    if (name === "answer") answer = readFileSync(argument, "utf8")
+    if (name === "work")
+      for (let second = 0; second < Number(argument); second++) {
+        process.stdout.write(commandLines(second))
+        await sleep(1000)
+      }
+  }
+  print({ type: "result", is_error: false, num_turns: 1, result: `Finished at ${Date.now()}\n\n${answer}` })
+}
+
+for await (const line of createInterface(process.stdin)) {
+  const input: Input = JSON.parse(line)
+  if (input.type === "user") await play(input.message.content.map(({ text }) => text).join())
+  else print({ type: "control_response", response: { request_id: input.request_id, response: { commands: [] } } })
+}
