@@ -112,8 +112,9 @@ ${agent.table ?? ""}
     const known: Array<Process> = []
     const child = yield* Effect.acquireRelease(
       Effect.sync(() => spawn(process.execPath, [...nodeArguments, BRIDGE], { ...place, stdio: "pipe" })),
-      ({ pid, exitCode, signalCode }) =>
-        Effect.flatMap(familyOf(exitCode === null && signalCode === null ? pid : undefined), (living) =>
+      // Frozen first, so that it starts nothing between the listing and the kill.
+      (child) =>
+        Effect.flatMap(familyOf(child.kill("SIGSTOP") ? child.pid : undefined), (living) =>
           killAll([...living, ...known]),
         ),
     )
