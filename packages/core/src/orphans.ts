@@ -38,9 +38,12 @@ export const markedProcesses = (prefix: string): Effect.Effect<ReadonlyArray<num
     Effect.catchAll((error) => Effect.as(Effect.logWarning("Could not list processes", error.cause), [])),
   )
 
-/** Ends every process that carries the mark, and no other. */
-export const reap = (prefix: string): Effect.Effect<void> => {
-  const marked = markedProcesses(prefix)
+/** Ends every process that carries the mark, or those of them that `choose` picks, and no other. */
+export const reap = (
+  prefix: string,
+  choose: (pids: ReadonlyArray<number>) => Effect.Effect<ReadonlyArray<number>> = Effect.succeed,
+): Effect.Effect<void> => {
+  const marked = Effect.flatMap(markedProcesses(prefix), choose)
   const signal = (name: NodeJS.Signals) =>
     Effect.tap(marked, (pids) =>
       Effect.forEach(pids, (pid) => Effect.ignore(Effect.try(() => process.kill(pid, name)))),

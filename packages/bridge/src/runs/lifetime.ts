@@ -13,6 +13,7 @@ import { RunQueue } from "./queue.ts"
 import { CANCELLED, type Result, Run } from "./run.ts"
 import { startAhead } from "./start-ahead.ts"
 import { steerIn } from "./steer.ts"
+import { endStrays } from "./strays.ts"
 
 /** Names a session's last user to the pool, so that `/cancel` and `/new` can find their idle sessions. */
 export const tenantName = ({ place, owner = "" }: Pick<Job, "place" | "owner">) => `${addressKey(place.at)} ${owner}`
@@ -28,6 +29,7 @@ const concluding = <E, R>(run: Run, work: Effect.Effect<Result, E, R>) =>
       } satisfies Result),
     ),
     Effect.flatMap((result) => conclude(run, result)),
+    Effect.zipRight(endStrays(run)),
   )
 
 type Needs = Effect.Effect.Context<ReturnType<typeof conclude | typeof conduct | typeof showProgress | typeof steerIn>>

@@ -1,0 +1,38 @@
+import { isInside, realLocation, reap } from "@untether/core"
+import { Clock, Effect } from "effect"
+import { Configuration } from "../config/configuration.ts"
+import { ProcessOwner } from "../engines/process-owner.ts"
+import { inspectProcesses, type ProcessFacts } from "../engines/processes.ts"
+import { RunQueue } from "./queue.ts"
+import type { Run } from "./run.ts"
+
+/** Of the marked processes, those that a turn started in its directory and that no engine is the ancestor of any more. */
+export const straysAmong = (
+  marked: ReadonlyArray<ProcessFacts>,
+  turn: { readonly directory: string; readonly ageMs: number; readonly bridge: number },
+): ReadonlyArray<number> => {
+  const byPid = new Map(marked.map((each) => [each.pid, each]))
+  const eldest = (each: ProcessFacts): ProcessFacts => {
+    const parent = byPid.get(each.parent)
+    return parent ? eldest(parent) : each
+  }
+  const isStray = ({ parent, ageMs, cwd }: ProcessFacts) =>
+    parent !== turn.bridge && ageMs <= turn.ageMs && cwd !== "" && isInside(turn.directory, cwd)
+  return marked.filter((each) => isStray(eldest(each))).map(({ pid }) => pid)
+}
+
+/**
+ * An interrupted engine ends its tool, but not what the tool had detached. What earlier turns left running on purpose
+ * is spared, and so is everything while another run works in the same directory.
+ */
+export const endStrays = Effect.fnUntraced(function* ({ job, status: { stop, startedAt } }: Run) {
+  if (!stop || startedAt === undefined || !(yield* (yield* Configuration).current).watchdog.reap_orphans) return
+  const related = (other: string) => isInside(other, job.directory) || isInside(job.directory, other)
+  if ((yield* RunQueue).all().some((other) => other.status.phase === "working" && related(other.job.directory))) return
+  const directory = yield* realLocation(job.directory)
+  yield* reap((yield* ProcessOwner).mark, (pids) =>
+    Effect.zipWith(inspectProcesses(pids), Clock.currentTimeMillis, (marked, now) =>
+      straysAmong(marked, { directory, ageMs: now - startedAt, bridge: process.pid }),
+    ),
+  )
+})
