@@ -44,9 +44,9 @@ const run = Effect.fnUntraced(function* ({
     if (request.kind === "plan" && permissions === "plan-auto")
       return Effect.as(shell.printError(describeRequest(request)), Reply.Approve({ level: afterPlan(permissions) }))
     if (!shell.interactive || json) return denyUnasked(request)
-    const never = Effect.zipRight(cancel, Effect.interrupt)
-    return Effect.catchAll(askInTerminal(request), () => never).pipe(
-      Effect.raceFirst(Effect.zipRight(cancelled, never)),
+    const giveUp = Effect.zipRight(cancel, Effect.interrupt)
+    return Effect.catchAll(askInTerminal(request), () => Effect.zipRight(shell.printError(""), giveUp)).pipe(
+      Effect.raceFirst(Effect.zipRight(cancelled, giveUp)),
     )
   }
 
