@@ -1,8 +1,18 @@
 import type { Priority } from "@untether/bridge/transport/transport"
 import { type Array as Arr, Cause, Deferred, Effect, Option, Order } from "effect"
 import { type CallError, floodWait, mayPassPlainer } from "./errors.ts"
-import { byPriority, nextWrite, type Queued } from "./turn-order.ts"
-import { GROUP_WRITES_PER_SECOND, groupWindows, type History, MEMORY, OVERALL, PRIVATE, spend } from "./windows.ts"
+import { byPriority, isMetered, nextWrite, type Queued } from "./turn-order.ts"
+import {
+  GROUP_WRITES_PER_SECOND,
+  groupWindows,
+  type History,
+  MEMORY,
+  OVERALL,
+  PRIVATE,
+  spend,
+  type Window,
+  withInFlight,
+} from "./windows.ts"
 
 export interface Write<A> extends Omit<Queued, "running"> {
   readonly chat: string
@@ -15,6 +25,7 @@ export interface Write<A> extends Omit<Queued, "running"> {
 interface Entry extends Queued {
   priority: Priority
   running: boolean
+  startedAt: number
   /** Each hands its own result to the caller. */
   forms: ReadonlyArray<Effect.Effect<void, CallError>>
   readonly wanted: () => boolean
@@ -58,6 +69,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
   const clock = yield* Effect.clock
   const changed = yield* Effect.makeLatch()
   const chats = new Map<string, Chat>()
+  const inFlight = new Set<Entry>()
   let overall: History = []
   let closed = false
 
@@ -78,9 +90,17 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
   }
 
   // In a fiber of its own, so that a caller who leaves cannot cut a call short and let the next one overtake it.
-  const start = (chat: Chat, entry: Entry) => {
+  const start = (chat: Chat, entry: Entry, windows: ReadonlyArray<Window>) => {
     entry.running = true
+    entry.startedAt = now()
+    inFlight.add(entry)
+    const count = () => {
+      inFlight.delete(entry)
+      overall = spend(OVERALL, overall, now())
+      if (isMetered(entry)) chat.history = spend(windows, chat.history, now())
+    }
     return (entry.forms[0] ?? Effect.void).pipe(
+      Effect.ensuring(Effect.sync(count)),
       Effect.matchCause({ onSuccess: () => drop(chat, entry), onFailure: (cause) => failed(chat, entry, cause) }),
       Effect.zipRight(changed.open),
       Effect.forkIn(scope),
@@ -94,8 +114,15 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
     const due: Array<{ readonly chat: Chat; readonly write: Entry }> = []
     let wake = Infinity
     changed.unsafeClose()
+    const starts = (entries: Iterable<Entry>) => Array.from(entries, ({ startedAt }) => startedAt)
+    const everywhere = withInFlight(overall, starts(inFlight), time)
     for (const [id, chat] of chats) {
-      const next = nextWrite(chat, chat.group ? group : PRIVATE, overall)
+      const history = withInFlight(
+        chat.history,
+        starts(chat.writes.filter((each) => each.running && isMetered(each))),
+        time,
+      )
+      const next = nextWrite({ ...chat, history }, chat.group ? group : PRIVATE, everywhere)
       const forgetAt = chat.writes.length > 0 ? Infinity : Math.max(lastWrite(chat) + MEMORY, chat.pausedUntil)
       if (forgetAt <= time) chats.delete(id)
       else if (next && next.at <= time) due.push({ chat, write: next.write })
@@ -111,9 +138,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
       write.settle(NOT_SENT)
       return 0
     }
-    overall = spend(OVERALL, overall, time)
-    if (write.kind !== "delete") chat.history = spend(chat.group ? group : PRIVATE, chat.history, time)
-    yield* start(chat, write)
+    yield* start(chat, write, chat.group ? group : PRIVATE)
     return 0
   })
 
@@ -138,6 +163,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
       const entry: Entry = {
         ...queued,
         running: false,
+        startedAt: 0,
         forms: forms.map(Effect.flatMap((value) => Effect.asVoid(Deferred.succeed(result, Option.some(value))))),
         wanted: () => !abandoned && (wanted?.() ?? true),
         settle: (outcome) => Deferred.unsafeDone(result, outcome),

@@ -27,6 +27,9 @@ const byUrgency = Order.combine<Queued>(
   Order.mapInput(Order.number, (write) => KINDS[write.kind]),
 )
 
+/** A chat's budget is for sends and edits. Should a delete be limited too, its 429 is waited out. */
+export const isMetered = ({ kind }: Queued) => kind !== "delete"
+
 /** A chat's next write, and the earliest that it may go. Nothing, if all of them wait for a running one. */
 export const nextWrite = <Write extends Queued>(
   chat: ChatQueue<Write>,
@@ -42,7 +45,6 @@ export const nextWrite = <Write extends Queued>(
   const [write] = chat.writes.filter(mayGo).sort(byUrgency)
   if (!write) return undefined
   const progress = write.priority === "progress"
-  // A chat's budget is for sends and edits. Should a delete be limited too, its 429 is waited out.
-  const inChat = write.kind === "delete" ? -Infinity : opensAt(windows, chat.history, progress)
+  const inChat = isMetered(write) ? opensAt(windows, chat.history, progress) : -Infinity
   return { write, at: Math.max(chat.pausedUntil, inChat, opensAt(OVERALL, overall, progress)) }
 }

@@ -8,10 +8,10 @@ export interface Window {
   readonly paced?: boolean
 }
 
-/** When writes went, oldest first. */
+/** When writes were answered, oldest first. Telegram counts a write when it arrives, which is no later than that. */
 export type History = ReadonlyArray<number>
 
-/** Telegram counts a write when it arrives, by its own clock, so ours must be a little further apart. */
+/** Our clock and Telegram's do not tick quite alike. */
 const SKEW = 100
 const MINUTE = 60_000 + SKEW
 
@@ -50,3 +50,12 @@ export const spend = (windows: ReadonlyArray<Window>, history: History, now: num
   ...history.filter((time) => windows.some(({ span }) => time > now - span)),
   now,
 ]
+
+/** A call that takes longer has hung, or is an upload, and must not hold the rest up. */
+const LONGEST_WAY = 5000
+
+/** The history with the calls that have not been answered, each of which may be arriving only now. */
+export const withInFlight = (history: History, starts: ReadonlyArray<number>, now: number): History =>
+  starts.length === 0
+    ? history
+    : [...history, ...starts.map((start) => Math.min(now, start + LONGEST_WAY))].sort((a, b) => a - b)

@@ -1,6 +1,8 @@
 import { expect, it } from "@effect/vitest"
-import { Array as Arr, Effect, Exit, Fiber, FastCheck as fc, TestClock } from "effect"
-import { ApiError } from "../src/index.ts"
+import { Transport } from "@untether/bridge/transport/transport"
+import { makeFakeTelegram } from "@untether/testkit/telegram/index"
+import { Array as Arr, Context, Effect, Exit, Fiber, FastCheck as fc, Layer, Stream, TestClock } from "effect"
+import { ApiError, BotApi, layerTransport } from "../src/index.ts"
 import { groupWindows, type History, OVERALL, opensAt, PRIVATE, spend } from "../src/windows.ts"
 import { ANSWER, failNext, saying, stage, timeline } from "./stage.ts"
 
@@ -38,6 +40,23 @@ it.scoped("a quiet chat waits for nothing, and an idle outbox keeps no timer", (
     expect(timeline(fake.calls)).toEqual(["0 old", "0 old", "0 old"])
     yield* TestClock.adjust("2 minutes")
     expect([...(yield* TestClock.sleeps())]).toEqual([])
+  }),
+)
+
+it.scoped("writes that were slow on the way do not arrive bunched with the next", () =>
+  Effect.gen(function* () {
+    const fake = yield* makeFakeTelegram()
+    const stalled = yield* Effect.makeLatch()
+    const call = (method: string, params: unknown) => stalled.whenOpen(fake.handle(method, params))
+    const api = Layer.succeed(BotApi, { botId: "1", call, file: () => Stream.empty })
+    const transport = Context.get(yield* Layer.build(Layer.provide(layerTransport(), api)), Transport)
+    const sends = Arr.makeBy(60, (n) => transport.send(fake.chat(n + 1).address, saying("hi"), ANSWER))
+    const sending = yield* begin(Effect.all(sends, { concurrency: "unbounded" }))
+    yield* TestClock.adjust("4 seconds")
+    yield* stalled.open
+    yield* TestClock.adjust("10 seconds")
+    yield* Fiber.join(sending)
+    expect(fake.calls.filter(({ error }) => error)).toEqual([])
   }),
 )
 
