@@ -1,10 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
-import { PassThrough } from "node:stream"
+import { PassThrough, type Readable } from "node:stream"
 import { stripVTControlCharacters } from "node:util"
 import * as NodeStream from "@effect/platform-node/NodeStream"
-import { Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
+import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
 import { EngineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
 import { MARK, reap } from "./orphans.ts"
@@ -62,6 +62,17 @@ const start = ({ command, args, cwd, env }: Launch, mark: string) =>
       }),
   })
 
+const SLICE_BYTES = 16 * 1024
+
+/** The event loop gets a turn after each slice, or a torrent from one engine would keep every chat waiting. */
+const inSlices = (output: Readable) =>
+  Stream.orDie(NodeStream.fromReadable<unknown, Buffer>(() => output, identity)).pipe(
+    Stream.mapConcat((bytes) =>
+      Arr.makeBy(Math.ceil(bytes.length / SLICE_BYTES), (n) => bytes.subarray(n * SLICE_BYTES, (n + 1) * SLICE_BYTES)),
+    ),
+    Stream.tap(() => Effect.async<void>((resume) => void setImmediate(() => resume(Effect.void)))),
+  )
+
 const watch = (child: ChildProcessWithoutNullStreams) =>
   Effect.gen(function* () {
     const exited = yield* Effect.makeLatch()
@@ -114,7 +125,7 @@ export const spawnChild = (
     const stdout = child.stdout.pipe(new PassThrough())
     child.stdout.once("close", () => stdout.end())
     return {
-      lines: splitLines(Stream.orDie(NodeStream.fromReadable<unknown, Buffer>(() => stdout, identity))),
+      lines: splitLines(inSlices(stdout)),
       send: (message: unknown) => Effect.sync(() => void child.stdin.write(`${JSON.stringify(message)}\n`)),
       closeInput,
       running,
