@@ -6,7 +6,7 @@ import { acpEngine } from "../src/acp/index.ts"
 import type { Update } from "../src/acp/schema.ts"
 import { approvalOf, describeCall } from "../src/acp/tools.ts"
 import { makeTranslator } from "../src/acp/translate.ts"
-import { scratch, turn } from "./acp-support.ts"
+import { scratch, turn } from "./support.ts"
 
 const AGENT = fileURLToPath(new URL("acp-agent.mjs", import.meta.url))
 
@@ -175,7 +175,7 @@ describe("translation", () => {
       expect(fetch).toMatchObject({ access: "other", subject: expect.stringContaining("https://example.com") })
       const content = [{ path: "/a", oldText: "a\n".repeat(600), newText: "b\n".repeat(600) }]
       const { diff } = yield* approvalOf({ toolCallId: "t", kind: "edit", content }, "/")
-      expect(diff).toBe(`--- /a\n+++ /a\n${"-a\n".repeat(600)}${"+b\n".repeat(600)}`)
+      expect(diff).toBe(`--- /a\n+++ /a\n@@ -1,600 +1,600 @@\n${"-a\n".repeat(600)}${"+b\n".repeat(600)}`)
     }),
   )
 })

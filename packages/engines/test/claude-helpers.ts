@@ -1,23 +1,10 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { dirname, join } from "node:path"
 import { isRequest, makeRunner, type Reply, type RunEvent, type Session, type Settings } from "@untether/core"
-import { assertLawful } from "@untether/testkit/contract"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
-import { Effect, Stream } from "effect"
+import { Effect, type Stream } from "effect"
 import { claude } from "../src/claude/index.ts"
+import { observe } from "./support.ts"
 
 export const recordings = new URL("recordings/claude/", import.meta.url)
-
-export const scratch = Effect.acquireRelease(
-  Effect.sync(() => realpathSync(mkdtempSync(join(tmpdir(), "claude-")))),
-  (folder) => Effect.sync(() => rmSync(folder, { recursive: true })),
-)
-
-export const put = (path: string, text: string) => {
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, text, { flag: "a" })
-}
 
 interface Given {
   readonly settings?: Partial<Settings>
@@ -42,15 +29,11 @@ export const sessionOn = Effect.fnUntraced(function* (recording: string | Record
 
 /** Follows a run to its end, giving every request the reply, if there is one. */
 export const follow = Effect.fnUntraced(function* (session: Session, run: Stream.Stream<RunEvent>, reply?: Reply) {
-  const events = yield* Stream.runCollect(
-    Stream.tap(run, (event) =>
-      reply && event._tag === "Action" && isRequest(event.detail) ? session.respond(event.id, reply) : Effect.void,
-    ),
+  const { end, details } = yield* observe(
+    run,
+    ({ id, detail }) => reply && isRequest(detail) && session.respond(id, reply),
   )
-  const details = [...events].flatMap((event) =>
-    event._tag === "Action" && event.phase === "completed" ? [event.detail] : [],
-  )
-  return { end: assertLawful(events), of: (kind: string) => details.filter((detail) => detail.kind === kind) }
+  return { end, of: (kind: string) => details.filter((detail) => detail.kind === kind) }
 })
 
 export const turn = (session: Session, reply?: Reply, settings?: Settings) =>

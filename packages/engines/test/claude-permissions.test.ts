@@ -3,10 +3,11 @@ import { describe, expect, it } from "@effect/vitest"
 import { engineEnvironment, Reply, type Settings } from "@untether/core"
 import { applyPatch } from "diff"
 import { Effect, Either } from "effect"
-import { editDiff } from "../src/claude/edit-diff.ts"
 import { claude } from "../src/claude/index.ts"
-import { beforeTool } from "../src/claude/requests.ts"
-import { begun, opening, out, put, result, runnerOn, scratch, sessionOn, takes, turn } from "./claude-helpers.ts"
+import { beforeTool, editOf } from "../src/claude/requests.ts"
+import { editDiff } from "../src/edit-diff.ts"
+import { begun, opening, out, result, runnerOn, sessionOn, takes, turn } from "./claude-helpers.ts"
+import { put, scratch } from "./support.ts"
 
 const guarded = ["/home/.untether"]
 
@@ -158,7 +159,7 @@ describe("requests", () => {
     Effect.gen(function* () {
       const path = join(yield* scratch, "a.txt")
       if (before) put(path, before)
-      expect(applyPatch(before, (yield* editDiff({ name: "Edit", input }, path)) ?? "")).toBe(after)
+      expect(applyPatch(before, yield* editDiff(path, yield* Effect.fromNullable(editOf(input))))).toBe(after)
     }),
   )
 })

@@ -2,7 +2,8 @@ import { utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { begun, opening, put, result, runnerOn, says, scratch, sessionOn, turn } from "./claude-helpers.ts"
+import { begun, opening, result, runnerOn, says, sessionOn, turn } from "./claude-helpers.ts"
+import { put, scratch } from "./support.ts"
 
 const rows = (...all: ReadonlyArray<object>) => all.map((row) => `${JSON.stringify(row)}\n`).join("")
 const typed = (content: unknown, fields: object = {}) => ({

@@ -1,5 +1,3 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { makeRunner, Reply, type Settings } from "@untether/core"
@@ -7,7 +5,7 @@ import { codex } from "@untether/engines/codex/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Fiber, Predicate, Schedule, Stream } from "effect"
-import { PIXEL, run } from "./codex-pi-turn.ts"
+import { PIXEL, put, run, scratch } from "./support.ts"
 
 const recordings = new URL("recordings/codex/", import.meta.url)
 const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, recordings))
@@ -278,13 +276,9 @@ it.scopedLive("stops the turn and releases the thread when its caller is interru
 
 it.scopedLive("gives a thread the profile's settings, from either place, and names a missing one", () =>
   Effect.gen(function* () {
-    const home = yield* Effect.acquireRelease(
-      Effect.sync(() => mkdtempSync(join(tmpdir(), "untether-codex-"))),
-      (folder) => Effect.sync(() => rmSync(folder, { recursive: true })),
-    )
-    mkdirSync(join(home, ".codex"))
-    writeFileSync(join(home, ".codex/work.config.toml"), 'model_provider = "work"')
-    writeFileSync(join(home, ".codex/config.toml"), '[profiles.old]\nmodel_provider = "old"')
+    const home = yield* scratch
+    put(join(home, ".codex/work.config.toml"), 'model_provider = "work"')
+    put(join(home, ".codex/config.toml"), '[profiles.old]\nmodel_provider = "old"')
     for (const profile of ["work", "old"]) {
       const { open, sent, runner } = yield* start(recorded("answer"), { profile }, home)
       yield* run(yield* open(), "Say: Hello.")

@@ -8,7 +8,7 @@ import { readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Stream } from "effect"
 import { gemini } from "../src/gemini/index.ts"
 import { profile } from "../src/gemini/profile.ts"
-import { onHost, scratch, turn } from "./acp-support.ts"
+import { onHost, scratch, turn } from "./support.ts"
 
 const recordings = new URL("recordings/gemini/", import.meta.url)
 

@@ -7,8 +7,8 @@ import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect } from "effect"
 import { opencode } from "../src/opencode/index.ts"
 import { approvalOf, describe as describeCall, normalise } from "../src/opencode/tools.ts"
-import { onHost, scratch, turn } from "./acp-support.ts"
 import { withPort } from "./opencode-port.ts"
+import { onHost, scratch, turn } from "./support.ts"
 
 const recordings = new URL("recordings/opencode/", import.meta.url)
 const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, recordings))

@@ -7,7 +7,7 @@ import { pi } from "@untether/engines/pi/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Predicate } from "effect"
-import { PIXEL, run } from "./codex-pi-turn.ts"
+import { PIXEL, run } from "./support.ts"
 
 const home = mkdtempSync(join(tmpdir(), "untether-pi-"))
 afterAll(() => rmSync(home, { recursive: true }))

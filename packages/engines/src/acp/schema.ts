@@ -1,7 +1,6 @@
 import { Schema } from "effect"
+import { maybe } from "../fields.ts"
 
-/** Agents write an absent field as `null` as often as they leave it out. */
-const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 const Text = maybe(Schema.String)
 const Count = maybe(Schema.Number)
 

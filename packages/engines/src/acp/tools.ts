@@ -1,11 +1,11 @@
 import { resolve } from "node:path"
 import type { ActionDetail, Approval, FileChange, TodoItem } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
+import { unifiedDiff } from "../edit-diff.ts"
+import { todoStatus } from "../fields.ts"
+import { outputTail } from "../output.ts"
 import type { Call } from "./profile.ts"
 import type { Todos } from "./schema.ts"
-
-const OUTPUT_KEPT = 400
-const MOST_EDITS = 1000
 
 const commandInput = Schema.decodeUnknownOption(Schema.Struct({ command: Schema.String }))
 
@@ -26,7 +26,7 @@ export const todoList = (todos: typeof Todos.Type): ActionDetail => ({
   kind: "todo",
   items: todos.flatMap(({ content: text, status }): Array<TodoItem> => {
     if (status === "cancelled") return []
-    return [{ text, status: status === "completed" ? "done" : status === "in_progress" ? "active" : "pending" }]
+    return [{ text, status: todoStatus(status) }]
   }),
 })
 
@@ -41,7 +41,7 @@ const changesOf = (call: Call, cwd: string): ReadonlyArray<FileChange> => {
 /** A tool call, going by what ACP itself says of it. */
 export const describeCall = (call: Call, cwd: string): ActionDetail => {
   const { kind = "other", title } = call
-  const output = (isOver(call) && textOf(call).trim().slice(-OUTPUT_KEPT)) || undefined
+  const output = isOver(call) ? outputTail(textOf(call)) : undefined
   const command = kind === "execute" ? (commandOf(call) ?? title) : undefined
   if (command) return { kind: "command", command, output }
   const changes = ["edit", "delete", "move"].includes(kind) ? changesOf(call, cwd) : []
@@ -49,15 +49,6 @@ export const describeCall = (call: Call, cwd: string): ActionDetail => {
   if (kind === "other") return { kind: "tool", name: title ?? "tool", output }
   return { kind: "tool", name: kind, target: (kind === "read" && pathsOf(call, cwd)[0]) || title, output }
 }
-
-const unifiedDiff = async ({ path, oldText, newText }: ReturnType<typeof diffsOf>[number]) => {
-  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import("diff")
-  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY, maxEditLength: MOST_EDITS }
-  // Comparing is quadratic, so a thorough rewrite is shown whole.
-  const patch = createTwoFilesPatch(path, path, oldText, newText, undefined, undefined, options)
-  return patch ?? `--- ${path}\n+++ ${path}\n${marked("-", oldText)}${marked("+", newText)}`
-}
-const marked = (sign: string, text: string) => text.replace(/([^\n]+)\n?|\n/g, `${sign}$1\n`)
 
 /** What a permission request asks. Whatever is not plainly a read or an edit of known files is shown in full. */
 export const approvalOf = Effect.fnUntraced(function* (call: Call, cwd: string): Effect.fn.Return<Approval> {
@@ -68,7 +59,10 @@ export const approvalOf = Effect.fnUntraced(function* (call: Call, cwd: string):
   if (tool === "execute")
     return { kind: "approval", tool, access: "command", subject: commandOf(call) ?? whole, reason }
   if ((tool === "edit" || tool === "read") && paths.length > 0) {
-    const diff = (yield* Effect.promise(() => Promise.all(diffsOf(call).map(unifiedDiff)))).join("") || undefined
+    const diffs = yield* Effect.forEach(diffsOf(call), ({ path, oldText, newText }) =>
+      unifiedDiff(path, oldText, newText),
+    )
+    const diff = diffs.join("") || undefined
     return { kind: "approval", tool, access: tool, subject: paths.join("\n"), paths, diff, reason }
   }
   return { kind: "approval", tool, access: "other", subject: [whole, ...paths].join("\n"), reason }

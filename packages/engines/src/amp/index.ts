@@ -1,5 +1,6 @@
 import { capture, defineEngine, type Inspection } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { versionIn } from "../output.ts"
 import { openSession } from "./session.ts"
 
 export const amp = defineEngine({
@@ -25,7 +26,7 @@ export const amp = defineEngine({
       open: (given) => openSession(options.mode, host, given),
       inspect: Effect.map(
         capture(host, { command: "amp", args: ["--version"], cwd: host.home }),
-        ({ stdout }): Inspection => ({ version: stdout.match(/\d+\.\d+\S*/)?.[0], login: "unknown" }),
+        ({ stdout }): Inspection => ({ version: versionIn(stdout), login: "unknown" }),
       ),
     }),
 })

@@ -1,7 +1,8 @@
 import { eventsOf, failure, type RunEvent, type Usage } from "@untether/core"
 import { Schema } from "effect"
+import { maybe } from "../fields.ts"
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
-import { Assistant, maybe, textOf, tokensIn, User } from "../stream-json/messages.ts"
+import { Assistant, textOf, tokensIn, User } from "../stream-json/messages.ts"
 
 export const events = eventsOf("amp")
 

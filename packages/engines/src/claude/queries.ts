@@ -1,11 +1,11 @@
 import { capture, type Host, type Inspection, type Model, type QuotaWindow, unexpectedExit } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
-import { maybe } from "../stream-json/messages.ts"
+import { keyed, maybe } from "../fields.ts"
+import { versionIn } from "../output.ts"
 import { makeControl, TITLE } from "./control.ts"
 import { launchIn, PROTOCOL } from "./launch.ts"
 import type { Options } from "./options.ts"
 import { windowName } from "./outcome.ts"
-import { keyed } from "./schema.ts"
 
 const Models = Schema.Struct({
   models: Schema.Array(
@@ -70,7 +70,7 @@ export const makeQueries = (options: Options, host: Host) => {
       run("--version"),
       run("auth", "status"),
       (version, status): Inspection => ({
-        version: version.stdout.match(/\d+\.\d+\S*/)?.[0],
+        version: versionIn(version.stdout),
         login: Option.match(decodeLogin(status.stdout), {
           onNone: () => "unknown",
           onSome: ({ loggedIn }) => (loggedIn ? "signed in" : "signed out"),

@@ -1,9 +1,9 @@
 import { resolve } from "node:path"
 import { type Approval, type Host, passesUnasked, type Reply, type Request, type Settings } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
-import { maybe } from "../stream-json/messages.ts"
+import { type Edit, editDiff } from "../edit-diff.ts"
+import { maybe } from "../fields.ts"
 import { EDITING_TOOLS, pathOf, type ToolCall, textField } from "../stream-json/tools.ts"
-import { editDiff } from "./edit-diff.ts"
 import { modeFor } from "./launch.ts"
 import type { ToolRequest } from "./schema.ts"
 
@@ -55,6 +55,13 @@ const decodeQuestions = Schema.decodeUnknownOption(
   ),
 )
 
+/** What an editing tool would do, if its input tells. */
+export const editOf = (input: ToolCall["input"]): Edit | undefined => {
+  const [content, from, to] = ["content", "old_string", "new_string"].map((key) => textField(input, key))
+  if (content !== undefined) return { content }
+  return from === undefined || to === undefined ? undefined : { from, to, all: input.replace_all === true }
+}
+
 /** What to put to the person, or nothing when the level answers for them. */
 export const requestOf = Effect.fnUntraced(function* (
   { tool_name: name, input, blocked_path, decision_reason, agent_id }: ToolRequest,
@@ -75,7 +82,8 @@ export const requestOf = Effect.fnUntraced(function* (
   // The CLI may have worked out a path that a command only hints at.
   const readings = blocked_path ? [approval, { ...approval, paths: [blocked_path] }] : [approval]
   if (level === "full" && !(yield* Effect.exists(readings, (each) => isGuarded(each, place)))) return undefined
-  const diff = approval.access === "edit" ? yield* editDiff({ name, input }, approval.subject) : undefined
+  const edit = approval.access === "edit" ? editOf(input) : undefined
+  const diff = edit && (yield* editDiff(approval.subject, edit))
   const subject = approval.access === "edit" && !diff ? JSON.stringify(input, null, 2) : approval.subject
   return { ...approval, subject, diff, reason: decision_reason, subagent: agent_id !== undefined }
 })

@@ -1,13 +1,12 @@
 import { Schema } from "effect"
-import { Assistant, maybe, Tokens, ToolInput, User } from "../stream-json/messages.ts"
+import { keyed, maybe } from "../fields.ts"
+import { Assistant, Tokens, ToolInput, User } from "../stream-json/messages.ts"
 
 const message = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), ...fields })
 
 const system = <const Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
   message("system", { subtype: Schema.Literal(subtype), ...fields })
-
-export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
 
 const System = Schema.Union(
   system("init", { session_id: Schema.String, model: maybe(Schema.String), permissionMode: maybe(Schema.String) }),

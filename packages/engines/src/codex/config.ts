@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { EngineError, type Host } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { keyed } from "../fields.ts"
 import { Config, Table } from "./schema.ts"
 import type { Server } from "./server.ts"
 
@@ -19,7 +20,7 @@ export const startupFiles = (host: Host, profile: string | undefined, cwd: strin
 const readToml = (path: string) =>
   Effect.tryPromise(async (): Promise<unknown> => (await import("toml")).parse(await readFile(path, "utf8")))
 
-const OlderProfiles = Schema.Struct({ profiles: Schema.Record({ key: Schema.String, value: Table }) })
+const OlderProfiles = Schema.Struct({ profiles: keyed(Table) })
 
 /** A profile is a file of its own, or in older configs a `[profiles.<name>]` table. */
 const readProfile = (host: Host, name: string) =>

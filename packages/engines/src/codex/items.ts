@@ -1,4 +1,5 @@
 import type { ActionDetail } from "@untether/core"
+import { outputTail } from "../output.ts"
 import type { Item } from "./schema.ts"
 
 /** Only the system's shells: the model may name any program as its shell, and then that must show. */
@@ -14,8 +15,6 @@ export const bareCommand = (command: string): string => {
   return parts.map(([, single, double, bare]) => single ?? bare ?? double?.replace(/\\([$`"\\])/g, "$1")).join("")
 }
 
-const OUTPUT_KEPT = 500
-
 /** How an item shows in progress. */
 export const detailOf = (item: Item): ActionDetail => {
   switch (item.type) {
@@ -23,7 +22,7 @@ export const detailOf = (item: Item): ActionDetail => {
     case "plan":
       return { kind: "text", text: item.text }
     case "commandExecution": {
-      const output = item.aggregatedOutput?.slice(-OUTPUT_KEPT).trim()
+      const output = outputTail(item.aggregatedOutput)
       return { kind: "command", command: bareCommand(item.command), exitCode: item.exitCode, output }
     }
     case "fileChange":

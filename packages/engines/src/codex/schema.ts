@@ -1,9 +1,9 @@
 import { Schema } from "effect"
+import { keyed, maybe } from "../fields.ts"
 
-const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 const text = maybe(Schema.String)
 
-export const Table = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+export const Table = keyed(Schema.Unknown)
 export type Table = typeof Table.Type
 
 const item = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
@@ -116,7 +116,7 @@ export const ServerRequest = Schema.Union(
   call("mcpServer/elicitation/request", {
     serverName: Schema.String,
     message: Schema.String,
-    requestedSchema: Schema.Struct({ properties: maybe(Schema.Record({ key: Schema.String, value: Schema.Never })) }),
+    requestedSchema: Schema.Struct({ properties: maybe(keyed(Schema.Never)) }),
     _meta: maybe(Schema.Struct({ tool_params: maybe(Schema.Unknown) })),
   }),
 )

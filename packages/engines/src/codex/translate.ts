@@ -1,4 +1,5 @@
-import { eventsOf, type QuotaWindow, type RunEvent, type TodoItem, type Usage } from "@untether/core"
+import { eventsOf, type QuotaWindow, type RunEvent, type Usage } from "@untether/core"
+import { todoStatus } from "../fields.ts"
 import { turnFailure } from "./failures.ts"
 import { detailOf } from "./items.ts"
 import type { Change, Item, ThreadNotice } from "./schema.ts"
@@ -122,8 +123,6 @@ const onTokens = (state: State, { params }: Notice<"thread/tokenUsage/updated">)
   return { ...state, tokens: total.totalTokens, turn: { ...turn, usage } }
 }
 
-const TODO: Readonly<Record<string, TodoItem["status"]>> = { inProgress: "active", completed: "done" }
-
 export const translate = (before: State, notice: ThreadNotice, quota: ReadonlyArray<QuotaWindow>): Step => {
   const state = track(before, notice)
   const { turn, threadId, model } = state
@@ -151,7 +150,7 @@ export const translate = (before: State, notice: ThreadNotice, quota: ReadonlyAr
       return [{ ...state, turn: { ...turn, draft: { id, text } } }, [events.update(id, { kind: "text", text })]]
     }
     case "turn/plan/updated": {
-      const items = notice.params.plan.map(({ step, status }) => ({ text: step, status: TODO[status] ?? "pending" }))
+      const items = notice.params.plan.map(({ step, status }) => ({ text: step, status: todoStatus(status) }))
       return [state, [events.update("todo", { kind: "todo", items })]]
     }
     case "error": {

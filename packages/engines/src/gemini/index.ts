@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { capture, defineEngine, type Host, type Inspection, Level } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { makeDriver } from "../acp/driver.ts"
+import { versionIn } from "../output.ts"
 import { profile } from "./profile.ts"
 import { geminiFolder, sessionStamp, storedSessions } from "./sessions.ts"
 
@@ -15,7 +16,7 @@ const inspect = (host: Host) =>
   Effect.map(
     capture(host, { command: "gemini", args: ["--version"], cwd: host.home, env }),
     ({ stdout }): Inspection => ({
-      version: /\d+\.\d+\S*/.exec(stdout)?.[0],
+      version: versionIn(stdout),
       login: host.env.GEMINI_API_KEY || host.env.GOOGLE_API_KEY ? "signed in" : "unknown",
     }),
   )

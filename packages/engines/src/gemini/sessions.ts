@@ -2,13 +2,12 @@ import { readdir, readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { fingerprint, type Host, realLocation, type StoredSession, withoutBriefing } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { keyed } from "../fields.ts"
 import { describeUpTo, firstRow, newestFiles, type SessionFile } from "../session-files.ts"
 
 export const geminiFolder = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME ?? home, ".gemini")
 
-const Projects = Schema.parseJson(
-  Schema.Struct({ projects: Schema.Record({ key: Schema.String, value: Schema.String }) }),
-)
+const Projects = Schema.parseJson(Schema.Struct({ projects: keyed(Schema.String) }))
 const Header = Schema.Struct({ sessionId: Schema.String, kind: Schema.optional(Schema.String) })
 
 /** Even a session with no prompt begins with a message of context in the user's name. */

@@ -1,25 +1,23 @@
 import { Schema } from "effect"
+import { keyed, maybe } from "../fields.ts"
 
 const Text = Schema.optional(Schema.String)
-const table = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
 
 export const Agents = Schema.Array(
   Schema.Struct({
     name: Schema.String,
     mode: Schema.String,
-    hidden: Schema.optionalWith(Schema.Boolean, { nullable: true }),
+    hidden: maybe(Schema.Boolean),
     permission: Schema.Array(Schema.Struct({ permission: Schema.String })),
   }),
 )
-export const Commands = Schema.Array(
-  Schema.Struct({ name: Schema.String, description: Schema.optionalWith(Schema.String, { nullable: true }) }),
-)
+export const Commands = Schema.Array(Schema.Struct({ name: Schema.String, description: maybe(Schema.String) }))
 export const Config = Schema.Struct({ model: Text })
 export const Providers = Schema.Struct({
   providers: Schema.Array(
     Schema.Struct({
       id: Schema.String,
-      models: table(Schema.Struct({ name: Schema.String, variants: Schema.optional(table(Schema.Unknown)) })),
+      models: keyed(Schema.Struct({ name: Schema.String, variants: Schema.optional(keyed(Schema.Unknown)) })),
     }),
   ),
 })
@@ -32,7 +30,7 @@ export const PermissionAsked = Schema.Struct({
   ...asked,
   permission: Schema.String,
   patterns: Schema.Array(Schema.String),
-  metadata: table(Schema.Unknown),
+  metadata: keyed(Schema.Unknown),
   tool: Schema.optional(Schema.Struct({ callID: Schema.String })),
 })
 export type PermissionAsked = typeof PermissionAsked.Type

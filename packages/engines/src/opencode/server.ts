@@ -5,6 +5,8 @@ import { pathToFileURL } from "node:url"
 import { capture, consume, type EngineError, type Host } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect, refused } from "../acp/connection.ts"
+import { keyed } from "../fields.ts"
+import { versionIn } from "../output.ts"
 import { type Api, LOOPBACK, makeApi, USER } from "./api.ts"
 import { PLUGIN } from "./plugin.ts"
 import type { ServerEvent } from "./schema.ts"
@@ -24,8 +26,8 @@ export interface Server {
 /** The installed version, unless it is one that we cannot drive. */
 export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   const { stdout } = yield* capture(host, { command: "opencode", args: ["--version"], cwd: host.home })
-  const [version, major] = /(\d+)\.\d+\.\d+\S*/.exec(stdout) ?? []
-  if (Number(major) > 1)
+  const version = versionIn(stdout)
+  if (version && Number.parseInt(version, 10) > 1)
     return yield* refused(
       `OpenCode ${version} is not supported: 2.x handles permissions differently, so it could act without asking. Install 1.x with \`${INSTALL}\`.`,
     )
@@ -43,10 +45,7 @@ const writePlugin = Effect.gen(function* () {
 })
 
 const InlineConfig = Schema.parseJson(
-  Schema.Struct(
-    { plugin: Schema.optional(Schema.Array(Schema.Unknown)) },
-    Schema.Record({ key: Schema.String, value: Schema.Unknown }),
-  ),
+  Schema.Struct({ plugin: Schema.optional(Schema.Array(Schema.Unknown)) }, keyed(Schema.Unknown)),
 )
 
 const environment = Effect.fnUntraced(function* ({ env }: Host, { password }: Api, withholdAllowRules: boolean) {

@@ -4,6 +4,7 @@ import { Option, Schema } from "effect"
 import type { Call } from "../acp/profile.ts"
 import { Todos, type Update } from "../acp/schema.ts"
 import { describeCall, todoList } from "../acp/tools.ts"
+import { maybe } from "../fields.ts"
 import type { PermissionAsked } from "./schema.ts"
 
 const Text = Schema.optional(Schema.String)
@@ -19,7 +20,7 @@ const inputOf = lenient(
 const outputOf = lenient(
   Schema.Struct({
     metadata: Schema.Struct({
-      exit: Schema.optionalWith(Schema.Number, { nullable: true }),
+      exit: maybe(Schema.Number),
       exists: Schema.optional(Schema.Boolean),
     }),
   }),

@@ -14,6 +14,7 @@ const OLDEST = "1.1.0"
 /** Pi's version, unless it is too old. */
 export const usableVersion = Effect.fnUntraced(function* (host: Host) {
   const ending = yield* capture(host, { command: "pi", args: ["--version"], cwd: host.home })
+  // Only at the start of a line: a crash under an old Node names that version too.
   const version = /^\d+\.\d+\.\d+/m.exec(`${ending.stdout}\n${ending.stderr}`)?.[0]
   if (!version) return yield* unexpectedExit("Pi", ending)
   if (version.localeCompare(OLDEST, "en", { numeric: true }) >= 0) return version

@@ -1,6 +1,6 @@
 import { Schema } from "effect"
+import { keyed, maybe } from "../fields.ts"
 
-const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 const text = maybe(Schema.String)
 
 export const Content = Schema.Union(Schema.String, Schema.Array(Schema.Struct({ text })))
@@ -17,7 +17,7 @@ const Spent = Schema.Struct({
 })
 export type Spent = typeof Spent.Type
 
-export const ToolInput = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+export const ToolInput = keyed(Schema.Unknown)
 export type ToolInput = typeof ToolInput.Type
 
 const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
@@ -91,7 +91,7 @@ export const Hello = Schema.parseJson(
     defaultProvider: text,
     defaultModel: text,
     defaultThinkingLevel: text,
-    modelThinkingLevels: maybe(Schema.Record({ key: Schema.String, value: Schema.String })),
+    modelThinkingLevels: maybe(keyed(Schema.String)),
   }),
 )
 export type Hello = typeof Hello.Type
@@ -102,7 +102,7 @@ const PiModel = Schema.Struct({
   name: text,
   reasoning: maybe(Schema.Boolean),
   contextWindow: maybe(Schema.Number),
-  thinkingLevelMap: maybe(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+  thinkingLevelMap: maybe(keyed(Schema.Unknown)),
 })
 export type PiModel = typeof PiModel.Type
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import { type ActionDetail, type Approval, isInside } from "@untether/core"
 import { Effect, Option, Predicate, Schema } from "effect"
-import { editDiff } from "../claude/edit-diff.ts"
+import { type Edit, editDiff } from "../edit-diff.ts"
 import { expandHome } from "./files.ts"
 import type { ToolInput } from "./schema.ts"
 
@@ -57,10 +57,11 @@ const isEdits = Schema.is(Schema.Array(Schema.Struct({ oldText: Schema.String, n
 export const withDiff = Effect.fnUntraced(function* (approval: Approval, { content, edits }: ToolInput) {
   const path = approval.paths?.[0]
   if (approval.access !== "edit" || path === undefined) return approval
-  const changes =
+  const written = Predicate.isString(content) ? [{ content }] : []
+  const changes: ReadonlyArray<Edit> =
     approval.tool === "edit" && isEdits(edits)
-      ? edits.map(({ oldText, newText }) => ({ old_string: oldText, new_string: newText }))
-      : [{ content }]
-  const diffs = yield* Effect.forEach(changes, (input) => editDiff({ name: approval.tool, input }, path))
+      ? edits.map(({ oldText, newText }) => ({ from: oldText, to: newText }))
+      : written
+  const diffs = yield* Effect.forEach(changes, (edit) => editDiff(path, edit))
   return { ...approval, diff: diffs.join("") }
 })

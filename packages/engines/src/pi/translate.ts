@@ -1,5 +1,6 @@
 import { type ActionDetail, eventsOf, failure, type RunEvent, type Usage } from "@untether/core"
 import { Predicate } from "effect"
+import { outputTail } from "../output.ts"
 import { type PiEvent, type Spent, textOf } from "./schema.ts"
 import { detailOf } from "./tools.ts"
 
@@ -74,13 +75,11 @@ const onMessage = (turn: Turn, { message }: Event<"message_end">, identity: Iden
   return [counted, text ? [events.finish(`text-${turn.step}`, { kind: "text", text }), ...usage] : usage]
 }
 
-const OUTPUT_KEPT = 500
-
 const onToolEnd = (turn: Turn, { toolCallId, isError, result }: Event<"tool_execution_end">): Step => {
   const { [toolCallId]: detail, ...tools } = turn.tools
   if (!detail) return [turn, []]
   const code = Predicate.hasProperty(result.structuredContent, "exit_code") && result.structuredContent.exit_code
-  const output = textOf(result.content).slice(-OUTPUT_KEPT).trim()
+  const output = outputTail(textOf(result.content))
   const exitCode = Predicate.isNumber(code) ? code : undefined
   const ended = detail.kind === "command" ? { ...detail, exitCode, output } : detail
   return [{ ...turn, tools }, [events.finish(toolCallId, ended, !isError)]]

@@ -1,10 +1,8 @@
 import type { Prompt } from "@untether/core"
 import { Schema } from "effect"
+import { keyed, maybe } from "../fields.ts"
 
-/** A field that may be absent or null. */
-export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
-
-export const ToolInput = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+export const ToolInput = keyed(Schema.Unknown)
 export type ToolInput = typeof ToolInput.Type
 
 const Text = Schema.Struct({ type: Schema.Literal("text"), text: Schema.String })

@@ -1,5 +1,7 @@
-import type { ActionDetail, TodoItem } from "@untether/core"
+import type { ActionDetail } from "@untether/core"
 import { Option, Predicate, Schema } from "effect"
+import { todoStatus } from "../fields.ts"
+import { outputTail } from "../output.ts"
 import type { ToolInput } from "./messages.ts"
 
 export interface ToolCall {
@@ -21,18 +23,13 @@ export const pathOf = (input: ToolInput) => textField(input, "file_path", "noteb
 
 export const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit", "edit_file", "create_file"])
 
-export const todoStatus = (status: string): TodoItem["status"] =>
-  status === "completed" ? "done" : /^in.progress$/.test(status) ? "active" : "pending"
-
 const decodeTodos = Schema.decodeUnknownOption(
   Schema.Array(Schema.Struct({ content: Schema.String, status: Schema.String })),
 )
 
-const OUTPUT_KEPT = 500
-
 /** A tool call as people see it. Claude Code and Amp name their tools differently, but never in conflict. */
 export const describeTool = ({ name, input }: ToolCall, outcome?: ToolOutcome): ActionDetail => {
-  const output = outcome?.text.trimEnd().slice(-OUTPUT_KEPT)
+  const output = outputTail(outcome?.text)
   const path = pathOf(input)
   if (path !== undefined && EDITING_TOOLS.has(name)) {
     const created = name === "create_file" || textField(outcome?.structured, "type") === "create"
