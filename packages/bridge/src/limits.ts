@@ -4,8 +4,8 @@ export const LIMITS = {
   imageBytes: 20 * 2 ** 20,
   imagesInPrompt: 20,
   queuedInSession: 100,
-  /** A longer answer comes as its first part and a document. */
-  answerMessages: 40,
+  /** A longer answer comes as its start and a document, rather than as more than 40 messages. */
+  answerCharacters: 140_000,
   historyDays: 90,
   actionsKeptOfRun: 500,
   liveSessions: 12,

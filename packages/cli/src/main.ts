@@ -33,10 +33,10 @@ const answer = async (args: ReadonlyArray<string>): Promise<Outcome> => {
       return 0
     }
   }
-  // A program that mostly waits is better small: this keeps V8's young generation so, and spares it optimising the
-  // HTTP parser's WebAssembly. Together they save about 20 MB.
+  // A program that mostly waits is better small: these keep V8's heap from growing far ahead of its use, and spare
+  // it optimising the HTTP parser's WebAssembly. Together they save about 30 MB.
   const v8 = await import("node:v8")
-  v8.setFlagsFromString("--semi-space-growth-factor=1 --liftoff-only")
+  v8.setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=10 --optimize-for-size --liftoff-only")
   return (await import("./cli.ts")).main(args, machine())
 }
 

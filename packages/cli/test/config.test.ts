@@ -13,7 +13,7 @@ it.scopedLive("config sets, gets, lists and unsets, with negative numbers as val
     expect((yield* run(["config", "set", key, "-100123"])).stdout).toBe(`updated ${key} = -100123\n`)
     expect((yield* run(["config", "set", "transports.telegram.bot_token", TOKEN])).stdout).toContain("<hidden>")
     expect((yield* run(["config", "get", key])).stdout).toBe("-100123\n")
-    expect((yield* run(["config", "get", "transports.telegram.bot_token"])).stdout).toContain(TOKEN)
+    expect((yield* run(["config", "get", "transports.telegram.bot_token"])).stdout).toBe('"<hidden>"\n')
     expect((yield* run(["config", "unset", key])).code).toBe(0)
     expect((yield* run(["config", "list"])).stdout).toBe('transports.telegram.bot_token = "<hidden>"\n')
     expect((yield* run(["config", "set", "progress.max_action", "3"])).stderr).toMatch(/^warning: .*Did you mean/)

@@ -106,7 +106,7 @@ const Watchdog = Schema.Struct({
 })
 
 const Plugins = Schema.Struct({
-  enabled: F.defaulted(F.texts, [], "The packages that may load, in any letter case. Empty allows all."),
+  enabled: F.defaulted(F.texts, [], "The packages and files to load. Nothing else is."),
 })
 
 /** The file, without the tables of transports and engines, whose shape depends on what is in use. */

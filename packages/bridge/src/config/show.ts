@@ -55,12 +55,12 @@ export const listConfig = (file: string): Either.Either<ReadonlyArray<string>, C
       .sort(),
   )
 
-/** The file's value as TOML. A secret that is asked for by name is given. */
+/** The file's value as TOML, with secrets hidden. A free-form string that is asked for by a plain name is given. */
 export const getValue = (file: string, key: string): Either.Either<string, ConfigError> =>
   Either.flatMap(Either.all([parseKey(key), readTable(file)]), ([path, table]) => {
     const value = valueAt(table, path)
     if (value === undefined) return Either.left(noSuchKey(file, path))
     return isTable(value)
       ? Either.left(new ConfigError("is-table", `\`${key}\` is a table. Name one of its keys, or run \`config list\`.`))
-      : Either.right(toToml(value))
+      : Either.right(toToml(hide(value, path.slice(-1))))
   })

@@ -64,17 +64,15 @@ const body = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
 /** A run's last words, as messages. With `overflows`, they hold only the start, and the answer is owed as a document. */
 export const finalMessages = (run: Run, result: Result, view: FinalView) => {
   const room = { length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
-  const whole = body(run, result)
-  const split =
-    whole.text.trim() === ""
-      ? [whole]
-      : view.config.chat.message_overflow === "trim"
-        ? [trimText(whole, room)]
-        : splitText(whole, room)
-  const overflows = split.length > LIMITS.answerMessages
-  const parts = overflows
-    ? [paragraphs(split[0], italic("This is only the start: the whole answer follows as a file."))]
-    : split
+  const trims = view.config.chat.message_overflow === "trim"
+  const tooLong = result.answer.length > LIMITS.answerCharacters
+  const overflows = tooLong && !trims
+  const shown = tooLong ? { ...result, answer: clip(result.answer, room.length / 2) } : result
+  const whole = paragraphs(
+    body(run, shown),
+    overflows && italic("This is only the start: the whole answer follows as a file."),
+  )
+  const parts = whole.text.trim() === "" ? [whole] : trims ? [trimText(whole, room)] : splitText(whole, room)
   const title = header(result.outcome, run, view.now)
   const messages: ReadonlyArray<RichText> = parts.map((part, index) =>
     paragraphs(

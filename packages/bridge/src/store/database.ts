@@ -14,6 +14,8 @@ export class StoreFailed extends Data.TaggedError("StoreFailed")<{ readonly file
       return `The disk that holds \`${file}\` is full. Free some space, then try again.`
     if (/malformed|not a database|corrupt/i.test(reason))
       return `The database \`${file}\` is damaged (${reason}), and was left as it is. Restore a backup, or move it away to start with no stored sessions.`
+    if (/NODE_MODULE_VERSION|bindings file/.test(reason))
+      return "SQLite's binding was not built for this version of Node. Install untether again with the Node that runs it."
     return `The database \`${file}\` cannot be used (${reason}). Check its permissions and the disk, then try again.`
   }
 }
@@ -53,7 +55,7 @@ const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   const version = found?.user_version ?? 0
   if (version > MIGRATIONS.length) return yield* new StoreTooNew({ file })
   yield* sql`PRAGMA journal_mode = WAL`
-  yield* sql`PRAGMA synchronous = NORMAL`
+  yield* sql`PRAGMA synchronous = FULL`
   yield* sql`PRAGMA foreign_keys = ON`
   yield* sql`PRAGMA cache_size = -2000`
   const statements = [...MIGRATIONS.slice(version).flat(), `PRAGMA user_version = ${MIGRATIONS.length}`]

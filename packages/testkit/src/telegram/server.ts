@@ -1,12 +1,11 @@
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
+import type { IncomingMessage, ServerResponse } from "node:http"
 import { buffer } from "node:stream/consumers"
 import { ApiError, type CallError } from "@untether/telegram/errors"
-import { Effect, FiberSet, Schema, type Scope } from "effect"
+import { Effect, type Scope } from "effect"
+import { serveOnLoopback } from "../loopback.ts"
 import type { FakeTelegram } from "./fake.ts"
 import { bad } from "./rules.ts"
 import { TOKEN } from "./world.ts"
-
-const Bound = Schema.Struct({ port: Schema.Number })
 
 const fromField = (key: string, value: unknown): unknown =>
   typeof value === "string" && !/^(text|caption|name)$/.test(key) && /^(-?\d+$|true$|false$|[[{])/.test(value)
@@ -42,22 +41,10 @@ const refuse = (response: ServerResponse, error: CallError) => {
 }
 
 /** Serves the fake on loopback until the scope ends, and gives the URL for `api_base_url`. It takes `TOKEN`. */
-export const serveFakeTelegram = Effect.fnUntraced(function* (
-  fake: FakeTelegram,
-): Effect.fn.Return<string, never, Scope.Scope> {
-  const fork = yield* FiberSet.makeRuntime()
-  const server = createServer((request, response) => {
-    const fiber = fork(
-      Effect.match(answer(fake, request), {
-        onSuccess: (body) => response.end(body),
-        onFailure: (error) => refuse(response, error),
-      }),
-    )
-    response.on("close", () => fiber.unsafeInterruptAsFork(fiber.id()))
-  })
-  yield* Effect.acquireRelease(
-    Effect.async<void>((resume) => void server.listen(0, "127.0.0.1", () => resume(Effect.void))),
-    () => Effect.sync(() => server.close().closeAllConnections()),
+export const serveFakeTelegram = (fake: FakeTelegram): Effect.Effect<string, never, Scope.Scope> =>
+  serveOnLoopback((request, response) =>
+    Effect.match(answer(fake, request), {
+      onSuccess: (body) => response.end(body),
+      onFailure: (error) => refuse(response, error),
+    }),
   )
-  return `http://127.0.0.1:${Schema.decodeUnknownSync(Bound)(server.address()).port}`
-})
