@@ -51,6 +51,16 @@ export const opening = [control("initialize"), control("apply_flag_settings")]
 export const prompt = takes({ type: "user", uuid: "first-prompt" })
 export const init = out({ type: "system", subtype: "init", session_id: "s1", model: "m", permissionMode: "default" })
 export const begun = [...opening, prompt, init]
+const MODELS = ["default", "sonnet"].map((value) => ({ value, resolvedModel: `${value}-1`, displayName: value }))
+/** A resumed session is asked for the user's settings, and for the model that it is on. */
+export const reopening = (effective: object = {}, model = "default-1") => [
+  ...opening,
+  control("get_settings"),
+  answers("get_settings", { response: { effective, applied: { model } } }),
+  control("list_models"),
+  answers("list_models", { response: { models: MODELS } }),
+]
+export const resumed = [...reopening(), prompt, init]
 export const result = (fields: object = {}) =>
   out({ type: "result", is_error: false, result: "Done.", user_message_uuids: ["first-prompt"], ...fields })
 export const says = (block: object, fields: object = {}) =>

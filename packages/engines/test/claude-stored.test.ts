@@ -2,7 +2,7 @@ import { utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { begun, opening, result, runnerOn, says, sessionOn, turn } from "./claude-helpers.ts"
+import { begun, opening, result, resumed, runnerOn, says, sessionOn, turn } from "./claude-helpers.ts"
 import { put, scratch } from "./support.ts"
 
 const rows = (...all: ReadonlyArray<object>) => all.map((row) => `${JSON.stringify(row)}\n`).join("")
@@ -62,7 +62,7 @@ it.scoped.each(["-project", "-begun-elsewhere"])(
       const home = yield* scratch
       const file = join(home, ".claude/projects", folder, "s1.jsonl")
       put(file, rows(reply("earlier")))
-      const lines = [...begun, says({ type: "text", text: "Done." }, { uuid: "ours" }), result()]
+      const lines = [...resumed, says({ type: "text", text: "Done." }, { uuid: "ours" }), result()]
       const { session } = yield* sessionOn(lines, { machine: { home }, resume: "s1" })
       const reusable = session.reusable({ level: "ask", model: "other" })
       yield* turn(session)

@@ -15,7 +15,9 @@ import {
   out,
   prompt,
   recordings,
+  reopening,
   result,
+  resumed,
   runnerOn,
   says,
   sessionOn,
@@ -246,14 +248,14 @@ describe("failures", () => {
     { kind: "session-gone", lines: [result({ result: "", num_turns: 0 })] },
   ])("$kind is recognised", ({ kind, lines }) =>
     Effect.gen(function* () {
-      const { session } = yield* sessionOn([...begun, ...lines], { resume: "s1" })
+      const { session } = yield* sessionOn([...resumed, ...lines], { resume: "s1" })
       expect((yield* turn(session)).end.failure?.kind).toBe(kind)
     }),
   )
 
   it.scopedLive("a slash command may answer a resume with nothing", () =>
     Effect.gen(function* () {
-      const lines = [...opening, prompt, init, result({ result: "", num_turns: 0 })]
+      const lines = [...resumed, result({ result: "", num_turns: 0 })]
       const { session } = yield* sessionOn(lines, { resume: "s1" })
       expect((yield* follow(session, session.run({ text: "/compact" }))).end.outcome).toBe("done")
     }),
@@ -316,3 +318,22 @@ describe("outside a turn", () => {
     }),
   )
 })
+
+it.scopedLive.each([
+  { from: "the account", settings: {}, set: [undefined] },
+  { from: "the user's settings", settings: { model: "sonnet" }, set: ["sonnet"] },
+  { from: "a variable", settings: { model: "sonnet" }, env: { ANTHROPIC_MODEL: "opus" }, set: ["opus"] },
+  { from: "a flag", settings: { env: { ANTHROPIC_MODEL: "opus" } }, flags: ["--model", "best"], set: ["best"] },
+  { from: "settings that it already follows", settings: { model: "sonnet" }, on: "sonnet-1", set: [] },
+])("with no model chosen, a resumed session takes the default of $from", ({ settings, env, flags, on, set }) =>
+  Effect.gen(function* () {
+    const change = set.flatMap(() => [control("set_model"), answers("set_model", {})])
+    const lines = [...reopening(settings, on ?? "haiku-1"), ...change, prompt, init, result()]
+    const given = { resume: "s1", options: { extra_args: flags }, machine: { env: env ?? {} } }
+    const { session, sent } = yield* sessionOn(lines, given)
+    expect((yield* turn(session)).end.outcome).toBe("done")
+    expect(sent.slice(4, -1)).toEqual(
+      set.map((model) => expect.objectContaining({ request: { subtype: "set_model", model } })),
+    )
+  }),
+)

@@ -4,18 +4,9 @@ import { keyed, maybe } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { makeControl, TITLE } from "./control.ts"
 import { launchIn, PROTOCOL } from "./launch.ts"
+import { Models } from "./models.ts"
 import type { Options } from "./options.ts"
 import { windowName } from "./outcome.ts"
-
-const Models = Schema.Struct({
-  models: Schema.Array(
-    Schema.Struct({
-      value: Schema.String,
-      displayName: Schema.String,
-      supportedEffortLevels: maybe(Schema.Array(Schema.String)),
-    }),
-  ),
-})
 
 /** `utilization` is a percentage here. */
 const Window = Schema.Struct({ utilization: Schema.Number, resets_at: maybe(Schema.Date) })

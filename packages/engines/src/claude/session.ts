@@ -17,6 +17,7 @@ import { Effect, Option, Schema } from "effect"
 import { userMessage } from "../stream-json/messages.ts"
 import { type Incoming, makeControl, TITLE } from "./control.ts"
 import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
+import { restoreDefaultModel } from "./models.ts"
 import type { Options } from "./options.ts"
 import { quotaOf } from "./outcome.ts"
 import { allow, beforeTool, decisionOf, requestOf } from "./requests.ts"
@@ -61,6 +62,7 @@ export const openSession = Effect.fnUntraced(function* (
   const open = new Map<string, { readonly asked: ToolRequest; readonly request: Request }>()
   let state: State = { ...initial, mode: modeFor(launched), unproven: resume !== undefined }
   let settings = launched
+  let modelInherited = resume !== undefined && launched.model === undefined
 
   const onEvent = (event: Event) => {
     const [next, translated] = translate(state, event)
@@ -122,8 +124,11 @@ export const openSession = Effect.fnUntraced(function* (
     const mode = modeFor(wanted)
     if (mode !== state.mode) yield* control.ask({ subtype: "set_permission_mode", mode }, Schema.Unknown)
     state = { ...state, mode }
-    if (wanted.model !== settings.model)
-      yield* control.ask({ subtype: "set_model", model: wanted.model }, Schema.Unknown)
+    if (wanted.model !== settings.model || modelInherited)
+      yield* wanted.model === undefined
+        ? restoreDefaultModel(control, options, host)
+        : control.ask({ subtype: "set_model", model: wanted.model }, Schema.Unknown)
+    modelInherited = false
     settings = { ...wanted, reasoning: settings.reasoning }
     if (wanted.reasoning !== settings.reasoning) {
       const effort = { effortLevel: wanted.reasoning ?? null }
