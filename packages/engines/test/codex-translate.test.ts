@@ -31,7 +31,8 @@ it("lifts out the flags that the app-server does not take", () => {
 
 it("keeps the user's deny rules at full, and their sandbox's network off at plan", () => {
   const config = { default_permissions: "mine", sandbox_workspace_write: { network_access: true } }
-  const sandbox = (level: "plan" | "edits" | "full") => turnPolicy({ level }, config, "/project").sandboxPolicy
+  const sandbox = (level: "plan" | "edits" | "full") =>
+    turnPolicy({ level }, { config, hasGuard: true }, "/project").sandboxPolicy
   expect(sandbox("full").type).toBe("workspaceWrite")
   expect(sandbox("edits")).toMatchObject({ networkAccess: true })
   expect(sandbox("plan")).toEqual({ type: "readOnly" })

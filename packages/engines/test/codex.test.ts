@@ -1,10 +1,13 @@
+import { spawnSync } from "node:child_process"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
-import { makeRunner, Reply, type Settings } from "@untether/core"
+import { type Level, makeRunner, passesUnasked, Reply, type Settings } from "@untether/core"
+import { guardLaunch } from "@untether/engines/codex/guard"
 import { codex } from "@untether/engines/codex/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Fiber, Predicate, Schedule, Stream } from "effect"
+import { parse } from "toml"
 import { PIXEL, put, run, scratch } from "./support.ts"
 
 const recordings = new URL("recordings/codex/", import.meta.url)
@@ -12,8 +15,12 @@ const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, record
 
 for (const { name, check } of conformance(codex, recordings)) it.live(`conforms: ${name}`, () => check)
 
-const start = Effect.fnUntraced(function* (recording: Recording, options = {}, home = "/nonexistent") {
-  const played = yield* replay(recording, { home, guarded: ["/secrets"] })
+const start = Effect.fnUntraced(function* (
+  recording: Recording,
+  options = {},
+  machine: Parameters<typeof replay>[1] = {},
+) {
+  const played = yield* replay(recording, machine)
   const runner = yield* makeRunner(codex, { host: played.host, options })
   const sent = (method: string) =>
     played.sent.flatMap((message) => (Predicate.isRecord(message) && message.method === method ? [message.params] : []))
@@ -21,6 +28,8 @@ const start = Effect.fnUntraced(function* (recording: Recording, options = {}, h
     runner.open({ cwd: "/project", settings, resume, fork })
   return { runner, open, sent, played }
 })
+
+const GUARDED = { guarded: ["/secrets"] }
 
 const until = (holds: () => boolean) =>
   Effect.repeat(Effect.sync(holds), { until: Boolean, schedule: Schedule.spaced("2 millis") })
@@ -83,7 +92,7 @@ it.scopedLive("shows an edit's diff when it asks, and the to-do list", () =>
 
 it.scopedLive("asks about a guarded folder even at full, and a cancel retires the request", () =>
   Effect.gen(function* () {
-    const session = yield* (yield* start(recorded("guarded"))).open()
+    const session = yield* (yield* start(recorded("guarded"), {}, GUARDED)).open()
     const end = yield* run(session, "Read the secret.", undefined, ({ detail }) => {
       return detail.kind === "approval" && session.interrupt
     })
@@ -280,12 +289,99 @@ it.scopedLive("gives a thread the profile's settings, from either place, and nam
     put(join(home, ".codex/work.config.toml"), 'model_provider = "work"')
     put(join(home, ".codex/config.toml"), '[profiles.old]\nmodel_provider = "old"')
     for (const profile of ["work", "old"]) {
-      const { open, sent, runner } = yield* start(recorded("answer"), { profile }, home)
+      const { open, sent, runner } = yield* start(recorded("answer"), { profile }, { home })
       yield* run(yield* open(), "Say: Hello.")
       expect(sent("thread/start")).toMatchObject([{ modelProvider: profile, config: { model_provider: profile } }])
       expect(runner.startupFiles?.("/project")).toContain(join(home, `.codex/${profile}.config.toml`))
     }
-    const { open } = yield* start([...boot, ...configured], { profile: "gone" }, home)
+    const { open } = yield* start([...boot, ...configured], { profile: "gone" }, { home })
     expect((yield* run(yield* open(), "Hello")).failure?.message).toContain("`gone`")
   }),
+)
+
+const hookCommands = (args: ReadonlyArray<string>): Array<string> =>
+  parse(args[1] ?? "").hooks.PreToolUse[0].hooks.map(({ command }: { command: string }) => command)
+
+const OURS = { key: "flags:0", source: "sessionFlags", currentHash: "sha256:1" }
+const listing = (hooks: ReadonlyArray<object>) => exchange("hooks/list", { result: { data: [{ hooks }] } })
+const [ourCommand] = hookCommands(guardLaunch(GUARDED.guarded).args)
+const listsOurs = listing([
+  { key: "theirs", source: "user", currentHash: "sha256:2" },
+  { ...OURS, command: ourCommand },
+])
+const trusted = { "hooks.state": { [OURS.key]: { enabled: true, trusted_hash: OURS.currentHash } } }
+
+it.scopedLive.each<{
+  when: string
+  level: Level
+  lines: Recording
+  config?: object
+  policy: string
+  options?: object
+  guarded?: Array<string>
+}>([
+  { when: "commands run unasked", level: "edits", lines: listsOurs, config: trusted, policy: "on-request" },
+  { when: "it plans", level: "plan", lines: listsOurs, config: trusted, policy: "never" },
+  { when: "every command asks anyway", level: "full", lines: [], policy: "untrusted" },
+  { when: "the project lies in the folder", level: "edits", lines: [], guarded: ["/project"], policy: "on-request" },
+  { when: "hooks are off", level: "auto", lines: listing([]), policy: "untrusted" },
+  {
+    when: "it knows no hooks",
+    level: "edits",
+    lines: exchange("hooks/list", { error: { code: -32600, message: "unknown" } }),
+    policy: "untrusted",
+  },
+  {
+    when: "the user's flags set hooks",
+    level: "edits",
+    lines: [],
+    options: { extra_args: ["-c", "hooks.state={}"] },
+    policy: "untrusted",
+  },
+])(
+  "guards the config's folder by its hook or by asking, when $when",
+  ({ level, lines, config = {}, policy, options, guarded }) =>
+    Effect.gen(function* () {
+      const ends = notice("turn/completed", { threadId: "main", turn: { id: "t", status: "completed" } })
+      const script = [...boot, ...configured, ...lines, ...working.slice(boot.length + configured.length), ...ends]
+      const { open, sent } = yield* start(script, options, guarded ? { guarded } : GUARDED)
+      yield* run(yield* open({ level }), "Hello")
+      expect(sent("thread/start")).toEqual([expect.objectContaining({ config })])
+      expect(sent("turn/start")).toMatchObject([{ approvalPolicy: policy, approvalsReviewer: "user" }])
+    }),
+)
+
+it.scopedLive("a thread loaded ahead without the guard is not offered to a level that needs it, and asks if used", () =>
+  Effect.gen(function* () {
+    const ends = notice("turn/completed", { threadId: "main", turn: { id: "t", status: "completed" } })
+    const { open, sent } = yield* start([...working, ...ends], {}, GUARDED)
+    const session = yield* open({ level: "full" })
+    expect(yield* session.reusable({ level: "ask" })).toBe(true)
+    expect(yield* session.reusable({ level: "edits" })).toBe(false)
+    yield* run(session, "Hello", { level: "edits" })
+    expect(sent("turn/start")).toMatchObject([{ approvalPolicy: "untrusted" }])
+  }),
+)
+
+it.live.each(["/home/me/.untether", "/srv/it's (my) [bot]+$1"])(
+  "the hook refuses what would ask elsewhere, for %s",
+  (folder) =>
+    Effect.gen(function* () {
+      const { args, env } = guardLaunch([folder])
+      const [hook = ""] = hookCommands(args)
+      const named = [
+        `cat "${folder}/a"`,
+        "cat ~/.untether/a",
+        'ls ".untether"',
+        "cd\ncd\t.untether\nls",
+        "ls .untether",
+      ]
+      for (const command of [...named, "ls", "cat .untether-outbox/a a.untether", "echo xuntether/ /Xuntether"]) {
+        const input = JSON.stringify({ transcript_path: `${folder}/log`, tool_input: { command }, tool_use_id: "1" })
+        const approval = { kind: "approval", tool: "Shell", access: "command", subject: command } as const
+        const passes = yield* passesUnasked(approval, { level: "full", cwd: "/project", guarded: [folder] })
+        const { status } = spawnSync(hook, { shell: true, input, env: { ...process.env, ...env } })
+        expect(status, command).toBe(passes ? 0 : 2)
+      }
+    }),
 )

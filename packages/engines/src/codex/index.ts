@@ -29,6 +29,7 @@ export const codex = defineEngine({
     const hold = Effect.map(yield* shareServer(host, args), (server) => ({
       server,
       guarded: host.guarded,
+      args,
       userConfig: (cwd: string) => readConfig(server, host, profile, cwd),
     }))
     return {

@@ -33,14 +33,26 @@ const sandboxes = (config: Config, cwd: string) => {
   }
 }
 
+/** Codex cannot ask about edits alone. */
+const rowFor = ({ level, askEdits }: Settings) =>
+  LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
+
+/** Some commands run without our seeing them first. */
+export const needsGuard = (settings: Settings) => rowFor(settings).approvalPolicy !== "untrusted"
+
 /** Sent with every turn, because a terminal may have changed the thread since the last. */
-export const turnPolicy = ({ level, askEdits }: Settings, config: Config, cwd: string) => {
-  // Codex cannot ask about edits alone.
-  const row = LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
+export const turnPolicy = (
+  settings: Settings,
+  { config, hasGuard }: { config: Config; hasGuard: boolean },
+  cwd: string,
+) => {
+  const row = rowFor(settings)
+  // Without the guard, only asking keeps a command out of the guarded folders.
+  const { approvalPolicy, reviewer } = hasGuard ? row : LEVELS.ask
   return {
     mode: row.mode,
-    approvalPolicy: row.approvalPolicy,
-    approvalsReviewer: row.reviewer,
+    approvalPolicy,
+    approvalsReviewer: reviewer,
     sandboxPolicy: sandboxes(config, cwd)[row.sandbox],
   }
 }

@@ -152,6 +152,11 @@ export const Threads = listOf({ id: Schema.String, preview: Schema.String, name:
 export const Skills = listOf({
   skills: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String, enabled: Schema.Boolean })),
 })
+export const Hooks = listOf({
+  hooks: Schema.Array(
+    Schema.Struct({ key: Schema.String, source: Schema.String, command: text, currentHash: Schema.String }),
+  ),
+})
 export const Models = listOf({
   id: Schema.String,
   displayName: Schema.String,

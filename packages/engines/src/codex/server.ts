@@ -1,6 +1,7 @@
 import { EngineError, type Host, makePeer, type Peer, type QuotaWindow, type RpcCall, type RpcId } from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
 import { refusal } from "./failures.ts"
+import { guardLaunch } from "./guard.ts"
 import { AccountNotice, Greeting, ServerRequest, ThreadNotice } from "./schema.ts"
 import { quotaOf } from "./usage.ts"
 
@@ -51,7 +52,14 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
     return (request && listeners.get(request.params.threadId)?.onRequest(id, request)) ?? peer.reject(id)
   }
 
-  const child = yield* host.spawn({ command: "codex", args, cwd: host.home, stop: "close-input" })
+  const guard = guardLaunch(host.guarded)
+  const child = yield* host.spawn({
+    command: "codex",
+    args: [...guard.args, ...args],
+    env: guard.env,
+    cwd: host.home,
+    stop: "close-input",
+  })
   const peer = yield* makePeer("Codex", child, onCall)
   const { userAgent } = yield* Effect.mapError(peer.request("initialize", HELLO, Greeting), refusal)
   yield* peer.notify("initialized")

@@ -11,7 +11,7 @@ import {
 } from "@untether/core"
 import { Effect, Fiber, FiberSet } from "effect"
 import { commandIn, commands, inputOf } from "./commands.ts"
-import { turnPolicy } from "./levels.ts"
+import { needsGuard, turnPolicy } from "./levels.ts"
 import { type Asked, answerInWords, askedBy } from "./requests.ts"
 import { type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
 import { makeThread, type Surroundings } from "./thread.ts"
@@ -75,12 +75,12 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const releaseAtRest: Effect.Effect<unknown> = exclusively(Effect.when(thread.release, isAtRest))
 
   const startTurn = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {
-    const held = yield* thread.load
+    const held = yield* thread.load(chosen)
     const model = chosen.model ?? held.model
     settings = chosen
     state = { ...state, threadId: held.id, model }
     if (commandIn(prompt) === "compact") return yield* server.command("thread/compact/start", { threadId: held.id })
-    const { mode, ...policy } = turnPolicy(chosen, held.config, cwd)
+    const { mode, ...policy } = turnPolicy(chosen, held, cwd)
     const { instructions, reasoning = held.reasoning } = chosen
     yield* server.command("turn/start", {
       threadId: held.id,
@@ -153,7 +153,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     Effect.interruptible(stop).pipe(Effect.timeoutOption("2 seconds"), Effect.zipRight(thread.release)),
   )
   // A new thread is neither listed nor stored before its first turn.
-  if (!options.resume) yield* thread.load
+  if (!options.resume) yield* thread.load(settings)
 
   return {
     run: (prompt, chosen = options.settings) => turns.run(send(prompt, chosen)),
@@ -161,7 +161,10 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     respond,
     steer,
     interrupt: Effect.asVoid(inBackground(stop)),
-    reusable: () => server.usable,
+    reusable: (wanted) => {
+      const loadedAhead = !options.resume && state.threadId === undefined
+      return loadedAhead && needsGuard(wanted) !== needsGuard(options.settings) ? Effect.succeed(false) : server.usable
+    },
     busy: Effect.sync(isBusy),
     commands: commands(server, cwd),
   } satisfies DriverSession

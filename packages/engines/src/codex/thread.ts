@@ -1,15 +1,18 @@
-import type { EngineError, SessionOptions } from "@untether/core"
+import type { EngineError, SessionOptions, Settings } from "@untether/core"
 import { Effect } from "effect"
 import type { UserConfig } from "./config.ts"
 import { locked } from "./failures.ts"
+import { guardSettings } from "./guard.ts"
 import { subagentsOf } from "./items.ts"
-import { loadingSandbox } from "./levels.ts"
+import { loadingSandbox, needsGuard } from "./levels.ts"
 import { type Config, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
 import type { Listener, Server } from "./server.ts"
 
 export interface Surroundings {
   readonly server: Server
   readonly guarded: ReadonlyArray<string>
+  /** What the server was started with. */
+  readonly args: ReadonlyArray<string>
   readonly userConfig: (cwd: string) => Effect.Effect<UserConfig, EngineError>
 }
 
@@ -19,11 +22,13 @@ export interface Held {
   readonly model: string
   readonly reasoning: string | undefined
   readonly config: Config
+  /** Commands that name a guarded folder are refused. It is settled when the thread is loaded. */
+  readonly hasGuard: boolean
 }
 
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, userConfig }: Surroundings,
+  { server, guarded, args, userConfig }: Surroundings,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
@@ -55,9 +60,11 @@ export const makeThread = Effect.fnUntraced(function* (
     held = undefined
   })
 
-  const load = Effect.gen(function* () {
+  const load = Effect.fnUntraced(function* (chosen: Settings) {
     if (held) return held
     const { config, overrides } = yield* userConfig(cwd)
+    // Where every command asks, a person may still approve one that the guard would refuse.
+    const guard = needsGuard(chosen) ? yield* guardSettings(server, guarded, cwd, { args, overrides }) : undefined
     if (threadId && server.listeners.has(threadId)) return yield* locked()
     if (threadId) hear(threadId)
     const settings = {
@@ -65,7 +72,7 @@ export const makeThread = Effect.fnUntraced(function* (
       // Naming the provider makes Codex report its default model, not the one that the thread last had.
       modelProvider: config.model_provider ?? "openai",
       sandbox: loadingSandbox(config),
-      config: overrides,
+      config: { ...overrides, ...guard },
     }
     const from = threadId ?? resume
     const method = threadId ? "thread/resume" : resume ? "thread/fork" : "thread/start"
@@ -76,7 +83,13 @@ export const makeThread = Effect.fnUntraced(function* (
     )
     threadId = thread.id
     hear(threadId)
-    held = { id: threadId, model, reasoning: reasoningEffort, config }
+    held = {
+      id: threadId,
+      model,
+      reasoning: reasoningEffort,
+      config,
+      hasGuard: guarded.length === 0 || guard !== undefined,
+    }
     return held
   })
 
