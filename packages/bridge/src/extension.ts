@@ -19,6 +19,8 @@ export interface Preparation {
   /** Told to the agent ahead of the prompt. */
   readonly note?: string | undefined
   readonly maxCostUsd?: number | undefined
+  /** Work that the prompt must wait for, while the engine gets ready. */
+  readonly pending?: Effect.Effect<unknown> | undefined
 }
 
 export interface Garnish {

@@ -48,6 +48,7 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings):
           Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : interrupt))),
         )
       }),
+    expect: inner.expect ?? (() => Effect.void),
     unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawful(engine.id, turn)),
     respond: inner.respond ?? (() => Effect.succeed(false)),
     steer: inner.steer ?? (() => Effect.succeed(false)),

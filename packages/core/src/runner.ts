@@ -75,6 +75,8 @@ export interface EngineCommand {
 export interface Session<E = never> {
   /** One turn, under the settings that the session was opened with unless others are given. */
   readonly run: (prompt: Prompt, settings?: Settings) => Stream.Stream<RunEvent, E>
+  /** A prompt is about to come, so it begins what it can without one. That is undone with the scope. */
+  readonly expect: (settings: Settings) => Effect.Effect<void, never, Scope.Scope>
   /** Each turn that the engine starts by itself, as a run of its own. */
   readonly unprompted: Stream.Stream<Stream.Stream<RunEvent, E>>
   /** Settles a request. False when it has lapsed or was settled already. */

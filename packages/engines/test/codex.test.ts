@@ -47,6 +47,20 @@ it.scopedLive("releases the thread after each turn, and counts each turn's own u
   }),
 )
 
+it.scopedLive("resumes the thread as soon as a prompt is expected, and only once", () =>
+  Effect.gen(function* () {
+    const { open, sent } = yield* start(recorded("release"))
+    const session = yield* open()
+    yield* Effect.scoped(session.expect({ level: "full" }))
+    yield* run(session, "Say: One.")
+    yield* until(() => sent("thread/unsubscribe").length === 1)
+    yield* session.expect({ level: "full" })
+    yield* until(() => sent("thread/resume").length === 1)
+    expect((yield* run(session, "Say: Two.")).outcome).toBe("done")
+    expect(sent("thread/resume")).toHaveLength(1)
+  }),
+)
+
 it.scopedLive("changes model, reasoning and level on a live session, and goes back to the defaults", () =>
   Effect.gen(function* () {
     const { open, sent } = yield* start(recorded("settings"))

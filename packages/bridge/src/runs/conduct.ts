@@ -87,7 +87,12 @@ const takeTurn = Effect.fnUntraced(function* (
   }
   run.update({ settings: chosen.resolved, permissions: chosen.permissions })
   const leasing = (yield* LiveSessions).lease(runner, { cwd: run.job.directory, resume, fork, settings }, tenant)
-  const lease = yield* unlessStopped(run, Effect.zipLeft(leasing, restOfPrompt(run)))
+  const ready = leasing.pipe(
+    Effect.tap(({ session }) => session.expect(settings)),
+    Effect.zipLeft(Effect.forEach(preparations, ({ pending }) => pending ?? Effect.void)),
+    Effect.zipLeft(restOfPrompt(run)),
+  )
+  const lease = yield* unlessStopped(run, ready)
   if (!lease || run.status.stop) return { result: CANCELLED, amended: false }
 
   const asked = run.job.prompt

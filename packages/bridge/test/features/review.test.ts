@@ -107,7 +107,7 @@ describe("snapshots", () => {
       const { tracker, run } = yield* tracked(
         () => () => Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never),
       )
-      const opening = yield* Effect.fork(tracker.open(run))
+      const opening = yield* Effect.fork(Effect.flatten(tracker.open(run)))
       yield* asked
       yield* TestClock.adjust("1 second")
       yield* Fiber.join(opening)
@@ -122,7 +122,7 @@ describe("snapshots", () => {
       const stuck = Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never)
       let taken = 0
       const { hooks, run } = yield* tracked((real) => (path) => (taken++ === 0 ? real.snapshot(path) : stuck))
-      yield* hooks.beforeRun?.(run) ?? Effect.void
+      yield* (yield* hooks.beforeRun?.(run) ?? Effect.void)?.pending ?? Effect.void
       run.activity.count = 1
       const garnish = yield* Effect.fork(hooks.garnish?.(run, { outcome: "done", answer: "" }) ?? Effect.void)
       yield* asked
@@ -135,12 +135,12 @@ describe("snapshots", () => {
     Effect.gen(function* () {
       let taken = 0
       const { tracker, run, job } = yield* tracked((real) => (path) => Effect.tap(real.snapshot(path), () => taken++))
-      yield* Effect.all([tracker.open(run), tracker.close(run), tracker.find("1", "run")])
+      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(run), tracker.find("1", "run")])
       expect(taken).toBe(1)
 
       const unprompted = new Run("other", { ...run.status, job: { ...job, id: "own" } }, true)
       for (const { activity } of [run, unprompted]) activity.count = 1
-      yield* Effect.all([tracker.open(run), tracker.close(unprompted), tracker.close(run)])
+      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(unprompted), tracker.close(run)])
       expect((yield* tracker.find("1", "run")).doubt).toContain("Another run")
       expect((yield* Effect.flip(tracker.find("1", "own"))).message).toContain("by itself")
     }),

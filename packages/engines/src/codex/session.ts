@@ -105,6 +105,15 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
       Effect.flatMap(Fiber.join),
     )
 
+  /** Resuming takes as long as starting the turn. A thread with no turn yet is loaded, and would be lost if released. */
+  const loadAhead = (chosen: Settings) =>
+    Effect.acquireRelease(inBackground(exclusively(Effect.ignore(thread.load(chosen)))), () =>
+      inBackground(releaseAtRest),
+    ).pipe(
+      Effect.when(() => (state.threadId ?? options.resume) !== undefined),
+      Effect.asVoid,
+    )
+
   const steer = Effect.fnUntraced(function* (prompt: Prompt) {
     yield* underWay.await
     const { threadId, turn } = state
@@ -157,6 +166,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
 
   return {
     run: (prompt, chosen = options.settings) => turns.run(send(prompt, chosen)),
+    expect: loadAhead,
     unprompted: turns.unprompted,
     respond,
     steer,

@@ -36,7 +36,7 @@ export const review: Feature = Effect.gen(function* () {
   return {
     commands: [diffCommand(tracker), undoCommand(tracker, notes)],
     chore: Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
-    beforeRun: (run) => Effect.zipWith(tracker.open(run), notes.give(run), (_, note) => ({ note })),
+    beforeRun: (run) => Effect.zipWith(tracker.open(run), notes.give(run), (pending, note) => ({ pending, note })),
     garnish: Effect.fnUntraced(function* (run, result) {
       yield* notes.settle(run, result)
       const turn = run.unprompted ? undefined : yield* tracker.close(run)

@@ -35,7 +35,7 @@ export const makeTracker = Effect.gen(function* () {
   const { turns, latest } = yield* records
   /** For each turn that awaits its second snapshot, the directories of the runs that have ended meanwhile. */
   const watching = new Map<Run, Set<string>>()
-  const closing = yield* FiberMap.make<string>()
+  const snapshotting = yield* FiberMap.make<string>()
 
   const snapshot = (side: "before" | "after", { job }: Run, duration: Duration.DurationInput) =>
     workspace.snapshot(job.directory).pipe(
@@ -46,13 +46,20 @@ export const makeTracker = Effect.gen(function* () {
       }),
     )
 
-  const open = Effect.fnUntraced(function* (run: Run) {
-    watching.set(run, new Set())
-    yield* turns.set(run.job.place.at.chat, run.job.id, {
-      ...blank(run),
-      ...(yield* snapshot("before", run, PROMPT_WAIT)),
+  const settled = (id: string) =>
+    Effect.suspend(() =>
+      Option.match(FiberMap.unsafeGet(snapshotting, id), { onNone: () => Effect.void, onSome: (fiber) => fiber.await }),
+    )
+
+  /** Begins the first snapshot, and gives a way to wait for it. */
+  const open = (run: Run) =>
+    Effect.suspend(() => {
+      watching.set(run, new Set())
+      const save = (taken: Partial<TurnRecord>) =>
+        turns.set(run.job.place.at.chat, run.job.id, { ...blank(run), ...taken })
+      const taking = Effect.catchAllDefect(Effect.flatMap(snapshot("before", run, PROMPT_WAIT), save), Effect.logError)
+      return Effect.as(FiberMap.run(snapshotting, run.job.id, Effect.interruptible(taking)), settled(run.job.id))
     })
-  })
 
   const ending = Effect.fnUntraced(function* (run: Run, { before }: TurnRecord) {
     const ended = watching.get(run)
@@ -62,11 +69,6 @@ export const makeTracker = Effect.gen(function* () {
     const working = queue.all().flatMap((other) => (hasBegun(other) ? other.job.directory : []))
     return { ...after, doubt: (yield* overlaps(run.job.directory, [...ended, ...working])) ? SHARED : undefined }
   })
-
-  const settled = (id: string) =>
-    Effect.suspend(() =>
-      Option.match(FiberMap.unsafeGet(closing, id), { onNone: () => Effect.void, onSome: (fiber) => fiber.await }),
-    )
 
   /** Makes a run its scope's last turn. The second snapshot goes on in the background. */
   const close = Effect.fnUntraced(function* (run: Run) {
@@ -83,7 +85,7 @@ export const makeTracker = Effect.gen(function* () {
       Effect.catchAllDefect(Effect.logError),
       Effect.ensuring(Effect.sync(() => watching.delete(run))),
       Effect.interruptible,
-      FiberMap.run(closing, turn.id),
+      FiberMap.run(snapshotting, turn.id),
     )
     return turn
   })
