@@ -39,7 +39,12 @@ export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
       once:
         (ids: ReadonlyArray<string>) =>
         <A, E, R>(effect: Effect.Effect<A, E, R>) =>
-          transaction(Effect.zipLeft(effect, run(sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)}`))),
+          transaction(
+            Effect.zipLeft(
+              effect,
+              run(sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)} AND incoming IS NOT NULL`),
+            ),
+          ),
     }
   }),
 }) {}
