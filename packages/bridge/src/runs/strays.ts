@@ -6,6 +6,9 @@ import { inspectProcesses, type ProcessFacts } from "../engines/processes.ts"
 import { RunQueue } from "./queue.ts"
 import type { Run } from "./run.ts"
 
+/** A process's age is known only to a tick or two. */
+const AGE_ROUNDING_MS = 30
+
 /** Of the marked processes, those that a turn started in its directory and that no engine is the ancestor of any more. */
 export const straysAmong = (
   marked: ReadonlyArray<ProcessFacts>,
@@ -32,7 +35,7 @@ export const endStrays = Effect.fnUntraced(function* ({ job, status: { stop, sta
   const directory = yield* realLocation(job.directory)
   yield* reap((yield* ProcessOwner).mark, (pids) =>
     Effect.zipWith(inspectProcesses(pids), Clock.currentTimeMillis, (marked, now) =>
-      straysAmong(marked, { directory, ageMs: now - startedAt, bridge: process.pid }),
+      straysAmong(marked, { directory, ageMs: now - startedAt + AGE_ROUNDING_MS, bridge: process.pid }),
     ),
   )
 })
