@@ -30,6 +30,8 @@ export type Answer = string | RichText | Content
 
 export interface TapAnswer {
   readonly toast?: string
+  /** A short no. It is a toast, which only the person who tapped sees, or a reply if it comes too late for one. */
+  readonly refusal?: string
   /** What the tapped message becomes. */
   readonly replace?: Answer
   readonly removeButtons?: boolean
@@ -65,7 +67,7 @@ export const requireAdmin = Effect.fnUntraced(function* ({ at, chatKind, sender 
   if (!admin) return yield* problem("In a group, only its admins can do that. Ask one of them.")
 })
 
-export const usage = (form: string): Problem => problem(`Usage: \`${form}\``)
+export const usage = (form: string, why?: string): Problem => problem(`${why ? `${why}\n` : ""}Usage: \`${form}\``)
 
 /** Splits arguments as a shell would. Phones type curly quotes, which count as straight ones. */
 export const words = (args: string): Either.Either<ReadonlyArray<string>, Problem> =>

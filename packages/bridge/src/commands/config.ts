@@ -48,8 +48,10 @@ export const config: Command = {
 
     const options = action === "set" ? yield* (yield* standing(place)).options(name) : []
     const picked = options.find(({ value }) => optionTag(value) === tag)
-    const gone = action === "set" && !picked
-    const toast = gone ? "That choice is no longer offered." : yield* changeSetting(place, name, picked?.value)
-    return { toast: toast.replaceAll("`", ""), replace: yield* showSetting(place, name) }
+    if (action === "set" && !picked)
+      return { refusal: "That choice is no longer offered.", replace: yield* showSetting(place, name) }
+    const changed = yield* Effect.either(changeSetting(place, name, picked?.value))
+    if (changed._tag === "Left") return { refusal: changed.left.message }
+    return { toast: changed.right, replace: yield* showSetting(place, name) }
   }),
 }

@@ -1,14 +1,31 @@
-import { Effect } from "effect"
+import { Array as Arr, Effect } from "effect"
+import type { Config } from "../config/config.ts"
 import { Configuration } from "../config/configuration.ts"
+import { MOST_PROJECT_BUTTONS } from "../intake/rewordings.ts"
 import { Bindings } from "../routing/bindings.ts"
 import { namedContext } from "../routing/named-context.ts"
 import { type Place, projectOfChat, scopeOf, topicScope } from "../routing/place.ts"
 import { binding, describeContext } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import { startAhead } from "../runs/start-ahead.ts"
+import { optionTag } from "../settings/pages.ts"
 import { Setup } from "../setup.ts"
 import { SessionStore } from "../store/sessions.ts"
+import { sentence } from "../text/rich.ts"
 import { type Call, type Command, usage, words } from "./command.ts"
+
+const FORM = "/ctx [show | set [project] [@branch] | clear]"
+
+/** A project's own chat is not offered the others. */
+const projectButtons = (config: Config, { at }: Place, current: string | undefined) => {
+  const offered = projectOfChat(config, at.chat)
+    ? []
+    : Object.entries(config.projects).filter(([key]) => key !== current)
+  const buttons = offered
+    .slice(0, MOST_PROJECT_BUTTONS)
+    .map(([key, { alias }]) => ({ label: `Work in ${alias}`, data: `ctx:set:${optionTag(key)}` }))
+  return buttons.length > 0 ? Arr.chunksOf(buttons, 2) : undefined
+}
 
 const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   const router = yield* Router
@@ -20,7 +37,7 @@ const show = Effect.fnUntraced(function* ({ place, message }: Call) {
     ? "nowhere yet: bind this topic with `/ctx set <project> [@branch]`"
     : `\`${(yield* Setup).directory}\` (no project)`
   const sessions = topic && owner ? yield* (yield* SessionStore).list({ chat: place.at.chat, owner }) : []
-  return [
+  const text = [
     `Bound to: ${bound ? `\`${bound}\`` : "nothing"}`,
     `Runs in: ${resolved ? `\`${resolved}\` (${context.source})` : nowhere}`,
     topic && place.chatKind === "group" && `Topic scope: ${topicScope(config)}`,
@@ -28,6 +45,7 @@ const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   ]
     .filter(Boolean)
     .join("\n")
+  return { body: sentence(text), buttons: projectButtons(config, place, context.value.project) }
 })
 
 const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<string>) {
@@ -36,7 +54,10 @@ const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<stri
   const inTopic = scope.topic !== undefined
   const chatProject = projectOfChat(config, scope.chat)
   const implied = chatProject ?? (inTopic && place.chatKind === "group" ? undefined : config.default_project)
-  const context = yield* namedContext(given, config, { implied, only: inTopic && chatProject !== undefined })
+  const context = yield* Effect.mapError(
+    namedContext(given, config, { implied, only: inTopic && chatProject !== undefined }),
+    ({ message }) => usage(FORM, message),
+  )
   yield* (yield* Bindings).bind(scope, context)
   yield* startAhead(place)
   return `This ${inTopic ? "topic" : "chat"} now works in \`${describeContext(config, context)}\`.`
@@ -49,10 +70,14 @@ export const ctx: Command = {
     const [verb = "show", ...rest] = yield* words(call.args)
     const action = verb.toLowerCase()
     if (action === "set") return yield* set(call.place, rest)
-    if (rest.length > 0 || !["show", "clear"].includes(action))
-      return yield* usage("/ctx [show | set [project] [@branch] | clear]")
+    if (rest.length > 0 || !["show", "clear"].includes(action)) return yield* usage(FORM)
     if (action === "clear")
       yield* (yield* Bindings).bind(scopeOf(yield* (yield* Configuration).current, call.place), {})
     return yield* show(call)
+  }),
+  onTap: Effect.fnUntraced(function* ({ place, id }) {
+    const { projects } = yield* (yield* Configuration).current
+    const project = Object.keys(projects).find((key) => optionTag(key) === id)
+    return project ? { replace: yield* set(place, [project]) } : { toast: "That project is no longer in the config." }
   }),
 }

@@ -29,7 +29,7 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, command
   const [name, action = "", ...id] = tap.data.split(":")
   const command = commands.find((each) => each.name === name)
   const acknowledge = (toast?: string) =>
-    delivery.errand(transport.acknowledge(tap.id, toast && clip(toast, LONGEST_TOAST)))
+    delivery.errand(transport.acknowledge(tap.id, toast && clip(sentence(toast).text, LONGEST_TOAST)))
 
   const handling = yield* Effect.gen(function* () {
     if (!command?.onTap) return { toast: "That button no longer does anything." }
@@ -40,9 +40,10 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, command
     Effect.fork,
   )
   const prompt = yield* Effect.timeoutOption(Fiber.await(handling), TOAST_WAIT)
-  yield* acknowledge(prompt._tag === "Some" && prompt.value._tag === "Success" ? prompt.value.value.toast : undefined)
+  const early = prompt._tag === "Some" && prompt.value._tag === "Success" ? prompt.value.value : {}
+  yield* acknowledge(early.refusal ?? early.toast)
 
-  const { replace, removeButtons, reply } = yield* Fiber.join(handling)
+  const { replace, removeButtons, refusal, reply = early.refusal ? undefined : refusal } = yield* Fiber.join(handling)
   if (removeButtons) yield* delivery.removeButtons(at.chat, messageId)
   const parcels = [
     ...(replace ? [{ ...contentOf(replace), to: at, edits: messageId }] : []),

@@ -11,6 +11,7 @@ import { startAnew } from "./new.ts"
 import { offer } from "./offer.ts"
 import { planmode, trigger } from "./older-names.ts"
 import { ping } from "./ping.ts"
+import { resend } from "./resend.ts"
 import { restart } from "./restart.ts"
 import { settingCommands } from "./setting.ts"
 import { status } from "./status.ts"
@@ -37,4 +38,5 @@ export const COMMANDS: ReadonlyArray<Command> = [
   trigger,
   ask,
   offer,
+  resend,
 ]

@@ -3,6 +3,7 @@ import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
 import { LiveSessions } from "../engines/live-sessions.ts"
 import { Extensions } from "../extension.ts"
+import { startPrompt } from "../intake/prompts.ts"
 import { ownerOf } from "../routing/place.ts"
 import { tenantName } from "../runs/lifetime.ts"
 import { RunQueue } from "../runs/queue.ts"
@@ -15,11 +16,15 @@ import type { Command } from "./command.ts"
 export const startAnew: Command = {
   name: "new",
   description: "Start a new session",
-  onText: Effect.fnUntraced(function* ({ place }) {
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, message, args } = call
     const { chat } = place.at
+    const begin = startPrompt(call, { text: args, session: { _tag: "New" }, steer: false })
     const owner = ownerOf(yield* (yield* Configuration).current, place)
     if (owner === undefined)
-      return "Each message here starts a new session already. Reply to an answer to continue that one."
+      return args
+        ? yield* begin
+        : "Each message here starts a new session already. Reply to an answer to continue that one."
 
     const sessions = yield* SessionStore
     const runs = (yield* RunQueue).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
@@ -36,6 +41,9 @@ export const startAnew: Command = {
     )
 
     const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
-    return `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}Your next message starts a new session.`
+    const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`
+    if (args === "") return `${swept}Your next message starts a new session.`
+    yield* (yield* Delivery).say(place.at, `${swept}This starts a new session.`, { replyTo: message.id, silent: true })
+    return yield* begin
   }),
 }

@@ -1,5 +1,7 @@
 import { Effect } from "effect"
+import { problem } from "../problem.ts"
 import { changeSetting, standing } from "../settings/change.ts"
+import { paragraphs } from "../text/rich.ts"
 import { type Command, usage } from "./command.ts"
 import { onSettingText } from "./setting.ts"
 
@@ -25,10 +27,14 @@ export const planmode: Command = {
   }),
 }
 
+const RENAMED = "This command is now called /listen."
+
 export const trigger: Command = {
   name: "trigger",
   onText: (call) =>
-    Effect.map(onSettingText("listen")(call), (answer) =>
-      typeof answer === "string" ? `${answer} This command is now called /listen.` : answer,
-    ),
+    Effect.mapBoth(onSettingText("listen")(call), {
+      onSuccess: (answer) =>
+        typeof answer === "string" ? `${answer} ${RENAMED}` : { ...answer, body: paragraphs(answer.body, RENAMED) },
+      onFailure: ({ message }) => problem(`${message}\n${RENAMED}`),
+    }),
 }

@@ -1,4 +1,5 @@
 import { Effect, Record } from "effect"
+import { Engines } from "../engines/engines.ts"
 import { changeSetting, standing } from "../settings/change.ts"
 import { isOn } from "../settings/resolve.ts"
 import { SETTINGS, type SettingName } from "../settings/settings.ts"
@@ -19,9 +20,13 @@ export const onSettingText = (name: SettingName) =>
     const rest = clears || verb === "set" ? given.slice(1) : [...given]
     const value = clears ? undefined : rest.pop()
     const forEngine = perEngine ? " [engine]" : ""
-    if ((!clears && value === undefined) || rest.length > (perEngine ? 1 : 0))
-      return yield* usage(`/${command?.name} [show | set${forEngine} <value> | clear${forEngine}]`)
-    return yield* changeSetting(place, name, value, { engine: rest[0]?.toLowerCase() })
+    const form = `/${command?.name} [show | set${forEngine} <value> | clear${forEngine}]`
+    const engines = (yield* (yield* Engines).all).map(({ engine }) => engine.id)
+    const lacksValue = value === undefined || (perEngine && rest.length === 0 && engines.includes(value.toLowerCase()))
+    if ((!clears && lacksValue) || rest.length > (perEngine ? 1 : 0)) return yield* usage(form)
+    // Without `set`, an unlisted word is more likely a slip or a guess, such as `/model list`.
+    const change = changeSetting(place, name, value, { engine: rest[0]?.toLowerCase(), listedOnly: verb !== "set" })
+    return yield* Effect.catchTag(change, "NotAChoice", ({ message }) => usage(form, message))
   })
 
 /** One command for each setting that declares one. */

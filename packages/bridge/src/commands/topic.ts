@@ -10,10 +10,11 @@ import { describeContext } from "../routing/route.ts"
 import { startAhead } from "../runs/start-ahead.ts"
 import { Bot } from "../setup.ts"
 import { ChoiceStore } from "../store/choices.ts"
-import { sentence } from "../text/rich.ts"
+import { code, inline, link, sentence } from "../text/rich.ts"
 import { Transport } from "../transport/transport.ts"
 import { type Command, usage, words } from "./command.ts"
 
+const FORM = "/topic [project] @branch"
 const SCOPES = { main: "the main chat", projects: "project chats", all: "the main chat and project chats" }
 
 const whereTopicsWork = (config: Config, { chatKind }: Place) => {
@@ -48,20 +49,30 @@ export const topic: Command = {
     const { chat } = place.at
     const possible = place.chatKind === "private" ? (yield* Bot).privateTopics : managesTopics(config, place)
     if (!possible) return yield* problem(whereTopicsWork(config, place))
-    if (args === "") return yield* usage("/topic [project] @branch")
+    if (args === "") return yield* usage(FORM)
 
     const implied = projectOfChat(config, chat)
-    const context = yield* namedContext(yield* words(args), config, { implied, only: implied !== undefined })
+    const context = yield* Effect.mapError(
+      namedContext(yield* words(args), config, { implied, only: implied !== undefined }),
+      ({ message }) => usage(FORM, message),
+    )
     const title = describeContext(config, context) ?? ""
-    if (yield* findExisting(chat, context, title)) return `There is a topic for \`${title}\` already.`
+    const transport = yield* Transport
+    // A topic's id is that of its first message.
+    const named = (id: string) => {
+      const url = transport.linkTo({ chat, topic: id }, id)
+      return url ? link(title, url) : code(title)
+    }
+    const existing = yield* findExisting(chat, context, title)
+    if (existing) return inline("There is a topic for ", named(existing), " already.")
 
-    const id = yield* Effect.mapError((yield* Transport).createTopic(chat, title), (error) =>
+    const id = yield* Effect.mapError(transport.createTopic(chat, title), (error) =>
       problem(`The topic could not be made: ${error.message} Check that the bot may manage topics here.`),
     )
     const at = { chat, topic: id }
     yield* (yield* ChoiceStore).update(at, () => ({ ...context, title }))
     yield* (yield* Delivery).say(at, sentence(`This topic works in \`${title}\`. Send a message to begin.`))
     yield* startAhead({ ...place, at })
-    return `Opened the topic \`${title}\`.`
+    return inline("Opened the topic ", named(id), ".")
   }),
 }

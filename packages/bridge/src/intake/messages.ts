@@ -15,6 +15,7 @@ import type { Arrival } from "./arrival.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import { Material, quoted } from "./material.ts"
 import { startPrompt } from "./prompts.ts"
+import { queryProject, querySlip } from "./rewordings.ts"
 
 const prepared = Effect.fnUntraced(function* (first: Draft) {
   let draft: Draft | undefined = first
@@ -46,9 +47,14 @@ const answerRequest = Effect.fnUntraced(function* (arrival: Arrival) {
 })
 
 /** Decides what an admitted message is, in this order: a command, not for us, material, an answer, a prompt. */
-export const handleMessage = Effect.fnUntraced(function* (given: Arrival, commands: ReadonlyArray<Command>) {
+export const handleMessage = Effect.fnUntraced(function* (
+  given: Arrival,
+  commands: ReadonlyArray<Command>,
+  { confirmed = false } = {},
+) {
   const { place, message } = given
-  const around = yield* (yield* Router).surroundings(place)
+  const router = yield* Router
+  const around = yield* router.surroundings(place)
   const { botName, engines, aliases } = vocabularyOf(around)
   const directives = [...engines, ...aliases]
   const named = (name: string | undefined) =>
@@ -65,6 +71,10 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
   if (!listening && !followsPrompt && !isAddressed(message, botName, directives)) return
   const slip = named(dottedName(typed))
   if (slip) return yield* problem(`Commands start with a slash: did you mean /${slip.name}?`)
+  if (leading && !confirmed) {
+    const names = [...commands.flatMap(({ name, onText }) => (onText ? [name] : [])), ...directives]
+    if (yield* querySlip(given, yield* router.resolve(place, message), names)) return
+  }
 
   const draft = yield* prepared({ message })
   if (!draft) return
@@ -75,5 +85,7 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
   if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
   if (forwardedFrom !== undefined || text.trim() === "") return yield* addMaterial(arrival, draft)
   if (attachments.length === 0 && draft.after === undefined && (yield* answerRequest(arrival))) return
+  const mayBeUnbound = around.topic !== undefined && aliases.length > 0 && draft.message === message
+  if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* queryProject(arrival, aliases)
   yield* startPrompt(arrival, draft)
 })

@@ -2,6 +2,7 @@ import type { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
 import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
+import { Engines } from "../engines/engines.ts"
 import type { Draft } from "../extension.ts"
 import { newId } from "../ids.ts"
 import { Bindings } from "../routing/bindings.ts"
@@ -29,9 +30,11 @@ export interface PromptOptions extends Omit<Draft, "message"> {
 }
 
 /** What a reply points at: the selected words, or all of a message that the agent has not seen. */
-const pointedAt = ({ quote, replyTo }: Message): Prompt => ({
-  text: quoted("Replying to", quote ?? (replyTo && !replyTo.fromBot ? replyTo.text : "")),
-})
+const pointedAt = ({ quote, replyTo }: Message) => {
+  const unseen = replyTo?.fromBot ? undefined : replyTo
+  const text = quoted("Replying to", quote ?? unseen?.text ?? "")
+  return Effect.map(downloadImages(unseen?.attachments ?? []), (images): Prompt => ({ text, images }))
+}
 
 const offerToRun = Effect.fnUntraced(function* (job: Job, age: number) {
   const buttons = [yield* (yield* Offers).make(job.place.at.chat, [{ label: "▶️ Run now", job }])]
@@ -48,6 +51,10 @@ export const startPrompt = Effect.fnUntraced(function* (
   const material = yield* Material
   const bindings = yield* Bindings
   const route = yield* router.resolve(place, { ...message, text: options.text ?? message.text })
+  const engines = yield* Engines
+  const known = yield* engines.get(route.engine.value)
+  const missing = known.runner._tag === "Right" && engines.obstacle(known)
+  if (missing) return yield* missing
   const target = yield* router.target(place, route)
   const scope = scopeOf(yield* (yield* Configuration).current, place)
   const typed = route.prompt || "continue"
@@ -55,12 +62,11 @@ export const startPrompt = Effect.fnUntraced(function* (
     text: [[options.before, typed].filter(Boolean).join(" "), options.after].filter(Boolean).join("\n\n"),
     images: yield* downloadImages(message.attachments),
   }
+  const replied = yield* pointedAt(message)
 
   yield* Effect.gen(function* () {
     // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
-    const extras = /^\/[\w:-]+(\s|$)/.test(own.text)
-      ? []
-      : [pointedAt(message), (yield* material.take(place)) ?? { text: "" }]
+    const extras = /^\/[\w:-]+(\s|$)/.test(own.text) ? [] : [replied, (yield* material.take(place)) ?? { text: "" }]
     const prompt = extras.reduce(withMaterial, own)
     const job: Job = {
       ...target,
@@ -89,7 +95,7 @@ export const editPrompt = Effect.fnUntraced(function* ({ at, id, text }: Edit) {
   const place = queued()?.job.place
   if (!place) return
   const { prompt: typed } = yield* (yield* Router).resolve(place, {
-    text: text.replace(/^\s*\/(queue|steer|continue)(@\w+)?\s/i, ""),
+    text: text.replace(/^\s*\/(queue|steer|continue|new)(@\w+)?\s/i, ""),
   })
   const run = queued()
   if (run?.job.typed === undefined || typed === "") return

@@ -1,5 +1,6 @@
 import { type Approval, Reply } from "@untether/core"
-import { bold, code, collapsed, inline, italic, type Piece, paragraphs, pre } from "../text/rich.ts"
+import { bold, code, collapsed, inline, type Piece, paragraphs, pre } from "../text/rich.ts"
+import { untappable } from "../text/untappable.ts"
 import type { Ask } from "./asking.ts"
 import { grantFor } from "./grants.ts"
 
@@ -13,13 +14,22 @@ const EXPLAIN = "The user denied this. Do not try another way round: say what yo
 export const visible = (text: string) =>
   text.replace(/(?![\n\t\u200D])[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
 
+/** The path stands above the diff already, so a header that only repeats it is left out. */
+const changes = (diff: string, path: string) => {
+  const text = diff.replaceAll("\r\n", "\n")
+  const [head = ""] = text.split("\n@@ ", 1)
+  const repeats = [`Index: ${path}`, `--- ${path}`, "--- /dev/null", `+++ ${path}`]
+  const idle = head !== text && head.split("\n").every((line) => repeats.includes(line) || /^=+$/.test(line))
+  return idle ? text.slice(head.length + 1) : text
+}
+
 const exhibits = ({ access, subject, diff }: Approval) => [
   {
     name: access === "command" ? "command.txt" : "request.txt",
     text: visible(subject),
     language: access === "command" ? "sh" : undefined,
   },
-  ...(diff ? [{ name: "changes.diff", text: visible(diff.replaceAll("\r\n", "\n")), language: "diff" }] : []),
+  ...(diff ? [{ name: "changes.diff", text: visible(changes(diff, subject)), language: "diff" }] : []),
 ]
 
 /** The parts of a request that are too long for its message. */
@@ -28,7 +38,8 @@ export const approvalDocuments = (approval: Approval) =>
 
 const exhibit = ({ name, text, language }: ReturnType<typeof exhibits>[number]): Piece => {
   if (text.length > SHOWN_UP_TO) return inline("Too long to show here: all of it is in ", code(name), ", above.")
-  return text.length > FOLDED_FROM ? collapsed(pre(text, language)) : pre(text, language)
+  const block = pre(text.replace(/\n$/, ""), language)
+  return text.length > FOLDED_FROM ? collapsed(block) : block
 }
 
 const WANTS = { command: "run a command", edit: "edit", read: "read", other: "use a tool" }
@@ -46,10 +57,10 @@ export const approvalAsk = (engine: string, approval: Approval, grantable: boole
   return {
     body: paragraphs(
       inline("🔐 ", bold(`${who} wants to ${WANTS[approval.access]}`), " · ", code(approval.tool)),
-      approval.reason,
+      approval.reason && untappable(approval.reason),
       ...exhibits(approval).map(exhibit),
-      italic(`${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`),
     ),
+    hint: `${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`,
     buttons: () => [
       [
         { label: "✅ Approve", data: "yes", style: "success" },

@@ -5,7 +5,7 @@ import { newId } from "../ids.ts"
 import { sameAddress } from "../routing/place.ts"
 import { collection } from "../store/collection.ts"
 import { duration, gist } from "../text/format.ts"
-import { paragraphs, type RichText } from "../text/rich.ts"
+import { italic, paragraphs, type RichText } from "../text/rich.ts"
 import { splitText } from "../text/split.ts"
 import type { Address, Message } from "../transport/incoming.ts"
 import { type Button, Transport } from "../transport/transport.ts"
@@ -23,6 +23,8 @@ export interface Decision<A> {
 export interface Ask<A> {
   readonly envelope: Pick<Parcel, "to" | "replyTo" | "origin">
   readonly body: RichText
+  /** How to answer, shown only while it is open. */
+  readonly hint?: string | undefined
   readonly buttons: () => Keyboard
   /** A string is a toast: the ask stays open, and its buttons are drawn again. */
   readonly onTap: (action: string) => Decision<A> | string
@@ -48,7 +50,8 @@ const ROOM_FOR_VERDICT = 250
 export class Asking extends Effect.Service<Asking>()("untether/Asking", {
   effect: Effect.gen(function* () {
     const delivery = yield* Delivery
-    const { limits } = yield* Transport
+    const transport = yield* Transport
+    const { limits } = transport
     const showing = yield* collection("asked", Schema.Null)
     const open = new Map<string, Open>()
 
@@ -67,8 +70,9 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
       const { to } = spec.envelope
       const id = newId()
       const decided = yield* Deferred.make<A>()
-      const parts = splitText(spec.body, { ...limits, length: limits.length - ROOM_FOR_VERDICT })
+      const parts = splitText(spec.body, { length: limits.length - ROOM_FOR_VERDICT, spans: limits.spans - 1 })
       const last = parts.at(-1) ?? spec.body
+      const hinted = paragraphs(last, italic(spec.hint))
       const keyboard = () =>
         spec.buttons().map((row) => row.map((button) => ({ ...button, data: `ask:${button.data}:${id}` })))
       let messageIds: ReadonlyArray<string> = []
@@ -86,14 +90,18 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
         if (typeof reaction !== "string") return Effect.succeed(decide(reaction))
         const [shown, buttons] = [messageIds.at(-1), keyboard()]
         const unchanged = shown === undefined || JSON.stringify(buttons) === before
-        return Effect.as(unchanged ? Effect.void : delivery.revise(to.chat, shown, { body: last, buttons }), reaction)
+        if (unchanged) return Effect.succeed(reaction)
+        return Effect.as(
+          delivery.errand(transport.edit(to.chat, shown, { body: hinted, buttons }, "feedback")),
+          reaction,
+        )
       }
       const text = (typed: string) => void decide(spec.onText(typed))
       open.set(id, { at: to, takesAnyText: spec.takesAnyText ?? false, messageIds: () => messageIds, tap, text })
 
       const parcels = parts.map((body, index) => ({
         ...spec.envelope,
-        body,
+        body: body === last ? hinted : body,
         buttons: body === last ? keyboard() : undefined,
         silent: index > 0,
         fleeting: true,

@@ -1,6 +1,6 @@
 import type { Question } from "@untether/core"
 import { gist } from "../text/format.ts"
-import { bold, inline, italic, lines, paragraphs } from "../text/rich.ts"
+import { bold, inline, lines, paragraphs } from "../text/rich.ts"
 import type { Ask } from "./asking.ts"
 
 const MOST_BUTTONS = 30
@@ -21,8 +21,8 @@ export const questionAsk = (
       inline("❓ ", count > 1 && `${index + 1}/${count} `, bold(text)),
       needsListing &&
         lines(...options.map(({ label, description }) => inline("• ", bold(label), description && `: ${description}`))),
-      multiple && italic("Tick all that apply, then tap Done."),
     ),
+    hint: multiple ? "Tick all that apply, then tap Done." : undefined,
     buttons: () => [
       ...options.slice(0, MOST_BUTTONS).map(({ label }, at) => [
         {

@@ -12,6 +12,8 @@ import type { Context } from "./footer-lines.ts"
 import { type Place, scopeOf } from "./place.ts"
 import { type Route, route, type Surroundings } from "./route.ts"
 
+export const UNBOUND = "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`."
+
 const sessionChoice = ({ sessionId, follows }: Route): SessionChoice => {
   if (sessionId !== undefined) return { _tag: "Given", sessionId }
   return follows === undefined ? { _tag: "Stored" } : { _tag: "OfRun", runId: follows }
@@ -60,10 +62,7 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
 
     /** Where, with what and in which session a routed message runs: all of a job but its id and prompt. */
     const target = Effect.fnUntraced(function* (place: Place, routed: Route) {
-      if (routed.unbound)
-        return yield* problem(
-          "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`, or start your message with `/<project>`.",
-        )
+      if (routed.unbound) return yield* problem(UNBOUND)
       return {
         place,
         owner: routed.owner,

@@ -58,7 +58,9 @@ const body = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
     hint && `💡 ${hint}`,
     note && sentence(note),
   )
-  return said.text.trim() === "" && outcome === "done" ? italic("The agent finished without a message.") : said
+  if (said.text.trim() !== "" || outcome !== "done") return said
+  const command = /^\/[\w:-]+(?=\s|$)/.exec(job.prompt.text)?.[0]
+  return command ? inline("Ran ", code(command), ".") : italic("The agent finished without a message.")
 }
 
 /** A run's last words, as messages. With `overflows`, they hold only the start, and the answer is owed as a document. */

@@ -6,15 +6,11 @@ import { code, inline, join, type Piece } from "../text/rich.ts"
 import type { Run } from "./run.ts"
 
 const QUOTA_ALWAYS_FROM = 70
+const CONTEXT_SHOWN_FROM = 50
 
 /** `done · claude · 2m 10s · step 4`. */
 export const header = (state: string, { job, status, activity }: Run, now: number): string =>
-  dotted(
-    state,
-    job.engine,
-    status.startedAt === undefined ? state === "starting" && "0s" : duration(now - status.startedAt),
-    activity.count > 0 && `step ${activity.count}`,
-  )
+  dotted(state, job.engine, duration(now - (status.startedAt ?? now)), activity.count > 0 && `step ${activity.count}`)
 
 /** `claude-opus-4-6-20260101` is `opus 4.6`, and `openai/gpt-5` is `gpt-5`. */
 export const shortModel = (model: string): string => {
@@ -26,30 +22,27 @@ export const shortModel = (model: string): string => {
 export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage): Piece => {
   const context = describeContext(config, job)
   const model = status.model ?? status.settings?.model.value
-  const fill =
-    usage?.context &&
-    usage.context.size > 0 &&
-    `${Math.round((100 * usage.context.used) / usage.context.size)}% context`
+  const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : 0
   const how = dotted(
     model && shortModel(model),
     status.settings?.reasoning.value,
     status.permissions,
-    fill,
     job.trigger,
+    fill >= CONTEXT_SHOWN_FROM && `${fill}% context`,
   )
   // As code, a branch is not taken for a mention.
   const where = context && inline("dir: ", job.branch ? code(context) : context)
   return (where || how) && inline("🏷 ", join(" | ", [where, how]))
 }
 
-/** `💰$0.42 · 5 tn · 2m 08s · 12.4k/3.2k`, as far as the engine reported it. */
+/** `💰$0.42 · 5 tn · 2m 8s · 12.4k/3.2k`, as far as the engine reported it. */
 export const costLine = ({ costUsd, modelCalls, inputTokens, outputTokens }: Usage, took: number): string | false =>
   Boolean(costUsd || inputTokens) &&
   `💰${dotted(
     costUsd !== undefined && dollars(costUsd),
     Boolean(modelCalls) && `${modelCalls} tn`,
-    duration(took),
-    inputTokens !== undefined && `${tokens(inputTokens)}/${tokens(outputTokens ?? 0)}`,
+    duration(took).replace(/ 0(?=\d)/, " "),
+    Boolean(inputTokens || outputTokens) && `${tokens(inputTokens ?? 0)}/${tokens(outputTokens ?? 0)}`,
   )}`
 
 /** `5h: 45% (2h 15m)`. */

@@ -1,4 +1,4 @@
-import { Effect } from "effect"
+import { Data, Effect } from "effect"
 import { requireAdmin } from "../commands/command.ts"
 import { Engines } from "../engines/engines.ts"
 import { problem } from "../problem.ts"
@@ -23,46 +23,57 @@ export const standing = Effect.fnUntraced(function* (place: Place, named?: strin
   const offered = yield* Offered
   const options = (name: SettingName) =>
     offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
-  return { around, known, engine, settings, options, scope: scopeOf(around.config, place) }
+  return { around, route, known, engine, settings, options, scope: scopeOf(around.config, place) }
 })
 export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
 
+export class NotAChoice extends Data.TaggedError("NotAChoice")<{ readonly message: string }> {}
+
+const CHOICES_NAMED = 12
+
 const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName, typed: string) {
   const setting = SETTINGS[name]
-  if (setting.open) return typed
   const wanted = setting.command?.synonyms?.[typed.toLowerCase()] ?? typed.toLowerCase()
   const engines = yield* Engines
   const unready = name === "engine" ? engines.obstacle(yield* engines.get(wanted)) : undefined
   if (unready) return yield* unready
   const values = (yield* now.options(name)).map(({ value }) => value)
+  const found = values.find((value) => value.toLowerCase() === wanted)
+  if (found !== undefined) return found
+  if (values.length === 0 && setting.open) return typed
   if (values.length === 0)
     return yield* problem(`${now.engine} has no ${setting.title.toLowerCase()} setting for this model.`)
-  return (
-    values.find((value) => value.toLowerCase() === wanted) ??
-    (yield* problem(`\`${typed}\` is not one of the choices: ${values.join(", ")}.`))
-  )
+  const named = `${values.slice(0, CHOICES_NAMED).join(", ")}${values.length > CHOICES_NAMED ? " and more" : ""}`
+  const anyway = setting.open ? " With `set`, any name is taken." : ""
+  return yield* new NotAChoice({ message: `\`${typed}\` is not one of the choices: ${named}.${anyway}` })
 })
+
+interface Change {
+  readonly engine?: string | undefined
+  readonly once?: Once
+  /** Even a setting that is `open` takes only what is listed. */
+  readonly listedOnly?: boolean
+}
 
 /** Sets a setting for the place's scope, or with `undefined` clears it. Returns the confirmation. */
 export const changeSetting = Effect.fnUntraced(function* (
   place: Place,
   name: SettingName,
   typed: string | undefined,
-  { engine, once = (effect) => effect }: { readonly engine?: string | undefined; readonly once?: Once } = {},
+  { engine, once = (effect) => effect, listedOnly }: Change = {},
 ) {
   const setting = SETTINGS[name]
   if (!setting.anyone) yield* requireAdmin(place)
   const before = yield* standing(place, engine)
-  const value = typed === undefined ? undefined : yield* validated(before, name, typed)
+  const value = typed === undefined || (setting.open && !listedOnly) ? typed : yield* validated(before, name, typed)
   // Choosing a level again is how a person goes back to planning.
   if (name === "permissions") yield* (yield* Grants).plans.clear(place.at.chat)
   yield* once((yield* ChoiceStore).update(before.scope, (choices) => choose(choices, name, before.engine, value)))
   if (name === "engine") yield* startAhead(place)
 
-  const { value: inForce = "the engine's default", source } = (yield* standing(place, engine)).settings[name]
+  const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
   const where = before.scope.topic === undefined ? "chat" : "topic"
-  return value === undefined
-    ? `${subject}: back to \`${inForce}\` (${source}).`
-    : `${subject}: \`${value}\` in this ${where}.`
+  if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.`
+  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.`
 })

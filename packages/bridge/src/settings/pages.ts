@@ -23,11 +23,21 @@ const stated = ({ settings }: Standing, name: SettingName): Piece => {
 }
 
 /** The engine's page also says what runs on it, and what each level would choose. */
-const engineDetails = (now: Standing): Piece => {
+const engineDetails = (now: Standing, options: ReadonlyArray<Option>): Piece => {
   const { topic, chat, config } = now.around
-  const levels = { topic: chosen(topic, "engine", ""), chat: chosen(chat, "engine", ""), config: config.default_engine }
-  const defaults = Object.entries(levels).flatMap(([level, engine]) => (engine ? [`${level} ${engine}`] : []))
-  return lines(stated(now, "model"), stated(now, "reasoning"), `Defaults: ${defaults.join(", ")}`)
+  const levels = {
+    topic: chosen(topic, "engine", ""),
+    chat: chosen(chat, "engine", ""),
+    project: config.projects[now.route.context.value.project ?? ""]?.default_engine,
+    config: config.default_engine,
+  }
+  const defaults = Object.entries(levels).flatMap(([level, engine]) => (engine ? [`${engine} (${level})`] : []))
+  return lines(
+    stated(now, "model"),
+    stated(now, "reasoning"),
+    `Defaults: ${defaults.join(", ")}`,
+    `Available: ${options.map(({ value }) => value).join(", ")}`,
+  )
 }
 
 export const settingPage = (
@@ -38,14 +48,15 @@ export const settingPage = (
 ): Content => {
   const { title, about, perEngine, command, open } = SETTINGS[name]
   const shown = options.slice(0, MOST_OPTIONS)
+  const current = now.settings[name].value ?? options.find(({ isDefault }) => isDefault)?.value
   const buttons = shown.map(({ value, label = value }) => ({
-    label: `${value === now.settings[name].value ? "✓ " : ""}${gist(label, 40)}`,
+    label: `${value === current ? "✓ " : ""}${gist(label, 40)}`,
     data: `config:set:${name}=${optionTag(value)}`,
   }))
   return {
     body: paragraphs(
       lines(bold(`${title}${perEngine ? ` · ${now.engine}` : ""}`), about),
-      lines(stated(now, name), name === "engine" && engineDetails(now)),
+      lines(stated(now, name), name === "engine" && engineDetails(now, options)),
       lines(...shown.map(({ value, about: meaning }) => meaning && inline(bold(value), `: ${meaning}`))),
       trouble ? sentence(trouble) : options.length === 0 && italic(`${now.engine} lists no choices.`),
       open && command && inline("For any other: ", code(`/${command.name} set <name>`)),

@@ -7,6 +7,8 @@ export interface Option {
   readonly value: string
   readonly label?: string
   readonly about?: string
+  /** What the engine uses when nothing is chosen. */
+  readonly isDefault?: boolean | undefined
 }
 
 /** What a setting's options may depend on. `models` is filled only for a setting that is `listedByEngine`. */
@@ -66,7 +68,7 @@ const declared = {
     title: "Permissions",
     about: "What the agent may do without asking.",
     options: fixed({
-      plan: "read only, then offer a plan",
+      plan: "read only, until you approve its plan",
       ask: "ask before edits and commands",
       edits: "edit the project, ask for the rest",
       auto: "also what the engine's reviewer passes",
@@ -90,7 +92,7 @@ const declared = {
   model: {
     title: "Model",
     about: "Applies from the next message, to a live session too.",
-    options: ({ models }) => models.map(({ id, name }) => ({ value: id, label: name })),
+    options: ({ models }) => models.map(({ id, name, isDefault }) => ({ value: id, label: name, isDefault })),
     listedByEngine: true,
     open: true,
     perEngine: true,

@@ -3,6 +3,7 @@ import type { Token, Tokens } from "marked"
 import { cleanText } from "./clean.ts"
 import { known } from "./markdown-lexer.ts"
 import { code, inline, join, link, type RichText, type Span } from "./rich.ts"
+import { untappable } from "./untappable.ts"
 
 const MAX_URL_LENGTH = 2048
 const STYLES = { strong: "bold", em: "italic", del: "strike" } as const
@@ -70,7 +71,7 @@ export const renderInline = (tokens: ReadonlyArray<Token>): RichText =>
         case "escape":
           return token.text
         default:
-          return decode(token.raw)
+          return untappable(decode(token.raw))
       }
     }),
   )

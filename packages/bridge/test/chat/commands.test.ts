@@ -82,7 +82,7 @@ describe("a setting", () => {
       expect((yield* command("/agent")).text).toMatch(
         /Engine: smart \(config\)\nModel: big \(chat\)\nReasoning: high \(chat\)/,
       )
-      expect((yield* command("/model clear")).text).toContain("back to the engine's default")
+      expect((yield* command("/model clear")).text).toBe("Model for smart: back to the engine's default.")
       yield* command("/agent set scripted")
       expect((yield* ask("hello")).text).toMatch(/^done · scripted[\s\S]*other · edits/)
     }),
@@ -94,6 +94,14 @@ describe("a setting", () => {
     ["/permissions sometimes", "plan, ask, edits, auto, full"],
     ["/agent set nope", "There is no engine nope"],
     ["/model set", "Usage: /model"],
+    ["/model set scripted", "Usage: /model"],
+    ["/model list", "list is not one of the choices: big"],
+    ["/model BIG", "Model for smart: big"],
+    ["/model set unlisted", "Model for smart: unlisted"],
+    ["/listen never", "all, mentions.\nUsage: /listen"],
+    ["/agent", "Available: scripted, smart"],
+    ["/trigger", "now called /listen"],
+    ["/trigger never", "now called /listen"],
     ["/listen all now", "Usage: /listen"],
     ["/planmode maybe", "Usage: /planmode"],
     ['/model set "open', "A quote is left open"],
@@ -128,7 +136,7 @@ describe("a setting", () => {
       const home = yield* command("/config")
       expect(home.buttons.flat().map(({ label }) => label)).not.toContain("Loop mode: off")
       yield* chat.tap(home, /^Model/)
-      yield* chat.tap(yield* offers(/^Small/), /Small/)
+      yield* chat.tap(yield* offers(/^✓ Big/), /Small/)
       yield* chat.tap(yield* offers(/^✓ Small/), /Back/)
       yield* chat.tap(yield* offers(/^Model: small/), /^Model/)
       yield* chat.tap(yield* offers(/^Clear/), /Clear/)
@@ -144,8 +152,7 @@ describe("a setting", () => {
       const member = { ...GROUP, sender: "2" }
       const page = yield* command("/permissions", member)
       expect(page.text).toContain("Permissions: edits")
-      yield* chat.tap(page, /^full/, "2")
-      yield* chat.waitFor("only its admins")
+      expect(yield* chat.toastFor(yield* chat.tap(page, /^full/, "2"))).toContain("only its admins")
       for (const text of ["/permissions full", "/planmode off", "/restart"])
         expect((yield* command(text, member)).text).toContain("only its admins")
       expect((yield* command("/verbose", member)).text).toContain("Verbose: on")
@@ -177,6 +184,8 @@ describe("topics", () => {
     ["/ctx set nope", "There is no project nope"],
     ["/ctx set app main", "starts with @"],
     ["/ctx set app @a b", "more than is needed"],
+    ["/ctx set app @../x", "not a valid branch name"],
+    ["/topic app @a..b", "not a valid branch name"],
     ["/ctx forget", "Usage: /ctx"],
     ["/topic", "Usage: /topic"],
   ] as const)("answer %s", ([text, wanted]) =>

@@ -197,11 +197,11 @@ describe("progress", () => {
         modelCalls: 5,
         inputTokens: 12_400,
         outputTokens: 320,
-        context: { used: 1, size: 8 },
+        context: { used: 5, size: 8 },
         quota,
       }
       expect((yield* ask(`[[usage: ${JSON.stringify(usage)} ]]`)).text.split("\n").slice(4)).toEqual([
-        "🏷 dir: app | opus 4.6 · edits · 13% context",
+        "🏷 dir: app | opus 4.6 · edits · 63% context",
         "💰$0.0042 · 5 tn · 0s · 12.4k/320",
         "⚡ 5h: 71% (2h 15m) | 7d: 30%",
       ])

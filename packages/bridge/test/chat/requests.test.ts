@@ -40,6 +40,24 @@ describe("an approval", () => {
     }),
   )
 
+  it.scoped("names an edited file once, and drops its hint when settled", () =>
+    Effect.gen(function* () {
+      const { chat, offers } = yield* startTestBridge()
+      const edit = (to: string) =>
+        request({
+          kind: "approval",
+          tool: "Edit",
+          access: "edit",
+          subject: "/a",
+          diff: `--- /a\n+++ ${to}\n@@ -1 +0 @@\n-x\n`,
+        })
+      yield* chat.say(edit("/a") + edit("/dev/null"))
+      yield* chat.tap(yield* offers(/Approve/), /Approve/)
+      expect((yield* chat.waitFor(/Approved$/)).text).toMatch(/Edit\n\n\/a\n\n@@ -1 \+0 @@\n-x\n\n✅ Approved$/)
+      expect((yield* chat.waitFor("+++ /dev/null")).text).toContain("Reply to deny")
+    }),
+  )
+
   it.scoped("is denied by a reply, with that as the reason", () =>
     Effect.gen(function* () {
       const { chat, offers, replyTo, agent } = yield* startTestBridge()
@@ -206,6 +224,17 @@ describe("a plan", () => {
         "edits planless-1",
       ])
       expect(yield* chat.toastFor(yield* chat.tap(answer, /Approve plan/))).toContain("already")
+    }),
+  )
+
+  it.scoped("cannot be approved once the session has a newer answer", () =>
+    Effect.gen(function* () {
+      const { engine, turns } = planless()
+      const { chat, ask } = yield* startTestBridge({ engines: [engine], config: { permissions: "plan" } })
+      const first = yield* ask("/planless [[say: Rename it]]")
+      yield* ask("/planless [[say: Delete it]]")
+      expect(yield* chat.toastFor(yield* chat.tap(first, /Approve plan/))).toContain("newer answer")
+      expect(turns).toHaveLength(2)
     }),
   )
 

@@ -30,13 +30,16 @@ describe("renderMarkdown", () => {
     ["[a][1]\n\n[1]: https://a.io", "a\n\n[1]: https://a.io", ["link|a|https://a.io/"]],
     ["a &amp; b&#27;\\\nc \\*\n\n---", "a & b\nc *\n\n──────────", []],
     ["a\n\n```\n```", "a", []],
+    ["GET /new, @scope/pkg.", "GET /new, @scope/pkg.", ["code|/new", "code|@scope/pkg"]],
+    ["**see main.py** (/a/b.md)", "see main.py (/a/b.md)", ["bold|see ", "code|main.py", "code|/a/b.md"]],
   ])("renders %j", (source, text, spans) => {
     expect(renderMarkdown(source).text).toBe(text)
     expect(looks(source)).toEqual(spans)
   })
 
   it.each([
-    "pkg/__init__.py and __main__",
+    "pkg/__init__.js and __main__",
+    "and/or 1/2 /usr/bin/env a.json run.shell é/new",
     "2*3*4 and 2**3**4",
     "~5 to 7~ in ~/a",
     "src/*.ts and lib/*.js",
