@@ -19,7 +19,7 @@ const HINTS: Partial<Record<FailureKind, (engine: string) => string>> = {
   login: (engine) => `Sign in to ${engine} on that machine, then send your message again.`,
   limit: () => "That is a usage or rate limit. Try again once it has lifted.",
   network: () => "The engine could not reach its provider. Check that machine's connection, then try again.",
-  "session-locked": () => "A terminal has this session open. Close it there and try again, or go on in a copy.",
+  "session-locked": () => "Try again waits for it to come free. A copy keeps the conversation so far.",
 }
 
 export interface FinalView {
