@@ -1,4 +1,4 @@
-import { Effect, type Scope, Stream } from "effect"
+import { type Duration, Effect, Exit, type Scope, Stream } from "effect"
 import { isRequest } from "./actions.ts"
 import { lawful } from "./contract.ts"
 import type { DriverSession, Engine, EngineMisconfigured } from "./engine.ts"
@@ -26,7 +26,20 @@ const admit = (...given: Parameters<typeof refusal>): Effect.Effect<void, Engine
   return message ? Effect.fail(new EngineError({ kind: "other", message })) : Effect.void
 }
 
-const underContract = (engine: Engine, inner: DriverSession, opening: Settings): Session => {
+/** MCP servers can make a start very slow. */
+const LONGEST_START = "5 minutes"
+const LONGEST_REPLY = "10 seconds"
+
+/** An engine that has wedged must not take its caller with it. */
+const within = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Duration.DurationInput, otherwise: B) =>
+  Effect.timeoutTo(Effect.interruptible(call), {
+    duration,
+    onSuccess: (value): A | B => value,
+    onTimeout: () => otherwise,
+  })
+
+const underContract = (engine: Engine, inner: DriverSession, opening: Settings, scope: Scope.Scope): Session => {
+  const { respond, reusable } = inner
   const interrupt = inner.interrupt ?? Effect.void
   let briefed = engine.capabilities.instructions === true
   const brief = (prompt: Prompt, { instructions }: Settings): Prompt => {
@@ -45,15 +58,21 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings):
             return event
           }),
           // A turn that nobody listens to any more must not go on working.
-          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : interrupt))),
+          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : within(interrupt, LONGEST_REPLY, undefined)))),
         )
       }),
     expect: inner.expect ?? (() => Effect.void),
     unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawful(engine.id, turn)),
-    respond: inner.respond ?? (() => Effect.succeed(false)),
+    // In the session's own fiber: settling a request often ends whoever waited on it, which must not cut the reply short.
+    respond: (id, reply) =>
+      Effect.interruptible(respond?.(id, reply) ?? Effect.succeed(false)).pipe(
+        Effect.forkIn(scope),
+        Effect.flatMap((sending) => sending.await),
+        Effect.flatMap((exit) => (Exit.isInterrupted(exit) ? Effect.succeed(false) : exit)),
+      ),
     steer: inner.steer ?? (() => Effect.succeed(false)),
     interrupt,
-    reusable: inner.reusable ?? (() => Effect.succeed(false)),
+    reusable: (settings) => (reusable ? within(reusable(settings), LONGEST_REPLY, false) : Effect.succeed(false)),
     busy: inner.busy ?? Effect.succeed(false),
     commands: inner.commands ?? Effect.succeed([]),
   }
@@ -90,11 +109,17 @@ export const makeRunner = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Runner, EngineMisconfigured, Scope.Scope> {
   const make = yield* engine.configure(given.options ?? {})
   const driver = yield* make(given.host ?? makeHost(engine, given))
+  const neverStarted = () =>
+    new EngineError({
+      kind: "other",
+      message: `${engine.title} did not start in ${LONGEST_START}. Try it in a terminal.`,
+    })
   const open: Runner["open"] = (options) =>
     admit(engine, undefined, options.settings).pipe(
-      Effect.flatMap(() => driver.open(options)),
+      Effect.flatMap(() => within(driver.open(options), LONGEST_START, undefined)),
+      Effect.filterOrFail((inner) => inner !== undefined, neverStarted),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
-      Effect.map((inner) => underContract(engine, inner, options.settings)),
+      Effect.zipWith(Effect.scope, (inner, scope) => underContract(engine, inner, options.settings, scope)),
     )
   const run: Runner["run"] = (request) => runOnce(open, { ...request, model: request.model ?? driver.defaults?.model })
   return { ...driver, id: engine.id, capabilities: engine.capabilities, open, run }

@@ -1,4 +1,4 @@
-import { Clock, Duration, Effect, ExecutionStrategy, Exit, FiberMap, Scope, Stream } from "effect"
+import { Duration, Effect, ExecutionStrategy, Exit, FiberMap, Schedule, Scope, Stream } from "effect"
 import { fingerprint } from "./disk.ts"
 import type { RunEvent } from "./events.ts"
 import type { Runner, Session, SessionOptions } from "./runner.ts"
@@ -27,188 +27,186 @@ export interface Tenant {
 interface Entry {
   readonly runner: Runner
   readonly cwd: string
-  readonly scope: Scope.CloseableScope
+  /** Open while nothing holds it, and once it has gone. */
   readonly free: Effect.Latch
+  /** A lease, a turn of the engine's own, and its closing each hold it. */
+  holds: number
+  /** It is to be closed as soon as nothing holds it. */
+  discarded: boolean
+  usedAt: number
   sessionId: string | undefined
+  scope?: Scope.CloseableScope
   session?: Session
   tenant?: Tenant
   /** For a process started ahead, the state of its start-up files at the time. */
   startedOn?: string | undefined
-  leased: boolean
-  discarded: boolean
-  ownTurns: number
-  usedAt: number
 }
 
 const AHEAD_FOR = Duration.minutes(2)
 const BUSY_RECHECK = Duration.seconds(30)
 
+const newEntry = (runner: Runner, { cwd, resume, fork }: SessionOptions): Entry => ({
+  runner,
+  cwd,
+  free: Effect.unsafeMakeLatch(),
+  holds: 0,
+  discarded: false,
+  usedAt: 0,
+  sessionId: fork ? undefined : resume,
+})
+
+const isIdle = (entry: Entry) => entry.holds === 0
+const isBusy = (entry: Entry) => entry.session?.busy ?? Effect.succeed(false)
+const startupState = ({ runner, cwd }: Entry) => fingerprint(runner.startupFiles?.(cwd) ?? [])
+
+const hold = (entry: Entry) => {
+  entry.holds++
+  entry.free.unsafeClose()
+}
+
+/** Whether this is the session that is asked for or, for a new one, a process that was started ahead for it. */
+const matches = (entry: Entry, runner: Runner, { cwd, resume, fork }: SessionOptions) => {
+  if (entry.runner.id !== runner.id || fork) return false
+  if (resume !== undefined) return entry.sessionId === resume
+  return entry.sessionId === undefined && entry.cwd === cwd && !entry.tenant && !entry.discarded
+}
+
+/** Its live session, if that can still serve these options. */
+const reusable = Effect.fnUntraced(function* (entry: Entry, runner: Runner, { cwd, settings }: SessionOptions) {
+  const { session, startedOn } = entry
+  entry.startedOn = undefined
+  if (!session || entry.discarded || entry.runner !== runner || entry.cwd !== cwd) return undefined
+  if (startedOn !== undefined && startedOn !== (yield* startupState(entry))) return undefined
+  return (yield* session.reusable(settings)) ? session : undefined
+})
+
+const leaseOf = (entry: Entry, session: Session): Lease => {
+  const learnId = (event: RunEvent) => {
+    if (event._tag !== "Action") entry.sessionId = event.sessionId ?? entry.sessionId
+    return event
+  }
+  return {
+    session: { ...session, run: (prompt, settings) => Stream.map(session.run(prompt, settings), learnId) },
+    discard: Effect.sync(() => {
+      entry.discarded = true
+    }),
+  }
+}
+
 /** Keeps sessions live between turns, and starts them ahead. A session is leased to one caller at a time. */
 export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolLimits>) {
   const poolScope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.parallel)
+  const clock = yield* Effect.clock
   const timers = yield* FiberMap.make<Entry>()
   const entries = new Set<Entry>()
 
-  const isIdle = (entry: Entry) => !entry.leased && entry.ownTurns === 0
-  const startupState = ({ runner, cwd }: Entry) => fingerprint(runner.startupFiles?.(cwd) ?? [])
-  const take = (entry: Entry) => {
-    entry.leased = true
-    entry.free.unsafeClose()
-  }
-
   // It stays listed while it closes, so that nobody resumes the session under a process that is still writing it.
   const close = (entry: Entry) =>
-    Effect.suspend(() => {
-      take(entry)
-      entry.discarded = true
-      return Scope.close(entry.scope, Exit.void)
-    }).pipe(
+    FiberMap.remove(timers, entry).pipe(
+      Effect.zipRight(entry.scope ? Scope.close(entry.scope, Exit.void) : Effect.void),
       Effect.ensuring(Effect.sync(() => entries.delete(entry))),
       Effect.ensuring(entry.free.open),
-      Effect.uninterruptible,
     )
+
+  /** Closes those that are idle, and returns them. It goes on in the background, where no caller can cut it short. */
+  const retire = (chosen: ReadonlyArray<Entry>) =>
+    Effect.suspend(() => {
+      const idle = chosen.filter(isIdle)
+      for (const entry of idle) {
+        entry.discarded = true
+        hold(entry)
+      }
+      return Effect.forEach(idle, (entry) => Effect.as(Effect.forkIn(close(entry), poolScope), entry))
+    }).pipe(Effect.uninterruptible)
 
   const expire = Effect.fnUntraced(function* (entry: Entry) {
     const { idle, backgroundHold } = yield* limits
     yield* Effect.sleep(entry.tenant ? idle : AHEAD_FOR)
-    const untilQuiet = Effect.repeat(Effect.tap(entry.session?.busy ?? Effect.succeed(false), pauseIf), {
-      while: Boolean,
-    })
-    yield* Effect.timeoutOption(untilQuiet, backgroundHold)
-    if (isIdle(entry)) yield* close(entry)
-  })
-  const pauseIf = (busy: boolean) => (busy ? Effect.sleep(BUSY_RECHECK) : Effect.void)
+    const quiet = Effect.repeat(isBusy(entry), { while: Boolean, schedule: Schedule.spaced(BUSY_RECHECK) })
+    yield* Effect.timeoutOption(quiet, backgroundHold)
+    yield* retire([entry])
+  }, Effect.interruptible)
 
-  const rest = Effect.fnUntraced(function* (entry: Entry) {
-    entry.usedAt = yield* Clock.currentTimeMillis
+  const letGo = Effect.fnUntraced(function* (entry: Entry) {
+    entry.holds--
+    entry.usedAt = clock.unsafeCurrentTimeMillis()
     if (!isIdle(entry)) return
-    if (entry.discarded) take(entry)
-    yield* FiberMap.run(timers, entry, entry.discarded ? close(entry) : Effect.interruptible(expire(entry)))
+    if (entry.discarded || !entry.session) return yield* Effect.asVoid(retire([entry]))
+    entry.free.unsafeOpen()
+    yield* FiberMap.run(timers, entry, expire(entry))
   })
-
-  const release = (entry: Entry) =>
-    Effect.suspend(() => {
-      entry.leased = false
-      entry.discarded ||= entry.session === undefined
-      return Effect.zipRight(
-        rest(entry),
-        Effect.when(entry.free.open, () => !entry.leased),
-      )
-    })
-
-  const leaseOf = (entry: Entry, session: Session): Lease => ({
-    session: { ...session, run: (prompt, settings) => learnId(entry, session.run(prompt, settings)) },
-    discard: Effect.sync(() => {
-      entry.discarded = true
-    }),
-  })
-
-  const learnId = (entry: Entry, turn: Stream.Stream<RunEvent>) =>
-    Stream.map(turn, (event) => {
-      if (event._tag !== "Action") entry.sessionId = event.sessionId ?? entry.sessionId
-      return event
-    })
 
   const open = Effect.fnUntraced(function* (entry: Entry, options: SessionOptions) {
+    entry.scope = yield* Scope.fork(poolScope, ExecutionStrategy.sequential)
     const session = yield* Scope.extend(entry.runner.open(options), entry.scope)
-    entry.session = session
     const hear = (turn: Stream.Stream<RunEvent>) =>
       Effect.acquireUseRelease(
-        Effect.sync(() => entry.ownTurns++),
+        Effect.sync(() => hold(entry)),
         () => entry.tenant?.onTurn(turn, leaseOf(entry, session)) ?? Effect.void,
-        () =>
-          Effect.zipRight(
-            Effect.sync(() => entry.ownTurns--),
-            rest(entry),
-          ),
+        () => letGo(entry),
       )
     yield* Effect.forkIn(Effect.interruptible(Stream.runForEach(session.unprompted, hear)), entry.scope)
+    entry.session = session
     return session
   })
 
   const makeRoom = Effect.gen(function* () {
-    const surplus = entries.size - (yield* limits).sessions
+    const surplus = [...entries].filter(({ discarded }) => !discarded).length - (yield* limits).sessions
     if (surplus <= 0) return
-    const idle = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
-    const quiet = yield* Effect.filter(idle, (entry) => entry.session?.busy ?? Effect.succeed(false), { negate: true })
-    for (const entry of quiet.slice(0, surplus).filter(isIdle)) {
-      entry.discarded = true
-      yield* rest(entry)
-    }
+    const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
+    yield* retire((yield* Effect.filter(oldestFirst, isBusy, { negate: true })).slice(0, surplus))
   })
 
-  const find = (runner: Runner, { cwd, resume, fork }: SessionOptions) =>
-    [...entries].find((entry) =>
-      entry.runner.id !== runner.id || fork
-        ? false
-        : resume === undefined
-          ? entry.sessionId === undefined && entry.cwd === cwd && !entry.tenant && !entry.discarded
-          : entry.sessionId === resume,
-    )
-
-  /** Takes the entry for a session, a new one if there is none. Nothing between the look and the taking yields. */
-  const claim = Effect.fnUntraced(function* (runner: Runner, options: SessionOptions, tenant: Tenant | undefined) {
-    const scope = yield* Scope.fork(poolScope, ExecutionStrategy.sequential)
-    let found = find(runner, options)
-    while (found?.leased) {
-      yield* Effect.interruptible(found.free.await).pipe(Effect.onInterrupt(() => Scope.close(scope, Exit.void)))
-      found = find(runner, options)
-    }
-    const entry: Entry = found ?? {
-      ...{ runner, scope, cwd: options.cwd, sessionId: options.fork ? undefined : options.resume },
-      ...{ free: Effect.unsafeMakeLatch(), leased: true, discarded: false, ownTurns: 0, usedAt: 0 },
-    }
-    take(entry)
+  /** Waits for a session's entry to be idle, or makes one, and holds it. Nothing between look and hold yields. */
+  const claim = Effect.fnUntraced(function* (runner: Runner, options: SessionOptions, tenant?: Tenant) {
+    const find = () => [...entries].find((entry) => matches(entry, runner, options))
+    let found = find()
+    for (; found && !isIdle(found); found = find()) yield* Effect.interruptible(found.free.await)
+    const entry = found ?? newEntry(runner, options)
+    hold(entry)
     entries.add(entry)
     if (tenant) entry.tenant = tenant
-    yield* found ? Effect.zipRight(Scope.close(scope, Exit.void), FiberMap.remove(timers, entry)) : makeRoom
+    yield* found ? FiberMap.remove(timers, entry) : makeRoom
     return entry
-  })
-
-  const fits = Effect.fnUntraced(function* (entry: Entry, session: Session, runner: Runner, options: SessionOptions) {
-    if (entry.discarded || entry.runner !== runner || entry.cwd !== options.cwd) return false
-    if (entry.startedOn !== undefined && entry.startedOn !== (yield* startupState(entry))) return false
-    return yield* session.reusable(options.settings)
   })
 
   /** Waits until the session is free, and holds it for the scope. */
   const lease = Effect.fnUntraced(function* (runner: Runner, options: SessionOptions, tenant: Tenant) {
     for (;;) {
-      const entry = yield* Effect.acquireRelease(claim(runner, options, tenant), (held) =>
-        entries.has(held) ? release(held) : Effect.void,
-      )
-      if (!entry.session) return leaseOf(entry, yield* open(entry, options))
-      const reuse = yield* fits(entry, entry.session, runner, options)
-      entry.startedOn = undefined
-      if (reuse) return leaseOf(entry, entry.session)
-      yield* close(entry)
+      const entry = yield* claim(runner, options, tenant)
+      const ready = entry.scope ? reusable(entry, runner, options) : open(entry, options)
+      const session = yield* Effect.onError(Effect.interruptible(ready), () => letGo(entry))
+      if (session) {
+        yield* Effect.addFinalizer(() => letGo(entry))
+        return leaseOf(entry, session)
+      }
+      entry.discarded = true
+      yield* letGo(entry)
+      yield* Effect.interruptible(entry.free.await)
     }
-  })
+  }, Effect.uninterruptible)
 
   /** Starts a session's process in the background, because a prompt is likely to come. */
-  const startAhead = (runner: Runner, given: SessionOptions) =>
+  const startAhead = (runner: Runner, options: SessionOptions) =>
     Effect.acquireUseRelease(
-      claim(runner, given, undefined),
+      claim(runner, options),
       Effect.fnUntraced(function* (entry) {
-        if (entry.session) return
+        if (entry.scope) return
         entry.startedOn = yield* startupState(entry)
-        yield* open(entry, given)
+        yield* open(entry, options)
       }),
-      release,
+      letGo,
     ).pipe(Effect.interruptible, Effect.forkIn(poolScope), Effect.asVoid)
 
   return {
     lease,
     startAhead,
     /** Closes the idle sessions that are chosen by their last tenant or their id, and counts them. */
-    closeIdle: (
-      chosen: (tenant: string | undefined, sessionId: string | undefined) => boolean,
-    ): Effect.Effect<number> =>
-      Effect.suspend(() => {
-        const idle = [...entries].filter((entry) => isIdle(entry) && chosen(entry.tenant?.name, entry.sessionId))
-        for (const entry of idle) take(entry)
-        return Effect.as(Effect.forEach(idle, close, { concurrency: "unbounded" }), idle.length)
-      }),
+    closeIdle: Effect.fnUntraced(function* (chosen: (tenant?: string, sessionId?: string) => boolean) {
+      const closing = yield* retire([...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId)))
+      for (const { free } of closing) yield* free.await
+      return closing.length
+    }),
     /** Whether a process now holds this session for somebody. Nobody hears the turns of one started ahead. */
     isLive: (engine: string, sessionId: string) =>
       Effect.sync(() =>

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
-import { Deferred, Effect, Fiber, Mailbox, type Scope, Stream, TestClock } from "effect"
+import { Deferred, Effect, Fiber, Mailbox, type Scope, Stream, Supervisor, TestClock } from "effect"
 import { type Lease, makePool, makeRunner, type RunEvent, type SessionOptions } from "../src/index.ts"
 import { engineOf, events, scratch, until } from "./helpers.ts"
 
@@ -155,5 +155,40 @@ it.scoped("idle sessions can be closed by tenant", () =>
     yield* Effect.all([use(), use({}, undefined, "other")])
     expect(yield* pool.closeIdle((name) => name === "other")).toBe(1)
     expect(log).toEqual(["open s1", "open s2", "close s2"])
+  }),
+)
+
+it.scoped("a lease waits for a turn of the engine's own, rather than closing the session under it", () =>
+  Effect.gen(function* () {
+    const { use, log, logged, own, engineIs } = yield* setUp()
+    const end = yield* Deferred.make<RunEvent>()
+    yield* Effect.all([use(), own.offer(Stream.fromEffect(end)), logged("heard")])
+    engineIs.reusable = false
+    const next = yield* Effect.fork(use({ resume: "s1" }))
+    yield* TestClock.adjust("1 minute")
+    expect(log).toEqual(["open s1", "heard"])
+    yield* Effect.all([Deferred.succeed(end, events.done()), Fiber.join(next)])
+    expect(log.slice(2)).toEqual(["close s1", "open s1"])
+  }),
+)
+
+it.scoped("sessions are closed even if whoever asked for that leaves", () =>
+  Effect.gen(function* () {
+    const { pool, use, log } = yield* setUp()
+    yield* Effect.all([use(), use()])
+    const closing = yield* Effect.fork(pool.closeIdle(() => true))
+    yield* Effect.zipRight(Effect.yieldNow(), Fiber.interrupt(closing))
+    yield* Effect.all([use({ resume: "s1" }), use({ resume: "s2" })])
+    expect(log.filter((line) => line.startsWith("close"))).toHaveLength(2)
+  }),
+)
+
+it.scoped("a closed session leaves no timer to keep it in memory", () =>
+  Effect.gen(function* () {
+    const { pool, use } = yield* setUp()
+    const fibers = yield* Supervisor.track
+    yield* Effect.supervised(use(), fibers)
+    yield* Effect.all([pool.closeIdle(() => true), TestClock.adjust("1 second")])
+    expect(yield* fibers.value).toHaveLength(0)
   }),
 )
