@@ -8,7 +8,7 @@ export const makeLanes = Effect.gen(function* () {
   const waiting = new Map<string, Array<Effect.Effect<void>>>()
 
   const work = Effect.fnUntraced(function* (key: string, lane: Array<Effect.Effect<void>>) {
-    for (let next = lane.shift(); next; next = lane.shift()) yield* Effect.catchAllDefect(next, Effect.logError)
+    for (let next = lane.shift(); next; next = lane.shift()) yield* Effect.catchAllCause(next, Effect.logError)
     waiting.delete(key)
   })
 

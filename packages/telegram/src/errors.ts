@@ -31,7 +31,7 @@ const REASONS: ReadonlyArray<readonly [Refused["reason"], RegExp]> = [
   ["message-gone", /message to edit not found|message can't be edited|MESSAGE_ID_INVALID/i],
   ["topic-gone", /message thread not found|TOPIC_DELETED|TOPIC_ID_INVALID/i],
   ["topic-closed", /TOPIC_CLOSED/i],
-  ["chat-gone", /chat not found/i],
+  ["chat-gone", /chat not found|rights to send (a message|text)|CHAT_WRITE_FORBIDDEN|CHAT_RESTRICTED/i],
   ["too-big", /(message|text|caption) is too long|MESSAGE_TOO_LONG|file is too big|too large/i],
 ]
 

@@ -47,6 +47,7 @@ it.scoped.each([
     { code: 400, message: "upgraded", movedTo: -1009 },
     { reason: "chat-moved", movedTo: "-1009" },
   ],
+  [{ code: 400, message: "not enough rights to send text messages to the chat" }, { reason: "chat-gone" }],
   [{ code: 403, message: "bot was blocked by the user" }, { reason: "chat-gone" }],
   [{ code: 401, message: "Unauthorized" }, { _tag: "Unreachable" }],
 ] as const)("a refusal is reported after one attempt: %j", ([refusal, expected]) =>

@@ -1,8 +1,8 @@
-import { Effect, Schedule } from "effect"
+import { Data, Effect, Schedule } from "effect"
 import { ChoiceStore } from "../store/choices.ts"
 import { Moves } from "../store/moves.ts"
 import { inline, italic, paragraphs, sentence } from "../text/rich.ts"
-import { type Refused, Transport, type TransportError } from "../transport/transport.ts"
+import { Refused, Transport, type TransportError } from "../transport/transport.ts"
 import { fitted, type Parcel } from "./parcel.ts"
 
 const BACKOFF = Schedule.union(Schedule.exponential("250 millis"), Schedule.spaced("8 seconds"))
@@ -17,53 +17,76 @@ export const throughOutages = <A, R>(call: Effect.Effect<A, TransportError, R>):
 
 export interface Arrival {
   readonly chat: string
-  readonly id: string
+  /** Several, if it had to be split. None, if no way was left. */
+  readonly ids: ReadonlyArray<string>
   /** The message that is now to be deleted. */
   readonly replaces: string | undefined
 }
 
-/** Gets one parcel to its reader by whatever way is left. `undefined` means that there was none. */
+/** The chat takes nothing from the bot at present. That can change, as when a person unblocks it. */
+export class ShutOut extends Data.TaggedError("ShutOut") {}
+
+const FILE_RETRIES = 20
+const SMALLEST_PART = 256
+
+/** Gets one parcel to its reader by whatever way is left. */
 export const makeCourier = Effect.gen(function* () {
   const transport = yield* Transport
   const choices = yield* ChoiceStore
   const moves = yield* Moves
 
-  const attempt = ({ to, body, buttons, edits, replyTo, silent, file }: Parcel) =>
-    edits === undefined
-      ? transport.send(to, { body, buttons }, { priority: "answer", replyTo, silent, file })
-      : Effect.as(transport.edit(to.chat, edits, { body, buttons }, "answer"), edits)
+  const reachable = Effect.retry(transport.connect, BACKOFF)
 
-  const elsewhere = Effect.fnUntraced(function* (parcel: Parcel, { reason, movedTo }: Refused) {
-    const { to, file } = parcel
-    if (movedTo !== undefined && movedTo !== to.chat) return yield* Effect.as(moves.move(to.chat, movedTo), parcel)
-    if (parcel.edits !== undefined) return { ...parcel, edits: undefined, replaces: parcel.edits }
-    if (to.topic !== undefined && (reason === "topic-gone" || reason === "topic-closed")) {
-      if (reason === "topic-gone") yield* choices.remove(to)
-      const note = italic(reason === "topic-gone" ? "(from a deleted topic)" : "(from a closed topic)")
-      const noted = paragraphs(parcel.body, note)
-      const body = file || fitted({ ...parcel, body: noted }, transport.limits).length > 1 ? parcel.body : noted
-      return { ...parcel, body, to: { chat: to.chat }, replyTo: undefined }
-    }
+  /** A proxy may cut off every large upload, which must not hold the chat up for ever. Outages are not counted. */
+  const upload = (call: Effect.Effect<string, TransportError>) =>
+    call.pipe(
+      Effect.tapErrorTag("Unreachable", () => Effect.orDie(reachable)),
+      Effect.retry({ schedule: BACKOFF, times: FILE_RETRIES, while: (error) => error._tag === "Unreachable" }),
+      Effect.catchTag("Unreachable", ({ message }) => new Refused({ reason: "other", message })),
+    )
+
+  const attempt = ({ to, body, buttons, edits, replyTo, silent, file }: Parcel) => {
+    if (edits !== undefined)
+      return Effect.as(throughOutages(transport.edit(to.chat, edits, { body, buttons }, "answer")), edits)
+    const call = transport.send(to, { body, buttons }, { priority: "answer", replyTo, silent, file })
+    return file ? upload(call) : throughOutages(call)
+  }
+
+  const outOfTopic = (parcel: Parcel, note: string): Parcel => {
+    const noted = { ...parcel, body: paragraphs(parcel.body, italic(note)) }
+    const fits = !parcel.file && fitted(noted, transport.limits).length === 1
+    return { ...(fits ? noted : parcel), to: { chat: parcel.to.chat }, replyTo: undefined }
+  }
+
+  /** What to send in place of a parcel that was refused. */
+  const instead = Effect.fnUntraced(function* (
+    parcel: Parcel,
+    { reason, message, movedTo }: Refused,
+  ): Effect.fn.Return<ReadonlyArray<Parcel>, ShutOut> {
+    const { to, body, file } = parcel
+    if (movedTo !== undefined && movedTo !== to.chat) return yield* Effect.as(moves.move(to.chat, movedTo), [parcel])
+    if (parcel.edits !== undefined) return [{ ...parcel, edits: undefined, replaces: parcel.edits }]
+    if (to.topic !== undefined && reason === "topic-gone")
+      return yield* Effect.as(choices.remove(to), [outOfTopic(parcel, "(from a deleted topic)")])
+    if (to.topic !== undefined && reason === "topic-closed") return [outOfTopic(parcel, "(from a closed topic)")]
+
+    yield* Effect.logWarning(`A message to chat ${to.chat} was refused: ${message}`)
+    if (reason === "chat-gone" || reason === "topic-closed") return yield* new ShutOut()
+    if (file) return [{ to, body: inline("⚠️ ", sentence(`\`${file.name}\` could not be sent: ${message}`)) }]
+    if (reason === "too-big" && body.text.length > SMALLEST_PART)
+      return fitted(parcel, { ...transport.limits, length: Math.ceil(body.text.length / 2) })
+    return parcel.buttons ? [{ ...parcel, buttons: undefined }] : []
   })
 
-  const carry = (given: Parcel): Effect.Effect<Arrival | undefined> => {
+  const carry = (given: Parcel): Effect.Effect<Arrival, ShutOut> => {
     const chat = moves.current(given.to.chat)
     const oldIds = { edits: undefined, replaces: undefined, replyTo: undefined }
     const parcel = chat === given.to.chat ? given : { ...given, ...oldIds, to: { ...given.to, chat } }
-    const giveUp = ({ reason, message }: Refused) => {
-      const { file, to } = parcel
-      const warning = Effect.logWarning(`A message to chat ${chat} was refused: ${message}`)
-      if (!file || reason === "chat-gone") return warning
-      return Effect.zipRight(
-        warning,
-        carry({ to, body: inline("⚠️ ", sentence(`\`${file.name}\` could not be sent: ${message}`)) }),
-      )
-    }
-    return Effect.matchEffect(throughOutages(attempt(parcel)), {
-      onSuccess: (id) => Effect.succeed({ chat, id, replaces: parcel.replaces }),
+    return Effect.matchEffect(attempt(parcel), {
+      onSuccess: (id) => Effect.succeed({ chat, ids: [id], replaces: parcel.replaces }),
       onFailure: (refusal) =>
-        Effect.flatMap(elsewhere(parcel, refusal), (next) =>
-          next ? carry(next) : Effect.as(giveUp(refusal), undefined),
+        Effect.flatMap(instead(parcel, refusal), Effect.forEach(carry)).pipe(
+          Effect.map((parts) => ({ chat, replaces: undefined, ...parts.at(-1), ids: parts.flatMap(({ ids }) => ids) })),
         ),
     })
   }

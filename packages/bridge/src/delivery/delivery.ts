@@ -1,5 +1,6 @@
 import { Deferred, Effect, FiberSet, Schema } from "effect"
 import { makeLanes } from "../lanes.ts"
+import { LIMITS } from "../limits.ts"
 import { addressKey } from "../routing/place.ts"
 import { collection } from "../store/collection.ts"
 import { Database } from "../store/database.ts"
@@ -7,12 +8,18 @@ import { origins } from "../store/origins.ts"
 import { type Piece, rich } from "../text/rich.ts"
 import type { Address } from "../transport/incoming.ts"
 import { type Content, Transport, type TransportError } from "../transport/transport.ts"
-import { makeCourier, throughOutages } from "./courier.ts"
+import { type Arrival, makeCourier, throughOutages } from "./courier.ts"
 import { fitted, Parcel } from "./parcel.ts"
 import { Spool } from "./spool.ts"
 
 /** Waits until parcels are done with, and gives the ids of the messages that arrived. */
 export type Receipt = Effect.Effect<ReadonlyArray<string>>
+
+/** `seq` is its row, unless it is fleeting. */
+interface Owed {
+  readonly parcel: Parcel
+  readonly seq: number | undefined
+}
 
 const ParcelJson = Schema.parseJson(Parcel)
 const Stored = Schema.Struct({ seq: Schema.Number, parcel: ParcelJson })
@@ -43,25 +50,44 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
     const remove = (chat: string, id: string) =>
       Effect.zipRight(stale.set(chat, id, null), errand(transport.remove(chat, id), stale.remove(chat, id)))
 
-    const deliver = Effect.fnUntraced(function* (parcel: Parcel, seq: number | undefined) {
-      const arrival = yield* carry(parcel)
-      const forget = Effect.gen(function* () {
+    const forget = Effect.fnUntraced(function* ({ parcel, seq }: Owed, arrival?: Arrival) {
+      const record = Effect.gen(function* () {
         if (seq !== undefined) yield* run(sql`DELETE FROM deliveries WHERE seq = ${seq}`)
-        if (arrival && parcel.origin) yield* told.set(arrival.chat, arrival.id, parcel.origin)
-        if (arrival?.replaces !== undefined) yield* remove(arrival.chat, arrival.replaces)
+        if (!arrival) return
+        const { origin } = parcel
+        if (origin) yield* Effect.forEach(arrival.ids, (id) => told.set(arrival.chat, id, origin))
+        if (arrival.replaces !== undefined) yield* remove(arrival.chat, arrival.replaces)
       })
-      yield* Effect.catchAllDefect(transaction(forget), Effect.logError)
+      yield* Effect.catchAllDefect(transaction(record), Effect.logError)
       if (parcel.file) yield* spool.discard(parcel.file.path)
-      return arrival ? [arrival.id] : []
     })
 
-    const dispatch = Effect.fnUntraced(function* (parcel: Parcel, seq: number | undefined) {
-      const receipt = yield* Deferred.make<ReadonlyArray<string>>()
-      const task = Effect.intoDeferred(
-        Effect.catchAllDefect(deliver(parcel, seq), (defect) => Effect.as(Effect.logError(defect), [])),
-        receipt,
+    const hand = (owed: Owed) => Effect.tap(carry(owed.parcel), (arrival) => forget(owed, arrival))
+
+    /** By address, what was refused because the bot is shut out. The next parcel there tries these first. */
+    const held = new Map<string, Array<Owed>>()
+
+    const hold = Effect.fnUntraced(function* (key: string, owed: Owed) {
+      if (owed.seq === undefined) return yield* forget(owed)
+      const all = [...(held.get(key) ?? []), owed]
+      held.set(key, all.slice(-LIMITS.messagesHeld))
+      for (const oldest of all.slice(0, -LIMITS.messagesHeld)) yield* forget(oldest)
+    })
+
+    const deliver = (key: string, owed: Owed) =>
+      Effect.gen(function* () {
+        for (const earlier = held.get(key) ?? []; earlier[0]; earlier.shift()) yield* hand(earlier[0])
+        held.delete(key)
+        return (yield* hand(owed)).ids
+      }).pipe(
+        Effect.catchTag("ShutOut", () => Effect.as(hold(key, owed), [])),
+        Effect.catchAllDefect((defect) => Effect.as(Effect.logError(defect), [])),
       )
-      yield* afterCommit(lanes.push(addressKey(parcel.to), Effect.asVoid(task)))
+
+    const dispatch = Effect.fnUntraced(function* (owed: Owed) {
+      const receipt = yield* Deferred.make<ReadonlyArray<string>>()
+      const key = addressKey(owed.parcel.to)
+      yield* afterCommit(lanes.push(key, Effect.asVoid(Effect.intoDeferred(deliver(key, owed), receipt))))
       return Deferred.await(receipt)
     })
 
@@ -77,7 +103,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
     const post = (...parcels: ReadonlyArray<Parcel>): Effect.Effect<Receipt> =>
       Effect.forEach(
         parcels.flatMap((parcel) => fitted(parcel, transport.limits)),
-        (parcel) => Effect.flatMap(store(parcel), (seq) => dispatch(parcel, seq)),
+        (parcel) => Effect.flatMap(store(parcel), (seq) => dispatch({ parcel, seq })),
       ).pipe(
         transaction,
         Effect.map((receipts) => Effect.map(Effect.all(receipts), (ids) => ids.flat())),
@@ -85,7 +111,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
 
     const owed = yield* rows(Stored, sql`SELECT seq, parcel FROM deliveries ORDER BY seq`)
     yield* spool.keepOnly(owed.flatMap(({ parcel }) => parcel.file?.path ?? []))
-    yield* Effect.forEach(owed, ({ parcel, seq }) => dispatch(parcel, seq))
+    yield* Effect.forEach(owed, dispatch)
     yield* Effect.forEach(yield* stale.list(), ({ chat, key }) => remove(chat, key))
 
     return {
