@@ -62,7 +62,8 @@ export class Material extends Effect.Service<Material>()("untether/Material", {
         if (!run) return yield* arrival.once(keep(arrival, material))
         const until = yield* openUntil
         run.update({ openUntil: until, notBefore: until })
-        yield* arrival.once(runs.amend(run, { prompt: withMaterial(run.job.prompt, material), typed: run.job.typed }))
+        const added = runs.amend(run, { prompt: withMaterial(run.job.prompt, material), typed: run.job.typed })
+        yield* arrival.once(Effect.unlessEffect(keep(arrival, material), added))
       }),
       take: (place: Place) => kept.take(place.at.chat, keyOf(place)),
     }

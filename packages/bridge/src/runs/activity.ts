@@ -1,4 +1,4 @@
-import { type Action, type ActionDetail, isRequest, type Request, type TodoItem, type Usage } from "@untether/core"
+import { type Action, type ActionDetail, isRequest, type Request, type TodoItem } from "@untether/core"
 import { LIMITS } from "../limits.ts"
 
 export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
@@ -25,7 +25,6 @@ export class Activity {
   notice: string | undefined
   /** The engine is waiting on its provider. */
   retrying = false
-  usage: Usage | undefined
   lastSignAt = 0
 
   note({ id, phase, detail, ok }: Action, now: number): void {
@@ -44,8 +43,6 @@ export class Activity {
         this.notice = detail.text
         return
       case "usage":
-        this.usage = detail.usage
-        return
       case "schedule":
         return
       default: {

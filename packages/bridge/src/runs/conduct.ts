@@ -15,8 +15,8 @@ import { SessionStore } from "../store/sessions.ts"
 import { sentence } from "../text/rich.ts"
 import { follow, reach } from "./follow.ts"
 import { type Job, sessionKeyOf } from "./job.ts"
-import { CANCELLED, type Result, type Run } from "./run.ts"
-import { addUsage, LOCK_RETRY, remedyFor } from "./setbacks.ts"
+import { CANCELLED, type Result, type Run, unlessStopped } from "./run.ts"
+import { LOCK_RETRY, type Remedy, remedyFor } from "./setbacks.ts"
 import { turnSettings } from "./turn-settings.ts"
 
 const storedSession = (job: Job) => {
@@ -59,14 +59,23 @@ const restOfPrompt = Effect.fnUntraced(function* (run: Run) {
   }
 })
 
-const unlessStopped = <A, E, R>(run: Run, effect: Effect.Effect<A, E, R>) =>
-  Effect.raceFirst(
-    effect,
-    Effect.as(
-      run.until(({ stop }) => stop),
-      undefined,
-    ),
-  )
+/** Settles which session and settings the run has, and lets features prepare for it or refuse it. */
+const prepare = Effect.fnUntraced(function* (run: Run, runner: Runner) {
+  const { job } = run
+  const resume = yield* sessionToResume(job, runner)
+  if (job.approvesPlan)
+    yield* (yield* Grants).plans.add({ chat: job.place.at.chat, engine: job.engine, sessionId: resume })
+  const { resolved, permissions } = yield* turnSettings(job, resume)
+  run.update({ resumes: resume, settings: resolved, permissions })
+  return yield* (yield* Extensions).each((hooks) => hooks.beforeRun?.(run))
+})
+
+/** What stays the same for every turn of a run. */
+interface Stage {
+  readonly runner: Runner
+  readonly tenant: Tenant
+  readonly preparations: ReadonlyArray<Preparation>
+}
 
 interface Attempt {
   readonly resume: string | undefined
@@ -75,88 +84,107 @@ interface Attempt {
   readonly text?: string
 }
 
+/** Returns how the turn ended, and the job's prompt as it stood when the turn began. */
 const takeTurn = Effect.fnUntraced(function* (
   run: Run,
-  { runner, tenant, preparations }: { runner: Runner; tenant: Tenant; preparations: ReadonlyArray<Preparation> },
+  { runner, tenant, preparations }: Stage,
   { resume, fork, text }: Attempt,
 ) {
   const chosen = yield* turnSettings(run.job, resume)
-  const settings = {
-    ...chosen.settings,
-    maxCostUsd: preparations.find((each) => each.maxCostUsd !== undefined)?.maxCostUsd,
-  }
+  const { maxCostUsd } = preparations.find((each) => each.maxCostUsd !== undefined) ?? {}
+  const settings = { ...chosen.settings, maxCostUsd }
   run.update({ settings: chosen.resolved, permissions: chosen.permissions })
-  const leasing = (yield* LiveSessions).lease(runner, { cwd: run.job.directory, resume, fork, settings }, tenant)
-  const ready = leasing.pipe(
-    Effect.tap(({ session }) => session.expect(settings)),
-    Effect.zipLeft(Effect.forEach(preparations, ({ pending }) => pending ?? Effect.void)),
-    Effect.zipLeft(restOfPrompt(run)),
-  )
-  const lease = yield* unlessStopped(run, ready)
-  if (!lease || run.status.stop) return { result: CANCELLED, amended: false }
-
+  const lease = yield* (yield* LiveSessions)
+    .lease(runner, { cwd: run.job.directory, resume, fork, settings }, tenant)
+    .pipe(
+      Effect.tap(({ session }) => session.expect(settings)),
+      Effect.zipLeft(Effect.forEach(preparations, ({ pending }) => pending ?? Effect.void)),
+      Effect.zipLeft(restOfPrompt(run)),
+      unlessStopped(run),
+    )
   const asked = run.job.prompt
+  if (!lease || run.status.stop) return { result: CANCELLED, asked }
+
   const commands = yield* EngineCommands
   const prompt =
     text === undefined
       ? withNotes({ ...asked, text: yield* commands.respell(runner.id, asked.text) }, preparations)
       : { text }
-  const amended = () => run.job.prompt !== asked
   yield* reach(run, { startedAt: run.status.startedAt ?? (yield* Clock.currentTimeMillis) })
-  const result = yield* follow(run, lease, lease.session.run(prompt, settings), ({ stop }) => stop || amended())
+  const result = yield* follow(
+    run,
+    lease,
+    lease.session.run(prompt, settings),
+    ({ stop, job }) => stop || job.prompt !== asked,
+  )
   yield* commands.learn(runner.id, lease.session.commands)
-  return { result, amended: amended() }
+  return { result, asked }
 }, Effect.scoped)
 
-const startAfresh = Effect.fnUntraced(function* ({ job, status }: Run, gone: string) {
+const forgetSession = Effect.fnUntraced(function* (run: Run, gone: string | undefined) {
+  const { job, status } = run
   const key = sessionKeyOf(job)
   if (key && (yield* storedSession(job)) === gone) yield* (yield* SessionStore).drop(key)
+  run.update({ sessionId: undefined })
+  // A session that forwards cut short at its very start may never have been stored, which is no news.
   if (status.notBefore !== undefined) return
   const told = sentence(`${job.engine} no longer has the session \`${gone}\`, so this runs in a new one.`)
   yield* (yield* Delivery).say(job.place.at, told, { replyTo: job.replyTo, silent: true })
+})
+
+/** Does what the next turn needs done first, and says how that turn is to go. */
+const nextAttempt = Effect.fnUntraced(function* (
+  run: Run,
+  why: Remedy | "amended" | "planned",
+  last: Attempt,
+  { answer }: Result,
+): Effect.fn.Return<Attempt, never, SessionStore | Delivery | Grants> {
+  const same = run.status.sessionId === undefined ? last : { resume: run.status.sessionId }
+  switch (why) {
+    case "new session":
+      yield* forgetSession(run, last.resume)
+      return { resume: undefined }
+    case "wait for the lock":
+      run.update({ holdUp: "Waiting for the terminal to let go of this session." })
+      yield* unlessStopped(run)(Effect.sleep(LOCK_RETRY.every))
+      return last
+    case "amended":
+      return same
+    case "continue":
+      return { ...same, text: "continue" }
+    case "planned":
+      yield* approvePlanUnasked(run, answer)
+      return { ...same, text: GO_AHEAD }
+  }
 })
 
 /** Takes a job whose turn has come through its engine: usually one turn, more where a setback has a remedy. */
 export const conduct = Effect.fnUntraced(function* (run: Run, tenant: Tenant) {
   const { job } = run
   const runner = yield* (yield* Engines).runner(job.engine)
-  const resume = yield* unlessStopped(run, sessionToResume(job, runner))
-  if (run.status.stop) return CANCELLED
-  if (job.approvesPlan)
-    yield* (yield* Grants).plans.add({ chat: job.place.at.chat, engine: job.engine, sessionId: resume })
-  const { resolved, permissions } = yield* turnSettings(job, resume)
-  run.update({ resumes: resume, settings: resolved, permissions })
-  const preparations = yield* (yield* Extensions).each((hooks) => hooks.beforeRun?.(run))
+  const preparations = yield* unlessStopped(run)(prepare(run, runner))
+  if (!preparations || run.status.stop) return CANCELLED
 
   const failures: Array<Failure> = []
-  let attempt: Attempt = { resume, fork: job.session._tag === "Given" && job.session.fork }
-  let usage: Result["usage"]
+  let attempt: Attempt = { resume: run.status.resumes, fork: job.session._tag === "Given" && job.session.fork }
   for (;;) {
-    const { result, amended } = yield* takeTurn(run, { runner, tenant, preparations }, attempt)
-    usage = addUsage(usage, result.usage)
-    const same: Attempt = run.status.sessionId === undefined ? attempt : { resume: run.status.sessionId }
+    const { result, asked } = yield* takeTurn(run, { runner, tenant, preparations }, attempt)
     const config = yield* (yield* Configuration).current
     if (result.failure) failures.push(result.failure)
     const remedy = result.failure && remedyFor(failures, { job, resumed: attempt.resume !== undefined, config })
+    const amended = run.job.prompt !== asked
+    // Where an engine has no plan requests, its answer is the plan.
     const planned =
       result.outcome === "done" &&
       run.status.permissions === "plan-auto" &&
       !runner.capabilities.plans &&
       attempt.text !== GO_AHEAD
-
-    if (run.status.stop || !(amended || remedy || planned)) return { ...result, usage }
-    if (remedy === "new session") {
-      yield* startAfresh(run, attempt.resume ?? "")
-      run.update({ sessionId: undefined })
-      attempt = { resume: undefined }
-    } else if (remedy === "wait for the lock") {
-      run.update({ holdUp: "Waiting for the terminal to let go of this session." })
-      yield* unlessStopped(run, Effect.sleep(LOCK_RETRY.every))
-    } else if (amended) attempt = same
-    else if (remedy === "continue") attempt = { ...same, text: "continue" }
+    const why = amended && (!remedy || remedy === "continue") ? "amended" : (remedy ?? (planned && "planned"))
+    if (why && !run.status.stop) attempt = yield* nextAttempt(run, why, attempt, result)
     else {
-      yield* approvePlanUnasked(run, result.answer)
-      attempt = { ...same, text: GO_AHEAD }
+      // At once, so that nothing more is added to a prompt that will not be read again.
+      run.update({ phase: "finished" })
+      return result
     }
   }
 })

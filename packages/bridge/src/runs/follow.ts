@@ -7,6 +7,7 @@ import {
   type Lease,
   Reply,
   type RunEvent,
+  type Usage,
 } from "@untether/core"
 import { Cause, Effect, FiberMap, FiberRef, LogLevel, Schedule, Stream } from "effect"
 import { Extensions } from "../extension.ts"
@@ -16,6 +17,7 @@ import { JobStore } from "../store/jobs.ts"
 import { SessionStore } from "../store/sessions.ts"
 import { type Reached, sessionKeyOf } from "./job.ts"
 import { CANCELLED, type Run, type Status } from "./run.ts"
+import { addUsage } from "./setbacks.ts"
 import { watch } from "./watchdog.ts"
 
 /** An engine that is still starting its turn misses an interrupt, so it is repeated. After this, the process goes. */
@@ -28,7 +30,7 @@ export const reach = Effect.fnUntraced(function* (run: Run, change: Reached) {
 })
 
 /** A store that fails mid-turn must not cost the turn. Its last message tells of the failure. */
-const bookkeeping = Effect.catchAllDefect(Effect.logError)
+export const bookkeeping = Effect.catchAllDefect(Effect.logError)
 
 const learnSession = Effect.fnUntraced(function* (
   run: Run,
@@ -36,8 +38,10 @@ const learnSession = Effect.fnUntraced(function* (
 ) {
   run.update({ model: model ?? run.status.model })
   if (sessionId === undefined || sessionId === run.status.sessionId) return
-  const key = run.status.disowned || run.unprompted ? undefined : sessionKeyOf(run.job)
-  const remember = key ? (yield* SessionStore).set(key, sessionId) : Effect.void
+  const key = run.unprompted ? undefined : sessionKeyOf(run.job)
+  const remember = key
+    ? Effect.unless((yield* SessionStore).set(key, sessionId), () => run.status.disowned === true)
+    : Effect.void
   run.update({ sessionId })
   yield* bookkeeping((yield* Database).transaction(Effect.zipRight(reach(run, { sessionId }), remember)))
 })
@@ -56,10 +60,19 @@ export const follow = Effect.fnUntraced(function* (
   const extensions = yield* Extensions
   const clock = yield* Effect.clock
   const requests = yield* FiberMap.make<string>()
+  const usedBefore = run.status.usage
   let result = CANCELLED
+
+  /** A cost is stored as it grows, so that a crash cannot take it out of the day's total. */
+  const count = (sinceTurnBegan: Usage) => {
+    const usage = addUsage(usedBefore, sinceTurnBegan)
+    if (usage?.costUsd !== run.status.usage?.costUsd) return bookkeeping(reach(run, { usage }))
+    return Effect.sync(() => run.update({ usage }))
+  }
 
   const onAction = Effect.fnUntraced(function* ({ id, phase, detail }: Action) {
     if (!run.status.heard) yield* bookkeeping(reach(run, { heard: true }))
+    if (detail.kind === "usage") yield* count(detail.usage)
     if (detail.kind === "usage" || detail.kind === "schedule")
       yield* extensions.each((hooks) => hooks.onReport?.(run, detail))
     if (!isRequest(detail) || phase === "updated") return
@@ -67,16 +80,18 @@ export const follow = Effect.fnUntraced(function* (
     const reply = Effect.catchAllDefect(decide(run, id, detail), (defect) =>
       Effect.succeed(Reply.Deny({ reason: `The user could not be asked: ${describeCause(Cause.die(defect))}` })),
     )
-    // Responding completes the request, which interrupts this fiber.
     yield* FiberMap.run(
       requests,
       id,
-      Effect.flatMap(reply, (decided) => Effect.uninterruptible(session.respond(id, decided))),
+      Effect.flatMap(reply, (decided) => session.respond(id, decided)),
     )
   })
 
   const onEvent = (event: RunEvent): Effect.Effect<void, never, Needs> => {
-    if (event._tag === "Completed") result = event
+    if (event._tag === "Completed") {
+      result = event
+      if (event.usage) run.update({ usage: addUsage(usedBefore, event.usage) })
+    }
     if (event._tag !== "Action") return learnSession(run, event)
     run.activity.note(event, clock.unsafeCurrentTimeMillis())
     run.update()
@@ -96,5 +111,7 @@ export const follow = Effect.fnUntraced(function* (
   yield* Effect.forkScoped(watch(run))
   const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
   yield* Effect.raceFirst(consume(tracing ? Stream.tap(events, trace) : events, onEvent), halted)
+  // Kept, it could start turns of its own in a chat that has moved on.
+  if (run.status.disowned) yield* discard
   return result
 }, Effect.scoped)

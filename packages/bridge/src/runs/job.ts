@@ -1,4 +1,4 @@
-import { Permissions, Prompt } from "@untether/core"
+import { Permissions, Prompt, Usage } from "@untether/core"
 import { Schema } from "effect"
 import { Place } from "../routing/place.ts"
 
@@ -55,6 +55,8 @@ export const Reached = Schema.Struct({
   /** The engine has acted on the prompt, so its session holds it. */
   heard: Schema.optional(Schema.Boolean),
   cancelled: Schema.optional(Schema.Boolean),
+  /** Of all its turns so far. */
+  usage: Schema.optional(Usage),
 })
 export type Reached = typeof Reached.Type
 

@@ -56,7 +56,8 @@ export const showProgress = Effect.fnUntraced(
         heartbeat,
       )
       const content = yield* draw
-      if (JSON.stringify(content) === shown) return
+      // An edit made now could take the place of the last message's own.
+      if (finished() || JSON.stringify(content) === shown) return
       yield* transport.edit(at.chat, messageId, content, "progress")
       shown = JSON.stringify(content)
     }).pipe(Effect.catchTag("Unreachable", () => Effect.sync(() => run.update())))

@@ -104,3 +104,15 @@ export class Run {
     })
   }
 }
+
+/** Gives up, with `undefined`, when the run is told to stop. */
+export const unlessStopped =
+  (run: Run) =>
+  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | undefined, E, R> =>
+    Effect.raceFirst(
+      effect,
+      Effect.as(
+        run.until(({ stop }) => stop),
+        undefined,
+      ),
+    )

@@ -57,17 +57,19 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
         return yield* problem(
           `${LIMITS.queuedInSession} prompts are queued here already, so this one was not added. Send it again later.`,
         )
-      yield* jobs.save(job)
+      yield* jobs.add(job)
       yield* afterCommit(lifetimes.begin(run))
       return run
     })
 
-    /** Changes the prompt of a run that has not finished. One that is under way is stopped and started again. */
+    /** Changes the prompt of a run, which starts again if it is under way. False if it has finished. */
     const amend = Effect.fnUntraced(function* (run: Run, change: Pick<Job, "prompt" | "typed">) {
       yield* checkSize(change.prompt)
       const job = { ...run.job, ...change }
-      yield* jobs.save(job)
+      yield* jobs.replace(job)
+      if (run.status.phase === "finished") return false
       run.update({ job })
+      return true
     })
 
     /** Noted in the store, so that a restart cannot bring a cancelled prompt back. */

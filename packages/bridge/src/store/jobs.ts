@@ -12,10 +12,9 @@ export class JobStore extends Effect.Service<JobStore>()("untether/JobStore", {
     const encodeJob = Schema.encodeSync(JobJson)
     const encodeReached = Schema.encodeSync(ReachedJson)
     return {
-      /** Adds it, or replaces it where it stands in the queue. */
-      save: (job: Job) =>
-        run(sql`INSERT INTO jobs (id, job) VALUES (${job.id}, ${encodeJob(job)})
-          ON CONFLICT (id) DO UPDATE SET job = excluded.job`),
+      add: (job: Job) => run(sql`INSERT INTO jobs (id, job) VALUES (${job.id}, ${encodeJob(job)})`),
+      /** Neither this nor `note` brings back a job that was removed. */
+      replace: (job: Job) => run(sql`UPDATE jobs SET job = ${encodeJob(job)} WHERE id = ${job.id}`),
       note: (id: string, reached: Reached) =>
         run(sql`INSERT OR REPLACE INTO reached SELECT id, ${encodeReached(reached)} FROM jobs WHERE id = ${id}`),
       remove: (id: string) => run(sql`DELETE FROM jobs WHERE id = ${id}`),

@@ -45,7 +45,7 @@ export const budget: Feature = Effect.gen(function* () {
 
   const standing = Effect.fnUntraced(function* (run: Run, cost: number) {
     const finished = yield* history.totalsSince(dayOf(yield* Clock.currentTimeMillis))
-    const others = queue.all().flatMap((other) => (other === run ? [] : (other.activity.usage ?? [])))
+    const others = queue.all().flatMap((other) => (other === run ? [] : (other.status.usage ?? [])))
     const day = [...finished, ...others].reduce((sum, { costUsd = 0 }) => sum + costUsd, cost)
     return standings((yield* configuration.current).cost_budget, { run: cost, day })
   })

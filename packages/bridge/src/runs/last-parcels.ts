@@ -1,0 +1,82 @@
+import { Effect } from "effect"
+import { Configuration } from "../config/configuration.ts"
+import type { Parcel } from "../delivery/parcel.ts"
+import { Spool } from "../delivery/spool.ts"
+import { Engines } from "../engines/engines.ts"
+import { Extensions } from "../extension.ts"
+import { Setup } from "../setup.ts"
+import { paragraphs, rich } from "../text/rich.ts"
+import { Transport } from "../transport/transport.ts"
+import { finalMessages } from "./final-view.ts"
+import { header } from "./footer.ts"
+import { nextSteps } from "./next-steps.ts"
+import { Offers } from "./offers.ts"
+import type { Result, Run } from "./run.ts"
+
+const envelopeOf = ({ job, origin }: Run) => ({ to: job.place.at, replyTo: job.replyTo, origin })
+
+/** The run's last words, with the buttons that go under them. */
+const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
+  const { job, status } = run
+  const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
+  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result))
+  const offered = yield* (yield* Offers)
+    .make(job.place.at.chat, nextSteps(status, result, engine?.capabilities))
+    .pipe(Effect.catchAllDefect(() => Effect.succeed([])))
+  const rows = [offered, ...garnishes.flatMap((garnish) => garnish.buttons ?? [])].filter((row) => row.length > 0)
+  const config = yield* (yield* Configuration).current
+  const { limits } = yield* Transport
+  return {
+    ...finalMessages(run, result, { config, engine, now, garnishes, limits }),
+    buttons: rows.length > 0 ? rows : undefined,
+  }
+})
+
+const wholeAnswer = (run: Run, answer: string) =>
+  Effect.match(
+    Effect.flatMap(Spool, (spool) => spool.text("answer.md", answer)),
+    {
+      onSuccess: (file): Parcel => ({ ...envelopeOf(run), body: rich(""), file, silent: true }),
+      onFailure: (): Parcel => ({ ...envelopeOf(run), body: rich(answer), silent: true }),
+    },
+  )
+
+const dressed = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
+  const { messages, overflows, buttons } = yield* compose(run, result, now)
+  const { messageId } = run.status
+  const interrupted = result.outcome === "interrupted"
+  // A person who cancelled needs no notification of it.
+  const inPlace = !(yield* Setup).finalNotify || interrupted || (result.outcome === "cancelled" && !result.note)
+  const parcels = messages.map((body, index): Parcel => {
+    const last = index === messages.length - 1
+    return {
+      ...envelopeOf(run),
+      body,
+      silent: index > 0,
+      buttons: last ? buttons : undefined,
+      edits: inPlace && index === 0 ? messageId : undefined,
+      replaces: !inPlace && last ? messageId : undefined,
+    }
+  })
+  // An edit notifies nobody, and whoever waits for this run needs to know.
+  if (interrupted && messageId !== undefined)
+    parcels.push({
+      ...envelopeOf(run),
+      replyTo: messageId,
+      body: rich("⚠️ This run was cut off. Tap Resume on it to go on."),
+    })
+  if (overflows) parcels.push(yield* wholeAnswer(run, result.answer))
+  return parcels
+})
+
+const bare = (run: Run, { outcome, answer, failure, note }: Result, now: number): Parcel => ({
+  ...envelopeOf(run),
+  body: paragraphs(header(outcome, run, now), answer, failure?.message, note),
+  replaces: run.status.messageId,
+})
+
+/** What tells a run's outcome. Should the dressing fail, as a plugin can make it, the words go bare. */
+export const lastParcels = (run: Run, result: Result, now: number) =>
+  Effect.catchAllCause(dressed(run, result, now), (cause) =>
+    Effect.as(Effect.logError(cause), [bare(run, result, now)]),
+  )
