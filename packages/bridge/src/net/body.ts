@@ -2,7 +2,7 @@
 export const readAtMost = async (
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   most: number,
-): Promise<Buffer | undefined> => {
+): Promise<Buffer<ArrayBuffer> | undefined> => {
   const chunks: Array<Uint8Array> = []
   let size = 0
   for await (const chunk of body) {

@@ -2,8 +2,9 @@ import { lookup } from "node:dns/promises"
 import { isIP, type LookupFunction } from "node:net"
 import { Context, Data, Duration, Effect, Schema } from "effect"
 import { fileSize } from "../text/format.ts"
-import { hostOf, mayReach } from "./address.ts"
+import { hostOf, mayReach, namesLoopback } from "./address.ts"
 import { readAtMost } from "./body.ts"
+import { proxySettings } from "./proxy.ts"
 
 /** How names are resolved, and which private ranges every request may reach. */
 export class Network extends Context.Reference<Network>()("untether/Network", {
@@ -73,17 +74,29 @@ const checkedLookup = Effect.fnUntraced(function* (url: URL, allowed: ReadonlyAr
   return ((_host, _options, answer) => answer(null, answers)) satisfies LookupFunction
 })
 
+/** A proxy resolves the name again. Only `https` may use one, since its certificate shows that this led nowhere else. */
+const dispatcherFor = Effect.fnUntraced(function* (url: URL, lookup: LookupFunction) {
+  const { Agent, EnvHttpProxyAgent } = yield* Effect.promise(() => import("undici"))
+  const { httpsProxy, noProxy } = yield* proxySettings
+  const proxied = httpsProxy !== "" && url.protocol === "https:" && !namesLoopback(hostOf(url))
+  const direct = { connect: { lookup }, autoSelectFamily: true }
+  return yield* Effect.acquireRelease(
+    Effect.try({
+      try: () =>
+        proxied ? new EnvHttpProxyAgent({ ...direct, httpProxy: "", httpsProxy, noProxy }) : new Agent(direct),
+      catch: () => failed("invalid", "`HTTPS_PROXY` is not a URL such as `http://proxy:3128`."),
+    }),
+    (agent) => Effect.promise(() => agent.destroy()),
+  )
+})
+
 const exchange = Effect.fnUntraced(function* (url: URL, { method, headers, body, mostBytes, allowed }: Outgoing) {
-  const lookup = yield* checkedLookup(url, allowed)
-  const { Agent, fetch, Headers } = yield* Effect.promise(() => import("undici"))
+  const dispatcher = yield* dispatcherFor(url, yield* checkedLookup(url, allowed))
+  const { fetch, Headers } = yield* Effect.promise(() => import("undici"))
   const checkedHeaders = yield* Effect.try({
     try: () => new Headers(headers),
     catch: () => failed("invalid", "A header has a character that HTTP does not allow."),
   })
-  const dispatcher = yield* Effect.acquireRelease(
-    Effect.sync(() => new Agent({ connect: { lookup }, autoSelectFamily: true })),
-    (agent) => Effect.promise(() => agent.destroy()),
-  )
   const response = yield* Effect.tryPromise({
     try: () => fetch(url, { method, headers: checkedHeaders, body: body ?? null, dispatcher, redirect: "manual" }),
     catch: unreachable(url),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, Fiber, FastCheck as fc, TestClock } from "effect"
+import { ConfigProvider, Effect, Fiber, FastCheck as fc, TestClock } from "effect"
 import { mayReach, namesLoopback } from "../../src/net/address.ts"
 import { Network, type Outgoing, request } from "../../src/net/request.ts"
 import { eventually, mockServer, withNetwork } from "./mock.ts"
@@ -98,5 +98,24 @@ describe("a request", () => {
         "`service.test` could not be reached (ENOTFOUND).",
       )
     }).pipe(withNetwork(["127.0.0.1"])),
+  )
+})
+
+describe("with HTTPS_PROXY", () => {
+  const under = (variables: Record<string, string>) => Effect.withConfigProvider(ConfigProvider.fromJson(variables))
+
+  it.scoped("an https request that the guard passes goes through the proxy, unless NO_PROXY names it", () =>
+    Effect.gen(function* () {
+      const { port, url, tunnels } = yield* mockServer(() => ({ body: "direct" }))
+      const proxy = { https_proxy: `http://127.0.0.1:${port}` }
+      const secure = get(`https://service.test:${port}/`, { allowed: ["127.0.0.1"] })
+      expect((yield* Effect.flip(under(proxy)(get(`https://service.test:${port}/`)))).reason).toBe("forbidden")
+      yield* Effect.flip(under({ ...proxy, NO_PROXY: "service.test" })(secure))
+      expect(String(yield* under(proxy)(get(url, { allowed: ["127.0.0.1"] })))).toBe("direct")
+      expect(tunnels).toEqual([])
+      yield* Effect.flip(under(proxy)(secure))
+      expect(tunnels).toEqual([`service.test:${port}`])
+      expect((yield* Effect.flip(under({ HTTPS_PROXY: "user hush" })(secure))).message).toMatch(/^`HTTPS_PROXY` is not/)
+    }).pipe(withNetwork([])),
   )
 })

@@ -28,13 +28,19 @@ export const mockServer = Effect.fnUntraced(function* (
     const reply = answer(got, seen.push(got))
     if (reply) response.writeHead(reply.status ?? 200, reply.headers).end(reply.body)
   })
+  /** What it was asked to connect to as a proxy, which it refuses. */
+  const tunnels: Array<string> = []
+  server.on("connect", ({ url = "" }, socket) => {
+    tunnels.push(url)
+    socket.on("error", () => {}).end("HTTP/1.1 502 Bad Gateway\r\n\r\n")
+  })
   yield* Effect.acquireRelease(
     Effect.promise(() => once(server.listen(0, "127.0.0.1"), "listening")),
     () => Effect.sync(() => server.close().closeAllConnections()),
   )
   const address = server.address()
   const port = typeof address === "object" && address ? address.port : 0
-  return { seen, port, url: `http://service.test:${port}` }
+  return { seen, tunnels, port, url: `http://service.test:${port}` }
 })
 
 /** Every name leads to loopback, where the mock servers are. `allowed` says whether the guard lets that pass. */
