@@ -1,4 +1,5 @@
 import { Cron as Croner } from "croner"
+import { namesLoopback } from "../net/address.ts"
 import type { Cron, Triggers, Webhook } from "./config.ts"
 import { type Checked, type Fault, missing, unless } from "./faults.ts"
 import type { KeyPath } from "./table.ts"
@@ -81,6 +82,13 @@ export const checkTriggers = (triggers: Written): Checked<Triggers> => {
   return unless(faults, { ...triggers, crons: crons.filter(hasSource), webhooks: webhooks.filter(hasTarget) })
 }
 
+/** A webhook with no auth is served beyond loopback only if that was asked for. */
+export const mayServe = ({ server, allow_unauthenticated_webhooks }: Written, { auth }: Pick<Webhook, "auth">) =>
+  auth !== "none" || allow_unauthenticated_webhooks || namesLoopback(server.host)
+
+const NOT_SERVED =
+  "is `none` on a server beyond loopback, so it is not served. Give it a secret, or set `triggers.allow_unauthenticated_webhooks`."
+
 export const triggerWarnings = (
   triggers: Written,
   known: { readonly project: ReadonlyArray<string>; readonly engine: ReadonlyArray<string> },
@@ -92,6 +100,9 @@ export const triggerWarnings = (
         ? []
         : [{ key: [...at, name], says: `names no known ${name}. Correct it before the trigger fires.` }]
     }),
+  ),
+  ...triggers.webhooks.flatMap((hook, index) =>
+    mayServe(triggers, hook) ? [] : [{ key: [...keyOf("webhooks", index), "auth"], says: NOT_SERVED }],
   ),
   ...triggers.crons.flatMap(({ schedule }, index) =>
     new Croner(schedule, CRON_OPTIONS).nextRun(new Date(0))

@@ -28,6 +28,7 @@ const OF_TRANSPORT = ["bot_token", "api_base_url", "chat_id", "session_mode", "t
 
 const restartKeys = ({ transport, triggers }: Config): ReadonlyArray<KeyPath> => [
   ["transport"],
+  ["plugins", "enabled"],
   ...OF_TRANSPORT.map((key) => ["transports", transport, key]),
   ...["host", "port", "rate_limit"].map((key) => ["triggers", "server", key]),
   ...(triggers.enabled ? [] : [["triggers", "enabled"]]),

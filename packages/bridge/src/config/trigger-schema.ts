@@ -81,7 +81,11 @@ const Server = Schema.Struct({
   host: F.defaulted(F.text, "127.0.0.1", "The address to listen on. It opens only when a webhook is defined."),
   port: F.defaulted(F.integer(0, 65_535), 9876, "Its port."),
   rate_limit: F.defaulted(F.integer(1), 60, "Requests a minute, for each webhook and in total."),
-  max_body_bytes: F.defaulted(F.integer(1024, 10_485_760), 1_048_576, "The largest request."),
+  max_body_bytes: F.defaulted(
+    F.integer(1024, 10_485_760),
+    1_048_576,
+    "The largest request, not counting an uploaded file.",
+  ),
 })
 
 const tables = <A, I>(table: Schema.Schema<A, I>) =>

@@ -39,6 +39,20 @@ describe("an edit", () => {
     })
   })
 
+  it("says that plugins wait for a restart, though their settings do not", () => {
+    const { change } = edited(WATCHED, `${WATCHED}[plugins]\nenabled = ["./a.mjs"]\na.greeting = "hi"`)
+    expect(change).toMatchObject({ applied: ["plugins.a.greeting"], awaitingRestart: ["plugins.enabled"] })
+  })
+
+  it("warns of a webhook with no auth that a public server will not serve", () => {
+    const hook = '[[triggers.webhooks]]\nid = "a"\npath = "/a"\nauth = "none"\nprompt_template = "go"'
+    const serving = (host: string) => `${WATCHED}[triggers.server]\nhost = "${host}"\n${hook}`
+    expect(edited(serving("::1")).after.warnings).toEqual([])
+    expect(edited(serving("::1"), serving("0.0.0.0")).change).toMatchObject({
+      warnings: [expect.stringContaining("`triggers.webhooks.0.auth` is `none` on a server beyond loopback")],
+    })
+  })
+
   it("notices a new secret", () => {
     const keyed = (key: string) => `${WATCHED}voice_transcription_api_key = "${key}"`
     expect(edited(keyed("a"), keyed("b")).change).toMatchObject({

@@ -1,7 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto"
 import { Redacted } from "effect"
+import { mayServe } from "../../config/check-triggers.ts"
 import type { Triggers, Webhook } from "../../config/config.ts"
-import { namesLoopback } from "../../net/address.ts"
 
 type Headers = Readonly<Record<string, string | undefined>>
 
@@ -28,8 +28,9 @@ export const isAuthentic = ({ auth, secret }: Pick<Webhook, "auth" | "secret">, 
   )
 }
 
-/** The webhooks that are served. One with no auth is served beyond loopback only if that was asked for. */
-export const servedWebhooks = ({ enabled, webhooks, server, allow_unauthenticated_webhooks }: Triggers) =>
-  webhooks.filter(
-    ({ auth }) => enabled && (auth !== "none" || allow_unauthenticated_webhooks || namesLoopback(server.host)),
-  )
+/** As much as can be told before the body is read. */
+export const mayBeAuthentic = (hook: Pick<Webhook, "auth" | "secret">, headers: Headers) =>
+  hook.auth.startsWith("hmac") || isAuthentic(hook, headers, new Uint8Array())
+
+export const servedWebhooks = (triggers: Triggers) =>
+  triggers.webhooks.filter((hook) => triggers.enabled && mayServe(triggers, hook))

@@ -53,6 +53,14 @@ export const makeCrons = Effect.fnUntraced(function* (firings: Firings, paused: 
       if (next !== undefined) yield* alarms.set(`cron:${id}`, next, tend(id))
     })
 
-  return { dueAt, sync: Effect.flatMap(triggers, (now) => Effect.forEach(activeCrons(now), ({ id }) => tend(id))) }
+  /** A spent cron that has left the config is forgotten, so that its id may be used again. */
+  const sync = Effect.gen(function* () {
+    const now = yield* triggers
+    for (const { key } of yield* spent.list(NO_CHAT))
+      if (!now.crons.some(({ id }) => id === key)) yield* spent.remove(NO_CHAT, key)
+    for (const { id } of activeCrons(now)) yield* tend(id)
+  })
+
+  return { dueAt, sync }
 })
 export type Crons = Effect.Effect.Success<ReturnType<typeof makeCrons>>

@@ -7,16 +7,15 @@ import type { Services } from "../../services.ts"
 import { collection, NO_CHAT } from "../../store/collection.ts"
 import { Database } from "../../store/database.ts"
 import { inline, sentence } from "../../text/rich.ts"
+import { makeBodies } from "./bodies.ts"
 import { cronAction } from "./cron-action.ts"
-import { Posted } from "./payload.ts"
+import type { Posted } from "./payload.ts"
 import { triggerFirings } from "./records.ts"
 import { nameOf, type Trigger } from "./target.ts"
 import { planNote, webhookAction } from "./webhook-action.ts"
 
 /** It holds the trigger's name only, so that no secret of the config is stored. */
-const Firing = Schema.Struct({ name: Schema.String, posted: Schema.optional(Posted) })
-
-const NOTHING_POSTED: Posted = { contentType: "", body: new Uint8Array() }
+const Firing = Schema.Struct({ name: Schema.String, contentType: Schema.optional(Schema.String) })
 
 const wantsFailures = (trigger: Trigger) =>
   "schedule" in trigger || trigger.notify_on_failure || ["agent_run", "notify_only"].includes(trigger.action)
@@ -28,6 +27,7 @@ export const makeFirings = Effect.gen(function* () {
   const configuration = yield* Configuration
   const owed = yield* collection("trigger-work", Firing)
   const lastFired = yield* triggerFirings
+  const bodies = yield* makeBodies
   const lanes = yield* makeLanes
 
   const work = Effect.fnUntraced(function* (id: string) {
@@ -39,8 +39,9 @@ export const makeFirings = Effect.gen(function* () {
     if (!trigger) return yield* finish(Effect.logWarning(`${firing.name} left the config before its work was done.`))
 
     const act = Effect.gen(function* () {
-      const { posted = NOTHING_POSTED } = firing
-      yield* finish("schedule" in trigger ? yield* cronAction(trigger) : yield* webhookAction(trigger, posted))
+      if ("schedule" in trigger) return yield* finish(yield* cronAction(trigger))
+      const posted = { contentType: firing.contentType ?? "", body: yield* bodies.read(id) }
+      yield* finish(yield* webhookAction(trigger, posted))
     })
     const report = Effect.fnUntraced(function* (why: string) {
       yield* Effect.logWarning(`${firing.name} failed: ${why}`)
@@ -50,17 +51,30 @@ export const makeFirings = Effect.gen(function* () {
       Cause.isInterruptedOnly(cause) ? Effect.interrupt : report(describeCause(cause)),
     )
   })
-  const begin = (name: string, id: string) =>
-    lanes.push(name, Effect.provide(Effect.catchAllDefect(work(id), Effect.logError), services))
+  const begin = (name: string, id: string) => {
+    const whole = Effect.zipRight(work(id), bodies.discard(id))
+    return lanes.push(name, Effect.provide(Effect.catchAllDefect(whole, Effect.logError), services))
+  }
+
+  const store = Effect.fnUntraced(function* (id: string, trigger: Trigger, contentType: string | undefined) {
+    const name = nameOf(trigger)
+    yield* owed.set(NO_CHAT, id, { name, contentType })
+    yield* lastFired.set(NO_CHAT, trigger.id, yield* Clock.currentTimeMillis)
+    yield* afterCommit(begin(name, id))
+  }, transaction)
 
   return {
     accept: Effect.fnUntraced(function* (trigger: Trigger, posted?: Posted) {
-      const [name, id] = [nameOf(trigger), newId()]
-      yield* owed.set(NO_CHAT, id, { name, posted })
-      yield* lastFired.set(NO_CHAT, trigger.id, yield* Clock.currentTimeMillis)
-      yield* afterCommit(begin(name, id))
-    }, transaction),
-    recover: Effect.flatMap(owed.list(), (left) => Effect.forEach(left, ({ key, value }) => begin(value.name, key))),
+      const id = newId()
+      if (posted) yield* bodies.keep(id, posted.body)
+      yield* store(id, trigger, posted?.contentType)
+    }),
+    /** Must end before any request is accepted. */
+    recover: Effect.gen(function* () {
+      const left = yield* owed.list()
+      yield* bodies.keepOnly(new Set(left.map(({ key }) => key)))
+      for (const { key, value } of left) yield* begin(value.name, key)
+    }),
   }
 })
 export type Firings = Effect.Effect.Success<typeof makeFirings>

@@ -1,10 +1,12 @@
-import { Effect, Predicate, Schema } from "effect"
+import { Effect, Predicate } from "effect"
 import type { Webhook } from "../../config/config.ts"
 import { problem } from "../../problem.ts"
 
 /** A request's body, as it came. */
-export const Posted = Schema.Struct({ contentType: Schema.String, body: Schema.Uint8ArrayFromBase64 })
-export type Posted = typeof Posted.Type
+export interface Posted {
+  readonly contentType: string
+  readonly body: Buffer<ArrayBuffer>
+}
 
 export interface Payload {
   /** What templates see. */
@@ -22,7 +24,7 @@ const plainName = (name: string) =>
     .replace(/^\.|[^\w.-]/g, "_") || "upload"
 
 const readForm = async ({ contentType, body }: Posted): Promise<Payload> => {
-  const parts = [...(await new Response(Buffer.from(body), { headers: { "content-type": contentType } }).formData())]
+  const parts = [...(await new Response(body, { headers: { "content-type": contentType } }).formData())]
   const form = Object.fromEntries(parts.filter(([, value]) => Predicate.isString(value)))
   const data = { ...form, form }
   const [file] = parts.flatMap(([, value]) => (Predicate.isString(value) ? [] : [value]))
@@ -30,10 +32,13 @@ const readForm = async ({ contentType, body }: Posted): Promise<Payload> => {
   return { data, upload: { filename: plainName(file.name), bytes: new Uint8Array(await file.arrayBuffer()) } }
 }
 
+export const isForm = (hook: Webhook, contentType: string) =>
+  hook.accept_multipart && /^multipart\/form-data/i.test(contentType)
+
 export const readPayload = (hook: Webhook, posted: Posted) =>
   Effect.tryPromise({
     try: async (): Promise<Payload> =>
-      hook.accept_multipart && /^multipart\/form-data/i.test(posted.contentType)
+      isForm(hook, posted.contentType)
         ? readForm(posted)
         : { data: JSON.parse(new TextDecoder().decode(posted.body) || "{}") },
     catch: () => problem(`The body is not JSON${hook.accept_multipart ? " or a form" : ""}.`),

@@ -7,15 +7,16 @@ import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import { toIncomingMessage } from "@effect/platform-node/NodeHttpServerRequest"
 import { Clock, Effect, Either, type Ref } from "effect"
 import type { Triggers, Webhook } from "../../config/config.ts"
+import { codeOf } from "../../config/config-error.ts"
 import { Configuration } from "../../config/configuration.ts"
 import { readAtMost } from "../../net/body.ts"
 import { problem } from "../../problem.ts"
-import { codeOf } from "../../workspace/error.ts"
-import { isAuthentic, servedWebhooks } from "./auth.ts"
+import { isAuthentic, mayBeAuthentic, servedWebhooks } from "./auth.ts"
 import type { Firings } from "./firings.ts"
-import { readPayload } from "./payload.ts"
+import { isForm, readPayload } from "./payload.ts"
 
 const RATE_WINDOW_MS = 60_000
+const UPLOADS_AT_ONCE = 4
 const LATER = { "retry-after": "60" }
 /** The rest of the body is not read, so the connection cannot be used again. */
 const HANG_UP = { connection: "close" }
@@ -37,16 +38,21 @@ const readBody = (request: HttpServerRequest, most: number) =>
     : Effect.tryPromise(() => readAtMost(toIncomingMessage(request).iterator({ destroyOnReturn: false }), most))
 
 const makeApp = (firings: Firings, paused: Ref.Ref<boolean>, withinRate: Effect.Effect<boolean>) => {
+  const uploading = Effect.unsafeMakeSemaphore(UPLOADS_AT_ONCE).withPermits(1)
+
+  /** `mostBytes` is for all but a form's file, which has its own limit. */
   const receive = Effect.fnUntraced(function* (hook: Webhook, request: HttpServerRequest, mostBytes: number) {
     const { headers } = request
-    const body = yield* readBody(request, mostBytes)
+    const contentType = headers["content-type"] ?? ""
+    const body = yield* readBody(request, mostBytes + (isForm(hook, contentType) ? hook.max_file_size_bytes : 0))
     if (!body) return reply(413, "too large", HANG_UP)
     if (!isAuthentic(hook, headers, body)) return reply(401, "unauthorised")
     if (!(yield* withinRate)) return reply(429, "too many requests", LATER)
-    const posted = { contentType: headers["content-type"] ?? "", body }
+    const posted = { contentType, body }
     const payload = yield* Effect.either(readPayload(hook, posted))
     if (Either.isLeft(payload)) return reply(400, payload.left.message)
-    if ((payload.right.upload?.bytes.length ?? 0) > hook.max_file_size_bytes) return reply(413, "too large")
+    const fileBytes = payload.right.upload?.bytes.length ?? 0
+    if (fileBytes > hook.max_file_size_bytes || body.length - fileBytes > mostBytes) return reply(413, "too large")
     const event = headers["x-github-event"] ?? headers["x-event-type"]
     if (hook.event_filter !== undefined && event !== hook.event_filter) return reply(200, "filtered")
     yield* firings.accept(hook, posted)
@@ -69,7 +75,10 @@ const makeApp = (firings: Firings, paused: Ref.Ref<boolean>, withinRate: Effect.
     if (!hook) return reply(404, "not found")
     if (request.method !== "POST") return reply(405, "use POST", { allow: "POST" })
     if (isPaused) return reply(503, "paused", LATER)
-    return yield* receive(hook, request, triggers.server.max_body_bytes)
+    const receiving = receive(hook, request, triggers.server.max_body_bytes)
+    if (!isForm(hook, request.headers["content-type"] ?? "")) return yield* receiving
+    // An upload is held in memory, so few are read at once, and none from a caller who is plainly a stranger.
+    return mayBeAuthentic(hook, request.headers) ? yield* uploading(receiving) : reply(401, "unauthorised", HANG_UP)
   }).pipe(
     Effect.orElseSucceed(() => reply(400, "The body was cut short.")),
     Effect.tapDefect(Effect.logError),

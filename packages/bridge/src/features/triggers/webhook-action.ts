@@ -8,7 +8,7 @@ import { Setup } from "../../setup.ts"
 import { clip } from "../../text/format.ts"
 import { lines, type Piece, sentence } from "../../text/rich.ts"
 import { writeWhole } from "./files.ts"
-import { type Payload, type Posted, readPayload, withNames } from "./payload.ts"
+import { isForm, type Payload, type Posted, readPayload, withNames } from "./payload.ts"
 import { directoryOf, labelOf, planRun, type Trigger, targetOf } from "./target.ts"
 import { render, renderHeaders, renderPath, renderUrl } from "./template.ts"
 
@@ -36,9 +36,8 @@ const saveUpload = Effect.fnUntraced(function* (hook: Webhook, { data, upload }:
 const forward = Effect.fnUntraced(function* (hook: Webhook, template: string, posted: Posted, data: unknown) {
   const url = yield* renderUrl(template, data)
   const own = renderHeaders(hook.forward_headers, withNames(data, { env: (yield* Setup).env }))
-  const isForm = hook.accept_multipart && /^multipart\//i.test(posted.contentType)
   const headers = {
-    "content-type": isForm ? posted.contentType : "application/json",
+    "content-type": isForm(hook, posted.contentType) ? posted.contentType : "application/json",
     ...Record.mapKeys(own, (name) => name.toLowerCase()),
   }
   const attempt = request({ url, method: hook.forward_method, headers, body: posted.body, timeout: FORWARD.timeout })

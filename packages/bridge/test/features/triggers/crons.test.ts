@@ -5,6 +5,8 @@ import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeTestBridge, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 import type { Table } from "../../../src/config/table.ts"
+import { spentCrons } from "../../../src/features/triggers/records.ts"
+import { NO_CHAT } from "../../../src/store/collection.ts"
 import { eventually, mockServer, withNetwork } from "../../net/mock.ts"
 
 const withCrons = (...crons: ReadonlyArray<Table>) => ({
@@ -50,6 +52,18 @@ describe("a cron", () => {
       yield* answered(3)
       expect((yield* command("/status")).text).toBe("Scheduled\n• ⏰ cron:tick · in 30s")
       expect(agent.turns.map(({ prompt }) => prompt.text).sort()).toEqual(["go", "go", "only"])
+    }),
+  )
+
+  it.scoped("that was spent is forgotten once it has left the config", () =>
+    Effect.gen(function* () {
+      const { chat, bridge, start } = yield* startTestBridge({ config: withCrons({ run_once: true }) })
+      yield* chat.waitFor(FINAL)
+      yield* bridge.use(Effect.flatMap(spentCrons, (spent) => spent.set(NO_CHAT, "removed", 0)))
+      yield* bridge.crash
+      const ids = (yield* start).use(Effect.flatMap(spentCrons, (spent) => spent.list(NO_CHAT)))
+      yield* eventually(Effect.map(ids, ({ length }) => length < 2))
+      expect(yield* ids).toMatchObject([{ key: "tick" }])
     }),
   )
 

@@ -166,6 +166,26 @@ describe("a webhook", () => {
     }),
   )
 
+  it.scoped("takes an upload beyond max_body_bytes, but no such field, and none from a stranger", () =>
+    Effect.gen(function* () {
+      const hook = { accept_multipart: true, file_destination: "up/", action: "notify_only", message_template: "Saved" }
+      const { post, chat, project, folder } = yield* serve([hook], { max_body_bytes: 1024 })
+      const large = "x".repeat(5000)
+      const form = (value: string | File) => {
+        const made = new FormData()
+        made.set("doc", value)
+        return made
+      }
+      const file = form(new File([large], "a.txt"))
+      expect([yield* post("/ci", form(large)), yield* post("/ci", JSON.stringify(large))]).toEqual([413, 413])
+      expect([yield* post("/ci", file, {}), yield* post("/ci", file)]).toEqual([401, 202])
+      yield* chat.waitFor("Saved")
+      expect(yield* read(project, "up/a.txt")).toBe(large)
+      const kept = Effect.promise(() => readdir(join(folder, "untether-webhooks")))
+      yield* eventually(Effect.map(kept, ({ length }) => length === 0))
+    }),
+  )
+
   const forwards = (url: string) => ({
     ...{ action: "http_forward", forward_url: `${url}/to/{{name}}`, forward_headers: { "X-Key": "{{env.KEY}}" } },
     ...{ notify_on_success: true, notify_on_failure: true },
