@@ -1,4 +1,5 @@
 import { Effect, Schema } from "effect"
+import { codeOf } from "../config/config-error.ts"
 
 /** The message is for the chat. The reason is for callers that treat some failures in their own way. */
 export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {
@@ -8,8 +9,6 @@ export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("Worksp
 
 export const workspaceError = (reason: WorkspaceError["reason"], message: string) =>
   new WorkspaceError({ reason, message })
-
-export const codeOf = (error: unknown): unknown => (error instanceof Error && "code" in error ? error.code : undefined)
 
 export const isAbsent = (error: unknown): boolean => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
 

@@ -5,7 +5,7 @@ import { makeRepository } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { Configuration } from "../../src/config/configuration.ts"
 import { fenceAround } from "../../src/features/files/access.ts"
-import { denyingRule } from "../../src/workspace/files/guard.ts"
+import { makeGuard } from "../../src/workspace/files/guard.ts"
 import { doc, GROUP, photo, startWithFiles } from "./files-support.ts"
 
 const withDoc = (name: string | undefined, text?: string) => ({ attachments: [doc(name, text)] })
@@ -136,7 +136,7 @@ describe("the config's folder", () => {
     }),
   )
 
-  it.scoped("is shut whatever its name, as is a config file that is linked into the project", () =>
+  it.scoped("is shut whatever its name, as is a config file linked into the project, but no namesake of either", () =>
     Effect.gen(function* () {
       const { bridge, project } = yield* startWithFiles()
       const name = '!a [b] (c|d) {e,f} +@$^"*?'
@@ -146,8 +146,9 @@ describe("the config's folder", () => {
         await symlink("../bot.toml", path)
       })
       const moved = Effect.updateService(fenceAround(project), Configuration, (now) => ({ ...now, folder, path }))
-      const denied = denyingRule((yield* bridge.use(moved)).denyGlobs)
-      expect([`${name}/x`, "bot.toml", "a.txt"].map((each) => denied(each) !== undefined)).toEqual([true, true, false])
+      const { allows } = yield* makeGuard(yield* bridge.use(moved))
+      expect([`${name}/x`, `${name.toUpperCase()}/x`, "bot.toml"].filter(allows)).toEqual([])
+      expect(["a.txt", "bot.toml.md", "src/bot.toml", `src/${name}/x`].every(allows)).toBe(true)
     }),
   )
 })

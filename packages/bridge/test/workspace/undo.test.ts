@@ -59,6 +59,26 @@ it.effect(
 )
 
 it.effect(
+  "brings a private file back as private, on undo and on redo",
+  scenario(function* ({ workspace, project }) {
+    const modeOf = (path: string) => statSync(project.at(path)).mode & 0o777
+    project.init()
+    project.commit({ token: "a", script: "b", plain: "c" })
+    const usual = modeOf("plain")
+    chmodSync(project.at("token"), 0o600)
+    chmodSync(project.at("script"), 0o700)
+    const turn = yield* turnIn(workspace, project, () => {
+      project.move("token", "moved")
+      for (const path of ["script", "plain"]) project.remove(path)
+    })
+    const plan = yield* undoAll(workspace, turn)
+    expect(["token", "script", "plain"].map(modeOf)).toEqual([0o600, 0o700, usual])
+    yield* workspace.redo({ ...turn, paths: pathsOf(plan) })
+    expect(modeOf("moved")).toBe(0o600)
+  }),
+)
+
+it.effect(
   "never removes or overwrites a file that one snapshot could not see",
   scenario(function* ({ workspace, project }) {
     const huge = new Uint8Array(LARGEST_FILE + 1)

@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path"
+import { dirname } from "node:path"
 import { isInside, realLocation } from "@untether/core"
 import { Effect } from "effect"
 import { requireAdmin } from "../../commands/command.ts"
@@ -31,9 +31,7 @@ export const requireAccess = Effect.fnUntraced(function* (place: Place) {
     return yield* problem("You may not transfer files. Ask to be added to `files.allowed_user_ids`.")
 })
 
-const literalGlob = (path: string) => path.replace(/[\\*?[\]{}()!+@|^$"]/g, "\\$&")
-
-/** The user's deny rules, and one for each of the bridge's own places that lies under `root`. */
+/** The user's deny rules, and those of the bridge's own places that lie under `root`. */
 export const fenceAround = Effect.fnUntraced(function* (root: string) {
   const { path, folder } = yield* Configuration
   const real = yield* realLocation(root)
@@ -41,8 +39,8 @@ export const fenceAround = Effect.fnUntraced(function* (root: string) {
   const own = yield* Effect.forEach([dirname(path), folder, path], realLocation)
   if (own.includes(real))
     return yield* problem("This directory holds the bridge's config, so its files stay put. Move the config elsewhere.")
-  const sealed = own.filter((each) => isInside(real, each)).map((each) => literalGlob(relative(real, each)))
-  return { root, denyGlobs: [...sealed, ...(yield* fileSettings).deny_globs] } satisfies Fence
+  const sealed = own.filter((each) => isInside(real, each))
+  return { root, sealed, denyGlobs: (yield* fileSettings).deny_globs } satisfies Fence
 })
 
 export const siteOf = Effect.fnUntraced(function* (context: Context) {

@@ -7,7 +7,12 @@ import { gist } from "../../text/format.ts"
 import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
 
 /** A directory that paths may not leave, and what may not be touched inside it. */
-export const Fence = Schema.Struct({ root: Schema.String, denyGlobs: Schema.Array(Schema.String) })
+export const Fence = Schema.Struct({
+  root: Schema.String,
+  denyGlobs: Schema.Array(Schema.String),
+  /** The bridge's own files and folders, by their real, absolute paths. */
+  sealed: Schema.optional(Schema.Array(Schema.String)),
+})
 export type Fence = typeof Fence.Type
 
 export const Fenced = Schema.Struct({ ...Fence.fields, path: Schema.String })
@@ -73,7 +78,14 @@ export interface Guard {
 /** Judges a path as it is spelt, and again by where it really leads. */
 export const makeGuard = Effect.fnUntraced(function* (fence: Fence) {
   const root = yield* onDisk(fence.root, () => realpath(fence.root))
-  const rules = pathRules(fence.denyGlobs)
+  const spelling = pathRules(fence.denyGlobs)
+  const sealed = (fence.sealed ?? []).map(fold)
+  const rules = (asked: string) =>
+    Either.filterOrLeft(
+      spelling(asked),
+      (path) => !sealed.some((own) => `${fold(join(root, path))}/`.startsWith(`${own}/`)),
+      (path) => refuse(path, "is denied, as the bridge's config is kept there."),
+    )
   const admit = Effect.fnUntraced(function* (asked: string) {
     const path = yield* rules(asked)
     const real = yield* realLocation(join(root, path))

@@ -32,6 +32,12 @@ export interface Step {
   readonly to: Version | undefined
 }
 
+/** A step with all that it takes to write the wanted version. */
+export interface Loaded extends Step {
+  readonly bytes: Buffer
+  readonly privateMode: number | undefined
+}
+
 /** `done` means that the wanted version is there already. */
 export type Finding = "ready" | "done" | "changed-since" | "blocked"
 
@@ -85,17 +91,19 @@ const removeEmptyTree = async (folder: string) => {
 }
 
 /** Git records only whether a file is executable, so the rest of the mode is taken from the file being replaced. */
-const writeDraft = async (draft: string, mode: string | undefined, bytes: Buffer, replaced: Stats | undefined) => {
-  if (mode === LINK) return symlink(bytes, draft)
-  const executable = mode === EXECUTABLE
-  if (!replaced?.isFile()) return writeFile(draft, bytes, { flag: "wx", mode: executable ? 0o777 : 0o666 })
+const writeDraft = async (draft: string, { to, bytes, privateMode = 0o666 }: Loaded, replaced: Stats | undefined) => {
+  if (to?.mode === LINK) return symlink(bytes, draft)
+  const executable = to?.mode === EXECUTABLE
+  const withBit = (plain: number) => (executable ? plain | 0o100 | ((plain & 0o044) >> 2) : plain)
+  if (!replaced?.isFile()) return writeFile(draft, bytes, { flag: "wx", mode: withBit(privateMode & 0o666) })
   await writeFile(draft, bytes, { flag: "wx", mode: 0o600 })
-  const plain = replaced.mode & 0o666
-  const flipped = executable ? plain | 0o100 | ((plain & 0o044) >> 2) : plain
-  await chmod(draft, Boolean(replaced.mode & 0o100) === executable ? replaced.mode & 0o777 : flipped)
+  await chmod(
+    draft,
+    Boolean(replaced.mode & 0o100) === executable ? replaced.mode & 0o777 : withBit(replaced.mode & 0o666),
+  )
 }
 
-export const write = async (root: string, step: Step, bytes: Buffer): Promise<Finding> => {
+export const write = async (root: string, step: Loaded): Promise<Finding> => {
   const finding = await inspect(root, step)
   if (finding !== "ready") return finding
   const file = join(root, step.path)
@@ -103,10 +111,10 @@ export const write = async (root: string, step: Step, bytes: Buffer): Promise<Fi
   if (replaced?.isDirectory()) await removeEmptyTree(file)
   await mkdir(dirname(file), { recursive: true })
   // Making a link fails by itself if the name is taken, and some systems cannot hard-link one.
-  if (!step.from && step.to?.mode === LINK) return symlink(bytes, file).then(() => finding)
+  if (!step.from && step.to?.mode === LINK) return symlink(step.bytes, file).then(() => finding)
   const draft = draftIn(dirname(file))
   try {
-    await writeDraft(draft, step.to?.mode, bytes, replaced)
+    await writeDraft(draft, step, replaced)
     if (!step.from) return (await claim(draft, file)) ? finding : "changed-since"
     // Writing took time, in which somebody may have saved the file.
     const last = await inspect(root, step)

@@ -2,8 +2,10 @@ import { access, constants, lstat, realpath } from "node:fs/promises"
 import { dirname, join, relative } from "node:path"
 import { fingerprint, realLocation } from "@untether/core"
 import { Array as Arr, Effect } from "effect"
-import { codeOf, isAbsent, workspaceError } from "../error.ts"
+import { codeOf } from "../../config/config-error.ts"
+import { isAbsent, workspaceError } from "../error.ts"
 import { fields, gitIn, line, terminated } from "../git.ts"
+import { isPrivate, notePrivate } from "./modes.ts"
 import { foldersAbove, keep, prepare, type Store } from "./store.ts"
 
 export const LARGEST_FILE = 10 * 2 ** 20
@@ -43,9 +45,10 @@ const listFiles = Effect.fnUntraced(function* ({ directory, folder }: Store) {
   return { files, unseen }
 })
 
-/** The size of each path that can be stored. Those that exist and cannot are `left`. */
+/** The size of each path that can be stored, and the mode of each private one. Those that exist and cannot are `left`. */
 const measure = async (directory: string, paths: ReadonlyArray<string>) => {
   const sizes = new Map<string, number>()
+  const modes = new Map<string, number>()
   const left: Array<string> = []
   const folders = new Map<string, Promise<string>>()
   const look = async (path: string) => {
@@ -58,11 +61,12 @@ const measure = async (directory: string, paths: ReadonlyArray<string>) => {
     if (!stats.isSymbolicLink() && !(stats.isFile() && stats.size <= LARGEST_FILE)) return void left.push(path)
     if (stats.isFile()) await access(file, constants.R_OK)
     sizes.set(path, stats.size)
+    if (stats.isFile() && isPrivate(stats.mode)) modes.set(path, stats.mode & 0o777)
   }
   const lookOrLeave = (path: string) =>
     look(path).catch((error) => isAbsent(error) || codeOf(error) === "ELOOP" || left.push(path))
   for (const some of Arr.chunksOf(paths, 64)) await Promise.all(some.map(lookOrLeave))
-  return { sizes, left }
+  return { sizes, modes, left }
 }
 
 const tooMuch = () =>
@@ -98,10 +102,11 @@ export const take = Effect.fnUntraced(function* (store: Store, memory: Memory) {
   const stale = new Set(staleIfKnown ?? (yield* staleFiles))
 
   const toRead = [...files].filter((path) => stale.has(path) || !known.has(path))
-  const { sizes, left } = yield* Effect.promise(() => measure(store.directory, toRead))
+  const { sizes, modes, left } = yield* Effect.promise(() => measure(store.directory, toRead))
   if ([...sizes.values()].reduce((sum, size) => sum + size, 0) > MOST_NEW_BYTES) return yield* tooMuch()
   for (const path of toRead) if (!sizes.has(path)) files.delete(path)
   const removed = [...known].filter((path) => !files.has(path))
+  yield* notePrivate(store, modes)
   yield* updateIndex(store, removed, [...sizes.keys()])
 
   const same = current && removed.length + sizes.size === 0

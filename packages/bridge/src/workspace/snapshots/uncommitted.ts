@@ -21,7 +21,7 @@ const withoutLocalFilters = Effect.fnUntraced(function* (git: Git) {
 })
 
 /** Staged, unstaged and untracked work against `HEAD`, as git itself sees it, through a copy of the user's index. */
-export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs }: Fence) {
+export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs }: Omit<Fence, "sealed">) {
   const plain = gitIn(root)
   const original = yield* gitPath(plain, "index")
   const scratch = yield* Effect.acquireRelease(

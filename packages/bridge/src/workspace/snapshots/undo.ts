@@ -2,7 +2,8 @@ import { join } from "node:path"
 import { Array as Arr, Effect, Schema } from "effect"
 import { workspaceError } from "../error.ts"
 import { parseChanges, Turn } from "./diff.ts"
-import { type Finding, inspect, remove, type Step, statsAt, write } from "./put-back.ts"
+import { privateModes } from "./modes.ts"
+import { type Finding, inspect, type Loaded, remove, type Step, statsAt, write } from "./put-back.ts"
 import { recall, type Store } from "./store.ts"
 
 const FILES_IN_MEMORY = 20
@@ -118,17 +119,21 @@ export const planUndo = (store: Store, turn: Turn) =>
     report,
   )
 
-const withBytes = Effect.fnUntraced(function* ({ git }: Store, steps: ReadonlyArray<Step>) {
+const load = Effect.fnUntraced(function* (
+  { git }: Store,
+  steps: ReadonlyArray<Step>,
+  modes: ReadonlyMap<string, number>,
+) {
   let rest = yield* git(["cat-file", "--batch=%(objectsize)"], {
     input: steps.map(({ to }) => `${to?.hash}\n`).join(""),
   })
-  const loaded: Array<Step & { readonly bytes: Buffer }> = []
+  const loaded: Array<Loaded> = []
   for (const step of steps) {
     const start = rest.indexOf("\n") + 1
     const end = start + Number(rest.toString("utf8", 0, start))
     if (!(end < rest.length))
       return yield* workspaceError("failed", `The snapshot of \`${step.path}\` is damaged, so it was left as it is.`)
-    loaded.push({ ...step, bytes: rest.subarray(start, end) })
+    loaded.push({ ...step, bytes: rest.subarray(start, end), privateMode: modes.get(step.path) })
     rest = rest.subarray(end + 1)
   }
   return loaded
@@ -139,12 +144,13 @@ export const restore = Effect.fnUntraced(function* (store: Store, request: Resto
   const paths = new Set(request.paths)
   const plan = yield* decide(store, request, way, ({ path }) => paths.has(path))
   const [removals, writes] = Arr.partition(ready(plan), ({ to }) => to !== undefined)
+  const modes = yield* privateModes(store)
   // Removals go first: they make room where a file became a directory, or the reverse.
   const outcomes = [
     plan.filter(([, outcome]) => outcome !== "ready"),
     yield* each(removals, (step) => remove(store.directory, step)),
   ]
   for (const batch of Arr.chunksOf(writes, FILES_IN_MEMORY))
-    outcomes.push(yield* each(yield* withBytes(store, batch), (step) => write(store.directory, step, step.bytes)))
+    outcomes.push(yield* each(yield* load(store, batch, modes), (step) => write(store.directory, step)))
   return report(outcomes.flat())
 }, Effect.uninterruptible)

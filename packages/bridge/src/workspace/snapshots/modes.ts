@@ -1,0 +1,30 @@
+import { readFile, rename, writeFile } from "node:fs/promises"
+import { join } from "node:path"
+import { Effect, Schema } from "effect"
+import { onDisk, unlessAbsent } from "../error.ts"
+import type { Store } from "./store.ts"
+
+// Git records only whether a file is executable, so a private file would come back readable by everyone.
+
+const Modes = Schema.parseJson(Schema.Map({ key: Schema.String, value: Schema.Number }))
+
+const fileOf = ({ folder }: Store) => join(folder, "private-modes")
+
+export const isPrivate = (mode: number) => (mode & 0o044) !== 0o044
+
+/** The permissions of each path that has been private in any snapshot, as they last were then. */
+export const privateModes = (store: Store) =>
+  onDisk(store.folder, async () =>
+    Schema.decodeSync(Modes)((await readFile(fileOf(store), "utf8").catch(unlessAbsent)) ?? "[]"),
+  )
+
+export const notePrivate = Effect.fnUntraced(function* (store: Store, found: ReadonlyMap<string, number>) {
+  if (found.size === 0) return
+  const known = yield* privateModes(store)
+  if ([...found].every(([path, mode]) => known.get(path) === mode)) return
+  const draft = `${fileOf(store)}.new`
+  yield* onDisk(store.folder, async () => {
+    await writeFile(draft, Schema.encodeSync(Modes)(new Map([...known, ...found])), { flush: true })
+    await rename(draft, fileOf(store))
+  })
+})
