@@ -84,10 +84,40 @@ describe("the Python bridges' state", () => {
     }),
   )
 
+  it.scoped("loses only the values that are odd, and names them", () =>
+    Effect.gen(function* () {
+      const { chat, ask, command } = yield* switching({
+        "telegram_chat_sessions_state.json": { chats: { "2:chat": "old", "1:chat": sessions("old") } },
+        "telegram_chat_prefs_state.json": {
+          chats: { 1: { engine_overrides: { claude: { model: "opus", diff_preview: "yes" } } } },
+        },
+        "stats.json": { engines: { pi: { "2026-03-01": { run_count: 3, action_count: "x", duration_ms: 1000.5 } } } },
+      })
+      yield* chat.waitFor('bar 1 value of the wrong type, such as chats."2:chat".')
+      yield* chat.waitFor("such as chats.1.engine_overrides.claude.diff_preview.")
+      expect((yield* ask("new [[history]]")).text).toMatch(/history: old; new[\s\S]*opus/)
+      expect((yield* command("/stats all")).text).toContain("pi: 3 runs · 0 actions · 1s")
+    }),
+  )
+
+  it.scoped("keeps a session in quarantine out of a file that is mended later", () =>
+    Effect.gen(function* () {
+      const name = "telegram_chat_sessions_state.json"
+      const { ask, folder, bridge, start } = yield* switching({
+        [name]: "{",
+        "session_quarantine.json": { "claude:bad": { ts: 0 } },
+      })
+      yield* bridge.crash
+      writeFileSync(join(folder, name), JSON.stringify({ chats: { "1:chat": sessions("bad") } }))
+      yield* start
+      expect((yield* ask("new [[history]]")).text).toContain("history: new")
+    }),
+  )
+
   it.scoped("that cannot be read is reported and left intact", () =>
     Effect.gen(function* () {
-      const { chat, folder } = yield* switching({ "stats.json": '{"engines": ' })
-      yield* chat.waitFor("stats.json was not imported")
+      const { chat, folder } = yield* switching({ "telegram_topics_state.json": "", "stats.json": '{"engines": ' })
+      expect((yield* chat.waitFor("was not imported")).text).toMatch(/stats\.json .* not a valid JSON object/)
       expect(readFileSync(join(folder, "stats.json"), "utf8")).toBe('{"engines": ')
     }),
   )

@@ -4,7 +4,8 @@ const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema,
 const mapOf = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value: Schema.NullOr(value) })
 const text = maybe(Schema.String)
 const flag = maybe(Schema.Boolean)
-const figure = maybe(Schema.Number)
+const figure = maybe(Schema.Finite)
+const whole = maybe(Schema.Int)
 
 const Sessions = maybe(mapOf(Schema.Struct({ resume: text })))
 
@@ -52,20 +53,21 @@ export const FILES = {
       mapOf(
         mapOf(
           Schema.Struct({
-            run_count: figure,
-            action_count: figure,
+            run_count: whole,
+            action_count: whole,
             duration_ms: figure,
             last_run_ts: figure,
-            triggered_count: figure,
+            triggered_count: whole,
           }),
         ),
       ),
     ),
   }),
-  "last_update_id.json": Schema.Struct({ last_update_id: figure }),
-  "run_once_fired.json": Schema.Struct({ fired: maybe(mapOf(Schema.String)) }),
+  "last_update_id.json": Schema.Struct({ last_update_id: whole }),
+  // However its time is written, a cron that is listed must stay spent.
+  "run_once_fired.json": Schema.Struct({ fired: maybe(mapOf(Schema.Unknown)) }),
   "triggers_history.json": Schema.Struct({ triggers: maybe(mapOf(Schema.Number)) }),
-  "active_progress.json": mapOf(Schema.Struct({ chat_id: figure, message_id: figure })),
+  "active_progress.json": mapOf(Schema.Struct({ chat_id: whole, message_id: whole })),
   "active_loops.json": Schema.Struct({ entries: maybe(Schema.Array(Schema.Unknown)) }),
 }
 

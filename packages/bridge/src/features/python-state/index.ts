@@ -12,11 +12,13 @@ import { Database } from "../../store/database.ts"
 import { History } from "../../store/history.ts"
 import { Inbox } from "../../store/inbox.ts"
 import { ANY_DIRECTORY, type Owner, SessionStore } from "../../store/sessions.ts"
+import { counted } from "../../text/format.ts"
 import { rich, sentence } from "../../text/rich.ts"
 import type { Address } from "../../transport/incoming.ts"
 import { spentCrons, triggerFirings } from "../triggers/records.ts"
 import { choicesFrom } from "./choices.ts"
 import { entries, FILES } from "./files.ts"
+import { salvage } from "./salvage.ts"
 
 const QUARANTINE = Duration.days(7)
 const isMark = Schema.is(Schema.Struct({ ts: Schema.Number }))
@@ -25,6 +27,13 @@ const tell = Effect.fnUntraced(function* (text: string) {
   const { chat } = yield* (yield* Configuration).current
   yield* (yield* Delivery).say({ chat: chat.chat_id }, sentence(`⚠️ ${text}`))
 })
+
+const MOST_NAMED = 5
+
+const importedWithout = (file: string, keys: ReadonlyArray<string>) => {
+  const named = keys.slice(0, MOST_NAMED).map((key) => `\`${key}\``)
+  return `\`${file}\` was imported, bar ${counted(keys.length, "value")} of the wrong type, such as ${named.join(", ")}.`
+}
 
 /** What was chosen here since, if anything, stays. */
 const addChoices = (scope: Address, imported: Choices) =>
@@ -39,7 +48,13 @@ export const importPythonState = Effect.gen(function* () {
   const done = yield* collection("imported", Schema.Boolean)
   const present = yield* Effect.orElseSucceed(fs.readDirectory(folder), (): Array<string> => [])
   const now = yield* Clock.currentTimeMillis
-  const quarantined = new Set<string>()
+
+  const read = <Name extends keyof typeof FILES>(name: Name) => {
+    const schema: Schema.Schema.AnyNoContext = FILES[name]
+    return Effect.flatMap(fs.readFileString(join(folder, name)), (text) =>
+      salvage<(typeof FILES)[Name]["Type"], unknown>(schema, text),
+    )
+  }
 
   const from = <Name extends keyof typeof FILES>(
     name: Name,
@@ -47,32 +62,37 @@ export const importPythonState = Effect.gen(function* () {
   ) =>
     Effect.gen(function* () {
       if (!present.includes(name) || (yield* done.get(NO_CHAT, name))) return
-      const schema: Schema.Schema.AnyNoContext = FILES[name]
-      const state = yield* Effect.flatMap(
-        fs.readFileString(join(folder, name)),
-        Schema.decode(Schema.parseJson(schema)),
-      )
-      yield* transaction(Effect.zipRight(take(state), done.set(NO_CHAT, name, true)))
+      const { state, leftOut } = yield* read(name)
+      const report = leftOut.length > 0 ? tell(importedWithout(join(folder, name), leftOut)) : Effect.void
+      yield* transaction(Effect.all([take(state), done.set(NO_CHAT, name, true), report]))
     }).pipe(
       Effect.catchAll((error) => {
-        const why = error._tag === "ParseError" ? "it is not in the form expected" : "it could not be read"
+        const why = error._tag === "ParseError" ? "it is not a valid JSON object" : "it could not be read"
         return tell(`\`${join(folder, name)}\` was not imported, as ${why}. Mend it or move it away, then /restart.`)
       }),
     )
 
+  /** Read when it is needed, as a file of sessions may be mended and imported at a later start. */
+  const isQuarantined = yield* read("session_quarantine.json").pipe(
+    Effect.map(({ state }) => (session: string) => {
+      const mark = state[session]
+      return isMark(mark) && now - mark.ts * 1000 < Duration.toMillis(QUARANTINE)
+    }),
+    Effect.orElseSucceed(() => () => false),
+    Effect.cached,
+  )
+
   const addSessions = (owner: Owner, stored: Parameters<typeof entries<{ readonly resume?: string | undefined }>>[0]) =>
     Effect.forEach(entries(stored), ([engine, { resume }]) =>
-      resume && !quarantined.has(`${engine}:${resume}`)
-        ? sessions.set({ ...owner, engine, directory: ANY_DIRECTORY }, resume)
-        : Effect.void,
+      Effect.flatMap(isQuarantined, (barred) =>
+        resume && !barred(`${engine}:${resume}`)
+          ? sessions.set({ ...owner, engine, directory: ANY_DIRECTORY }, resume)
+          : Effect.void,
+      ),
     )
 
-  yield* from("session_quarantine.json", (marks) =>
-    Effect.sync(() => {
-      for (const [session, mark] of Object.entries(marks))
-        if (isMark(mark) && now - mark.ts * 1000 < Duration.toMillis(QUARANTINE)) quarantined.add(session)
-    }),
-  )
+  // It holds nothing to keep, but is reported like the rest if it cannot be read.
+  yield* from("session_quarantine.json", () => Effect.void)
   yield* from("telegram_chat_sessions_state.json", ({ chats }) =>
     Effect.forEach(entries(chats), ([key, state]) => {
       const [chat = "", who] = key.split(":")
@@ -103,7 +123,13 @@ export const importPythonState = Effect.gen(function* () {
           { run_count = 0, action_count = 0, duration_ms = 0, last_run_ts = 0, triggered_count = 0 },
         ] of entries(days))
           yield* (yield* History).addTotals(day, {
-            ...{ engine, runs: run_count, triggered: triggered_count, actions: action_count, durationMs: duration_ms },
+            ...{
+              engine,
+              runs: run_count,
+              triggered: triggered_count,
+              actions: action_count,
+              durationMs: Math.round(duration_ms),
+            },
             ...{ costUsd: 0, inputTokens: 0, outputTokens: 0, lastAt: Math.round(last_run_ts * 1000) },
           })
     }),
@@ -119,7 +145,8 @@ export const importPythonState = Effect.gen(function* () {
   yield* from(
     "run_once_fired.json",
     Effect.fnUntraced(function* ({ fired }) {
-      for (const [id, when] of entries(fired)) yield* (yield* spentCrons).set(NO_CHAT, id, Date.parse(when) || now)
+      for (const [id, when] of Object.entries(fired ?? {}))
+        yield* (yield* spentCrons).set(NO_CHAT, id, Date.parse(String(when)) || now)
     }),
   )
   yield* from(
