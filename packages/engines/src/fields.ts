@@ -4,6 +4,13 @@ import { Schema } from "effect"
 /** Agents write an absent field as `null` as often as they leave it out. */
 export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 
+/** The same for a busy stream: it leaves `null` in place, and so decodes in a fraction of the time. */
+export const nullish = <A, I>(schema: Schema.Schema<A, I>) =>
+  Schema.optionalWith(Schema.NullOr(schema), { exact: true })
+
+/** A string in an engine's config table. */
+export const setting = Schema.optional(Schema.Trim.pipe(Schema.nonEmptyString({ message: () => "it is blank" })))
+
 export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
 
 export const todoStatus = (status: string): TodoItem["status"] =>

@@ -285,17 +285,24 @@ describe("outside a turn", () => {
     }),
   )
 
-  it.scopedLive("quota has each window that is filled", () =>
+  it.scopedLive("quota has each window that is filled, once, and extra credit", () =>
     Effect.gen(function* () {
       const rate_limits = {
         five_hour: { utilization: 12, resets_at: "1970-01-01T00:00:01Z" },
         seven_day: null,
-        model_scoped: [{ display_name: "Opus", utilization: 30, resets_at: null }],
+        seven_day_sonnet: { utilization: 5, resets_at: null },
+        model_scoped: [
+          { display_name: "Opus", utilization: 30, resets_at: null },
+          { display_name: "Sonnet", utilization: 5, resets_at: null },
+        ],
+        extra_usage: { is_enabled: true, used_credits: 1250, monthly_limit: 5000, utilization: 25, currency: null },
       }
       const { runner } = yield* runnerOn([control("get_usage"), answers("get_usage", { response: { rate_limits } })])
       expect(yield* runner.quota ?? Effect.void).toEqual([
         { name: "5h", usedPercent: 12, resetsAt: 1000 },
+        { name: "7d sonnet", usedPercent: 5 },
         { name: "7d Opus", usedPercent: 30 },
+        { name: "extra credit, $12.50 of $50.00", usedPercent: 25 },
       ])
     }),
   )
@@ -308,13 +315,13 @@ describe("outside a turn", () => {
   )
 
   it.scopedLive.each([
-    ['{"loggedIn":true}', "signed in"],
-    ['{"loggedIn":false}', "signed out"],
-    ["unknown command", "unknown"],
-  ])("the login status %s is read", ([status, login]) =>
+    ['{"loggedIn":true,"loginExpiresAt":"1970-01-01T00:00:01.000Z"}', { login: "signed in", expiresAt: 1000 }],
+    ['{"loggedIn":false,"loginExpiresAt":null}', { login: "signed out" }],
+    ["unknown command", { login: "unknown" }],
+  ] as const)("the login status %s is read", ([status, login]) =>
     Effect.gen(function* () {
       const { runner } = yield* runnerOn([out("2.1.358 (Claude Code)"), { dir: "spawn", data: [] }, out(status)])
-      expect(yield* runner.inspect ?? Effect.void).toEqual({ version: "2.1.358", login })
+      expect(yield* runner.inspect ?? Effect.void).toEqual({ version: "2.1.358", ...login })
     }),
   )
 })

@@ -57,6 +57,6 @@ describe("the OpenCode plugin", () => {
   it("keeps the port's password from commands", async () => {
     const shell = { env: {} }
     await (await plugin.server({}, {}))["shell.env"]({}, shell)
-    expect(shell.env).toEqual({ OPENCODE_SERVER_PASSWORD: "" })
+    expect(shell.env).toEqual({ OPENCODE_SERVER_PASSWORD: "", npm_config_fetch_retries: "" })
   })
 })

@@ -208,6 +208,7 @@ describe("OpenCode", () => {
       ])
       expect(yield* runner.inspect ?? Effect.void).toEqual({ version: "1.19.5", login: "signed in" })
       expect(runner.startupFiles?.("/project")).toContain("/project/opencode.json")
+      expect(launches[1]?.env?.npm_config_fetch_retries).toBe("0")
       const config = JSON.parse(launches[1]?.env?.OPENCODE_CONFIG_CONTENT ?? "")
       expect(config).toMatchObject({ share: "disabled", plugin: ["theirs", expect.anything()] })
     }),

@@ -54,7 +54,10 @@ describe("/usage", () => {
         { name: "5h", usedPercent: 45 },
       ])
       const { engine } = scriptedEngine("paid", {
-        facilities: { quota: Effect.suspend(() => quota), inspect: Effect.succeed({ login: "signed in" }) },
+        facilities: {
+          quota: Effect.suspend(() => quota),
+          inspect: Effect.succeed({ login: "signed in", expiresAt: 180_000 } as const),
+        },
       })
       const { ask, command } = yield* startTestBridge({ engines: [engine], config: { default_engine: "paid" } })
       yield* ask(costing(0.5))
@@ -62,7 +65,7 @@ describe("/usage", () => {
       quota = new EngineError({ kind: "login", message: "No account." })
       yield* TestClock.adjust("1 minute")
       expect((yield* command("/usage debug")).text).toMatch(
-        /45%[\s\S]*1m 00s ago\nLast error: No account\.\nLogin: signed in/,
+        /45%[\s\S]*1m 00s ago\nLast error: No account\.\nLogin: signed in · expires in 2m 00s/,
       )
       expect((yield* command("/stats auth")).text).toBe("scripted: unknown\npaid: signed in")
     }),

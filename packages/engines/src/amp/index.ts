@@ -1,5 +1,6 @@
 import { capture, defineEngine, type Inspection } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { openSession } from "./session.ts"
 
@@ -14,8 +15,8 @@ export const amp = defineEngine({
   resume: { line: (id) => `amp threads continue ${id}`, pattern: /\bamp\s+threads\s+continue\s+(T-[\w-]+)/ },
   environment: { prefixes: ["AMP_"] },
   options: Schema.Struct({
-    model: Schema.optional(Schema.String),
-    mode: Schema.optional(Schema.String),
+    model: setting,
+    mode: setting,
     dangerously_allow_all: Schema.optional(Schema.Boolean),
     /** Older configs set it. Prompts now always go that way. */
     stream_json_input: Schema.optional(Schema.Boolean),

@@ -1,5 +1,6 @@
 import type { Permissions } from "@untether/core"
 import { Schema } from "effect"
+import { setting } from "../fields.ts"
 
 const Mode = Schema.Literal("default", "plan", "plan-auto", "auto", "acceptEdits", "bypassPermissions")
 
@@ -22,7 +23,7 @@ const ExtraArgument = Schema.String.pipe(
 )
 
 export const Options = Schema.Struct({
-  model: Schema.optional(Schema.String),
+  model: setting,
   permission_mode: Schema.optional(Mode),
   allowed_tools: Schema.optional(Schema.Union(Schema.Array(Schema.String), Schema.String)),
   dangerously_skip_permissions: Schema.optional(Schema.Boolean),

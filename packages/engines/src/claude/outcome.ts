@@ -25,7 +25,7 @@ const plus = (a: number | undefined, b: number | undefined) => (a === undefined 
 export const addUsage = (usage: Usage, result: Result): Usage => ({
   costUsd: plus(usage.costUsd, costOf(result)),
   inputTokens: plus(usage.inputTokens, tokensIn(result.usage)),
-  outputTokens: plus(usage.outputTokens, result.usage?.output_tokens),
+  outputTokens: plus(usage.outputTokens, result.usage?.output_tokens ?? undefined),
   modelCalls: plus(usage.modelCalls, result.num_turns),
 })
 

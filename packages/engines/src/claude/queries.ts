@@ -1,32 +1,23 @@
-import { capture, type Host, type Inspection, type Model, type QuotaWindow, unexpectedExit } from "@untether/core"
+import { capture, type Host, type Inspection, type Model, unexpectedExit } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
-import { keyed, maybe } from "../fields.ts"
+import { maybe } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { makeControl, TITLE } from "./control.ts"
 import { launchIn, PROTOCOL } from "./launch.ts"
 import { Models } from "./models.ts"
 import type { Options } from "./options.ts"
-import { windowName } from "./outcome.ts"
+import { PlanUsage, windowsOf } from "./plan-usage.ts"
 
-/** `utilization` is a percentage here. */
-const Window = Schema.Struct({ utilization: Schema.Number, resets_at: maybe(Schema.Date) })
-const decodeWindow = Schema.decodeUnknownOption(Window)
-const PlanUsage = Schema.Struct({ rate_limits: maybe(keyed(Schema.Unknown)) })
-const decodeNamed = Schema.decodeUnknownOption(Schema.Array(keyed(Schema.Unknown)))
+const decodeLogin = Schema.decodeUnknownOption(
+  Schema.parseJson(Schema.Struct({ loggedIn: Schema.Boolean, loginExpiresAt: maybe(Schema.Date) })),
+)
 
-const windowsOf = ({ rate_limits: limits = {} }: typeof PlanUsage.Type): ReadonlyArray<QuotaWindow> => {
-  const perModel = Option.getOrElse(decodeNamed(limits.model_scoped), () => [])
-  const named = [...Object.entries(limits), ...perModel.map((each) => [`7d ${each.display_name}`, each] as const)]
-  return named.flatMap(([key, value]) =>
-    Option.toArray(decodeWindow(value)).map(({ utilization, resets_at }) => ({
-      name: windowName(key),
-      usedPercent: utilization,
-      resetsAt: resets_at?.getTime(),
-    })),
-  )
-}
-
-const decodeLogin = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ loggedIn: Schema.Boolean })))
+const loginIn = (status: string) =>
+  Option.match(decodeLogin(status), {
+    onNone: () => ({ login: "unknown" }) as const,
+    onSome: ({ loggedIn, loginExpiresAt }) =>
+      ({ login: loggedIn ? "signed in" : "signed out", expiresAt: loginExpiresAt?.getTime() }) as const,
+  })
 
 /** What the CLI can tell outside a session. Each answer takes a short process, and no call to a model. */
 export const makeQueries = (options: Options, host: Host) => {
@@ -60,13 +51,7 @@ export const makeQueries = (options: Options, host: Host) => {
     inspect: Effect.zipWith(
       run("--version"),
       run("auth", "status"),
-      (version, status): Inspection => ({
-        version: versionIn(version.stdout),
-        login: Option.match(decodeLogin(status.stdout), {
-          onNone: () => "unknown",
-          onSome: ({ loggedIn }) => (loggedIn ? "signed in" : "signed out"),
-        }),
-      }),
+      (version, status): Inspection => ({ version: versionIn(version.stdout), ...loginIn(status.stdout) }),
       { concurrent: true },
     ),
   }

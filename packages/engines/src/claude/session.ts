@@ -27,6 +27,8 @@ import { events, initial, prompted, type State, translate } from "./translate.ts
 
 const SESSION_ID = /^\w[\w-]*$/
 const BUDGET_SLACK_USD = 0.01
+/** Its file lags behind what it prints, but never by this many. */
+const REPLIES_REMEMBERED = 200
 
 const Initialised = Schema.Struct({
   commands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String })),
@@ -52,7 +54,7 @@ export const openSession = Effect.fnUntraced(function* (
 
   // Read before the process does, so that whatever is added from here on counts as news.
   const resumedFile = resume && (yield* sessionFile(host, cwd, resume))
-  const knownReplies = new Set([undefined, resumedFile && (yield* lastReply(resumedFile))])
+  const knownReplies = [resumedFile && (yield* lastReply(resumedFile))]
 
   const turns = yield* makeTurns("claude")
   const child = yield* host.spawn(launchIn(options, host, cwd, sessionArguments(options, given)))
@@ -67,7 +69,8 @@ export const openSession = Effect.fnUntraced(function* (
   const onEvent = (event: Event) => {
     const [next, translated] = translate(state, event)
     state = next
-    if (event.type === "assistant") knownReplies.add(event.uuid)
+    if (event.type === "assistant" && event.uuid && !event.parent_tool_use_id) knownReplies.push(event.uuid)
+    if (knownReplies.length > REPLIES_REMEMBERED) knownReplies.shift()
     if (event.type === "rate_limit_event") onQuota(quotaOf(state.limit) ?? [])
     // A background subagent's request outlasts the run that showed it, so it is put again.
     const outlasting = translated.at(-1)?._tag === "Completed" ? [...open] : []
@@ -169,7 +172,8 @@ export const openSession = Effect.fnUntraced(function* (
   const upToDate = Effect.gen(function* () {
     const id = state.sessionId ?? resume
     const file = id === resume ? resumedFile : id && (yield* sessionFile(host, cwd, id))
-    return !file || knownReplies.has(yield* lastReply(file))
+    const last = file && (yield* lastReply(file))
+    return !last || knownReplies.includes(last)
   })
 
   return {

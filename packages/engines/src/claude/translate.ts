@@ -154,11 +154,11 @@ const onMessage = (state: State, event: Assistant | User): Step => {
     const schedule = scheduleOf(call)
     if (schedule) actions.push(events.finish(`${call.id}-schedule`, schedule))
   }
-  const next = { ...state, activity, tasks }
-  if (event.parent_tool_use_id) return [next, actions]
-  if (event.type === "user") return [finished.length ? { ...next, run: { ...state.run, last: "tool" } } : next, actions]
+  if (event.parent_tool_use_id) return [{ ...state, activity, tasks }, actions]
+  if (event.type === "user")
+    return [{ ...state, activity, tasks, run: finished.length ? { ...state.run, last: "tool" } : state.run }, actions]
   const contextUsed = tokensIn(event.message.usage) || state.contextUsed
-  return [{ ...next, contextUsed, unproven: false, run: { ...state.run, last: "model" } }, actions]
+  return [{ ...state, activity, tasks, contextUsed, unproven: false, run: { ...state.run, last: "model" } }, actions]
 }
 
 export const translate = (state: State, event: Event): Step => {

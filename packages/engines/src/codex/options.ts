@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util"
 import { Schema } from "effect"
+import { setting } from "../fields.ts"
 
 /** Flags of `codex exec`, or ones that would go round the permission ladder. */
 const REFUSED = /^(--(ask-for-approval|skip-git-repo-check|json|output-schema|output-last-message|color)|-o)(=|$)/
@@ -13,7 +14,7 @@ const ExtraArgs = Schema.Array(Schema.String).pipe(
 
 export const Options = Schema.Struct({
   extra_args: Schema.optionalWith(ExtraArgs, { default: () => ["-c", "notify=[]"] }),
-  profile: Schema.optional(Schema.NonEmptyString),
+  profile: setting,
 })
 export type Options = typeof Options.Type
 

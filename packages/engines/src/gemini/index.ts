@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { capture, defineEngine, type Host, type Inspection, Level } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { makeDriver } from "../acp/driver.ts"
+import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { profile } from "./profile.ts"
 import { geminiFolder, sessionStamp, storedSessions } from "./sessions.ts"
@@ -31,7 +32,7 @@ export const gemini = defineEngine({
   resume: { line: (id) => `gemini --resume ${id}`, pattern: /gemini\s+--resume\s+([\w-]+)/i },
   environment: { prefixes: ["GEMINI_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_", "GOOGLE_VERTEX_", "GOOGLE_CLOUD_"] },
   modes: { plan: "plan", default: "ask", auto_edit: "edits", autoEdit: "edits", yolo: "full" },
-  options: Schema.Struct({ model: Schema.optional(Schema.String), skip_trust: Schema.optional(Schema.Boolean) }),
+  options: Schema.Struct({ model: setting, skip_trust: Schema.optional(Schema.Boolean) }),
   make: ({ model, skip_trust }, host) => {
     const args = ["--acp", "--approval-mode", "default", ...(skip_trust ? ["--skip-trust"] : [])]
     const home = geminiFolder(host)

@@ -11,6 +11,7 @@ import { Effect, Schema, Stream } from "effect"
 import { refused } from "../acp/connection.ts"
 import type { Profile } from "../acp/profile.ts"
 import { openSession } from "../acp/session.ts"
+import { setting } from "../fields.ts"
 import { checkResumable, modelsIn, sessionsIn, survey } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { INSTALL, type Server, TITLE } from "./server.ts"
@@ -93,7 +94,7 @@ export const opencode = defineEngine({
     keeps: (name, all) =>
       name.endsWith("_API_KEY") || CLOUDS.some(([sign, prefix]) => all[sign] && name.startsWith(prefix)),
   },
-  options: Schema.Struct({ model: Schema.optional(Schema.String) }),
+  options: Schema.Struct({ model: setting }),
   make: Effect.fnUntraced(function* ({ model }, host) {
     const serverFor = yield* makeServers(host)
     return {

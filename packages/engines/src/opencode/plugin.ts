@@ -41,6 +41,8 @@ export default {
     // With the password, a command could answer its own agent's requests.
     "shell.env": async (_call, shell) => {
       shell.env.OPENCODE_SERVER_PASSWORD = ""
+      // That setting was meant for OpenCode's own npm, not the project's.
+      shell.env.npm_config_fetch_retries = ""
     },
   }),
 }

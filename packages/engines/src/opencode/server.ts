@@ -60,6 +60,8 @@ const environment = Effect.fnUntraced(function* ({ env }: Host, { password }: Ap
     OPENCODE_SERVER_USERNAME: USER,
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_ENABLE_QUESTION_TOOL: "1",
+    // With any plugin, it first tries to fetch its plugin package. Ours needs none, and offline the retries take 70 s.
+    npm_config_fetch_retries: "0",
     NO_PROXY: direct,
     no_proxy: direct,
   }

@@ -30,6 +30,7 @@ export const pi = defineEngine({
     keeps: (name, all) =>
       name.endsWith("_API_KEY") ||
       name === "ANTHROPIC_OAUTH_TOKEN" ||
+      (name.startsWith("AWS_") && all.AWS_BEARER_TOKEN_BEDROCK !== undefined) ||
       (name.startsWith("AZURE_OPENAI_") && all.AZURE_OPENAI_API_KEY !== undefined),
   },
   options: Options,

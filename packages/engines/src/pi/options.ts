@@ -1,4 +1,5 @@
 import { Schema } from "effect"
+import { setting } from "../fields.ts"
 
 const RESERVED = /^(--|-[pcr]|--(mode|print|continue|resume|session|session-id|no-session|fork))(=|$)/
 
@@ -7,9 +8,9 @@ const ExtraArgument = Schema.String.pipe(
 )
 
 export const Options = Schema.Struct({
-  model: Schema.optional(Schema.String),
+  model: setting,
   /** Where a model's name is looked for first. */
-  provider: Schema.optional(Schema.String),
+  provider: setting,
   extra_args: Schema.optionalWith(Schema.Array(ExtraArgument), { default: () => [] }),
 })
 export type Options = typeof Options.Type

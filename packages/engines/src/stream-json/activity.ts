@@ -20,9 +20,10 @@ export interface FinishedCall extends ToolCall, ToolOutcome {
 export const followActivity = (
   events: Events,
   activity: Activity,
-  { type, message, parent_tool_use_id: parent, ...rest }: Assistant | User,
+  event: Assistant | User,
   unshown: ReadonlySet<string> = new Set(),
 ) => {
+  const { type, message, parent_tool_use_id: parent } = event
   let { calls, texts } = activity
   const actions: Array<Action> = []
   const finished: Array<FinishedCall> = []
@@ -38,10 +39,11 @@ export const followActivity = (
       const call = Option.getOrUndefined(HashMap.get(calls, id))
       if (!call) continue
       calls = HashMap.remove(calls, id)
-      const structured = "tool_use_result" in rest ? rest.tool_use_result : undefined
-      const outcome = { text: textOf(block.content), structured }
-      finished.push({ ...call, ...outcome, id, ok: !block.is_error })
-      if (!unshown.has(call.name)) actions.push(events.finish(id, describeTool(call, outcome), !block.is_error))
+      const { name, input } = call
+      const structured = event.type === "user" ? event.tool_use_result : undefined
+      const outcome = { id, name, input, text: textOf(block.content), structured, ok: !block.is_error }
+      finished.push(outcome)
+      if (!unshown.has(name)) actions.push(events.finish(id, describeTool(call, outcome), outcome.ok))
     }
   }
   return { activity: { calls, texts }, actions, finished }

@@ -1,8 +1,9 @@
 import type { Prompt } from "@untether/core"
-import { Schema } from "effect"
-import { keyed, maybe } from "../fields.ts"
+import { Predicate, Schema } from "effect"
+import { nullish } from "../fields.ts"
 
-export const ToolInput = keyed(Schema.Unknown)
+/** Taken as it is: a record schema would copy it key by key. */
+export const ToolInput = Schema.declare(Predicate.isRecord)
 export type ToolInput = typeof ToolInput.Type
 
 const Text = Schema.Struct({ type: Schema.Literal("text"), text: Schema.String })
@@ -19,8 +20,8 @@ const Block = Schema.Union(
   Schema.Struct({
     type: Schema.Literal("tool_result"),
     tool_use_id: Schema.String,
-    content: maybe(Schema.Union(Schema.String, Schema.Array(Schema.Union(Text, Other)))),
-    is_error: maybe(Schema.Boolean),
+    content: nullish(Schema.Union(Schema.String, Schema.Array(Schema.Union(Text, Other)))),
+    is_error: nullish(Schema.Boolean),
   }),
   Other,
 )
@@ -28,35 +29,35 @@ export type Block = typeof Block.Type
 
 export const Content = Schema.Union(Schema.String, Schema.Array(Block))
 
-export const textOf = (content: typeof Content.Type = ""): string =>
+export const textOf = (content: typeof Content.Type | null | undefined): string =>
   typeof content === "string"
     ? content
-    : content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n")
+    : (content ?? []).flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n")
 
 export const Tokens = Schema.Struct({
-  input_tokens: maybe(Schema.Number),
-  cache_creation_input_tokens: maybe(Schema.Number),
-  cache_read_input_tokens: maybe(Schema.Number),
-  output_tokens: maybe(Schema.Number),
+  input_tokens: nullish(Schema.Number),
+  cache_creation_input_tokens: nullish(Schema.Number),
+  cache_read_input_tokens: nullish(Schema.Number),
+  output_tokens: nullish(Schema.Number),
 })
 
-export const tokensIn = (tokens: typeof Tokens.Type = {}): number =>
-  (tokens.input_tokens ?? 0) + (tokens.cache_creation_input_tokens ?? 0) + (tokens.cache_read_input_tokens ?? 0)
+export const tokensIn = (tokens: typeof Tokens.Type | null | undefined): number =>
+  (tokens?.input_tokens ?? 0) + (tokens?.cache_creation_input_tokens ?? 0) + (tokens?.cache_read_input_tokens ?? 0)
 
 export const Assistant = Schema.Struct({
   type: Schema.Literal("assistant"),
-  uuid: maybe(Schema.String),
+  uuid: nullish(Schema.String),
   /** Set on what a subagent says and does. */
-  parent_tool_use_id: maybe(Schema.String),
+  parent_tool_use_id: nullish(Schema.String),
   /** Set when the text is an API failure rather than the model's. */
   error: Schema.optional(Schema.Unknown),
-  message: Schema.Struct({ model: maybe(Schema.String), content: Schema.Array(Block), usage: maybe(Tokens) }),
+  message: Schema.Struct({ model: nullish(Schema.String), content: Schema.Array(Block), usage: nullish(Tokens) }),
 })
 export type Assistant = typeof Assistant.Type
 
 export const User = Schema.Struct({
   type: Schema.Literal("user"),
-  parent_tool_use_id: maybe(Schema.String),
+  parent_tool_use_id: nullish(Schema.String),
   message: Schema.Struct({ content: Content }),
   tool_use_result: Schema.optional(Schema.Unknown),
 })

@@ -1,4 +1,4 @@
-import { QuotaWindow, type Runner } from "@untether/core"
+import { type Inspection, QuotaWindow, type Runner } from "@untether/core"
 import { Clock, Effect, Either, Schema } from "effect"
 import { type Command, usage as usageHint } from "../../commands/command.ts"
 import { Engines } from "../../engines/engines.ts"
@@ -11,6 +11,13 @@ import { counted, dollars, dotted, duration, tokens } from "../../text/format.ts
 import { bold, lines, paragraphs } from "../../text/rich.ts"
 
 const Seen = Schema.Struct({ windows: Schema.Array(QuotaWindow), at: Schema.Number })
+
+const lapses = Schema.is(Schema.Struct({ expiresAt: Schema.Number }))
+
+const describeLogin = (found: Inspection, now: number) => {
+  if (!lapses(found)) return found.login
+  return dotted(found.login, found.expiresAt > now ? `expires in ${duration(found.expiresAt - now)}` : "expired")
+}
 
 const bar = (percent: number) => {
   const filled = Math.round(Math.min(100, Math.max(0, percent)) / 10)
@@ -66,7 +73,7 @@ export const usage: Feature = Effect.gen(function* () {
           lines(
             `Quota read: ${quota ? `${duration(now - quota.at)} ago` : "never"}`,
             `Last error: ${Either.isLeft(asked) ? asked.left.message : "none"}`,
-            `Login: ${login?._tag === "Some" ? login.value.login : "unknown"}`,
+            `Login: ${login?._tag === "Some" ? describeLogin(login.value, now) : "unknown"}`,
           ),
       )
     }),
