@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
-import { Effect } from "effect"
+import { lawful, makeRunner } from "@untether/core"
+import { scriptedEngine } from "@untether/testkit/scripted-engine"
+import { Effect, Stream } from "effect"
+import { planThenAct } from "../src/run/plan-auto.ts"
 import { makeWorld, SAMPLE } from "./world.ts"
 
 const worldWith = (...lines: Array<string>) =>
@@ -72,6 +75,24 @@ it.scopedLive("plan-auto approves its own plan", () =>
     const { run } = yield* worldWith('permissions = "plan-auto"')
     const { stdout, stderr } = yield* run(["run", "[[plan: do it]] [[results]]"])
     expect([stdout, stderr.includes("plan:\ndo it")]).toEqual(["results: approved\n", true])
+  }),
+)
+
+it.scopedLive("plan-auto goes on at full, as one run, where the answer is the plan", () =>
+  Effect.gen(function* () {
+    const { engine, turns } = scriptedEngine("plain", { capabilities: { plans: false } })
+    const runner = yield* makeRunner(engine)
+    const play = (prompt: string) =>
+      Effect.map(Stream.runCollect(lawful("plain", planThenAct(runner, { prompt }))), (events) => [...events])
+    expect(yield* play('[[usage: {"costUsd":1} ]] [[say: do it]]')).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ detail: { kind: "plan", text: "do it" } }),
+        expect.objectContaining({ outcome: "done", answer: "ok", usage: { costUsd: 1 } }),
+      ]),
+    )
+    expect((yield* play("[[fail: login]]")).at(-1)).toMatchObject({ outcome: "error" })
+    expect(turns.map(({ settings }) => settings.level)).toEqual(["plan", "full", "plan"])
+    expect(turns[1]?.sessionId).toBe(turns[0]?.sessionId)
   }),
 )
 

@@ -40,5 +40,6 @@ it.scopedLive.each(["bash", "zsh", "fish"])("completions for %s reach nested com
   Effect.gen(function* () {
     const { stdout } = yield* (yield* makeWorld).run(["completions", shell])
     for (const word of ["uninstall", "config-path", "transport"]) expect(stdout).toContain(word)
+    expect(stdout).not.toMatch(/log-level|--wizard|-l wizard|--completions/)
   }),
 )

@@ -11,6 +11,9 @@ const WRITERS = new Map([
   ["fish", Descriptor.getFishCompletions],
 ])
 
+/** The library offers flags of its own, which we do not take: as words for bash, and as lines for zsh and fish. */
+const STOCK_FLAGS = / --(completions|log-level|wizard)(?=[ "])|^.*('--|-l )(completions|log-level|wizard)\b.*\n?/gm
+
 export const completions = (everything: Effect.Effect<Descriptor.Command<unknown>>): Leaf =>
   leaf(
     Command.make(
@@ -19,7 +22,7 @@ export const completions = (everything: Effect.Effect<Descriptor.Command<unknown
       Effect.fnUntraced(function* ({ shell }) {
         const write = WRITERS.get(shell)
         if (!write) return yield* quit(USAGE, "Name one of these shells: bash, zsh, fish.")
-        yield* print((yield* write(yield* everything, "untether")).join("\n"))
+        yield* print((yield* write(yield* everything, "untether")).join("\n").replace(STOCK_FLAGS, ""))
       }),
     ),
     "Print a shell's completion script",

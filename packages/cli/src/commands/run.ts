@@ -3,13 +3,14 @@ import * as Command from "@effect/cli/Command"
 import type { Terminal } from "@effect/platform/Terminal"
 import { afterPlan } from "@untether/bridge/runs/turn-settings"
 import { cleanText } from "@untether/bridge/text/clean"
-import { eventsOf, lawful, Reply, type Request, type RunEvent } from "@untether/core"
+import { eventsOf, lawful, Reply, type Request, type RunEvent, type RunRequest } from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"
 import { argument, flag, leaf, option } from "../command.ts"
 import { INTERRUPTED, quit, USAGE } from "../exit.ts"
 import { startLogging } from "../logging.ts"
 import { planRun } from "../run/plan.ts"
-import { askInTerminal, denyUnasked, describeRequest } from "../run/requests.ts"
+import { planThenAct } from "../run/plan-auto.ts"
+import { askInTerminal, denyUnasked } from "../run/requests.ts"
 import { closingLine, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
 
@@ -42,7 +43,7 @@ const run = Effect.fnUntraced(function* ({
 
   const decide = (request: Request) => {
     if (request.kind === "plan" && permissions === "plan-auto")
-      return Effect.as(shell.printError(describeRequest(request)), Reply.Approve({ level: afterPlan(permissions) }))
+      return Effect.succeed(Reply.Approve({ level: afterPlan(permissions) }))
     if (!shell.interactive || json) return denyUnasked(request)
     const giveUp = Effect.zipRight(cancel, Effect.interrupt)
     return Effect.catchAll(askInTerminal(request), () => Effect.zipRight(shell.printError(""), giveUp)).pipe(
@@ -51,7 +52,7 @@ const run = Effect.fnUntraced(function* ({
   }
 
   const show = Effect.fnUntraced(function* (event: RunEvent) {
-    const line = event._tag === "Action" && progressLine(event, settings.cwd)
+    const line = event._tag === "Action" && progressLine(event, settings.cwd, permissions)
     if (json) yield* shell.print(JSON.stringify(event))
     else if (line) yield* shell.printError(line)
     if (event._tag !== "Completed") return
@@ -61,10 +62,12 @@ const run = Effect.fnUntraced(function* ({
     if (event.outcome === "cancelled") return yield* quit(INTERRUPTED)
   })
 
-  const events = runner.run({
+  const request: RunRequest = {
     ...{ ...settings, prompt, resume, level: permissions === "plan-auto" ? "plan" : permissions },
     onRequest: (request) => Effect.provide(alone(decide(request)), services),
-  })
+  }
+  const events =
+    permissions === "plan-auto" && !runner.capabilities.plans ? planThenAct(runner, request) : runner.run(request)
   const untilCancelled = Stream.concat(
     Stream.interruptWhenDeferred(events, cancelled),
     Stream.succeed(eventsOf(engine.id).cancelled()),

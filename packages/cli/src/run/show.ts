@@ -1,9 +1,14 @@
 import { describeWork } from "@untether/bridge/runs/step-view"
 import { cleanText } from "@untether/bridge/text/clean"
-import type { Action, Completed, Engine } from "@untether/core"
+import type { Action, Completed, Engine, Permissions } from "@untether/core"
+import { describeRequest } from "./requests.ts"
 
 /** The line of progress for an action, if it deserves one. */
-export const progressLine = ({ phase, detail, ok }: Action, directory: string): string | undefined => {
+export const progressLine = (
+  { phase, detail, ok }: Action,
+  directory: string,
+  permissions: Permissions,
+): string | undefined => {
   if (phase === "updated") return undefined
   switch (detail.kind) {
     case "command":
@@ -14,6 +19,9 @@ export const progressLine = ({ phase, detail, ok }: Action, directory: string): 
       return cleanText(
         `${phase === "started" ? "▸" : ok === false ? "✗" : "✓"} ${describeWork(detail, directory).text}`,
       )
+    // At any other level it was shown when it was asked about.
+    case "plan":
+      return permissions === "plan-auto" && phase === "completed" ? describeRequest(detail) : undefined
     case "notice":
       return phase === "completed" ? cleanText(`! ${detail.text}`) : undefined
   }
