@@ -6,7 +6,6 @@ import { code, inline, join, type Piece } from "../text/rich.ts"
 import type { Run } from "./run.ts"
 
 const QUOTA_ALWAYS_FROM = 70
-const CONTEXT_SHOWN_FROM = 50
 
 /** `done · claude · 2m 10s · step 4`. */
 export const header = (state: string, { job, status, activity }: Run, now: number): string =>
@@ -22,13 +21,13 @@ export const shortModel = (model: string): string => {
 export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage): Piece => {
   const context = describeContext(config, job)
   const model = status.model ?? status.settings?.model.value
-  const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : 0
+  const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : undefined
   const how = dotted(
     model && shortModel(model),
     status.settings?.reasoning.value,
     status.permissions,
     job.trigger,
-    fill >= CONTEXT_SHOWN_FROM && `${fill}% context`,
+    fill !== undefined && `${fill}% context`,
   )
   // As code, a branch is not taken for a mention.
   const where = context && inline("dir: ", job.branch ? code(context) : context)
