@@ -8,7 +8,7 @@ import { duration, gist } from "../text/format.ts"
 import { italic, paragraphs, type RichText } from "../text/rich.ts"
 import { splitText } from "../text/split.ts"
 import type { Address, Message } from "../transport/incoming.ts"
-import { type Button, Transport } from "../transport/transport.ts"
+import { type Button, type Content, Transport } from "../transport/transport.ts"
 
 /** `data` is the action alone: the request's own id is added to it. */
 export type Keyboard = ReadonlyArray<ReadonlyArray<Button>>
@@ -58,9 +58,15 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
     for (const { chat, key } of yield* showing.list())
       yield* delivery.removeButtons(chat, key, showing.remove(chat, key))
 
-    const remind = Effect.fnUntraced(function* (to: Address, replyTo: string) {
+    /** Returns once the message is found to be gone, as with its topic. An edit that changes nothing tells. */
+    const remind = Effect.fnUntraced(function* (to: Address, replyTo: string, content: () => Content) {
       for (let gap = FIRST_REMINDER, waited = gap; ; gap = Duration.times(gap, 2), waited = Duration.sum(waited, gap)) {
         yield* Effect.sleep(gap)
+        const gone = yield* Effect.match(transport.edit(to.chat, replyTo, content(), "progress"), {
+          onSuccess: () => false,
+          onFailure: (error) => error._tag === "Refused" && ["message-gone", "topic-gone"].includes(error.reason),
+        })
+        if (gone) return
         const text = `⏳ Still waiting for you, after ${duration(Duration.toMillis(waited))}.`
         yield* Effect.flatten(delivery.say(to, text, { replyTo, fleeting: true }))
       }
@@ -98,26 +104,29 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
       }
       const text = (typed: string) => void decide(spec.onText(typed))
       open.set(id, { at: to, takesAnyText: spec.takesAnyText ?? false, messageIds: () => messageIds, tap, text })
+      yield* Effect.addFinalizer(() => Effect.sync(() => open.delete(id)))
 
-      const parcels = parts.map((body, index) => ({
-        ...spec.envelope,
-        body: body === last ? hinted : body,
-        buttons: body === last ? keyboard() : undefined,
-        silent: index > 0,
-        fleeting: true,
-      }))
-      const receipt = yield* Effect.acquireRelease(delivery.post(...parcels), (sent) => {
-        open.delete(id)
-        const retire = (shown: string) =>
-          delivery.revise(to.chat, shown, { body: paragraphs(last, verdict) }, showing.remove(to.chat, shown))
-        return delivery.errand(Effect.flatMap(sent, (ids) => Effect.forEach(ids.slice(-1), retire)))
-      })
+      const parcels = () =>
+        parts.map((body, index) => ({
+          ...spec.envelope,
+          body: body === last ? hinted : body,
+          buttons: body === last ? keyboard() : undefined,
+          silent: index > 0,
+          fleeting: true,
+        }))
+      const retire = (shown: string) =>
+        delivery.revise(to.chat, shown, { body: paragraphs(last, verdict) }, showing.remove(to.chat, shown))
       const shown = Effect.gen(function* () {
-        messageIds = yield* receipt
-        const withButtons = messageIds.at(-1)
-        if (withButtons === undefined) return spec.unreachable
-        yield* showing.set(to.chat, withButtons, null)
-        return yield* Effect.zipRight(remind(to, withButtons), Effect.never)
+        for (;;) {
+          const receipt = yield* Effect.acquireRelease(delivery.post(...parcels()), (sent) =>
+            delivery.errand(Effect.flatMap(sent, (ids) => Effect.forEach(ids.slice(-1), retire))),
+          )
+          messageIds = yield* receipt
+          const withButtons = messageIds.at(-1)
+          if (withButtons === undefined) return spec.unreachable
+          yield* showing.set(to.chat, withButtons, null)
+          yield* remind(to, withButtons, () => ({ body: hinted, buttons: keyboard() }))
+        }
       })
       return yield* Effect.raceFirst(Deferred.await(decided), shown)
     }, Effect.scoped)

@@ -10,6 +10,7 @@ import {
   type Content,
   Refused,
   type SendOptions,
+  Transport,
   type TransportError,
   Unreachable,
 } from "../../src/transport/transport.ts"
@@ -89,3 +90,15 @@ it("a secret that was cut short, or split between messages, is still masked", ()
   expect(masked(`…${secret.slice(5)} and ${secret.slice(0, 20)}`)).toMatch(/^…•{31} and •{20}$/)
   expect(masked("AAFake is 7000000001")).toBe("AAFake is 7000000001")
 })
+
+it.scoped("a request whose message is gone, as with its topic, is put again", () =>
+  Effect.gen(function* () {
+    const { chat, offers, replyTo, bridge } = yield* startTestBridge()
+    const sent = yield* chat.say("[[bash: ls]]")
+    const lost = yield* offers(/Approve/)
+    yield* bridge.use(Effect.flatMap(Transport, (transport) => transport.remove(lost.chat, lost.id)))
+    yield* TestClock.adjust("11 minutes")
+    yield* chat.tap(yield* offers(/Approve/), /Approve/)
+    expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done/)
+  }),
+)
