@@ -5,14 +5,29 @@ import { BotApi } from "@untether/telegram/bot-api"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { BOT, type FakeTelegram, OWNER } from "@untether/testkit/telegram/index"
 import { scratchFolder } from "@untether/testkit/test-bridge"
-import { Deferred, Effect, Fiber, Layer, Schema } from "effect"
+import { Context, Deferred, Effect, Fiber, Layer, Schema } from "effect"
 import { startBridge } from "../../src/bridge.ts"
 import type { Command } from "../../src/commands/command.ts"
 import { Configuration } from "../../src/config/configuration.ts"
 import { Setup } from "../../src/setup.ts"
 import { collection } from "../../src/store/collection.ts"
+import { Database } from "../../src/store/database.ts"
+import { Transport } from "../../src/transport/transport.ts"
 
 export const GROUP = -1000000000001
+
+/** So that an answer of several messages fits a prompt too short to be taken for a part of a paste. */
+const shortMessages = Layer.effect(
+  Transport,
+  Effect.map(Transport, (transport) => ({ ...transport, limits: { ...transport.limits, length: 1200 } })),
+)
+
+const hasWorkLeft = ({ sql, rows }: Database["Type"]) =>
+  rows(
+    Schema.Unknown,
+    sql`SELECT 1 FROM jobs UNION SELECT 1 FROM deliveries UNION SELECT 1 FROM inbox WHERE incoming IS NOT NULL
+      UNION SELECT 1 FROM records WHERE collection IN ('stale-messages', 'asked')`,
+  ).pipe(Effect.map((found) => found.length > 0))
 
 /** A command whose effect would show if it were lost or repeated. */
 const count: Command = {
@@ -44,11 +59,12 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
   const table = {
     default_engine: "scripted",
     projects: { app: { path: root } },
-    transports: { telegram: { ...chat, forward_coalesce_s: 0 } },
+    transports: { telegram: chat },
     watchdog: { prespawn_ram_block_mb: 0 },
   }
   const starts: Array<number> = []
   let kill = () => {}
+  let idle = Effect.succeed(false)
   let trap: { after: number; readonly landed: boolean } | undefined
 
   const life = Effect.gen(function* () {
@@ -59,6 +75,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     const die = () => {
       if (turnsAtDeath !== undefined) return
       turnsAtDeath = agent.turns.length
+      idle = Effect.succeed(false)
       cpSync(folder, next, { recursive: true, filter: (path) => !path.endsWith("-shm") })
       Deferred.unsafeDone(killed, Effect.void)
     }
@@ -77,7 +94,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     const outside = yield* Layer.build(
       Layer.mergeAll(
         Layer.provide(
-          layerTransport(),
+          Layer.provide(shortMessages, layerTransport()),
           Layer.succeed(BotApi, { botId: String(BOT.id), call, file: () => Effect.never }),
         ),
         Layer.succeed(Setup, { version: "0", engines, directory: root, env: {}, finalNotify: true }),
@@ -86,7 +103,18 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     )
     mkdirSync(folder, { recursive: true })
     kill = die
-    const serving = Effect.flatMap(Effect.provide(startBridge({ commands: [count] }), outside), ({ ended }) => ended)
+    const serving = Effect.flatMap(
+      Effect.provide(startBridge({ commands: [count] }), outside),
+      ({ ended, services }) => {
+        if (turnsAtDeath === undefined) idle = Effect.negate(hasWorkLeft(Context.get(services, Database)))
+        return Effect.ensuring(
+          ended,
+          Effect.sync(() => {
+            idle = Effect.succeed(false)
+          }),
+        )
+      },
+    )
     yield* Effect.raceFirst(Effect.scoped(serving), Deferred.await(killed))
     die()
     agent.turns.length = turnsAtDeath ?? 0
@@ -96,6 +124,8 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
   return {
     agent,
     starts,
+    /** Whether the bridge is up, and its store holds nothing that is still to be done. */
+    idle: Effect.suspend(() => idle),
     kill: Effect.sync(() => kill()),
     killAtCall: (at: typeof trap) => {
       trap = at && { ...at }

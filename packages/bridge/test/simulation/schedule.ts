@@ -12,6 +12,7 @@ const prompt = step("prompt", {
   place,
   millis: fc.constantFrom(0, 0, 300, 4000),
   asks: fc.boolean(),
+  steers: fc.constantFrom(false, false, false, true),
   parts: fc.constantFrom(1, 1, 3),
 })
 
@@ -23,11 +24,19 @@ const fault = step("fault", {
 })
 
 export const Step = fc.oneof(
-  { weight: 6, arbitrary: prompt },
+  { weight: 9, arbitrary: prompt },
+  { weight: 2, arbitrary: step("forward", { place }) },
+  { weight: 2, arbitrary: step("command", { place, text: fc.constantFrom("/cancel", "/new") }) },
+  { weight: 1, arbitrary: step("delete a topic", {}) },
+  { weight: 2, arbitrary: step("resume", { twice: fc.boolean() }) },
   { weight: 2, arbitrary: step("count", { place }) },
   {
     weight: 3,
-    arbitrary: step("tap", { place, label: fc.constantFrom(/Approve/, /Deny/, /cancel/), twice: fc.boolean() }),
+    arbitrary: step("tap", {
+      place,
+      label: fc.constantFrom(/Approve/, /Deny/, /cancel/, /Steer now/),
+      twice: fc.boolean(),
+    }),
   },
   { weight: 3, arbitrary: step("wait", { millis: fc.constantFrom(1, 100, 1500, 10_000) }) },
   { weight: 3, arbitrary: fault },
