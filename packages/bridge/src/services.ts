@@ -35,7 +35,7 @@ import { layerRedacted } from "./transport/redacted.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 /** Named after the config file, as the lock is, so that two bots can share a folder. */
-export const databasePath = ({ path, folder }: Pick<Configuration["Type"], "path" | "folder">) =>
+const databasePath = ({ path, folder }: Pick<Configuration["Type"], "path" | "folder">) =>
   join(folder, `${parse(path).name}.db`)
 
 const store = Layer.mergeAll(

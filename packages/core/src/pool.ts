@@ -215,4 +215,3 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     size: Effect.sync(() => entries.size),
   }
 })
-export type Pool = Effect.Effect.Success<ReturnType<typeof makePool>>

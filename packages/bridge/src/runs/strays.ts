@@ -10,7 +10,7 @@ import type { Run } from "./run.ts"
 const AGE_ROUNDING_MS = 30
 
 /** Of the marked processes, those that a turn started in its directory and that no engine is the ancestor of any more. */
-export const straysAmong = (
+const straysAmong = (
   marked: ReadonlyArray<ProcessFacts>,
   turn: { readonly directory: string; readonly ageMs: number; readonly bridge: number },
 ): ReadonlyArray<number> => {

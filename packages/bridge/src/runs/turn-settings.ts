@@ -13,7 +13,7 @@ type Asked = Pick<Job, "permissions" | "untrusted">
 export const afterPlan = (permissions: Permissions): Level =>
   permissions === "plan" ? "edits" : permissions === "plan-auto" ? "full" : permissions
 
-export const permissionsInForce = (job: Asked, chosen: Permissions, planApproved: boolean): Permissions => {
+const permissionsInForce = (job: Asked, chosen: Permissions, planApproved: boolean): Permissions => {
   const capped = job.untrusted && (chosen === "auto" || chosen === "full" || chosen === "plan-auto") ? "edits" : chosen
   const permissions = job.permissions ?? capped
   return planApproved ? afterPlan(permissions) : permissions

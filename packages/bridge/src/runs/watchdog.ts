@@ -18,7 +18,7 @@ const patience = (work: Work, limits: Config["watchdog"]) => {
   return work.kind === "tool" && work.mcp ? limits.mcp_tool_timeout : limits.tool_timeout
 }
 
-export interface Stall {
+interface Stall {
   readonly silentFor: number
   /** What it is silent in; thinking, if nothing. */
   readonly work: Work | undefined
@@ -26,7 +26,7 @@ export interface Stall {
 }
 
 /** Waiting on a person or on the provider is no stall. Otherwise the most patient of the running steps decides. */
-export const stallOf = (activity: Activity, limits: Config["watchdog"], now: number): Stall | undefined => {
+const stallOf = (activity: Activity, limits: Config["watchdog"], now: number): Stall | undefined => {
   if (activity.waitingOn.size > 0) return undefined
   const silentFor = now - activity.lastSignAt
   const [work] = [...activity.running.values()]

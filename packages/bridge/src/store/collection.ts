@@ -47,4 +47,3 @@ export const collection = <A, I>(name: string, schema: Schema.Schema<A, I>, keep
         ),
     }
   })
-export type Collection<A> = Effect.Effect.Success<ReturnType<typeof collection<A, unknown>>>
