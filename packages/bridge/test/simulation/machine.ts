@@ -103,18 +103,15 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     )
     mkdirSync(folder, { recursive: true })
     kill = die
-    const serving = Effect.flatMap(
-      Effect.provide(startBridge({ commands: [count] }), outside),
-      ({ ended, services }) => {
-        if (turnsAtDeath === undefined) idle = Effect.negate(hasWorkLeft(Context.get(services, Database)))
-        return Effect.ensuring(
-          ended,
-          Effect.sync(() => {
-            idle = Effect.succeed(false)
-          }),
-        )
-      },
-    )
+    const serving = Effect.gen(function* () {
+      const { ended, services } = yield* Effect.provide(startBridge({ commands: [count] }), outside)
+      const database = Context.get(services, Database)
+      // A kill loses nothing that the system has taken, so flushing would only cost time.
+      yield* database.run(database.sql`PRAGMA synchronous = OFF`)
+      if (turnsAtDeath === undefined) idle = Effect.negate(hasWorkLeft(database))
+      yield* ended
+      idle = Effect.succeed(false)
+    })
     yield* Effect.raceFirst(Effect.scoped(serving), Deferred.await(killed))
     die()
     agent.turns.length = turnsAtDeath ?? 0
