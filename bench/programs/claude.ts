@@ -13,6 +13,9 @@ type Input =
   | { readonly type: "control_request"; readonly request_id: string }
   | { readonly type: "user"; readonly message: { readonly content: ReadonlyArray<{ readonly text?: string }> } }
 
+/** One reply that suits every control request. */
+const EMPTY_HANDED = { commands: [], models: [], effective: {} }
+
 const session_id = process.argv.find((each) => each.startsWith("--resume="))?.split("=")[1] ?? randomUUID()
 const print = (message: object) => process.stdout.write(`${JSON.stringify(message)}\n`)
 
@@ -34,5 +37,5 @@ const play = async (prompt: string) => {
 for await (const line of createInterface(process.stdin)) {
   const input: Input = JSON.parse(line)
   if (input.type === "user") await play(input.message.content.map(({ text }) => text).join())
-  else print({ type: "control_response", response: { request_id: input.request_id, response: { commands: [] } } })
+  else print({ type: "control_response", response: { request_id: input.request_id, response: EMPTY_HANDED } })
 }

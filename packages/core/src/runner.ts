@@ -111,6 +111,8 @@ export interface Model {
 export interface Inspection {
   readonly version?: string | undefined
   readonly login: "signed in" | "signed out" | "unknown"
+  /** When the login lapses, in epoch milliseconds. */
+  readonly expiresAt?: number | undefined
 }
 
 export interface DeviceLogin {

@@ -1,5 +1,6 @@
+import { proxySettings } from "@untether/bridge/net/proxy"
 import { TransportDown, Unreachable } from "@untether/bridge/transport/transport"
-import { Config, Effect, Layer, Redacted, Schema, Stream } from "effect"
+import { Effect, Layer, Redacted, Schema, Stream } from "effect"
 import { Bot, TelegramError } from "gramio"
 import { BotApi } from "./bot-api.ts"
 import { ApiError, type CallError } from "./errors.ts"
@@ -11,20 +12,9 @@ export interface BotApiOptions {
   readonly apiBaseUrl?: string | undefined
 }
 
-const variable = (name: string) =>
-  Config.string(name.toLowerCase()).pipe(
-    Config.orElse(() => Config.string(name)),
-    Config.withDefault(""),
-    Effect.orDie,
-  )
-
 /** Node's `fetch` ignores the proxy variables, so with one set it is given a dispatcher that reads them. */
 const proxyDispatcher = Effect.gen(function* () {
-  const proxies = yield* Effect.all({
-    httpProxy: variable("HTTP_PROXY"),
-    httpsProxy: variable("HTTPS_PROXY"),
-    noProxy: variable("NO_PROXY"),
-  })
+  const proxies = yield* proxySettings
   if (!proxies.httpProxy && !proxies.httpsProxy) return undefined
   const { EnvHttpProxyAgent } = yield* Effect.promise(() => import("undici"))
   const message = "`HTTPS_PROXY` or `HTTP_PROXY` is not a URL. Set it to one such as `http://proxy:3128`, or unset it."

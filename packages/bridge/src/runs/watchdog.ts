@@ -33,7 +33,11 @@ const stallOf = (activity: Activity, limits: Config["watchdog"], now: number): S
     .map((step) => step.work)
     .sort((a, b) => patience(b, limits) - patience(a, limits))
   const fatal = limits.pre_result_silence_timeout > 0 && silentFor >= limits.pre_result_silence_timeout * 1000
-  const overdue = !activity.retrying && silentFor >= (work ? patience(work, limits) : THINKING_SECONDS) * 1000
+  const allowed = Math.min(
+    work ? patience(work, limits) : THINKING_SECONDS,
+    limits.stall_auto_kill ? limits.liveness_timeout : Infinity,
+  )
+  const overdue = !activity.retrying && silentFor >= allowed * 1000
   return fatal || overdue ? { silentFor, work, fatal } : undefined
 }
 

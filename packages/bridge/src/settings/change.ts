@@ -3,8 +3,9 @@ import { requireAdmin } from "../commands/command.ts"
 import { Engines } from "../engines/engines.ts"
 import { problem } from "../problem.ts"
 import { Grants } from "../requests/grants.ts"
-import { type Place, scopeOf } from "../routing/place.ts"
+import { type Place, sameAddress, scopeOf } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
+import { RunQueue } from "../runs/queue.ts"
 import { startAhead } from "../runs/start-ahead.ts"
 import { ChoiceStore } from "../store/choices.ts"
 import type { Once } from "../store/inbox.ts"
@@ -74,6 +75,10 @@ export const changeSetting = Effect.fnUntraced(function* (
   const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
   const where = before.scope.topic === undefined ? "chat" : "topic"
-  if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.`
-  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.`
+  const running = (yield* RunQueue)
+    .all()
+    .some(({ job, status }) => status.session && sameAddress(job.place.at, place.at))
+  const caveat = name === "permissions" && running ? " The running turn keeps its level: /cancel stops it." : ""
+  if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.${caveat}`
+  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.${caveat}`
 })

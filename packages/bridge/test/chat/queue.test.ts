@@ -82,6 +82,15 @@ describe("follow-ups", () => {
   )
 })
 
+describe("a change of level", () => {
+  it.scoped("says that it does not reach the running turn", () =>
+    Effect.gen(function* () {
+      const { command } = yield* busy()
+      expect((yield* command("/permissions plan")).text).toContain("The running turn keeps its level")
+    }),
+  )
+})
+
 describe("/cancel", () => {
   it.scoped("asks which when there are several, and takes a reply to either message of a run", () =>
     Effect.gen(function* () {
@@ -227,9 +236,9 @@ describe("silence", () => {
 
   it.scoped("stops it sooner with stall_auto_kill, when nothing is at work", () =>
     Effect.gen(function* () {
-      const { replyTo, sent } = yield* silent({ stall_auto_kill: true, liveness_timeout: 360 })
-      yield* TestClock.adjust("6 minutes")
-      expect((yield* replyTo(sent, FINAL)).text).toContain("6m 00s of silence")
+      const { replyTo, sent } = yield* silent({ stall_auto_kill: true, liveness_timeout: 60 })
+      yield* TestClock.adjust("1 minute")
+      expect((yield* replyTo(sent, FINAL)).text).toContain("1m 00s of silence")
     }),
   )
 })

@@ -33,9 +33,16 @@ const modelFlag = ({ extra_args = [] }: Options) => {
  * last model, and `set_model` with none takes the account's default over the user's own.
  */
 export const restoreDefaultModel = Effect.fnUntraced(function* (control: Control, options: Options, host: Host) {
-  const { effective, applied } = yield* control.ask({ subtype: "get_settings" }, MergedSettings)
+  // A release that cannot tell its settings must still run the turn.
+  const { effective, applied } = yield* Effect.orElseSucceed(
+    control.ask({ subtype: "get_settings" }, MergedSettings),
+    (): typeof MergedSettings.Type => ({ effective: {} }),
+  )
   const model = modelFlag(options) || effective.env?.ANTHROPIC_MODEL || host.env.ANTHROPIC_MODEL || effective.model
-  const { models } = yield* control.ask({ subtype: "list_models" }, Models)
+  const { models } = yield* Effect.orElseSucceed(
+    control.ask({ subtype: "list_models" }, Models),
+    (): typeof Models.Type => ({ models: [] }),
+  )
   const resolved = models.find(({ value }) => value === (model ?? "default"))?.resolvedModel ?? model
   // Each change leaves a line in the conversation, so a needless one is spared.
   if (resolved === undefined || resolved !== applied?.model)

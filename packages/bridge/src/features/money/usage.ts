@@ -12,10 +12,8 @@ import { bold, lines, paragraphs } from "../../text/rich.ts"
 
 const Seen = Schema.Struct({ windows: Schema.Array(QuotaWindow), at: Schema.Number })
 
-const lapses = Schema.is(Schema.Struct({ expiresAt: Schema.Number }))
-
 const describeLogin = (found: Inspection, now: number) => {
-  if (!lapses(found)) return found.login
+  if (found.expiresAt === undefined) return found.login
   return dotted(found.login, found.expiresAt > now ? `expires in ${duration(found.expiresAt - now)}` : "expired")
 }
 
