@@ -1,6 +1,6 @@
 import type { Question } from "@untether/core"
 import { gist } from "../text/format.ts"
-import { bold, inline, lines, paragraphs } from "../text/rich.ts"
+import { bold, inline, lines, paragraphs, sentence } from "../text/rich.ts"
 import type { Ask } from "./asking.ts"
 
 const MOST_BUTTONS = 30
@@ -18,7 +18,7 @@ export const questionAsk = (
     options.length > MOST_BUTTONS || options.some(({ label, description }) => description || label.length > 40)
   return {
     body: paragraphs(
-      inline("❓ ", count > 1 && `${index + 1}/${count} `, bold(text)),
+      inline("❓ ", count > 1 && `${index + 1}/${count} `, sentence(text)),
       needsListing &&
         lines(...options.map(({ label, description }) => inline("• ", bold(label), description && `: ${description}`))),
     ),

@@ -138,7 +138,7 @@ describe("questions", () => {
       multiple: true,
       options: [{ label: "Red", description: "warm" }, { label: "Green" }, { label: "Blue" }],
     },
-    { text: "Why?", options: [{ label: "Because" }] },
+    { text: "`Why`?", options: [{ label: "Because" }] },
   ]
 
   it.scoped("come one at a time, and all answers go back together", () =>
