@@ -1,5 +1,5 @@
 import type { ActionDetail } from "@untether/core"
-import { Effect } from "effect"
+import { Cause, type Duration, Effect } from "effect"
 import type { Config } from "./config/config.ts"
 import type { Problem } from "./problem.ts"
 import type { Place } from "./routing/place.ts"
@@ -57,6 +57,14 @@ export interface Hooks {
   readonly summary?: (chat?: string) => Effect.Effect<string | undefined>
 }
 
+const within = <A, E>(
+  duration: Duration.DurationInput | undefined,
+  hook: Effect.Effect<A, E> | undefined,
+): Effect.Effect<A | undefined, E> => {
+  if (hook === undefined || duration === undefined) return hook ?? Effect.succeed(undefined)
+  return Effect.timeoutFailCause(hook, { duration, onTimeout: () => Cause.die("A feature's hook took too long.") })
+}
+
 /** The hooks of every feature. They are added at start-up, before the first message. */
 export class Extensions extends Effect.Service<Extensions>()("untether/Extensions", {
   sync: () => {
@@ -64,11 +72,17 @@ export class Extensions extends Effect.Service<Extensions>()("untether/Extension
     return {
       all: all as ReadonlyArray<Hooks>,
       add: (hooks: Hooks) => Effect.sync(() => void all.push(hooks)),
-      /** Calls one hook of each feature, in order. One that throws is logged, and harms neither the rest nor the run. */
-      each: <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined): Effect.Effect<Array<A>, E> =>
+      /**
+       * Calls one hook of each feature, in order. One that throws, or outlasts `patience`, is logged and harms neither
+       * the rest nor the run.
+       */
+      each: <A, E>(
+        call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined,
+        patience?: Duration.DurationInput,
+      ): Effect.Effect<Array<A>, E> =>
         Effect.forEach(all, (hooks) =>
           Effect.catchAllDefect(
-            Effect.suspend(() => call(hooks) ?? Effect.succeed(undefined)),
+            Effect.suspend(() => within(patience, call(hooks))),
             (defect) => Effect.as(Effect.logError(defect), undefined),
           ),
         ).pipe(Effect.map((results) => results.filter((result) => result !== undefined))),

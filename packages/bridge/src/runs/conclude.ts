@@ -60,5 +60,5 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
     return Effect.zipRight(Effect.logError(defect), delivery.post(...unstored))
   })
   yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
-  yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result))
+  yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result), "5 minutes")
 })

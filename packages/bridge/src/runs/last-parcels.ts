@@ -19,7 +19,7 @@ const envelopeOf = ({ job, origin }: Run) => ({ to: job.place.at, replyTo: job.r
 const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
   const { job, status } = run
   const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
-  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result))
+  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result), "10 seconds")
   const offered = yield* (yield* Offers)
     .make(job.place.at.chat, nextSteps(status, result, engine?.capabilities))
     .pipe(Effect.catchAllDefect(() => Effect.succeed([])))

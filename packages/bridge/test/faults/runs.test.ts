@@ -111,6 +111,15 @@ describe("a feature", () => {
     }),
   )
 
+  it.scoped("that never ends delays the answer and the lane, but not for ever", () =>
+    Effect.gen(function* () {
+      const { chat, replyTo, agent } = yield* withHooks({ garnish: () => Effect.never, afterRun: () => Effect.never })
+      const [first] = yield* Effect.all([chat.say("[[say: alpha]]"), chat.say("beta")])
+      yield* Effect.repeat(TestClock.adjust("1 minute"), { until: () => agent.turns.length === 2 })
+      expect((yield* replyTo(first, FINAL)).text).toContain("alpha")
+    }),
+  )
+
   it.scoped("that spoils the last message costs neither the answer nor the lane", () =>
     Effect.gen(function* () {
       const { ask } = yield* withHooks({ garnish: () => Effect.interrupt, afterRun: () => Effect.interrupt })
