@@ -1,7 +1,7 @@
 import { Data, Effect, Schedule } from "effect"
 import { ChoiceStore } from "../store/choices.ts"
 import { Moves } from "../store/moves.ts"
-import { inline, italic, paragraphs, sentence } from "../text/rich.ts"
+import { italic, paragraphs, sentence } from "../text/rich.ts"
 import { Refused, Transport, type TransportError } from "../transport/transport.ts"
 import { fitted, type Parcel } from "./parcel.ts"
 
@@ -72,7 +72,9 @@ export const makeCourier = Effect.gen(function* () {
 
     yield* Effect.logWarning(`A message to chat ${to.chat} was refused: ${message}`)
     if (reason === "chat-gone" || reason === "topic-closed") return yield* new ShutOut()
-    if (file) return [{ to, body: inline("⚠️ ", sentence(`\`${file.name}\` could not be sent: ${message}`)) }]
+    // Told apart from the parcel, whose sender would otherwise take the file for delivered and delete it.
+    if (file)
+      return yield* Effect.as(carry({ to, body: sentence(`⚠️ \`${file.name}\` could not be sent: ${message}`) }), [])
     if (reason === "too-big" && body.text.length > SMALLEST_PART)
       return fitted(parcel, { ...transport.limits, length: Math.ceil(body.text.length / 2) })
     return parcel.buttons ? [{ ...parcel, buttons: undefined }] : []
