@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config"
 export default defineConfig({
   test: {
     maxWorkers: "100%",
+    silent: "passed-only",
     coverage: {
       provider: "v8",
       include: ["packages/*/src/**/*.ts"],
