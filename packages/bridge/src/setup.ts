@@ -1,4 +1,4 @@
-import type { Engine, Host } from "@untether/core"
+import type { Engine } from "@untether/core"
 import { Context, Effect, Layer } from "effect"
 import { type Identity, Transport } from "./transport/transport.ts"
 
@@ -18,8 +18,6 @@ export class Setup extends Context.Tag("untether/Setup")<
     readonly finalNotify: boolean
     /** Another program owns the process, so it is not ours to restart. */
     readonly embedded?: boolean | undefined
-    /** Stands in for this machine, as for replayed engines. */
-    readonly hostFor?: ((engine: Engine) => Host | undefined) | undefined
   }
 >() {}
 

@@ -51,7 +51,7 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       const key = JSON.stringify([engine.id, options])
       const found = made.get(key)
       if (found) return found
-      const machine = { owner, env: setup.env, guarded: [dirname(configuration.path)], host: setup.hostFor?.(engine) }
+      const machine = { owner, env: setup.env, guarded: [dirname(configuration.path)] }
       // The bridge's own keys too: a mistyped `permissions` must not fall through to a level that allows more.
       const [fault] = engineFaults({ [engine.id]: config.engines[engine.id] ?? {} }, [engine])
       const sound: Effect.Effect<void, Problem> = fault ? problem(describe(fault, configuration.path)) : Effect.void
@@ -89,8 +89,7 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
     /** Why it cannot run now, if it cannot. */
     const obstacle = ({ engine, runner }: KnownEngine): Problem | undefined => {
       if (Either.isLeft(runner)) return runner.left
-      const installed = setup.hostFor?.(engine) !== undefined || isInstalled(engine, setup.env.PATH)
-      return installed ? undefined : problem(notInstalled(engine).message)
+      return isInstalled(engine, setup.env.PATH) ? undefined : problem(notInstalled(engine).message)
     }
 
     return {

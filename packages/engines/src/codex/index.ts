@@ -1,4 +1,4 @@
-import { defineEngine } from "@untether/core"
+import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { readConfig, startupFiles } from "./config.ts"
 import { facilities } from "./facilities.ts"
@@ -12,7 +12,7 @@ export const codex = defineEngine({
   binary: "codex",
   install: "npm install -g @openai/codex",
   capabilities: {
-    levels: ["plan", "ask", "edits", "auto", "full"],
+    levels: Level.literals,
     approvals: true,
     questions: true,
     steering: true,

@@ -1,4 +1,4 @@
-import { defineEngine } from "@untether/core"
+import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { startupFiles, storedSessions } from "./files.ts"
 import { Options } from "./options.ts"
@@ -11,7 +11,7 @@ export const pi = defineEngine({
   binary: "pi",
   install: INSTALL,
   capabilities: {
-    levels: ["plan", "ask", "edits", "auto", "full"],
+    levels: Level.literals,
     approvals: true,
     denyReason: true,
     questions: true,
