@@ -3,6 +3,7 @@ import { Clock, Effect } from "effect"
 import { Configuration } from "../config/configuration.ts"
 import { ProcessOwner } from "../engines/process-owner.ts"
 import { inspectProcesses, type ProcessFacts } from "../engines/processes.ts"
+import { overlaps } from "./neighbours.ts"
 import { RunQueue } from "./queue.ts"
 import type { Run } from "./run.ts"
 
@@ -30,8 +31,10 @@ const straysAmong = (
  */
 export const endStrays = Effect.fnUntraced(function* ({ job, status: { stop, startedAt } }: Run) {
   if (!stop || startedAt === undefined || !(yield* (yield* Configuration).current).watchdog.reap_orphans) return
-  const related = (other: string) => isInside(other, job.directory) || isInside(job.directory, other)
-  if ((yield* RunQueue).all().some((other) => other.status.phase === "working" && related(other.job.directory))) return
+  const working = (yield* RunQueue)
+    .all()
+    .flatMap((other) => (other.status.phase === "working" ? other.job.directory : []))
+  if (yield* overlaps(job.directory, working)) return
   const directory = yield* realLocation(job.directory)
   yield* reap((yield* ProcessOwner).mark, (pids) =>
     Effect.zipWith(inspectProcesses(pids), Clock.currentTimeMillis, (marked, now) =>
