@@ -1,9 +1,6 @@
 import { Effect } from "effect"
-import { secretsOf } from "./config/config.ts"
+import { SHORTEST_SECRET, secretsOf } from "./config/config.ts"
 import { Configuration } from "./config/configuration.ts"
-
-/** A shorter one would blank out ordinary words. */
-const SHORTEST_SECRET = 8
 
 /** Texts are shortened and split before they get here, so this much of a secret's start or end counts as the secret. */
 const FRAGMENT = 16

@@ -48,7 +48,7 @@ export interface Config extends Omit<typeof ConfigFile.Type, "projects" | "trigg
 }
 
 /** Local services take placeholder keys such as `none`, and hiding those would blank out ordinary words. */
-const SHORTEST_SECRET = 6
+export const SHORTEST_SECRET = 8
 /** A header that only says where its secret is kept. */
 const TEMPLATE = /^\{\{.*\}\}$/
 
