@@ -2,7 +2,7 @@ import { Data, Effect, Either, ParseResult, Schema, type Scope } from "effect"
 import type { EngineEnvironment } from "./environment.ts"
 import type { EngineError } from "./failure.ts"
 import type { Host } from "./host.ts"
-import type { Permissions } from "./permissions.ts"
+import type { Permissions } from "./levels.ts"
 import type { Capabilities, Facilities, Session, SessionOptions } from "./runner.ts"
 
 /** An engine's side of a session. Only `run` is needed; without `reusable`, each turn gets a new one. */

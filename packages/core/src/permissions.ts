@@ -1,15 +1,8 @@
 import { isAbsolute, relative, sep } from "node:path"
-import { Effect, Schema } from "effect"
+import { Effect } from "effect"
 import type { Approval } from "./actions.ts"
 import { realLocation } from "./disk.ts"
-
-/** The ladder, from least to most allowed. */
-export const Level = Schema.Literal("plan", "ask", "edits", "auto", "full")
-export type Level = typeof Level.Type
-
-/** What a user may choose: a level, or `plan-auto`, which plans, approves its own plan and goes on at `full`. */
-export const Permissions = Schema.Literal("plan", "plan-auto", "ask", "edits", "auto", "full")
-export type Permissions = typeof Permissions.Type
+import type { Level } from "./levels.ts"
 
 export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path)

@@ -2,7 +2,7 @@ import { Data, type Effect, Schema, type Scope, type Stream } from "effect"
 import type { Request } from "./actions.ts"
 import type { RunEvent } from "./events.ts"
 import type { EngineError } from "./failure.ts"
-import type { Level, Permissions } from "./permissions.ts"
+import type { Level, Permissions } from "./levels.ts"
 import type { QuotaWindow } from "./usage.ts"
 
 export const Prompt = Schema.Struct({

@@ -19,9 +19,6 @@ const permissionsInForce = (job: Asked, chosen: Permissions, planApproved: boole
   return planApproved ? afterPlan(permissions) : permissions
 }
 
-export const allowsLess = (one: Permissions, other: Permissions): boolean =>
-  Permissions.literals.indexOf(one) < Permissions.literals.indexOf(other)
-
 /** How a turn in this session would run now. */
 export const turnSettings = Effect.fnUntraced(function* (
   job: Asked & Pick<Job, "place" | "engine">,

@@ -1,4 +1,4 @@
-import type { Lease, RunEvent } from "@untether/core"
+import { allowsLess, type Lease, type RunEvent } from "@untether/core"
 import { Clock, Effect, type Stream } from "effect"
 import { newId } from "../ids.ts"
 import { Database } from "../store/database.ts"
@@ -6,7 +6,7 @@ import { JobStore } from "../store/jobs.ts"
 import { bookkeeping, follow, reach } from "./follow.ts"
 import { sequel } from "./job.ts"
 import { Run } from "./run.ts"
-import { allowsLess, turnSettings } from "./turn-settings.ts"
+import { turnSettings } from "./turn-settings.ts"
 
 const LOWERED = "The agent began this by itself, and permissions were lowered since. Send a message to go on."
 

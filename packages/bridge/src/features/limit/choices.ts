@@ -1,11 +1,10 @@
-import { Permissions } from "@untether/core"
+import { allowsLess, Permissions } from "@untether/core"
 import { Duration, Effect, Schema } from "effect"
 import { Engines } from "../../engines/engines.ts"
 import { Job, sequel } from "../../runs/job.ts"
 import type { Run } from "../../runs/run.ts"
 import { turnSettings } from "../../runs/turn-settings.ts"
 import { collection } from "../../store/collection.ts"
-import { allowsLess } from "./handover.ts"
 
 const CARRY_ON = "A usage limit stopped you part-way. Check what has been done already, then finish the task."
 

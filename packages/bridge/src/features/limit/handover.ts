@@ -1,4 +1,4 @@
-import type { Permissions, Prompt } from "@untether/core"
+import type { Prompt } from "@untether/core"
 import { LIMITS } from "../../limits.ts"
 import type { PastRun } from "../../store/history.ts"
 import { clip } from "../../text/format.ts"
@@ -42,8 +42,3 @@ export const handoverPrompt = (from: string, earlier: ReadonlyArray<Exchange>, u
   ]
   return { ...unfinished, text: text.filter(Boolean).join("\n\n"), literal: true }
 }
-
-/** By what each allows in the end. */
-const RISING: ReadonlyArray<Permissions> = ["plan", "ask", "edits", "auto", "plan-auto", "full"]
-
-export const allowsLess = (one: Permissions, other: Permissions) => RISING.indexOf(one) < RISING.indexOf(other)

@@ -1,0 +1,12 @@
+import { expect, it } from "vitest"
+import { allowsLess, Permissions } from "../src/levels.ts"
+
+it("orders permissions by what can happen unasked in the end", () => {
+  const below = (one: Permissions) => Permissions.literals.filter((other) => allowsLess(other, one))
+  expect(below("plan")).toEqual([])
+  expect(below("ask")).toEqual(["plan"])
+  expect(below("edits")).toEqual(["plan", "ask"])
+  expect(below("auto")).toEqual(["plan", "ask", "edits"])
+  expect(below("plan-auto")).toEqual(["plan", "ask", "edits", "auto"])
+  expect(below("full")).toEqual(["plan", "plan-auto", "ask", "edits", "auto"])
+})
