@@ -1,4 +1,4 @@
-import { Permissions } from "@untether/core/permissions"
+import { Permissions } from "@untether/core/levels"
 import { Schema } from "effect"
 import * as F from "./fields.ts"
 import { TriggersTable } from "./trigger-schema.ts"

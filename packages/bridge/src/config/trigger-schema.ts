@@ -1,4 +1,4 @@
-import { Permissions } from "@untether/core/permissions"
+import { Permissions } from "@untether/core/levels"
 import { Cron as Croner } from "croner"
 import { DateTime, Either, Option, Schema } from "effect"
 import * as F from "./fields.ts"
