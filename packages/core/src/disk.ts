@@ -1,6 +1,7 @@
+import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs"
 import { readlink, realpath, stat } from "node:fs/promises"
 import { basename, dirname, join, resolve } from "node:path"
-import { Effect } from "effect"
+import { Effect, type Scope } from "effect"
 
 const MOST_LINKS = 40
 
@@ -25,3 +26,21 @@ export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string>
     )
   return Effect.promise(async () => (await Promise.all(paths.map(mark))).join())
 }
+
+/**
+ * Gives a check of whether the folder now at `path` has since been removed or replaced. The folder is held open for
+ * the scope, so that a new one cannot be given its inode number.
+ */
+export const watchFolder = (path: string): Effect.Effect<Effect.Effect<boolean>, never, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.try(() => openSync(path, constants.O_DIRECTORY)),
+    (descriptor) => Effect.sync(() => closeSync(descriptor)),
+  ).pipe(
+    Effect.map((descriptor) =>
+      Effect.try(() => {
+        const [held, current] = [fstatSync(descriptor), statSync(path)]
+        return held.dev !== current.dev || held.ino !== current.ino
+      }).pipe(Effect.orElseSucceed(() => true)),
+    ),
+    Effect.orElseSucceed(() => Effect.succeed(false)),
+  )

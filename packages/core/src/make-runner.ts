@@ -1,6 +1,7 @@
 import { type Duration, Effect, Exit, type Scope, Stream } from "effect"
 import { isRequest } from "./actions.ts"
 import { lawful } from "./contract.ts"
+import { watchFolder } from "./disk.ts"
 import type { DriverSession, Engine, EngineMisconfigured } from "./engine.ts"
 import { EngineError } from "./failure.ts"
 import { type Host, type HostOptions, makeHost } from "./host.ts"
@@ -78,6 +79,13 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings, 
   }
 }
 
+/** A process whose folder has gone would work somewhere else, even once the folder has been made again. */
+const tiedToFolder = (session: Session, folderGone: Effect.Effect<boolean>): Session => ({
+  ...session,
+  reusable: (settings) =>
+    Effect.flatMap(folderGone, (gone) => (gone ? Effect.succeed(false) : session.reusable(settings))),
+})
+
 const nobodyToAsk = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
 
 const runOnce = (open: Runner["open"], request: RunRequest) =>
@@ -120,6 +128,7 @@ export const makeRunner = Effect.fnUntraced(function* (
       Effect.filterOrFail((inner) => inner !== undefined, neverStarted),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
       Effect.zipWith(Effect.scope, (inner, scope) => underContract(engine, inner, options.settings, scope)),
+      Effect.zipWith(watchFolder(options.cwd), tiedToFolder),
     )
   const run: Runner["run"] = (request) => runOnce(open, { ...request, model: request.model ?? driver.defaults?.model })
   return { ...driver, id: engine.id, capabilities: engine.capabilities, open, run }

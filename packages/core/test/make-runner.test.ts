@@ -1,5 +1,7 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
 import { assertLawful } from "@untether/testkit/contract"
+import { scratchFolder } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Stream } from "effect"
 import { type DriverSession, makeRunner, Reply, type RunEvent, withoutBriefing } from "../src/index.ts"
 import { approval, engineOf, events } from "./helpers.ts"
@@ -94,5 +96,19 @@ it.scoped("a turn that is abandoned is interrupted, and one that ended is not", 
     expect(interrupts).toBe(0)
     yield* Stream.runHead(runner.run({ prompt: "" }))
     expect(interrupts).toBe(1)
+  }),
+)
+
+it.scoped("a session is not reused once its folder has gone, even if it is made again", () =>
+  Effect.gen(function* () {
+    const cwd = yield* scratchFolder
+    const runner = yield* runnerOf({ ...echo, reusable: () => Effect.succeed(true) })
+    const reusable = (yield* runner.open({ ...place, cwd })).reusable(place.settings)
+    writeFileSync(`${cwd}/file`, "")
+    expect(yield* reusable).toBe(true)
+    rmSync(cwd, { recursive: true })
+    expect(yield* reusable).toBe(false)
+    mkdirSync(cwd)
+    expect(yield* reusable).toBe(false)
   }),
 )
