@@ -33,9 +33,8 @@ export const startAnew: Command = {
       yield* (yield* Runs).cancel(run)
     }
     const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("new", place))
-    const hadRun = (yield* sessions.list({ chat, owner })).length > 0
     yield* sessions.forget({ chat, owner })
-    yield* startAhead(place, { worktreeExists: hadRun })
+    yield* startAhead(place)
     yield* (yield* Delivery).errand(
       (yield* LiveSessions).closeIdle((tenant) => tenant === tenantName({ place, owner })),
     )

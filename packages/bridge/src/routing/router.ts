@@ -8,11 +8,14 @@ import { ChoiceStore } from "../store/choices.ts"
 import { origins } from "../store/origins.ts"
 import type { Message } from "../transport/incoming.ts"
 import { Workspace } from "../workspace/workspace.ts"
+import type { Checkout } from "../workspace/worktrees.ts"
 import type { Context } from "./footer-lines.ts"
 import { type Place, scopeOf } from "./place.ts"
 import { type Route, route, type Surroundings } from "./route.ts"
 
 export const UNBOUND = "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`."
+
+type WorktreeOptions = Pick<Checkout, "existingOnly">
 
 const sessionChoice = ({ sessionId, follows }: Route): SessionChoice => {
   if (sessionId !== undefined) return { _tag: "Given", sessionId }
@@ -50,25 +53,36 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
     })
 
     /** Makes the branch's worktree if it is not there yet. */
-    const directoryOf = Effect.fnUntraced(function* ({ project: alias, branch }: Context) {
+    const directoryOf = Effect.fnUntraced(function* ({ project: alias, branch }: Context, options?: WorktreeOptions) {
       if (alias === undefined) return setup.directory
       const project = (yield* configuration.current).projects[alias]
       if (!project) return yield* problem(`There is no project \`${alias}\` in the config.`)
       const { path, worktrees_dir: worktreesDir, worktree_base: base } = project
-      return yield* Effect.mapError(workspace.directoryFor({ path, worktreesDir, base, branch }), (error) =>
+      return yield* Effect.mapError(workspace.directoryFor({ path, worktreesDir, base, branch, ...options }), (error) =>
         problem(error.message),
       )
     })
 
+    /** A job may wait for hours, in which its worktree can be removed. This makes it again. */
+    const ensureDirectory = Effect.fnUntraced(function* (job: Job) {
+      const exists = Effect.orElseSucceed(workspace.isDirectory(job.directory), () => false)
+      if (job.branch === undefined || (yield* exists)) return
+      yield* directoryOf(job)
+      if (!(yield* exists))
+        return yield* problem(
+          `\`${job.directory}\` has gone since this was sent. Send it again to run it on the branch.`,
+        )
+    })
+
     /** Where, with what and in which session a routed message runs: all of a job but its id and prompt. */
-    const target = Effect.fnUntraced(function* (place: Place, routed: Route) {
+    const target = Effect.fnUntraced(function* (place: Place, routed: Route, options?: WorktreeOptions) {
       if (routed.unbound) return yield* problem(UNBOUND)
       return {
         place,
         owner: routed.owner,
         engine: routed.engine.value,
         ...routed.context.value,
-        directory: yield* directoryOf(routed.context.value),
+        directory: yield* directoryOf(routed.context.value, options),
         session: sessionChoice(routed),
       } satisfies Partial<Job>
     })
@@ -77,6 +91,7 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
       surroundings,
       resolve,
       directoryOf,
+      ensureDirectory,
       target,
       /** The target of a plain message here. */
       here: (place: Place) => Effect.flatMap(resolve(place), (routed) => target(place, routed)),

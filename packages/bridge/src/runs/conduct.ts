@@ -10,6 +10,7 @@ import { problem } from "../problem.ts"
 import { approvePlanUnasked } from "../requests/decide.ts"
 import { Grants } from "../requests/grants.ts"
 import { GO_AHEAD } from "../requests/plan.ts"
+import { Router } from "../routing/router.ts"
 import { History } from "../store/history.ts"
 import { SessionStore } from "../store/sessions.ts"
 import { sentence } from "../text/rich.ts"
@@ -62,6 +63,7 @@ const restOfPrompt = Effect.fnUntraced(function* (run: Run) {
 /** Settles which session and settings the run has, and lets features prepare for it or refuse it. */
 const prepare = Effect.fnUntraced(function* (run: Run, runner: Runner) {
   const { job } = run
+  yield* (yield* Router).ensureDirectory(job)
   const resume = yield* sessionToResume(job, runner)
   if (job.approvesPlan)
     yield* (yield* Grants).plans.add({ chat: job.place.at.chat, engine: job.engine, sessionId: resume })

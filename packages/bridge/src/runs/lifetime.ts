@@ -25,9 +25,7 @@ const failed = (cause: Cause.Cause<unknown>): Effect.Effect<Result> =>
 
 /** With no stored session to go on with, this person's next message needs a new one. */
 const readyForNext = ({ job, unprompted }: Run) =>
-  job.owner === undefined && job.trigger === undefined && !unprompted
-    ? startAhead(job.place, { worktreeExists: job.branch !== undefined })
-    : Effect.void
+  job.owner === undefined && job.trigger === undefined && !unprompted ? startAhead(job.place) : Effect.void
 
 type Needs = Effect.Effect.Context<
   ReturnType<typeof conclude | typeof conduct | typeof showProgress | typeof steerIn | typeof followUnprompted>

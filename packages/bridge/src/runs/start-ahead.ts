@@ -8,15 +8,11 @@ import { sessionKeyOf } from "./job.ts"
 import { turnSettings } from "./turn-settings.ts"
 
 /** Gets the engine ready for the plain message that is likely to come here next. Any obstacle waits for that message. */
-export const startAhead = Effect.fnUntraced(function* (
-  place: Place,
-  options: { readonly worktreeExists?: boolean } = {},
-) {
+export const startAhead = Effect.fnUntraced(function* (place: Place) {
   const router = yield* Router
   const routed = yield* router.resolve(place)
   // Worktrees are made on demand, not on a guess.
-  if (routed.context.value.branch !== undefined && !options.worktreeExists) return
-  const target = yield* router.target(place, routed)
+  const target = yield* router.target(place, routed, { existingOnly: true })
   const key = sessionKeyOf(target)
   const resume = key && (yield* (yield* SessionStore).get(key))
   const { settings } = yield* turnSettings(target, resume)

@@ -5,7 +5,7 @@ import { save } from "./files/save.ts"
 import { describeDownload, download } from "./files/send.ts"
 import { makeLocks } from "./locks.ts"
 import { makeSnapshots } from "./snapshots/snapshots.ts"
-import { type Checkout, describeRepository, directoryFor } from "./worktrees.ts"
+import { type Checkout, describeRepository, directoryFor, isDirectory } from "./worktrees.ts"
 
 export { WorkspaceError } from "./error.ts"
 
@@ -16,6 +16,7 @@ export class Workspace extends Effect.Service<Workspace>()("untether/Workspace",
     return {
       /** The run directory: the project's own, or the branch's worktree, made on demand. */
       directoryFor: (checkout: Checkout) => directoryFor(projects, checkout),
+      isDirectory,
       describeRepository,
       ...(yield* makeSnapshots),
       /** Writes a stream to a file, whole or not at all, and says where it went. */

@@ -1,4 +1,4 @@
-import { appendFile, mkdir, readFile, stat } from "node:fs/promises"
+import { appendFile, mkdir, readdir, readFile, rmdir, stat } from "node:fs/promises"
 import { dirname, join, relative, resolve } from "node:path"
 import { isInside, realLocation } from "@untether/core"
 import { Effect, Schema } from "effect"
@@ -12,6 +12,8 @@ export const Checkout = Schema.Struct({
   worktreesDir: Schema.String,
   base: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),
+  /** Fail rather than make a worktree. */
+  existingOnly: Schema.optional(Schema.Boolean),
 })
 export type Checkout = typeof Checkout.Type
 
@@ -23,6 +25,13 @@ const currentBranch = (git: Git) => ask(git, "branch", "--show-current")
 const topLevel = (git: Git) => ask(git, "rev-parse", "--show-toplevel")
 const hasRef = (git: Git, ref: string) => Effect.map(ask(git, "rev-parse", "--quiet", "--verify", ref), Boolean)
 const statOf = (path: string) => onDisk(path, () => stat(path).catch(unlessAbsent))
+
+export const isDirectory = (path: string) => Effect.map(statOf(path), (stats) => stats?.isDirectory() === true)
+
+const isVacant = Effect.fnUntraced(function* (path: string) {
+  const stats = yield* statOf(path)
+  return !stats || (stats.isDirectory() && (yield* onDisk(path, () => readdir(path))).length === 0)
+})
 
 const defaultBase = Effect.fnUntraced(function* (git: Git) {
   const remote = yield* ask(git, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
@@ -37,6 +46,21 @@ const checkName = Effect.fnUntraced(function* (git: Git, branch: string) {
   if (plain && (yield* ask(git, "check-ref-format", "--normalize", `refs/heads/${branch}`)) === `refs/heads/${branch}`)
     return
   return yield* workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
+})
+
+/**
+ * Git still lists a worktree whose folder was deleted, and so refuses its place and its branch to a new one. Unlike
+ * `git worktree prune`, this leaves the records of all other worktrees alone.
+ */
+const forgetDeleted = Effect.fnUntraced(function* (git: Git, location: string, branch: string) {
+  for (const record of (yield* ask(git, "worktree", "list", "--porcelain")).split("\n\n")) {
+    const [first = "", ...facts] = record.split("\n")
+    const path = first.slice("worktree ".length)
+    const inTheWay = path === location || facts.includes(`branch refs/heads/${branch}`)
+    if (!inTheWay || !facts.some((fact) => fact.startsWith("prunable")) || !(yield* isVacant(path))) continue
+    yield* onDisk(path, () => rmdir(path).catch(unlessAbsent))
+    yield* git(["worktree", "remove", "--", path])
+  }
 })
 
 const create = Effect.fnUntraced(function* (git: Git, location: string, branch: string, base: string | undefined) {
@@ -74,22 +98,33 @@ const checkIsWorktree = Effect.fnUntraced(function* (location: string) {
   return yield* workspaceError("refused", `\`${location}\` is not a git worktree. Move it, or choose another branch.`)
 })
 
-export const directoryFor = Effect.fnUntraced(function* (locks: Locks, { path, worktreesDir, base, branch }: Checkout) {
-  if (!(yield* statOf(path))?.isDirectory()) return yield* noDirectory(path)
+export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout: Checkout) {
+  const { path, worktreesDir, base, branch } = checkout
+  if (!(yield* isDirectory(path))) return yield* noDirectory(path)
   if (branch === undefined) return path
   const git = gitIn(path)
   if (branch !== "" && branch === (yield* currentBranch(git))) return path
-  yield* checkName(git, branch)
+  const [, subfolder] = yield* Effect.all([checkName(git, branch), ask(git, "rev-parse", "--show-prefix")], {
+    concurrency: 2,
+  })
   const home = resolve(path, worktreesDir)
   const location = yield* realLocation(join(home, branch))
   if (!isInside(yield* realLocation(home), location))
     return yield* workspaceError("refused", `\`${branch}\` leads outside \`${home}\`. Choose another branch name.`)
   yield* Effect.gen(function* () {
-    if (yield* statOf(location)) return yield* checkIsWorktree(location)
+    if (!(yield* isVacant(location))) return yield* checkIsWorktree(location)
+    if (checkout.existingOnly) return yield* workspaceError("missing", `\`${branch}\` has no worktree yet.`)
+    yield* forgetDeleted(git, location, branch)
     yield* create(git, location, branch, base)
     yield* Effect.ignoreLogged(hideFromStatus(git, location))
   }).pipe(Effect.uninterruptible, locks(yield* realLocation(path)))
-  return join(home, branch)
+  // A worktree holds the whole repository, of which the project may be a subfolder.
+  const directory = resolve(home, branch, subfolder)
+  if (yield* isDirectory(directory)) return directory
+  return yield* workspaceError(
+    "missing",
+    `The project's folder, \`${subfolder}\`, is not on \`${branch}\`. Commit it there, or choose another branch.`,
+  )
 })
 
 /** The main checkout, even from one of its worktrees, and what new branches would start from. */

@@ -1,5 +1,6 @@
 import { chmodSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
+import { FINAL, makeRepository, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { type Bench, folderAt, scenario } from "./project.ts"
 
@@ -89,5 +90,64 @@ it.effect(
       "plain",
     ])
       expect([branch, (yield* Effect.flip(directory(bench, branch))).reason]).toEqual([branch, "refused"])
+  }),
+)
+
+it.effect(
+  "makes a worktree again after its folder was deleted or emptied, and forgets no other",
+  scenario(function* (bench) {
+    const { project, outside } = bench
+    project.init()
+    project.commit({ a: "1" })
+    for (const name of ["unmounted", "by-hand"]) {
+      project.git("worktree", "add", "-q", outside.at(name))
+      outside.remove(name)
+    }
+    const tree = folderAt(yield* directory(bench, "fix/tax"))
+    tree.commit({ a: "2" })
+    for (const emptied of [false, true]) {
+      project.remove(".worktrees")
+      if (emptied) folderAt(tree.root)
+      const guess = { path: project.root, worktreesDir: ".worktrees", branch: "fix/tax", existingOnly: true }
+      expect((yield* Effect.flip(bench.workspace.directoryFor(guess))).reason).toBe("missing")
+      expect(yield* directory(bench, "fix/tax")).toBe(tree.root)
+      expect([tree.contents(), tree.git("branch", "--show-current")]).toEqual([{ a: "2" }, "fix/tax"])
+    }
+    expect(yield* directory(bench, "by-hand")).toBe(project.at(".worktrees/by-hand"))
+    expect(project.git("worktree", "list")).toContain("unmounted")
+  }),
+)
+
+it.effect(
+  "runs a project that is a subfolder of its repository in the same subfolder of the worktree",
+  scenario(function* (bench) {
+    const { project } = bench
+    project.init()
+    project.commit({ a: "1" })
+    project.git("branch", "older")
+    project.commit({ "packages/web/index": "1" })
+    const web = { ...bench, project: folderAt(project.at("packages/web")) }
+    for (const _ of ["made", "reused"])
+      expect(yield* directory(web, "feat")).toBe(web.project.at(".worktrees/feat/packages/web"))
+    expect((yield* Effect.flip(directory(web, "older"))).message).toContain("`packages/web/`, is not on `older`")
+    expect(project.git("status", "--porcelain")).toBe("")
+  }),
+)
+
+it.scoped("makes a worktree again for a prompt that was queued before it was removed", () =>
+  Effect.gen(function* () {
+    const { chat, project, offers, replyTo } = yield* startTestBridge()
+    const files = folderAt(yield* makeRepository(project))
+    yield* chat.say("@feat/x [[ask: Well? | yes]]")
+    const question = yield* offers(/yes/)
+    const queued = yield* chat.say("/queue @feat/x [[write: new.txt | x]]")
+    yield* replyTo(queued, /^queued/)
+    files.git("worktree", "remove", ".worktrees/feat/x")
+    yield* chat.tap(question, "yes")
+    yield* replyTo(queued, FINAL)
+    expect(Object.keys(files.contents(".worktrees"))).toEqual([
+      ".worktrees/feat/x/README.md",
+      ".worktrees/feat/x/new.txt",
+    ])
   }),
 )

@@ -91,7 +91,7 @@ const command: Command = {
 
     for (const run of (yield* RunQueue).all())
       if (isDeepStrictEqual(sessionKeyOf(run.job), key)) run.update({ disowned: true })
-    if (isNext) yield* startAhead(place, { worktreeExists: true })
+    if (isNext) yield* startAhead(place)
     return { replace: view(id, listing, chosen.id, yield* Clock.currentTimeMillis) }
   }),
 }
