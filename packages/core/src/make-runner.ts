@@ -1,8 +1,9 @@
-import { type Duration, Effect, Exit, type Scope, Stream } from "effect"
+import { Cause, type Duration, Effect, ExecutionStrategy, Exit, Scope, Stream } from "effect"
 import { isRequest } from "./actions.ts"
 import { lawful } from "./contract.ts"
 import { watchFolder } from "./disk.ts"
 import type { DriverSession, Engine, EngineMisconfigured } from "./engine.ts"
+import type { RunEvent } from "./events.ts"
 import { EngineError } from "./failure.ts"
 import { type Host, type HostOptions, makeHost } from "./host.ts"
 import { type Prompt, Reply, type Runner, type RunRequest, type Session, type Settings } from "./runner.ts"
@@ -39,7 +40,12 @@ const within = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Duration.Dur
     onTimeout: () => otherwise,
   })
 
-const underContract = (engine: Engine, inner: DriverSession, opening: Settings, scope: Scope.Scope): Session => {
+const underContract = (
+  engine: Engine,
+  inner: DriverSession,
+  opening: Settings,
+  scope: Scope.CloseableScope,
+): Session => {
   const { respond, reusable } = inner
   const interrupt = inner.interrupt ?? Effect.void
   let briefed = engine.capabilities.instructions === true
@@ -48,12 +54,24 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings, 
     briefed = true
     return { ...prompt, text: instructions + BRIEFING_END + prompt.text }
   }
+  let broken = false
+  /** After a defect nobody knows what state the engine is in, or hears what it does, so the session is closed. */
+  const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>) => {
+    const noteDefect = (cause: Cause.Cause<unknown>) =>
+      Effect.sync(() => {
+        broken ||= Cause.isDie(cause)
+      })
+    return Stream.ensuring(
+      lawful(engine.id, Stream.tapErrorCause(turn, noteDefect)),
+      Effect.when(Scope.close(scope, Exit.void), () => broken),
+    )
+  }
   return {
     run: (prompt, settings = opening) =>
       Stream.suspend(() => {
         let ended = false
         const turn = Effect.map(admit(engine, prompt, settings), () => inner.run(brief(prompt, settings), settings))
-        return lawful(engine.id, Stream.unwrap(turn)).pipe(
+        return lawfulTurn(Stream.unwrap(turn)).pipe(
           Stream.map((event) => {
             ended = event._tag === "Completed"
             return event
@@ -63,7 +81,7 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings, 
         )
       }),
     expect: inner.expect ?? (() => Effect.void),
-    unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawful(engine.id, turn)),
+    unprompted: Stream.map(inner.unprompted ?? Stream.empty, lawfulTurn),
     // In the session's own fiber: settling a request often ends whoever waited on it, which must not cut the reply short.
     respond: (id, reply) =>
       Effect.interruptible(respond?.(id, reply) ?? Effect.succeed(false)).pipe(
@@ -73,7 +91,8 @@ const underContract = (engine: Engine, inner: DriverSession, opening: Settings, 
       ),
     steer: inner.steer ?? (() => Effect.succeed(false)),
     interrupt,
-    reusable: (settings) => (reusable ? within(reusable(settings), LONGEST_REPLY, false) : Effect.succeed(false)),
+    reusable: (settings) =>
+      reusable && !broken ? within(reusable(settings), LONGEST_REPLY, false) : Effect.succeed(false),
     busy: inner.busy ?? Effect.succeed(false),
     commands: inner.commands ?? Effect.succeed([]),
   }
@@ -122,14 +141,15 @@ export const makeRunner = Effect.fnUntraced(function* (
       kind: "other",
       message: `${engine.title} did not start in ${LONGEST_START}. Try it in a terminal.`,
     })
-  const open: Runner["open"] = (options) =>
-    admit(engine, undefined, options.settings).pipe(
-      Effect.flatMap(() => within(driver.open(options), LONGEST_START, undefined)),
-      Effect.filterOrFail((inner) => inner !== undefined, neverStarted),
+  const open: Runner["open"] = Effect.fnUntraced(function* (options) {
+    const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
+    const inner = yield* admit(engine, undefined, options.settings).pipe(
+      Effect.flatMap(() => within(Scope.extend(driver.open(options), scope), LONGEST_START, undefined)),
+      Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
-      Effect.zipWith(Effect.scope, (inner, scope) => underContract(engine, inner, options.settings, scope)),
-      Effect.zipWith(watchFolder(options.cwd), tiedToFolder),
     )
+    return tiedToFolder(underContract(engine, inner, options.settings, scope), yield* watchFolder(options.cwd))
+  })
   const run: Runner["run"] = (request) => runOnce(open, { ...request, model: request.model ?? driver.defaults?.model })
   return { ...driver, id: engine.id, capabilities: engine.capabilities, open, run }
 })

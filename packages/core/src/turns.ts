@@ -1,7 +1,7 @@
-import { Effect, Exit, Mailbox, Stream } from "effect"
+import { Cause, Deferred, Effect, Exit, Mailbox, Stream } from "effect"
 import { isRequest, type Request } from "./actions.ts"
 import { eventsOf, type RunEvent } from "./events.ts"
-import { EngineError } from "./failure.ts"
+import { describeCause, EngineError } from "./failure.ts"
 import type { Reply } from "./runner.ts"
 
 interface Turn {
@@ -19,6 +19,7 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
   const factory = eventsOf(engine)
   const unprompted = yield* Mailbox.make<Stream.Stream<RunEvent, EngineError>>()
   const idle = yield* Effect.makeLatch(true)
+  const broken = yield* Deferred.make<never>()
   let current: Turn | undefined
   let ended: EngineError | undefined
 
@@ -65,6 +66,17 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
     })
   yield* Effect.addFinalizer(() => end(new EngineError({ kind: "other", message: `${engine} was closed.` })))
 
+  /** The message that was lost may have been the turn's end or a request, so waiting on could be waiting for ever. */
+  const onDefect = Effect.fnUntraced(function* (defect: unknown) {
+    yield* Effect.logError(`A message from ${engine} could not be handled.`, Cause.die(defect))
+    if (!current) return
+    const why = describeCause(Cause.die(defect))
+    const message = `untether could not handle a message from ${engine} (${why}), so the turn was stopped. Send a message to go on.`
+    const reason = new EngineError({ kind: "other", message })
+    finish(Exit.die(reason))
+    yield* Effect.zipRight(end(reason), Deferred.die(broken, reason))
+  })
+
   return {
     emit: (events: Iterable<RunEvent>): Effect.Effect<void> => Effect.forEach(events, emitOne, { discard: true }),
 
@@ -76,11 +88,22 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
         if (ended) return yield* ended
         const turn = begin(events, false)
         const abandon = Effect.sync(() => current === turn && finish(Exit.void))
-        yield* Effect.onError(send, () => abandon)
+        // `send` may be waiting for the very message that was lost. Grafted, what it forks outlives the race.
+        const sent = Effect.transplant((graft) => Effect.raceFirst(graft(send), Deferred.await(broken)))
+        yield* Effect.onError(sent, () => abandon)
         return Mailbox.toStream(events)
       }).pipe(Stream.unwrap),
 
     unprompted: Mailbox.toStream(unprompted),
+
+    /** Wraps a handler of the engine's messages, so that a defect in it fails the open turn and spares the reader. */
+    guard:
+      <Args extends ReadonlyArray<unknown>>(handle: (...args: Args) => Effect.Effect<unknown>) =>
+      (...args: Args): Effect.Effect<void> =>
+        Effect.catchAllDefect(
+          Effect.suspend(() => handle(...args)),
+          onDefect,
+        ),
 
     /** Settles a request once: only if it is still open does `send` put the reply on the wire. */
     settle: (id: string, reply: Reply, send: (request: Request) => Effect.Effect<unknown>): Effect.Effect<boolean> =>

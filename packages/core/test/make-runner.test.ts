@@ -3,7 +3,15 @@ import { expect, it } from "@effect/vitest"
 import { assertLawful } from "@untether/testkit/contract"
 import { scratchFolder } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Stream } from "effect"
-import { type DriverSession, makeRunner, Reply, type RunEvent, withoutBriefing } from "../src/index.ts"
+import {
+  type DriverSession,
+  makeRunner,
+  makeTurns,
+  type Prompt,
+  Reply,
+  type RunEvent,
+  withoutBriefing,
+} from "../src/index.ts"
 import { approval, engineOf, events } from "./helpers.ts"
 
 const end = (run: Stream.Stream<RunEvent>) => Effect.map(Stream.runCollect(run), assertLawful)
@@ -110,5 +118,25 @@ it.scoped("a session is not reused once its folder has gone, even if it is made 
     expect(yield* reusable).toBe(false)
     mkdirSync(cwd)
     expect(yield* reusable).toBe(false)
+  }),
+)
+
+it.scoped("a defect in a handler fails the turn and closes its session, but between turns is only logged", () =>
+  Effect.gen(function* () {
+    let closed = false
+    const open = Effect.fnUntraced(function* () {
+      yield* Effect.addFinalizer(() => Effect.sync(() => (closed = true)))
+      const turns = yield* makeTurns("test")
+      const onMessage = turns.guard(() => Effect.die(new Error("Boom")))
+      yield* onMessage()
+      const waitsForever = Effect.zipRight(onMessage(), Effect.never)
+      return {
+        run: ({ text }: Prompt) => turns.run(text.endsWith("Fine") ? turns.emit([events.done()]) : waitsForever),
+      }
+    })
+    const session = yield* (yield* makeRunner(engineOf(() => ({ open })))).open(place)
+    expect([(yield* end(session.run({ text: "Fine" }))).outcome, closed]).toEqual(["done", false])
+    expect((yield* end(session.run({ text: "Go" }))).failure?.message).toMatch(/could not handle .*\(Boom\)/)
+    expect(closed).toBe(true)
   }),
 )

@@ -1,4 +1,4 @@
-import type { ActionDetail, Level, Request, Usage } from "@untether/core"
+import type { ActionDetail, Level, Request, Turns, Usage } from "@untether/core"
 import type { Effect, Scope } from "effect"
 import type { Requests } from "./requests.ts"
 import type { ToolCall, Update } from "./schema.ts"
@@ -13,6 +13,7 @@ export interface Conversation {
   readonly report: (id: string, detail: ActionDetail) => Effect.Effect<void>
   /** Repeats a cancel, if one was asked for. */
   readonly insist: Effect.Effect<void>
+  readonly guard: Turns["guard"]
 }
 
 /** What an agent tells of a session by other means than ACP. */

@@ -55,7 +55,8 @@ export const openSession = Effect.fnUntraced(function* (
   const events = eventsOf(profile.id)
   const turns = yield* makeTurns(profile.id)
   const requests = makeRequests(profile.id, turns, { ...opening, cwd, guarded })
-  const background = (work: Effect.Effect<void>) => Effect.asVoid(Effect.forkIn(Effect.interruptible(work), scope))
+  const background = (work: Effect.Effect<void>) =>
+    Effect.asVoid(Effect.forkIn(Effect.interruptible(turns.guard(() => work)()), scope))
   let live: Live | undefined
   let turn: Turn | undefined
   let cancelled = false
@@ -99,9 +100,10 @@ export const openSession = Effect.fnUntraced(function* (
 
   const adopt = Effect.fnUntraced(function* ({ sessionId, ...offer }: typeof NewSession.Type) {
     const report = (...action: Parameters<typeof events.finish>) => turns.emit([events.finish(...action)])
-    const side = profile.sideChannel && (yield* profile.sideChannel({ sessionId, requests, report, insist }))
+    const side =
+      profile.sideChannel && (yield* profile.sideChannel({ sessionId, requests, report, insist, guard: turns.guard }))
     const adopted = { sessionId, side, controls: makeControls(profile, peer, sessionId, offer) }
-    yield* connection.listen(sessionId, { onUpdate, onPermission })
+    yield* connection.listen(sessionId, { onUpdate: turns.guard(onUpdate), onPermission: turns.guard(onPermission) })
     live = adopted
     const close = agent.agentCapabilities?.sessionCapabilities?.close
       ? peer.request("session/close", { sessionId }, Schema.Unknown)

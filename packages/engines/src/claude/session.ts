@@ -98,7 +98,7 @@ export const openSession = Effect.fnUntraced(function* (
     return turns.emit(withdrawn ? [events.finish(message.request_id, withdrawn.request, false)] : [])
   }
 
-  yield* control.listen(onMessage).pipe(
+  yield* control.listen(turns.guard(onMessage)).pipe(
     Effect.map((ending) => whyItEnded(state, ending)),
     Effect.flatMap((reason) => Effect.zipRight(turns.end(reason), control.close(reason))),
     Effect.interruptible,

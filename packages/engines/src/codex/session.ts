@@ -71,7 +71,10 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     if (isAtRest() && !wasAtRest) yield* inBackground(releaseAtRest)
   })
 
-  const thread = yield* makeThread(surroundings, options, { onNotice, onRequest })
+  const thread = yield* makeThread(surroundings, options, {
+    onNotice: turns.guard(onNotice),
+    onRequest: turns.guard(onRequest),
+  })
   const releaseAtRest: Effect.Effect<unknown> = exclusively(Effect.when(thread.release, isAtRest))
 
   const startTurn = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {

@@ -21,7 +21,7 @@ const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
  * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
  */
 export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd: string) =>
-  Effect.fnUntraced(function* ({ sessionId, requests, report, insist }: Conversation) {
+  Effect.fnUntraced(function* ({ sessionId, requests, report, insist, guard }: Conversation) {
     const family = new Set([sessionId])
     const idle = yield* Effect.makeLatch(true)
     const running = new Map<string, { input?: unknown; approved?: string }>()
@@ -90,7 +90,7 @@ export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd
       }
     }
 
-    yield* listen(onEvent)
+    yield* listen(guard(onEvent))
     return {
       beginTurn: Effect.suspend(() => {
         usage = {}

@@ -98,7 +98,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     yield* turns.emit(emitted)
   })
 
-  const rpc = yield* connect(child, onEvent)
+  const rpc = yield* connect(child, turns.guard(onEvent))
   yield* Effect.forkScoped(Effect.interruptible(Effect.flatMap(rpc.closed, turns.end)))
 
   const takeStock = Effect.fnUntraced(function* (hasHistory: boolean) {
