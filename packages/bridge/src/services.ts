@@ -1,7 +1,7 @@
-import { join, parse } from "node:path"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { Effect, Layer } from "effect"
 import { Configuration } from "./config/configuration.ts"
+import { besideConfig } from "./config/private-paths.ts"
 import { Delivery } from "./delivery/delivery.ts"
 import { Spool } from "./delivery/spool.ts"
 import { EngineCommands } from "./engines/engine-commands.ts"
@@ -34,10 +34,6 @@ import { SessionStore } from "./store/sessions.ts"
 import { layerRedacted } from "./transport/redacted.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
-/** Named after the config file, as the lock is, so that two bots can share a folder. */
-const databasePath = ({ path, folder }: Pick<Configuration["Type"], "path" | "folder">) =>
-  join(folder, `${parse(path).name}.db`)
-
 const store = Layer.mergeAll(
   Inbox.Default,
   JobStore.Default,
@@ -49,7 +45,11 @@ const store = Layer.mergeAll(
   Offers.Default,
   EngineCommands.Default,
   ProcessOwner.Default,
-).pipe(Layer.provideMerge(Layer.unwrapEffect(Effect.map(Configuration, (found) => layerDatabase(databasePath(found))))))
+).pipe(
+  Layer.provideMerge(
+    Layer.unwrapEffect(Effect.map(Configuration, ({ path }) => layerDatabase(besideConfig(path, ".db")))),
+  ),
+)
 
 /** Read from the bottom up: each line is built on those below it, and closed before them. */
 export const layerServices = Material.Default.pipe(

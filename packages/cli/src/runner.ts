@@ -1,5 +1,5 @@
-import { dirname } from "node:path"
 import type { Config } from "@untether/bridge/config/config"
+import { privatePaths } from "@untether/bridge/config/private-paths"
 import { runnerOptions } from "@untether/bridge/engines/engines"
 import { type Engine, makeRunner } from "@untether/core"
 import { Effect } from "effect"
@@ -8,5 +8,5 @@ import { Shell } from "./shell.ts"
 /** An engine as the bridge would configure it. */
 export const runnerFor = (engine: Engine, config: Config, configPath: string) =>
   Effect.flatMap(Shell, ({ env }) =>
-    makeRunner(engine, { ...runnerOptions(config, engine), env, guarded: [dirname(configPath)] }),
+    makeRunner(engine, { ...runnerOptions(config, engine), env, guarded: privatePaths(configPath, env) }),
   )

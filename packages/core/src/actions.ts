@@ -12,8 +12,22 @@ export const Approval = kind("approval", {
   subject: Schema.String,
   /** Absolute paths that an edit or a read touches. */
   paths: Schema.optional(Schema.Array(Schema.String)),
+  /** The read covers all that lies beneath its paths. */
+  search: Schema.optional(Schema.Boolean),
+  /** Those of an edit's paths that it deletes. */
+  deletes: Schema.optional(Schema.Array(Schema.String)),
+  /** Where a command runs. A request has it only if that is not the project. */
+  folder: Schema.optional(Schema.String),
+  /** The user's own rule or hook asks for this, so no level covers it. */
+  rule: Schema.optional(Schema.Boolean),
+  /** The engine did not tell all that the call does, so it can only be approved once. */
+  opaque: Schema.optional(Schema.Boolean),
   diff: Schema.optional(Schema.String),
+  /** The engine's or the agent's own words on why it asks. */
   reason: Schema.optional(Schema.String),
+  /** Added by `toAsk`: where those of its paths that are links lead, and what is at stake. */
+  links: Schema.optional(Schema.Array(Schema.Struct({ path: Schema.String, target: Schema.String }))),
+  concern: Schema.optional(Schema.String),
   subagent: Schema.optional(Schema.Boolean),
 })
 export type Approval = typeof Approval.Type
@@ -59,6 +73,8 @@ export const ActionDetail = Schema.Union(
   kind("todo", { items: Schema.Array(TodoItem) }),
   /** `retrying` marks a wait on the provider, which is no stall. */
   kind("notice", { text: Schema.String, retrying: Schema.optional(Schema.Boolean) }),
+  /** Something lasting that the person should know. A chat is told each text once. */
+  kind("warning", { text: Schema.String }),
   /** What the turn has used so far, from engines that tell before the end. */
   kind("usage", { usage: Usage }),
   /** A wake-up that the agent set for itself, or with `cancelled` withdrew. */

@@ -1,31 +1,49 @@
 import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs"
 import { readlink, realpath, stat } from "node:fs/promises"
-import { basename, dirname, join, resolve } from "node:path"
+import { dirname, isAbsolute, join } from "node:path"
 import { Effect, type Scope } from "effect"
 
 const MOST_LINKS = 40
 
-const locate = (path: string, linksLeft: number): Promise<string> =>
-  realpath(path).catch(async () => {
-    if (dirname(path) === path) return path
-    const folder = await locate(dirname(path), linksLeft)
-    const here = join(folder, basename(path))
-    const target = linksLeft > 0 ? await readlink(here).catch(() => undefined) : undefined
-    return target === undefined ? here : locate(resolve(folder, target), linksLeft - 1)
+/**
+ * Each name that a path goes by as its links are followed, ending with where it leads. The walk stops at `/proc`,
+ * whose links mean something else to each process.
+ */
+export const followLinks = (path: string): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.promise(async () => {
+    const names: Array<string> = []
+    let ahead = (isAbsolute(path) ? path : `${process.cwd()}/${path}`).split("/")
+    let here = "/"
+    for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
+      const next = join(here, part)
+      if (next === "/proc") return [...names, [next, ...ahead].join("/")]
+      const isName = next !== here && part !== ".." && names.length < MOST_LINKS
+      const target = isName ? await readlink(next).catch(() => undefined) : undefined
+      if (target === undefined) here = next
+      else {
+        names.push(ahead.includes("..") ? next : join(next, ...ahead))
+        here = isAbsolute(target) ? "/" : dirname(next)
+        ahead = [...target.split("/"), ...ahead]
+      }
+    }
+    return [...names, here]
   })
 
 /** Where a path really leads, even when its last parts, or a link's target, do not exist yet. */
-export const realLocation = (path: string): Effect.Effect<string> => Effect.promise(() => locate(path, MOST_LINKS))
+export const realLocation = (path: string): Effect.Effect<string> =>
+  Effect.orElse(
+    Effect.tryPromise(() => realpath(path)),
+    () => Effect.map(followLinks(path), (names) => names.at(-1) ?? path),
+  )
+
+/** A file's details, through any links, or nothing if it cannot be reached. */
+export const statIfThere = (path: string) => Effect.promise(() => stat(path).catch(() => undefined))
 
 /** A value that changes whenever one of these files or folders is written, made or removed. */
-export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string> => {
-  const mark = (path: string) =>
-    stat(path).then(
-      ({ mtimeMs, size }) => `${mtimeMs}:${size}`,
-      () => "absent",
-    )
-  return Effect.promise(async () => (await Promise.all(paths.map(mark))).join())
-}
+export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string> =>
+  Effect.map(Effect.forEach(paths, statIfThere, { concurrency: "unbounded" }), (found) =>
+    found.map((file) => (file ? `${file.mtimeMs}:${file.size}` : "absent")).join(),
+  )
 
 /**
  * Gives a check of whether the folder now at `path` has since been removed or replaced. The folder is held open for

@@ -12,7 +12,7 @@ export interface Host {
   /** The allow-listed environment that its processes start with. */
   readonly env: Readonly<Record<string, string>>
   readonly home: string
-  /** Folders whose use must ask at every level. */
+  /** The private files and folders, whose use must ask at every level. */
   readonly guarded: ReadonlyArray<string>
   /** The process, and all that it starts, ends with the scope. */
   readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>

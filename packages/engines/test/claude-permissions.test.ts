@@ -1,10 +1,11 @@
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
-import { engineEnvironment, Reply, type Settings } from "@untether/core"
+import { boundsOf, engineEnvironment, Reply, type Settings } from "@untether/core"
 import { applyPatch } from "diff"
 import { Effect, Either } from "effect"
+import { beforeTool } from "../src/claude/hook.ts"
 import { claude } from "../src/claude/index.ts"
-import { beforeTool, editOf } from "../src/claude/requests.ts"
+import { editOf } from "../src/claude/requests.ts"
 import { editDiff } from "../src/edit-diff.ts"
 import { begun, opening, out, result, runnerOn, sessionOn, takes, turn } from "./claude-helpers.ts"
 import { put, scratch } from "./support.ts"
@@ -27,8 +28,7 @@ describe("launch", () => {
   it.scoped.each<[Settings, string]>([
     [{ level: "plan" }, "plan"],
     [{ level: "ask" }, "default"],
-    [{ level: "edits" }, "acceptEdits"],
-    [{ level: "edits", askEdits: true }, "default"],
+    [{ level: "edits" }, "default"],
     [{ level: "auto" }, "auto"],
     [{ level: "full" }, "default"],
   ])("%j has its mode", ([settings, mode]) =>
@@ -144,8 +144,14 @@ describe("requests", () => {
     ["Edit", { file_path: "a" }, { level: "full", askEdits: true }, false],
     ["Agent", { prompt: "Leave /home/.untether alone" }, { level: "full" }, false],
   ])("the hook decides whether %j must ask", ([name, input, settings, asked]) =>
-    Effect.map(beforeTool({ name, input }, { cwd: "/project", home: "/home", guarded }, settings), (answer) =>
-      expect("hookSpecificOutput" in answer).toBe(asked),
+    Effect.map(
+      beforeTool(
+        { name, input },
+        "/project",
+        boundsOf({ home: "/home", guarded, env: {} }, "/project", settings),
+        Effect.succeed([]),
+      ),
+      (answer) => expect("hookSpecificOutput" in answer).toBe(asked),
     ),
   )
 

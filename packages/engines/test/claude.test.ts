@@ -112,8 +112,8 @@ describe("turns", () => {
         settings: { level: "ask", reasoning: "low" },
       })
       yield* turn(session)
-      const changed = yield* turn(session, undefined, { level: "edits", model: "sonnet", reasoning: "max" })
-      const cleared = yield* turn(session, undefined, { level: "edits" })
+      const changed = yield* turn(session, undefined, { level: "auto", model: "sonnet", reasoning: "max" })
+      const cleared = yield* turn(session, undefined, { level: "auto" })
       expect([changed.end.model, cleared.end.model]).toEqual(["claude-sonnet-5-6", "claude-opus-5-6"])
       expect([launches.length, awaited()]).toEqual([1, []])
     }),

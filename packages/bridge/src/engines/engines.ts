@@ -1,10 +1,10 @@
-import { dirname } from "node:path"
 import { type Engine, type Facilities, isInstalled, makeRunner, notInstalled, type Runner } from "@untether/core"
 import { Effect, Either, Schema, Scope } from "effect"
 import { engineFaults } from "../config/check-engines.ts"
 import type { Config } from "../config/config.ts"
 import { Configuration } from "../config/configuration.ts"
 import { describe } from "../config/load.ts"
+import { privatePaths } from "../config/private-paths.ts"
 import { type Problem, problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
 import { ProcessOwner } from "./process-owner.ts"
@@ -51,7 +51,7 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       const key = JSON.stringify([engine.id, options])
       const found = made.get(key)
       if (found) return found
-      const machine = { owner, env: setup.env, guarded: [dirname(configuration.path)] }
+      const machine = { owner, env: setup.env, guarded: privatePaths(configuration.path, setup.env) }
       // The bridge's own keys too: a mistyped `permissions` must not fall through to a level that allows more.
       const [fault] = engineFaults({ [engine.id]: config.engines[engine.id] ?? {} }, [engine])
       const sound: Effect.Effect<void, Problem> = fault ? problem(describe(fault, configuration.path)) : Effect.void

@@ -3,10 +3,11 @@ import { createHash } from "node:crypto"
 import { once } from "node:events"
 import { constants } from "node:fs"
 import { type FileHandle, mkdir, open, readFile } from "node:fs/promises"
-import { dirname, format, parse } from "node:path"
+import { dirname } from "node:path"
 import { promisify } from "node:util"
 import { Data, Effect, Option, Schema, type Scope } from "effect"
 import { codeOf } from "../config/config-error.ts"
+import { besideConfig } from "../config/private-paths.ts"
 
 export class AlreadyRunning extends Data.TaggedError("AlreadyRunning")<{
   readonly path: string
@@ -80,7 +81,7 @@ export const holdLock = (
   token: string | undefined,
 ): Effect.Effect<void, AlreadyRunning, Scope.Scope> =>
   Effect.gen(function* () {
-    const path = format({ ...parse(configPath), base: "", ext: ".lock" })
+    const path = besideConfig(configPath, ".lock")
     const token_fingerprint = token ? createHash("sha256").update(token).digest("hex").slice(0, 10) : null
 
     const file = yield* Effect.acquireRelease(acquire(path), (held) => Effect.promise(async () => held?.close()))

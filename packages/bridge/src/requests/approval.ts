@@ -1,8 +1,7 @@
 import { type Approval, Reply } from "@untether/core"
-import { bold, code, collapsed, inline, type Piece, paragraphs, pre } from "../text/rich.ts"
+import { bold, code, collapsed, inline, lines, type Piece, paragraphs, pre, type RichText } from "../text/rich.ts"
 import { untappable } from "../text/untappable.ts"
 import type { Ask } from "./asking.ts"
-import { grantFor } from "./grants.ts"
 
 const FOLDED_FROM = 700
 /** Past this, a command or a diff goes as a document. It is never cut. */
@@ -51,13 +50,32 @@ export interface Verdict {
 
 export const denial = (typed: string) => ({ reply: Reply.Deny({ reason: typed }) })
 
-export const approvalAsk = (engine: string, approval: Approval, grantable: boolean): Omit<Ask<Verdict>, "envelope"> => {
-  const { covers } = grantFor(approval)
+/** A path on one line, so that a name cannot pose as a further line of the request. */
+const pathText = (path: string) => code(visible(path).replaceAll("\n", "\\n"))
+
+/** What the command or path alone does not show. */
+export const circumstances = ({ folder, links = [], concern, rule }: Approval): RichText =>
+  lines(
+    folder && inline("It runs in ", pathText(folder)),
+    ...links.map(({ path, target }) => inline(pathText(path), " leads to ", pathText(target))),
+    concern && inline("⚠️ ", untappable(visible(concern))),
+    rule && "Your own settings ask for this.",
+  )
+
+/** `covers` says what "For this session" would allow, where that is on offer. */
+export const approvalAsk = (engine: string, approval: Approval, covers?: string): Omit<Ask<Verdict>, "envelope"> => {
+  const grantable = covers !== undefined
   const who = approval.subagent ? `A subagent of ${engine}` : engine
   return {
     body: paragraphs(
-      inline("🔐 ", bold(`${who} wants to ${WANTS[approval.access]}`), " · ", code(approval.tool)),
+      inline(
+        "🔐 ",
+        bold(`${who} wants to ${approval.search ? "search" : WANTS[approval.access]}`),
+        " · ",
+        code(approval.tool),
+      ),
       approval.reason && untappable(approval.reason),
+      circumstances(approval),
       ...exhibits(approval).map(exhibit),
     ),
     hint: `${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`,

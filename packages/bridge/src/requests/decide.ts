@@ -39,10 +39,10 @@ const askPerson = <A>(run: Run, id: string, request: Request, ask: Omit<Ask<A>, 
 
 const decideApproval = Effect.fnUntraced(function* (run: Run, id: string, approval: Approval) {
   const { approvals } = yield* Grants
-  const { key } = grantFor(approval)
-  const grantable = run.status.sessionId !== undefined
   const planning = run.status.permissions === "plan" || run.status.permissions === "plan-auto"
-  if (!planning && (yield* approvals.has(sessionOf(run), key))) return Reply.Approve({})
+  const grant = planning || run.status.sessionId === undefined ? undefined : grantFor(approval)
+  const session = () => ({ ...sessionOf(run), directory: run.job.directory })
+  if (grant && (yield* approvals.has(session(), grant.key))) return Reply.Approve({})
   for (const { name, text } of approvalDocuments(approval)) {
     const file = yield* Effect.orDie((yield* Spool).text(name, text))
     yield* (yield* Delivery).post({ ...envelopeOf(run), body: rich(""), file, silent: true, fleeting: true })
@@ -51,9 +51,9 @@ const decideApproval = Effect.fnUntraced(function* (run: Run, id: string, approv
     run,
     id,
     approval,
-    approvalAsk(run.job.engine, approval, grantable && !planning),
+    approvalAsk(run.job.engine, approval, grant?.covers),
   )
-  if (forSession) yield* approvals.add(sessionOf(run), key)
+  if (grant && forSession) yield* approvals.add(session(), grant.key)
   return reply
 })
 

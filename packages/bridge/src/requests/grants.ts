@@ -3,26 +3,35 @@ import { Duration, Effect, Schema } from "effect"
 import { LIMITS } from "../limits.ts"
 import { collection } from "../store/collection.ts"
 
-/** What "For this session" covers. A command is covered only by the very same text, never by a part of it. */
-export const grantFor = ({ tool, access, subject, paths }: Approval) => {
-  const files = paths?.length === 1 ? "this file" : "these files"
-  switch (access) {
-    case "command":
-      return { key: `${tool}\n${subject}`, covers: "this exact command" }
-    case "other":
-      return { key: `${tool}\n${subject}`, covers: "this exact call" }
-    default:
-      return {
-        key: `${access}\n${paths?.join("\n") ?? subject}`,
-        covers: `${access === "edit" ? "edits to" : "reading"} ${files}`,
-      }
-  }
+const scopeOf = ({ tool, access, subject, paths, search, deletes }: Approval) => {
+  if (access === "command" || access === "other")
+    return { what: [tool, subject], covers: `this exact ${access === "command" ? "command" : "call"}` }
+  const one = paths?.length === 1
+  const what = [access, paths?.join("\n") ?? subject]
+  if (search) return { what: ["search", ...what], covers: `searching ${one ? "this folder" : "these folders"}` }
+  const files = one ? "this file" : "these files"
+  if (deletes?.length) return { what: [JSON.stringify(deletes), ...what], covers: `this change to ${files}` }
+  return { what, covers: `${access === "edit" ? "edits to" : "reading"} ${files}` }
+}
+
+/**
+ * What "For this session" covers: all that the request showed, and nothing that it did not. The same words in another
+ * folder, through a link that has moved, or with more at stake, are another request.
+ */
+export const grantFor = (approval: Approval) => {
+  const { folder, links, concern, opaque } = approval
+  if (opaque) return undefined
+  const { what, covers } = scopeOf(approval)
+  const circumstances = folder || links || concern ? [JSON.stringify({ folder, links, concern })] : []
+  return { key: [...circumstances, ...what].join("\n"), covers: folder ? `${covers}, in that folder` : covers }
 }
 
 export interface SessionRef {
   readonly chat: string
   readonly engine: string
   readonly sessionId: string | undefined
+  /** Where it runs. A session can be resumed elsewhere, and what was allowed in one project does not go with it. */
+  readonly directory?: string
 }
 
 /** What a person allowed for one session. It is kept here, so it neither outlives nor lapses with a process. */
@@ -30,13 +39,18 @@ export class Grants extends Effect.Service<Grants>()("untether/Grants", {
   effect: Effect.gen(function* () {
     const keep = Duration.days(LIMITS.historyDays)
     const flags = (name: string) =>
-      Effect.map(collection(name, Schema.Boolean, keep), (records) => {
+      Effect.map(collection(name, Schema.Union(Schema.Literal(true), Schema.String), keep), (records) => {
         const keyOf = ({ engine, sessionId }: SessionRef, what: string) => `${engine}:${sessionId}:${what}`
         return {
           has: (session: SessionRef, what = "") =>
-            Effect.map(records.get(session.chat, keyOf(session, what)), (found) => found === true),
+            Effect.map(
+              records.get(session.chat, keyOf(session, what)),
+              (found) => found === true || (found !== undefined && found === session.directory),
+            ),
           add: (session: SessionRef, what = "") =>
-            session.sessionId === undefined ? Effect.void : records.set(session.chat, keyOf(session, what), true),
+            session.sessionId === undefined
+              ? Effect.void
+              : records.set(session.chat, keyOf(session, what), session.directory ?? true),
           clear: (chat: string) => records.remove(chat),
         }
       })

@@ -44,6 +44,7 @@ export class Activity {
         return
       case "usage":
       case "schedule":
+      case "warning":
         return
       default: {
         const step = this.running.get(id) ?? this.begin(id, detail, now)

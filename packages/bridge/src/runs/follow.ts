@@ -18,6 +18,7 @@ import { SessionStore } from "../store/sessions.ts"
 import { type Reached, sessionKeyOf } from "./job.ts"
 import { CANCELLED, type Run, type Status } from "./run.ts"
 import { addUsage } from "./setbacks.ts"
+import { warnOnce } from "./warnings.ts"
 import { watch } from "./watchdog.ts"
 
 /** An engine that is still starting its turn misses an interrupt, so it is repeated. After this, the process goes. */
@@ -48,7 +49,7 @@ const learnSession = Effect.fnUntraced(function* (
 
 const trace = (event: RunEvent) => Effect.annotateLogs(Effect.logDebug(JSON.stringify(event)), { pipeline: true })
 
-type Needs = Effect.Effect.Context<ReturnType<typeof learnSession | typeof decide>>
+type Needs = Effect.Effect.Context<ReturnType<typeof learnSession | typeof decide | typeof warnOnce>>
 
 /** Follows one turn to its end, settling its requests. When `halts` holds, the turn is interrupted. */
 export const follow = Effect.fnUntraced(function* (
@@ -75,6 +76,7 @@ export const follow = Effect.fnUntraced(function* (
     if (detail.kind === "usage") yield* count(detail.usage)
     if (detail.kind === "usage" || detail.kind === "schedule")
       yield* extensions.each((hooks) => hooks.onReport?.(run, detail))
+    if (detail.kind === "warning") yield* bookkeeping(warnOnce(run, detail.text))
     if (!isRequest(detail) || phase === "updated") return
     if (phase === "completed") return yield* FiberMap.remove(requests, id)
     const reply = Effect.catchAllDefect(decide(run, id, detail), (defect) =>
@@ -95,7 +97,8 @@ export const follow = Effect.fnUntraced(function* (
     if (event._tag !== "Action") return learnSession(run, event)
     run.activity.note(event, clock.unsafeCurrentTimeMillis())
     run.update()
-    const routine = run.status.heard && !isRequest(event.detail) && !["usage", "schedule"].includes(event.detail.kind)
+    const routine =
+      run.status.heard && !isRequest(event.detail) && !["usage", "schedule", "warning"].includes(event.detail.kind)
     return routine ? Effect.void : onAction(event)
   }
 

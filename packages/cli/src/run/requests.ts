@@ -1,5 +1,5 @@
 import * as Prompt from "@effect/cli/Prompt"
-import { visible } from "@untether/bridge/requests/approval"
+import { circumstances, visible } from "@untether/bridge/requests/approval"
 import { cleanText } from "@untether/bridge/text/clean"
 import { gist } from "@untether/bridge/text/format"
 import { type Question, Reply, type Request } from "@untether/core"
@@ -10,7 +10,11 @@ import { Shell } from "../shell.ts"
 export const describeRequest = (request: Request): string => {
   if (request.kind === "plan") return `plan:\n${cleanText(request.text)}`
   if (request.kind === "question") return cleanText(request.questions.map(({ text }) => text).join("\n"))
-  return visible([`${request.tool}: ${request.subject}`, request.reason, request.diff].filter(Boolean).join("\n"))
+  return visible(
+    [`${request.tool}: ${request.subject}`, request.reason, circumstances(request).text, request.diff]
+      .filter(Boolean)
+      .join("\n"),
+  )
 }
 
 const answer = Effect.fnUntraced(function* ({ text, options, multiple }: Question) {

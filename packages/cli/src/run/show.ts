@@ -23,6 +23,7 @@ export const progressLine = (
     case "plan":
       return permissions === "plan-auto" && phase === "completed" ? describeRequest(detail) : undefined
     case "notice":
+    case "warning":
       return phase === "completed" ? cleanText(`! ${detail.text}`) : undefined
   }
 }

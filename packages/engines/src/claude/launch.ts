@@ -1,17 +1,19 @@
 import type { EngineEnvironment, Host, Launch, Level, SessionOptions, Settings } from "@untether/core"
 import { type Options, SKIP_PERMISSIONS } from "./options.ts"
 
-/** At `full` we answer its requests ourselves: `bypassPermissions` refuses to run as root, and cannot be entered live. */
+/**
+ * In `default` the CLI asks, and the policy answers. `acceptEdits` would pass commands such as `rm` and `sed -i` unseen,
+ * and `bypassPermissions` refuses to run as root and cannot be entered live.
+ */
 const MODE: Readonly<Record<Level, string>> = {
   plan: "plan",
   ask: "default",
-  edits: "acceptEdits",
+  edits: "default",
   auto: "auto",
   full: "default",
 }
 
-/** `acceptEdits` also passes commands that edit, such as `sed -i`, so it cannot serve when edits must ask. */
-export const modeFor = ({ level, askEdits }: Settings): string => MODE[level === "edits" && askEdits ? "ask" : level]
+export const modeFor = ({ level }: Settings): string => MODE[level]
 
 const ALLOW_FLAG = /^--allowed(Tools|-tools)(=|$)/
 

@@ -1,5 +1,14 @@
-import { resolve } from "node:path"
-import { type Approval, type Host, passesUnasked, type Reply, type Request, type Settings } from "@untether/core"
+import {
+  type Approval,
+  explained,
+  type HostBounds,
+  pathFrom,
+  type Reply,
+  type Request,
+  type Settings,
+  searchRoot,
+  toAsk,
+} from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
 import { maybe } from "../fields.ts"
@@ -7,43 +16,32 @@ import { EDITING_TOOLS, pathOf, type ToolCall, textField } from "../stream-json/
 import { modeFor } from "./launch.ts"
 import type { ToolRequest } from "./schema.ts"
 
-export interface Place extends Pick<Host, "home" | "guarded"> {
-  readonly cwd: string
-}
+/** The reason that our own hook gives, by which its requests are told from those of the user's hooks. */
+export const OUR_REASON = "untether asks first."
 
-const READING_TOOLS = new Set(["Read", "Grep", "Glob"])
+const SHELL_TOOLS = new Set(["Bash", "Monitor"])
+const SEARCHING_TOOLS = new Set(["Grep", "Glob"])
 
-const approvalOf = ({ name: tool, input }: ToolCall, { cwd, home }: Place): Approval => {
-  const command = tool === "Bash" ? textField(input, "command") : undefined
-  if (command !== undefined) return { kind: "approval", tool, access: "command", subject: command }
-  const given = pathOf(input)
-  const access = EDITING_TOOLS.has(tool) ? "edit" : READING_TOOLS.has(tool) ? "read" : "other"
+/** A tool call as the policy sees it. `folder` is where the agent's shell is. */
+export const approvalOf = ({ name: tool, input }: ToolCall, folder: string, home: string): Approval => {
+  const command = SHELL_TOOLS.has(tool) ? textField(input, "command") : undefined
+  if (command !== undefined) return { kind: "approval", tool, access: "command", subject: command, folder }
+  const search = SEARCHING_TOOLS.has(tool) || undefined
+  const access = EDITING_TOOLS.has(tool) ? "edit" : search || tool === "Read" ? "read" : "other"
+  const given = pathOf(input)?.trim() ?? (search && folder)
   if (access === "other" || given === undefined)
     return { kind: "approval", tool, access: "other", subject: JSON.stringify(input, null, 2) }
-  const path = resolve(
-    cwd,
-    given.replace(/^~(?=\/|$)/, () => home),
-  )
-  return { kind: "approval", tool, access, subject: path, paths: [path] }
+  const start = pathFrom(folder, given, home)
+  const path = tool === "Glob" ? searchRoot(start, textField(input, "pattern") ?? "") : start
+  return { kind: "approval", tool, access, subject: path, paths: [path], search }
 }
 
-const isGuarded = (approval: Approval, place: Place) =>
-  Effect.negate(passesUnasked(approval, { ...place, level: "full" }))
-
-/** Tools that only talk, and so may mention a guarded folder freely. */
-const TALKING_TOOLS = /^(AskUserQuestion|ExitPlanMode|Agent|Task(Create|Update)?|TodoWrite)$/
-
-/** Our say before every tool call. It makes the CLI ask about what its mode or its allow rules would let through. */
-export const beforeTool = Effect.fnUntraced(function* (call: ToolCall, place: Place, { level, askEdits }: Settings) {
-  if (TALKING_TOOLS.test(call.name)) return {}
-  const approval = approvalOf(call, place)
-  const ask = (permissionDecisionReason: string) => ({
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "ask", permissionDecisionReason },
-  })
-  if (yield* isGuarded(approval, place)) return ask("This folder always needs approval.")
-  const previewed = askEdits && approval.access === "edit" && (level === "edits" || level === "auto")
-  return previewed ? ask("Diff preview is on.") : {}
-})
+/** The user's own ask rule or hook is behind this request, or the tool cannot go on without a person. */
+const isUsersOwn = (asked: ToolRequest) =>
+  asked.decision_reason_type === "rule" ||
+  asked.matched_ask_rule !== undefined ||
+  asked.requires_user_interaction === true ||
+  (asked.decision_reason_type === "hook" && asked.decision_reason !== OUR_REASON)
 
 const decodeQuestions = Schema.decodeUnknownOption(
   Schema.Array(
@@ -64,10 +62,11 @@ export const editOf = (input: ToolCall["input"]): Edit | undefined => {
 
 /** What to put to the person, or nothing when the level answers for them. */
 export const requestOf = Effect.fnUntraced(function* (
-  { tool_name: name, input, blocked_path, decision_reason, agent_id }: ToolRequest,
-  place: Place,
-  { level }: Settings,
+  call: ToolRequest,
+  folder: string,
+  bounds: HostBounds,
 ): Effect.fn.Return<Request | undefined> {
+  const { tool_name: name, input, blocked_path, decision_reason, decision_reason_type, agent_id } = call
   if (name === "ExitPlanMode") return { kind: "plan", text: textField(input, "plan") ?? "" }
   const asked = name === "AskUserQuestion" ? Option.getOrUndefined(decodeQuestions(input.questions)) : undefined
   if (asked) {
@@ -78,14 +77,19 @@ export const requestOf = Effect.fnUntraced(function* (
     }))
     return { kind: "question", questions }
   }
-  const approval = approvalOf({ name, input }, place)
+  const own = approvalOf({ name, input }, folder, bounds.home)
   // The CLI may have worked out a path that a command only hints at.
-  const readings = blocked_path ? [approval, { ...approval, paths: [blocked_path] }] : [approval]
-  if (level === "full" && !(yield* Effect.exists(readings, (each) => isGuarded(each, place)))) return undefined
+  const paths = own.paths ?? (blocked_path ? [blocked_path] : undefined)
+  const seen = { ...own, paths, rule: isUsersOwn(call) || undefined }
+  // Where the CLI has a reason of its own, such as a sensitive file or a path outside the project, only `full` answers.
+  const routine = own.access === "edit" && (decision_reason ?? decision_reason_type) === undefined
+  const approval = yield* (routine || bounds.level === "full" ? toAsk : explained)(seen, bounds)
+  if (!approval) return undefined
   const edit = approval.access === "edit" ? editOf(input) : undefined
   const diff = edit && (yield* editDiff(approval.subject, edit))
   const subject = approval.access === "edit" && !diff ? JSON.stringify(input, null, 2) : approval.subject
-  return { ...approval, subject, diff, reason: decision_reason, subagent: agent_id !== undefined }
+  const reason = decision_reason === OUR_REASON ? undefined : decision_reason
+  return { ...approval, subject, diff, reason, subagent: agent_id !== undefined }
 })
 
 export const allow = (updatedInput: object) => ({ behavior: "allow", updatedInput })

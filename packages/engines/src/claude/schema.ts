@@ -66,13 +66,27 @@ export const ToolRequest = Schema.Struct({
   input: ToolInput,
   blocked_path: maybe(Schema.String),
   decision_reason: maybe(Schema.String),
+  /** Absent when only the mode made it ask. */
+  decision_reason_type: maybe(Schema.String),
+  matched_ask_rule: maybe(Schema.Unknown),
+  requires_user_interaction: maybe(Schema.Boolean),
   agent_id: maybe(Schema.String),
 })
 export type ToolRequest = typeof ToolRequest.Type
 
 export const HookCall = Schema.Struct({
   subtype: Schema.Literal("hook_callback"),
-  input: Schema.Struct({ tool_name: Schema.String, tool_input: ToolInput }),
+  input: Schema.Struct({
+    tool_name: Schema.String,
+    tool_input: ToolInput,
+    /** Where the agent's shell now is: a `cd` lasts from one command to the next. */
+    cwd: maybe(Schema.String),
+    agent_id: maybe(Schema.String),
+  }),
+})
+
+export const PermissionRules = Schema.Struct({
+  state: Schema.Struct({ rules: Schema.Array(Schema.Struct({ behavior: Schema.String, rule: Schema.String })) }),
 })
 
 /** Its body is decoded later, because even one that we cannot read needs an answer. */

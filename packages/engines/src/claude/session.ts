@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import {
+  boundsOf,
   type DriverSession,
   type Ending,
   EngineError,
@@ -16,11 +17,12 @@ import {
 import { Effect, Option, Schema } from "effect"
 import { userMessage } from "../stream-json/messages.ts"
 import { type Incoming, makeControl, TITLE } from "./control.ts"
+import { allowRules, beforeTool } from "./hook.ts"
 import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
 import { restoreDefaultModel } from "./models.ts"
 import type { Options } from "./options.ts"
 import { quotaOf } from "./outcome.ts"
-import { allow, beforeTool, decisionOf, requestOf } from "./requests.ts"
+import { allow, decisionOf, requestOf } from "./requests.ts"
 import { type ControlRequest, type Event, HookCall, ToolRequest } from "./schema.ts"
 import { lastReply, sessionFile } from "./stored.ts"
 import { events, initial, prompted, type State, translate } from "./translate.ts"
@@ -60,7 +62,9 @@ export const openSession = Effect.fnUntraced(function* (
   const child = yield* host.spawn(launchIn(options, host, cwd, sessionArguments(options, given)))
   const control = yield* makeControl(child)
   const inOrder = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  const place = { cwd, home: host.home, guarded: host.guarded }
+  const scope = yield* Effect.scope
+  /** Where the shell of the agent, and of each subagent, was at its last call. */
+  const folders = new Map<string | undefined, string>()
   const open = new Map<string, { readonly asked: ToolRequest; readonly request: Request }>()
   let state: State = { ...initial, mode: modeFor(launched), unproven: resume !== undefined }
   let settings = launched
@@ -81,10 +85,15 @@ export const openSession = Effect.fnUntraced(function* (
     const asked = Option.getOrUndefined(decodeRequest(body))
     if (!asked) return yield* control.refuse(id)
     if (asked.subtype === "hook_callback") {
-      const call = { name: asked.input.tool_name, input: asked.input.tool_input }
-      return yield* control.answer(id, yield* beforeTool(call, place, settings))
+      const { tool_name: name, tool_input: input, cwd: folder = cwd, agent_id } = asked.input
+      folders.set(agent_id, folder)
+      // In a fiber of its own, since it may ask the CLI something, whose answer this fiber must read.
+      return yield* beforeTool({ name, input }, folder, boundsOf(host, cwd, settings), allowRules(control)).pipe(
+        Effect.flatMap((verdict) => control.answer(id, verdict)),
+        Effect.forkIn(scope),
+      )
     }
-    const request = yield* requestOf(asked, place, settings)
+    const request = yield* requestOf(asked, folders.get(asked.agent_id) ?? cwd, boundsOf(host, cwd, settings))
     if (!request) return yield* control.answer(id, allow(asked.input))
     open.set(id, { asked, request })
     yield* turns.emit([events.begin(id, request)])

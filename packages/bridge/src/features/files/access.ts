@@ -1,13 +1,14 @@
-import { dirname } from "node:path"
 import { isInside, realLocation } from "@untether/core"
 import { Effect } from "effect"
 import { requireAdmin } from "../../commands/command.ts"
 import { Configuration } from "../../config/configuration.ts"
+import { privatePaths } from "../../config/private-paths.ts"
 import { problem } from "../../problem.ts"
 import type { Context } from "../../routing/footer-lines.ts"
 import type { Place } from "../../routing/place.ts"
 import { describeContext } from "../../routing/route.ts"
 import { Router } from "../../routing/router.ts"
+import { Setup } from "../../setup.ts"
 import type { Message } from "../../transport/incoming.ts"
 import type { Fence } from "../../workspace/files/guard.ts"
 
@@ -35,8 +36,7 @@ export const requireAccess = Effect.fnUntraced(function* (place: Place) {
 export const fenceAround = Effect.fnUntraced(function* (root: string) {
   const { path, folder } = yield* Configuration
   const real = yield* realLocation(root)
-  // The file counts apart from its folder, since it may be a link into a repository of dotfiles.
-  const own = yield* Effect.forEach([dirname(path), folder, path], realLocation)
+  const own = yield* Effect.forEach([folder, ...privatePaths(path, (yield* Setup).env)], realLocation)
   if (own.includes(real))
     return yield* problem("This directory holds the bridge's config, so its files stay put. Move the config elsewhere.")
   const sealed = own.filter((each) => isInside(real, each))

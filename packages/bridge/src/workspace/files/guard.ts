@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
-import { isInside, realLocation } from "@untether/core"
+import { foldName, isInside, realLocation } from "@untether/core"
 import { Effect, Either, Schema } from "effect"
 import picomatch from "picomatch"
 import { gist } from "../../text/format.ts"
@@ -20,27 +20,17 @@ export type Fenced = typeof Fenced.Type
 
 const LONGEST_PATH = 1024
 
-/** One form for all the spellings that some file system takes as the same name. */
-const fold = (text: string) =>
-  text
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
-    .toLowerCase()
-    .toUpperCase()
-    .toLowerCase()
-    .replaceAll("ς", "σ")
-    .normalize("NFC")
-
 const segments = (path: string) => path.split("/").filter((part) => part !== "" && part !== ".")
 
 /** Gives the first rule that a path, or a folder above it, matches at any depth. `.git` is always a rule. */
 export const denyingRule = (denyGlobs: ReadonlyArray<string>): ((path: string) => string | undefined) => {
   const rules = [".git", ...denyGlobs].map((rule) => {
-    const core = segments(fold(rule)).join("/")
+    const core = segments(foldName(rule)).join("/")
     return { rule, matches: picomatch([`**/${core}`, `**/${core}/**`], { dot: true, flags: "s" }) }
   })
   return (path) => {
     // No wildcard matches `.` or `..`, so a name that folds to one would hide all that lies below it.
-    const names = segments(path).map((name) => fold(name).replace(/^\.{0,2}$/, "_"))
+    const names = segments(path).map((name) => foldName(name).replace(/^\.{0,2}$/, "_"))
     return rules.find(({ matches }) => matches(names.join("/")))?.rule
   }
 }
@@ -79,11 +69,11 @@ export interface Guard {
 export const makeGuard = Effect.fnUntraced(function* (fence: Fence) {
   const root = yield* onDisk(fence.root, () => realpath(fence.root))
   const spelling = pathRules(fence.denyGlobs)
-  const sealed = (fence.sealed ?? []).map(fold)
+  const sealed = (fence.sealed ?? []).map(foldName)
   const rules = (asked: string) =>
     Either.filterOrLeft(
       spelling(asked),
-      (path) => !sealed.some((own) => `${fold(join(root, path))}/`.startsWith(`${own}/`)),
+      (path) => !sealed.some((own) => `${foldName(join(root, path))}/`.startsWith(`${own}/`)),
       (path) => refuse(path, "is denied, as the bridge's config is kept there."),
     )
   const admit = Effect.fnUntraced(function* (asked: string) {

@@ -1,0 +1,7 @@
+export { type Bounds, boundsOf, type HostBounds, type Places, placesOf } from "./bounds.ts"
+export { type Unproven, unprovenIn } from "./commands.ts"
+export { concernOf } from "./concerns.ts"
+export { agentFolders } from "./control-files.ts"
+export { explained, passesUnasked, toAsk } from "./ladder.ts"
+export { holdsPrivate } from "./private-paths.ts"
+export { parseScript, type Script, type SimpleCommand } from "./script.ts"

@@ -1,0 +1,75 @@
+import { randomBytes, timingSafeEqual } from "node:crypto"
+import { once } from "node:events"
+import { createServer, type Socket } from "node:net"
+import { Effect, FiberSet, Schema, type Scope } from "effect"
+
+const LOOPBACK = "127.0.0.1"
+const LARGEST_CALL = 2 ** 25
+const UNREADABLE = "untether could not read this call, so it was not run."
+
+/**
+ * The source of an async function `(address, call) => refusal`, for an engine's hook or plugin. The refusal is `""`
+ * only when the gate has let the call through.
+ */
+export const GATE_CLIENT = `async (address, call) => {
+  const [port, secret] = address.split(":")
+  const socket = (await import("node:net")).connect(Number(port), "${LOOPBACK}")
+  socket.write(secret + JSON.stringify(call) + "\\n")
+  try {
+    let answer = ""
+    for await (const text of socket.setEncoding("utf8")) answer += text
+    return JSON.parse(answer).refusal
+  } catch {
+    return "untether did not answer, so this was not run."
+  }
+}`
+
+/** The first line from a caller who knows the secret. Any other caller is cut off. */
+const readCall = (socket: Socket, secret: Buffer) =>
+  Effect.async<string>((resume) => {
+    const chunks: Array<Buffer> = []
+    let size = 0
+    socket.on("data", (chunk: Buffer) => {
+      chunks.push(chunk)
+      size += chunk.length
+      if (size > LARGEST_CALL) return void socket.destroy()
+      if (!chunk.includes("\n")) return
+      const line = Buffer.concat(chunks)
+      const known = size > secret.length && timingSafeEqual(line.subarray(0, secret.length), secret)
+      return known ? resume(Effect.succeed(line.toString("utf8", secret.length))) : void socket.destroy()
+    })
+  })
+
+/**
+ * Lets an engine's hook put a tool call to us before it runs, and wait for as long as a person takes. `decide` gives a
+ * refusal, or nothing to let the call through, and is interrupted if the hook goes away. Returns the address for
+ * `GATE_CLIENT`. Whoever has it can raise a request, and never answer one.
+ */
+export const makeGate = Effect.fnUntraced(function* <A, I>(
+  schema: Schema.Schema<A, I>,
+  decide: (call: A) => Effect.Effect<string | undefined>,
+): Effect.fn.Return<string, never, Scope.Scope> {
+  const secret = randomBytes(24).toString("hex")
+  const decode = Schema.decode(Schema.parseJson(schema))
+  const run = yield* FiberSet.makeRuntime()
+
+  const serve = (socket: Socket) =>
+    readCall(socket, Buffer.from(secret)).pipe(
+      Effect.flatMap(decode),
+      Effect.flatMap(decide),
+      Effect.catchAllCause((cause) => Effect.as(Effect.logWarning("A tool call was refused", cause), UNREADABLE)),
+      Effect.tap((refusal = "") => void socket.end(JSON.stringify({ refusal }))),
+      Effect.onInterrupt(() => Effect.sync(() => socket.destroy())),
+      Effect.interruptible,
+    )
+  const server = createServer({ noDelay: true }, (socket) => {
+    const serving = run(serve(socket))
+    socket.on("error", () => {}).once("close", () => serving.unsafeInterruptAsFork(serving.id()))
+  })
+  yield* Effect.acquireRelease(
+    Effect.promise(() => once(server.listen(0, LOOPBACK), "listening")),
+    () => Effect.sync(() => server.close()),
+  )
+  const { port } = Schema.decodeUnknownSync(Schema.Struct({ port: Schema.Number }))(server.address())
+  return `${port}:${secret}`
+})
