@@ -17,5 +17,7 @@ export const Usage = Schema.Struct({
   modelCalls: Schema.optional(Schema.Number),
   context: Schema.optional(Schema.Struct({ used: Schema.Number, size: Schema.Number })),
   quota: Schema.optional(Schema.Array(QuotaWindow)),
+  /** The plan's quota has run out, and use is billed on top of it until the quota resets (epoch milliseconds). */
+  overage: Schema.optional(Schema.Struct({ until: Schema.optional(Schema.Number) })),
 })
 export type Usage = typeof Usage.Type

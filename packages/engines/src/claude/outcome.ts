@@ -16,14 +16,29 @@ export const quotaOf = (limit: RateLimit | undefined): ReadonlyArray<QuotaWindow
     resetsAt: inMillis(resetsAt),
   }))
 
-/** `total_cost_usd` is no use here: it runs on across turns, and across a resume. */
-export const costOf = ({ model_usage_since_last_result: models }: Result) =>
-  models && Numbers.sumAll(Object.values(models).map(({ costUSD }) => costUSD))
+export const overageOf = ({ isUsingOverage, resetsAt }: RateLimit): Usage["overage"] =>
+  isUsingOverage ? { until: inMillis(resetsAt) } : undefined
+
+/** The CLI's running total. It carries on across a resume or a fork, and starts again when `/clear` changes session. */
+export interface Total {
+  readonly usd: number
+  /** Unknown until the first result. */
+  readonly sessionId?: string | undefined
+}
+
+/** What was spent since the previous result, and the total now. Older versions of the CLI tell only the total. */
+export const costOf = (before: Total, result: Result): { costUsd: number | undefined; total: Total } => {
+  const { total_cost_usd: usd, session_id: sessionId, model_usage_since_last_result: models } = result
+  const from = (before.sessionId ?? sessionId) === sessionId ? before.usd : 0
+  const total = { usd: Math.max(from, usd ?? 0), sessionId }
+  if (models) return { costUsd: Numbers.sumAll(Object.values(models).map(({ costUSD }) => costUSD)), total }
+  return { costUsd: usd === undefined ? undefined : total.usd - from, total }
+}
 
 const plus = (a: number | undefined, b: number | undefined) => (a === undefined ? b : a + (b ?? 0))
 
-export const addUsage = (usage: Usage, result: Result): Usage => ({
-  costUsd: plus(usage.costUsd, costOf(result)),
+export const addUsage = (usage: Usage, result: Result, costUsd: number | undefined): Usage => ({
+  costUsd: plus(usage.costUsd, costUsd),
   inputTokens: plus(usage.inputTokens, tokensIn(result.usage)),
   outputTokens: plus(usage.outputTokens, result.usage?.output_tokens ?? undefined),
   modelCalls: plus(usage.modelCalls, result.num_turns),

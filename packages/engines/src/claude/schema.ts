@@ -35,6 +35,9 @@ const Result = message("result", {
   user_message_uuids: maybe(Schema.Array(Schema.String)),
   /** Set on a turn that no prompt began. */
   origin: Schema.optional(Schema.Unknown),
+  session_id: maybe(Schema.String),
+  /** Of the whole session, earlier processes included. */
+  total_cost_usd: maybe(Schema.Number),
   num_turns: maybe(Schema.Number),
   usage: maybe(Tokens),
   modelUsage: maybe(keyed(Schema.Struct({ contextWindow: maybe(Schema.Number) }))),
@@ -46,6 +49,7 @@ export type Result = typeof Result.Type
 const RateLimit = Schema.Struct({
   status: Schema.String,
   resetsAt: maybe(Schema.Number),
+  isUsingOverage: maybe(Schema.Boolean),
   unifiedWindows: maybe(keyed(Schema.Struct({ utilization: Schema.Number, resetsAt: maybe(Schema.Number) }))),
 })
 export type RateLimit = typeof RateLimit.Type

@@ -24,7 +24,7 @@ import type { Options } from "./options.ts"
 import { quotaOf } from "./outcome.ts"
 import { allow, decisionOf, requestOf } from "./requests.ts"
 import { type ControlRequest, type Event, HookCall, ToolRequest } from "./schema.ts"
-import { lastReply, sessionFile } from "./stored.ts"
+import { lastReply, savedCost, sessionFile } from "./stored.ts"
 import { events, initial, prompted, type State, translate } from "./translate.ts"
 
 const SESSION_ID = /^\w[\w-]*$/
@@ -66,7 +66,8 @@ export const openSession = Effect.fnUntraced(function* (
   /** Where the shell of the agent, and of each subagent, was at its last call. */
   const folders = new Map<string | undefined, string>()
   const open = new Map<string, { readonly asked: ToolRequest; readonly request: Request }>()
-  let state: State = { ...initial, mode: modeFor(launched), unproven: resume !== undefined }
+  const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
+  let state: State = { ...initial, total, mode: modeFor(launched), unproven: resume !== undefined }
   let settings = launched
   let modelInherited = resume !== undefined && launched.model === undefined
 

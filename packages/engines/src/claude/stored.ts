@@ -71,6 +71,11 @@ export const sessionFile = Effect.fnUntraced(function* (host: Host, cwd: string,
 /** The id of the model's last message in a session's file. */
 export const lastReply = (file: string) => Effect.map(lastRow(file, ReplyRow), (row) => row?.uuid)
 
+const CostRow = Schema.Struct({ type: Schema.Literal("cost-state"), totalCostUSD: Schema.Number })
+
+/** Where the running total of a process that resumes this session starts. Each process saves it as it exits. */
+export const savedCost = (file: string) => Effect.map(lastRow(file, CostRow), (row) => row?.totalCostUSD ?? 0)
+
 const lineage = (folder: string): Array<string> =>
   dirname(folder) === folder ? [folder] : [folder, ...lineage(dirname(folder))]
 

@@ -2,7 +2,7 @@ import { eventsOf, type Failure, type RunEvent, type Usage } from "@untether/cor
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
 import { type Assistant, tokensIn, type User } from "../stream-json/messages.ts"
 import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
-import { addUsage, costOf, failureIn, quotaOf } from "./outcome.ts"
+import { addUsage, costOf, failureIn, overageOf, quotaOf, type Total } from "./outcome.ts"
 import type { Event, RateLimit, Result, System } from "./schema.ts"
 
 export const events = eventsOf("claude")
@@ -28,7 +28,9 @@ export interface State {
   readonly activity: Activity
   readonly tasks: Tasks
   readonly notices: number
+  /** By this process. */
   readonly spentUsd: number
+  readonly total: Total
   readonly sessionId?: string | undefined
   readonly model?: string | undefined
   readonly mode?: string | undefined
@@ -45,7 +47,7 @@ export interface State {
 
 type Step = readonly [State, ReadonlyArray<RunEvent>]
 
-export const initial: State = { activity: noActivity, tasks: {}, notices: 0, spentUsd: 0 }
+export const initial: State = { activity: noActivity, tasks: {}, notices: 0, spentUsd: 0, total: { usd: 0 } }
 
 const NEW_RUN: Run = { unanswered: [], answers: [], usage: {} }
 
@@ -90,18 +92,20 @@ const onResult = (before: State, result: Result): Step => {
   const empty = before.unproven && answered.length > 0 && result.num_turns === 0 && !result.result
   const reported = result.is_error ? failureIn(result, before.limit, was.last !== undefined) : undefined
   const failure = cancelled ? undefined : (reported ?? (empty ? EMPTY_RESUME : undefined))
+  const { costUsd, total } = costOf(before.total, result)
   const run: Run = {
     announced: was.announced,
     unanswered: was.unanswered.filter((uuid) => !answered.includes(uuid)),
     answers: result.result && !result.is_error ? [...was.answers, result.result] : was.answers,
-    usage: addUsage(was.usage, result),
+    usage: addUsage(was.usage, result, costUsd),
     cancelled,
     failure,
   }
   const state: State = {
     ...before,
     run,
-    spentUsd: before.spentUsd + (costOf(result) ?? 0),
+    spentUsd: before.spentUsd + (costUsd ?? 0),
+    total,
     contextSize: result.modelUsage?.[before.model ?? ""]?.contextWindow ?? before.contextSize,
     gone: failure?.kind === "session-gone" ? failure : before.gone,
   }
@@ -161,6 +165,14 @@ const onMessage = (state: State, event: Assistant | User): Step => {
   return [{ ...state, activity, tasks, contextUsed, unproven: false, run: { ...state.run, last: "model" } }, actions]
 }
 
+const onLimit = (before: State, limit: RateLimit): Step => {
+  const state = { ...before, limit: { ...before.limit, ...limit } }
+  const overage = overageOf(limit)
+  if (!overage || !state.run) return [state, []]
+  const [next, started] = announce(state, state.run)
+  return [next, [...started, events.finish("overage", { kind: "usage", usage: { ...state.run.usage, overage } })]]
+}
+
 export const translate = (state: State, event: Event): Step => {
   switch (event.type) {
     case "system":
@@ -171,7 +183,7 @@ export const translate = (state: State, event: Event): Step => {
     case "result":
       return onResult(state, event)
     case "rate_limit_event":
-      return [{ ...state, limit: { ...state.limit, ...event.rate_limit_info } }, []]
+      return onLimit(state, event.rate_limit_info)
     case "command_lifecycle": {
       const { run } = state
       if (!run?.unanswered.includes(event.command_uuid)) return [state, []]
