@@ -18,6 +18,7 @@ export interface Draft {
 export interface Preparation {
   /** Told to the agent ahead of the prompt. */
   readonly note?: string | undefined
+  /** For the whole run, however many turns it takes. */
   readonly maxCostUsd?: number | undefined
   /** Work that the prompt must wait for, while the engine gets ready. */
   readonly pending?: Effect.Effect<unknown> | undefined

@@ -1,6 +1,7 @@
 import { Effect } from "effect"
 import { problem } from "../problem.ts"
 import { changeSetting, standing } from "../settings/change.ts"
+import { inForce } from "../settings/pages.ts"
 import { paragraphs } from "../text/rich.ts"
 import { type Command, usage } from "./command.ts"
 import { onSettingText } from "./setting.ts"
@@ -20,7 +21,7 @@ export const planmode: Command = {
     const { place, once } = call
     const word = call.args.toLowerCase()
     if (word === "show" || word === "clear") return yield* onSettingText("permissions")(call)
-    const planning = (yield* standing(place)).settings.permissions.value?.startsWith("plan")
+    const planning = inForce(yield* standing(place), "permissions")?.startsWith("plan")
     const level = PLAN_MODES.get(word || (planning ? "off" : "on"))
     if (level === undefined) return yield* usage("/planmode [on | plan-auto | auto | off | show | clear]")
     return yield* changeSetting(place, "permissions", level, { once })

@@ -33,11 +33,12 @@ export const status: Command = {
       const url = messageId && transport.linkTo(at, messageId)
       return inline("• ", url ? link(text, url) : text)
     }
-    const entry = ({ job, status: { messageId, startedAt }, activity }: Run) => {
+    const entry = ({ job, status: { messageId, startedAt, permissions }, activity }: Run) => {
       const title = gist(job.trigger ?? job.typed ?? job.prompt.text, 48) || "background work"
       const facts = dotted(
         job.engine,
         describeContext(config, job),
+        permissions,
         startedAt !== undefined && duration(now - startedAt),
       )
       return lines(

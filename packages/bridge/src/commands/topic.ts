@@ -36,7 +36,7 @@ const findExisting = Effect.fnUntraced(function* (chat: string, { project, branc
       onFailure: (error) => error._tag === "Refused" && error.reason === "topic-gone",
     })
     if (!gone) return topic
-    yield* choices.remove({ chat, topic })
+    yield* choices.unbind({ chat, topic })
   }
 })
 

@@ -67,7 +67,7 @@ export const makeCourier = Effect.gen(function* () {
     if (movedTo !== undefined && movedTo !== to.chat) return yield* Effect.as(moves.move(to.chat, movedTo), [parcel])
     if (parcel.edits !== undefined) return [{ ...parcel, edits: undefined, replaces: parcel.edits }]
     if (to.topic !== undefined && reason === "topic-gone")
-      return yield* Effect.as(choices.remove(to), [outOfTopic(parcel, "(from a deleted topic)")])
+      return yield* Effect.as(choices.unbind(to), [outOfTopic(parcel, "(from a deleted topic)")])
     if (to.topic !== undefined && reason === "topic-closed") return [outOfTopic(parcel, "(from a closed topic)")]
 
     yield* Effect.logWarning(`A message to chat ${to.chat} was refused: ${message}`)

@@ -5,6 +5,7 @@ import { history } from "./history/index.ts"
 import { limit } from "./limit/index.ts"
 import { loop } from "./loop/index.ts"
 import { budget } from "./money/budget.ts"
+import { overage } from "./money/overage.ts"
 import { usage } from "./money/usage.ts"
 import { pythonState } from "./python-state/index.ts"
 import { review } from "./review/index.ts"
@@ -20,6 +21,7 @@ export const FEATURES: ReadonlyArray<Feature> = [
   pythonState,
   budget,
   usage,
+  overage,
   history,
   auth,
   schedule,

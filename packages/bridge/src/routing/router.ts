@@ -5,6 +5,7 @@ import { problem } from "../problem.ts"
 import type { Job, SessionChoice } from "../runs/job.ts"
 import { Bot, Setup } from "../setup.ts"
 import { ChoiceStore } from "../store/choices.ts"
+import { Moves } from "../store/moves.ts"
 import { origins } from "../store/origins.ts"
 import type { Message } from "../transport/incoming.ts"
 import { Workspace } from "../workspace/workspace.ts"
@@ -31,11 +32,13 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
     const workspace = yield* Workspace
     const setup = yield* Setup
     const bot = yield* Bot
+    const moves = yield* Moves
     const told = yield* origins
 
     const surroundings = Effect.fnUntraced(function* (place: Place): Effect.fn.Return<Surroundings> {
       const config = yield* configuration.current
-      const scope = scopeOf(config, place)
+      // A stored job may name a group by the id that it had before its choices moved with it.
+      const scope = scopeOf(config, { ...place, at: { ...place.at, chat: moves.current(place.at.chat) } })
       return {
         place,
         config,

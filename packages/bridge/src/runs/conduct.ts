@@ -16,7 +16,8 @@ import { SessionStore } from "../store/sessions.ts"
 import { sentence } from "../text/rich.ts"
 import { follow, reach } from "./follow.ts"
 import { type Job, sessionKeyOf } from "./job.ts"
-import { CANCELLED, type Result, type Run, unlessStopped } from "./run.ts"
+import { levelNow } from "./level.ts"
+import { CANCELLED, OVER_BUDGET, type Result, type Run, unlessStopped } from "./run.ts"
 import { LOCK_RETRY, type Remedy, remedyFor } from "./setbacks.ts"
 import { turnSettings } from "./turn-settings.ts"
 
@@ -67,10 +68,16 @@ const prepare = Effect.fnUntraced(function* (run: Run, runner: Runner) {
   const resume = yield* sessionToResume(job, runner)
   if (job.approvesPlan)
     yield* (yield* Grants).plans.add({ chat: job.place.at.chat, engine: job.engine, sessionId: resume })
-  const { resolved, permissions } = yield* turnSettings(job, resume)
-  run.update({ resumes: resume, settings: resolved, permissions })
+  const { resolved, allowance } = yield* levelNow(job, resume)
+  run.update({ resumes: resume, settings: resolved, ...allowance })
   return yield* (yield* Extensions).each((hooks) => hooks.beforeRun?.(run))
 })
+
+/** What the run may still spend, under the tightest limit that a feature set for it. */
+const budgetLeft = ({ status }: Run, preparations: ReadonlyArray<Preparation>) => {
+  const limits = preparations.flatMap(({ maxCostUsd }) => maxCostUsd ?? [])
+  return limits.length > 0 ? Math.min(...limits) - (status.usage?.costUsd ?? 0) : undefined
+}
 
 /** What stays the same for every turn of a run. */
 interface Stage {
@@ -93,9 +100,8 @@ const takeTurn = Effect.fnUntraced(function* (
   { resume, fork, text }: Attempt,
 ) {
   const chosen = yield* turnSettings(run.job, resume)
-  const { maxCostUsd } = preparations.find((each) => each.maxCostUsd !== undefined) ?? {}
-  const settings = { ...chosen.settings, maxCostUsd }
-  run.update({ settings: chosen.resolved, permissions: chosen.permissions })
+  const settings = { ...chosen.settings, maxCostUsd: budgetLeft(run, preparations) }
+  run.update({ settings: chosen.resolved, ...chosen.allowance })
   const lease = yield* (yield* LiveSessions)
     .lease(runner, { cwd: run.job.directory, resume, fork, settings }, tenant)
     .pipe(
@@ -182,11 +188,13 @@ export const conduct = Effect.fnUntraced(function* (run: Run, tenant: Tenant) {
       !runner.capabilities.plans &&
       attempt.text !== GO_AHEAD
     const why = amended && (!remedy || remedy === "continue") ? "amended" : (remedy ?? (planned && "planned"))
+    if (why && (budgetLeft(run, preparations) ?? 1) <= 0) run.stop(OVER_BUDGET)
     if (why && !run.status.stop) attempt = yield* nextAttempt(run, why, attempt, result)
     else {
       // At once, so that nothing more is added to a prompt that will not be read again.
       run.update({ phase: "finished" })
-      return result
+      // A plan that was stopped before it was carried out is not work done.
+      return why === "planned" ? { ...result, outcome: "cancelled" as const } : result
     }
   }
 })

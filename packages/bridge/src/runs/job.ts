@@ -19,6 +19,10 @@ export const SessionChoice = Schema.Union(
 )
 export type SessionChoice = typeof SessionChoice.Type
 
+/** All that decides what a turn may do unasked. */
+export const Allowance = Schema.Struct({ permissions: Permissions, strict: Schema.Boolean, askEdits: Schema.Boolean })
+export type Allowance = typeof Allowance.Type
+
 /** A prompt, with all that was decided about where it runs. Its settings are read when its turn comes. */
 export const Job = Schema.Struct({
   id: Schema.String,
@@ -39,6 +43,8 @@ export const Job = Schema.Struct({
   trigger: Schema.optional(Schema.String),
   /** Beats the chat's own level. */
   permissions: Schema.optional(Permissions),
+  /** The most that it may be allowed, whatever is chosen by the time that it runs. */
+  ceiling: Schema.optional(Allowance),
   /** Built from a payload, so unless it has `permissions` it gets `edits` at most. */
   untrusted: Schema.optional(Schema.Boolean),
   approvesPlan: Schema.optional(Schema.Boolean),
@@ -57,6 +63,10 @@ export const Reached = Schema.Struct({
   cancelled: Schema.optional(Schema.Boolean),
   /** Of all its turns so far. */
   usage: Schema.optional(Usage),
+  /** The level in force. With the next two, it is the run's `Allowance`. */
+  permissions: Schema.optional(Permissions),
+  strict: Schema.optional(Schema.Boolean),
+  askEdits: Schema.optional(Schema.Boolean),
 })
 export type Reached = typeof Reached.Type
 

@@ -1,6 +1,7 @@
 import type { Capabilities } from "@untether/core"
 import { APPROVE_PLAN, GO_AHEAD } from "../requests/plan.ts"
 import { sequel } from "./job.ts"
+import { heldTo } from "./level.ts"
 import type { Alternative } from "./offers.ts"
 import type { Result, Status } from "./run.ts"
 
@@ -14,9 +15,11 @@ export const nextSteps = (
 ): ReadonlyArray<Alternative> => {
   const { job, sessionId, heard, permissions } = status
   const sameSession = sessionId === undefined ? job : { ...job, session: { _tag: "Given" as const, sessionId } }
-  if (result.outcome === "interrupted")
+  if (result.outcome === "interrupted") {
     // An engine that had not acted on the prompt yet may never have stored it.
-    return [{ label: "▶️ Resume", job: heard && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession }]
+    const rest = heard && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession
+    return [{ label: "▶️ Resume", job: heldTo(rest, status) }]
+  }
 
   if (result.outcome === "done" && permissions === "plan" && !capabilities?.plans && sessionId !== undefined)
     return [{ label: APPROVE_PLAN, job: { ...sequel(job, sessionId, GO_AHEAD), approvesPlan: true } }]

@@ -1,4 +1,4 @@
-import type { Failure, Permissions, Session, Usage } from "@untether/core"
+import type { Failure, Session, Usage } from "@untether/core"
 import { Effect } from "effect"
 import type { Resolved } from "../settings/resolve.ts"
 import type { Outcome } from "../store/history.ts"
@@ -23,6 +23,8 @@ export interface Result {
 
 export const CANCELLED: Result = { outcome: "cancelled", answer: "" }
 
+export const OVER_BUDGET: Stop = { outcome: "cancelled", note: "It was stopped at the budget's limit." }
+
 export interface Status extends Reached {
   readonly job: Job
   readonly phase: "queued" | "starting" | "working" | "finished"
@@ -31,8 +33,6 @@ export interface Status extends Reached {
   /** Shown for as long as it is queued. */
   readonly remark?: string | undefined
   readonly settings?: Resolved | undefined
-  /** The level in force. */
-  readonly permissions?: Permissions | undefined
   readonly model?: string | undefined
   /** The session that it set out to continue. */
   readonly resumes?: string | undefined

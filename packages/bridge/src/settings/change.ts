@@ -9,6 +9,7 @@ import { RunQueue } from "../runs/queue.ts"
 import { startAhead } from "../runs/start-ahead.ts"
 import { ChoiceStore } from "../store/choices.ts"
 import type { Once } from "../store/inbox.ts"
+import { levelAfterPlan } from "./approved-plan.ts"
 import { Offered } from "./offered.ts"
 import { choose, resolveSettings } from "./resolve.ts"
 import { SETTINGS, type SettingName } from "./settings.ts"
@@ -24,7 +25,8 @@ export const standing = Effect.fnUntraced(function* (place: Place, named?: strin
   const offered = yield* Offered
   const options = (name: SettingName) =>
     offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
-  return { around, route, known, engine, settings, options, scope: scopeOf(around.config, place) }
+  const afterPlan = yield* levelAfterPlan(place, route)
+  return { around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
 })
 export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
 

@@ -14,8 +14,17 @@ export const BACK_TO_CONFIG: Button = { label: "← Back", data: "config:home:" 
 /** Stands for a value in a button's data, where a model's id may not fit. */
 export const optionTag = (value: string) => createHash("sha256").update(value).digest("base64url").slice(0, 10)
 
-const stated = ({ settings }: Standing, name: SettingName): Piece => {
-  const { value, source } = settings[name]
+/** A setting's value for the next message here, which for permissions an approved plan may have changed. */
+export const inForce = ({ settings, afterPlan }: Standing, name: SettingName) =>
+  (name === "permissions" ? afterPlan : undefined) ?? settings[name].value
+
+const stated = (now: Standing, name: SettingName): Piece => {
+  const { value, source } = now.settings[name]
+  if (value !== inForce(now, name))
+    return sentence(
+      `${SETTINGS[name].title}: \`${now.afterPlan}\` in this session, since its plan was approved. ` +
+        `A new session starts at \`${value}\` (${source}); choose that again to go back to planning in this one.`,
+    )
   return inline(
     `${SETTINGS[name].title}: `,
     value === undefined ? "the engine's default" : inline(code(value), ` (${source})`),
@@ -48,7 +57,7 @@ export const settingPage = (
 ): Content => {
   const { title, about, perEngine, command, open } = SETTINGS[name]
   const shown = options.slice(0, MOST_OPTIONS)
-  const current = now.settings[name].value ?? options.find(({ isDefault }) => isDefault)?.value
+  const current = inForce(now, name) ?? options.find(({ isDefault }) => isDefault)?.value
   const buttons = shown.map(({ value, label = value }) => ({
     label: `${value === current ? "✓ " : ""}${gist(label, 40)}`,
     data: `config:set:${name}=${optionTag(value)}`,
@@ -69,7 +78,7 @@ export const homePage = (now: Standing, others: ReadonlyArray<Button>): Content 
   const buttons = Record.keys(SETTINGS)
     .filter((name) => SETTINGS[name].fits?.(now.known) ?? true)
     .map((name) => ({
-      label: gist(`${SETTINGS[name].title}: ${now.settings[name].value ?? "default"}`, 32),
+      label: gist(`${SETTINGS[name].title}: ${inForce(now, name) ?? "default"}`, 32),
       data: `config:page:${name}`,
     }))
   return {

@@ -1,4 +1,4 @@
-import { Effect, Schema } from "effect"
+import { Effect, Schema, Struct } from "effect"
 import type { Address } from "../transport/incoming.ts"
 import { collection } from "./collection.ts"
 import { Database } from "./database.ts"
@@ -12,11 +12,13 @@ export class ChoiceStore extends Effect.Service<ChoiceStore>()("untether/ChoiceS
     const { transaction } = yield* Database
     const records = yield* collection("choices", Choices)
     const get = ({ chat, topic = "" }: Address) => Effect.map(records.get(chat, topic), (found): Choices => found ?? {})
+    const update = (scope: Address, change: (choices: Choices) => Choices) =>
+      transaction(Effect.flatMap(get(scope), (now) => records.set(scope.chat, scope.topic ?? "", change(now))))
     return {
       get,
-      update: (scope: Address, change: (choices: Choices) => Choices) =>
-        transaction(Effect.flatMap(get(scope), (now) => records.set(scope.chat, scope.topic ?? "", change(now)))),
-      remove: ({ chat, topic = "" }: Address) => records.remove(chat, topic),
+      update,
+      /** For a topic that was deleted. Its settings stay, since work that was sent there may still have to run. */
+      unbind: (topic: Address) => update(topic, (choices) => Struct.omit(choices, "project", "branch", "title")),
       topicsOf: (chat: string) =>
         Effect.map(records.list(chat), (found) =>
           found.flatMap(({ key, value }) => (key === "" ? [] : [{ topic: key, choices: value }])),

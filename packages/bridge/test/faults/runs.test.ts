@@ -1,31 +1,20 @@
 import { describe, expect, it } from "@effect/vitest"
-import type { DriverSession, Engine } from "@untether/core"
+import type { DriverSession } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
-import { Effect, Either, Fiber, TestClock } from "effect"
+import { Effect, Fiber, TestClock } from "effect"
 import type { Hooks } from "../../src/extension.ts"
 import { RunQueue } from "../../src/runs/queue.ts"
 import { Runs } from "../../src/runs/runs.ts"
 import { Database } from "../../src/store/database.ts"
 import { History } from "../../src/store/history.ts"
 import { JobStore } from "../../src/store/jobs.ts"
+import { withSessions } from "./support.ts"
 
 /** A bridge whose default engine has these parts of each session replaced. */
 const withFlaw = (flaw: (session: DriverSession) => Effect.Effect<Partial<DriverSession>>) => {
   const agent = scriptedEngine("flawed")
-  const engine: Engine = {
-    ...agent.engine,
-    configure: (table) =>
-      Either.map(
-        agent.engine.configure(table),
-        (make) => (host) =>
-          Effect.map(make(host), (driver) => ({
-            ...driver,
-            open: (options) =>
-              Effect.flatMap(driver.open(options), (sound) => Effect.map(flaw(sound), (bad) => ({ ...sound, ...bad }))),
-          })),
-      ),
-  }
+  const engine = withSessions(agent.engine, flaw)
   return Effect.map(startTestBridge({ engines: [engine], config: { default_engine: "flawed" } }), (world) => ({
     ...world,
     agent,

@@ -3,6 +3,7 @@ import { EngineError } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { startTestBridge } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, TestClock } from "effect"
+import { withSessions } from "../faults/support.ts"
 
 const costing = (costUsd: number) => `[[usage: ${JSON.stringify({ costUsd, inputTokens: 1000, outputTokens: 10 })} ]]`
 const budget = (limits: object) =>
@@ -46,6 +47,52 @@ describe("a budget", () => {
     }),
   )
 })
+
+describe("a run's budget", () => {
+  const CAPPED = { cost_budget: { enabled: true, max_cost_per_run: 1, auto_cancel: true }, permissions: "plan-auto" }
+
+  /** At `plan-auto`, on an engine that takes a second turn to carry out its plan, and plays `second` in it. */
+  const inTwoTurns = Effect.fnUntraced(function* (second: string) {
+    const agent = scriptedEngine("planner", { capabilities: { plans: false } })
+    const engine = withSessions(agent.engine, ({ run }) =>
+      Effect.succeed({ run: (prompt, settings) => run(agent.turns.length > 0 ? { text: second } : prompt, settings) }),
+    )
+    const { ask } = yield* startTestBridge({ engines: [engine], config: { ...CAPPED, default_engine: "planner" } })
+    return { ask, caps: () => agent.turns.map(({ settings }) => settings.maxCostUsd) }
+  })
+
+  it.scoped("is shared by its turns", () =>
+    Effect.gen(function* () {
+      const { ask, caps } = yield* inTwoTurns('[[action: {"kind":"usage","usage":{"costUsd":0.75}} ]] [[hang]]')
+      expect((yield* ask(costing(0.75))).text).toMatch(/^cancelled[\s\S]*budget's limit[\s\S]*This run: \$1\.50/)
+      expect(caps()).toEqual([1, 0.25])
+    }),
+  )
+
+  it.scoped.each([costing(1), `${costing(1)} [[fail: cut-off]]`])("once spent allows no further turn: %s", (prompt) =>
+    Effect.gen(function* () {
+      const { ask, caps } = yield* inTwoTurns("")
+      expect((yield* ask(prompt)).text).toMatch(/^cancelled[\s\S]*budget's limit/)
+      expect(caps()).toEqual([1])
+    }),
+  )
+})
+
+it.scoped("paid extra usage is told once, across a restart, until the quota resets", () =>
+  Effect.gen(function* () {
+    const { chat, ask, bridge, start } = yield* startTestBridge()
+    const billed = `[[action: ${JSON.stringify({ kind: "usage", usage: { overage: { until: 7_200_000 } } })} ]]`
+    const told = Effect.map(chat.messages, (all) => all.filter(({ text }) => text.startsWith("💳")))
+    yield* ask(`${billed} ${billed}`)
+    yield* bridge.crash
+    yield* start
+    yield* ask(billed)
+    expect(yield* told).toMatchObject([{ text: expect.stringMatching(/paid extra usage.*resets in 2h/) }])
+    yield* TestClock.adjust("2 hours")
+    yield* ask(billed)
+    expect(yield* told).toHaveLength(2)
+  }),
+)
 
 describe("/usage", () => {
   it.scoped("gives the engine's quota windows and totals, and with debug what went wrong", () =>

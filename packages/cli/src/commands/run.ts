@@ -1,7 +1,7 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import type { Terminal } from "@effect/platform/Terminal"
-import { afterPlan } from "@untether/bridge/runs/turn-settings"
+import { afterPlan } from "@untether/bridge/runs/level"
 import { cleanText } from "@untether/bridge/text/clean"
 import { eventsOf, lawful, Reply, type Request, type RunEvent, type RunRequest } from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"

@@ -1,7 +1,7 @@
-import { allowsLess, Permissions } from "@untether/core"
 import { Duration, Effect, Schema } from "effect"
 import { Engines } from "../../engines/engines.ts"
-import { Job, sequel } from "../../runs/job.ts"
+import { Job, Reached, sequel } from "../../runs/job.ts"
+import { heldTo } from "../../runs/level.ts"
 import type { Run } from "../../runs/run.ts"
 import { turnSettings } from "../../runs/turn-settings.ts"
 import { collection } from "../../store/collection.ts"
@@ -12,7 +12,7 @@ const CARRY_ON = "A usage limit stopped you part-way. Check what has been done a
 export const Stopped = Schema.Struct({
   job: Job,
   sessionId: Schema.optional(Schema.String),
-  permissions: Schema.optional(Permissions),
+  ...Reached.pick("permissions", "strict", "askEdits").fields,
   /** It had begun to use tools, so its prompt is not to be repeated. */
   partWay: Schema.Boolean,
   resetsAt: Schema.optional(Schema.Number),
@@ -26,25 +26,28 @@ export const stoppedRun = ({ job, status, activity, unprompted }: Run, resetsAt:
   job: unprompted ? { ...job, prompt: { text: CARRY_ON } } : job,
   sessionId: status.sessionId,
   permissions: status.permissions,
+  strict: status.strict,
+  askEdits: status.askEdits,
   partWay: activity.count > 0,
   resetsAt,
 })
 
-export const retryJob = ({ job, sessionId, partWay }: Stopped): Job => {
+export const retryJob = (stopped: Stopped): Job => {
+  const { sessionId, partWay } = stopped
+  const job = heldTo(stopped.job, stopped)
   if (sessionId === undefined) return job
   return partWay ? sequel(job, sessionId, CARRY_ON) : { ...job, session: { _tag: "Given", sessionId } }
 }
 
 /** For each other engine that could take the work, its job. That is allowed no more than either engine is. */
-export const successors = Effect.fnUntraced(function* ({ job, permissions }: Stopped) {
+export const successors = Effect.fnUntraced(function* (stopped: Stopped) {
+  const job = heldTo(stopped.job, stopped)
   const found: Array<Job> = []
   for (const { engine } of yield* (yield* Engines).ready) {
     if (engine.id === job.engine || (job.prompt.images?.length && !engine.capabilities.images)) continue
     const moved: Job = { ...job, engine: engine.id, session: { _tag: "New" }, approvesPlan: undefined }
-    const own = yield* turnSettings(moved, undefined)
-    const held = permissions && allowsLess(permissions, own.permissions) ? { ...moved, permissions } : moved
-    const { settings } = yield* turnSettings(held, undefined)
-    if (engine.capabilities.levels.includes(settings.level)) found.push(held)
+    const { settings } = yield* turnSettings(moved, undefined)
+    if (engine.capabilities.levels.includes(settings.level)) found.push(moved)
   }
   return found
 })

@@ -8,6 +8,7 @@ import { newId } from "../../ids.ts"
 import { ownerOf, sameAddress } from "../../routing/place.ts"
 import { Router } from "../../routing/router.ts"
 import { type Job, sequel, sessionKeyOf } from "../../runs/job.ts"
+import { heldTo } from "../../runs/level.ts"
 import { RunQueue } from "../../runs/queue.ts"
 import { isOn, resolveSettings } from "../../settings/resolve.ts"
 import { collection, NO_CHAT } from "../../store/collection.ts"
@@ -80,7 +81,11 @@ export const loop: Feature = Effect.gen(function* () {
     const [parent] = kin.filter((each) => each.sessionId === sessionId).sort((a, b) => b.firings - a.firings)
     // Claude Code stands a `<<marker>>` in for a prompt that only its own scheduler can expand.
     const text = /^(<<[\w-]+>>)?$/.test(prompt) ? CARRY_ON : prompt
-    const next: Job = { ...sequel(job, sessionId, text), prompt: { text, literal: job.untrusted }, trigger: TRIGGER }
+    const next: Job = {
+      ...heldTo(sequel(job, sessionId, text), status),
+      prompt: { text, literal: job.untrusted },
+      trigger: TRIGGER,
+    }
     const tally = parent ?? { createdAt: now, firings: 0 }
     const heldBy = cron === undefined ? "process" : "session"
     yield* keep(key, { ...tally, job: next, sessionId, at, heldBy, cron: report.recurring ? cron : undefined })

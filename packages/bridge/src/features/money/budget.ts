@@ -4,7 +4,7 @@ import { Configuration } from "../../config/configuration.ts"
 import type { Feature } from "../../feature.ts"
 import { problem } from "../../problem.ts"
 import { RunQueue } from "../../runs/queue.ts"
-import type { Run } from "../../runs/run.ts"
+import { OVER_BUDGET, type Run } from "../../runs/run.ts"
 import { isOn } from "../../settings/resolve.ts"
 import { dayOf, History } from "../../store/history.ts"
 import { dollars } from "../../text/format.ts"
@@ -61,9 +61,10 @@ export const budget: Feature = Effect.gen(function* () {
       return limits.length > 0 ? { maxCostUsd: Math.min(...limits.map(({ left }) => left)) } : undefined
     }),
     onReport: Effect.fnUntraced(function* (run, report) {
-      if (report.kind !== "usage" || !report.usage.costUsd || !enforces(run)) return
-      const reached = (yield* standing(run, report.usage.costUsd)).some(({ left }) => left <= 0)
-      if (reached) run.stop({ outcome: "cancelled", note: "It was stopped at the budget's limit." })
+      // The report covers one turn, and the status all of the run's.
+      const spent = run.status.usage?.costUsd
+      if (report.kind !== "usage" || !spent || !enforces(run)) return
+      if ((yield* standing(run, spent)).some(({ left }) => left <= 0)) run.stop(OVER_BUDGET)
     }),
     garnish: Effect.fnUntraced(function* (run, { usage }) {
       if (!checks(run) || usage?.costUsd === undefined) return undefined

@@ -1,7 +1,10 @@
-import { Clock, Effect, Schema } from "effect"
+import { Clock, Context, Effect, Schema } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import type { Problem } from "../../problem.ts"
+import { Grants } from "../../requests/grants.ts"
+import { Router } from "../../routing/router.ts"
 import { Job } from "../../runs/job.ts"
+import { levelNow } from "../../runs/level.ts"
 import { checkSize, Runs } from "../../runs/runs.ts"
 import { collection, NO_CHAT } from "../../store/collection.ts"
 import { Database } from "../../store/database.ts"
@@ -32,6 +35,7 @@ export class Scheduler extends Effect.Service<Scheduler>()("untether/Scheduler",
     const runs = yield* Runs
     const moves = yield* Moves
     const entries = yield* collection("schedule", Entry)
+    const levels = Context.pick(Router, Grants)(yield* Effect.context<Router | Grants>())
     const { run, ...alarms } = yield* makeAlarms
 
     /** Gives the announcement's message id, if it arrives in time. */
@@ -72,13 +76,20 @@ export class Scheduler extends Effect.Service<Scheduler>()("untether/Scheduler",
     const all = Effect.map(entries.list(), (found) => found.map(({ value }) => value).sort((a, b) => a.at - b.at))
     for (const { job, at } of yield* all) yield* arm(job.id, at)
 
+    const add = Effect.fnUntraced(function* ({ job, ...entry }: Entry): Effect.fn.Return<void, Problem> {
+      yield* checkSize(job.prompt)
+      const sessionId = job.session._tag === "Given" ? job.session.sessionId : undefined
+      const { allowance: ceiling } = yield* Effect.provide(levelNow(job, sessionId), levels)
+      yield* entries.set(NO_CHAT, job.id, { ...entry, job: { ...job, ceiling } })
+      yield* afterCommit(arm(job.id, entry.at))
+    })
+
     return {
-      /** Inside a transaction, it counts only if that commits. An entry for the same job id is replaced. */
-      add: (entry: Entry): Effect.Effect<void, Problem> =>
-        checkSize(entry.job.prompt).pipe(
-          Effect.zipRight(entries.set(NO_CHAT, entry.job.id, entry)),
-          Effect.zipRight(afterCommit(arm(entry.job.id, entry.at))),
-        ),
+      /**
+       * The job is never allowed more than it would be now. Inside a transaction, it counts only if that commits. An
+       * entry for the same job id is replaced.
+       */
+      add,
       remove: (jobId: string) =>
         Effect.zipRight(entries.remove(NO_CHAT, jobId), afterCommit(alarms.clear(`job:${jobId}`))),
       /** Of a chat and its topics, soonest first. */
