@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs"
-import { readlink, realpath, stat } from "node:fs/promises"
+import { readdir, readlink, realpath, stat } from "node:fs/promises"
 import { dirname, isAbsolute, join } from "node:path"
 import { Effect, type Scope } from "effect"
 
@@ -38,6 +38,14 @@ export const realLocation = (path: string): Effect.Effect<string> =>
 
 /** A file's details, through any links, or nothing if it cannot be reached. */
 export const statIfThere = (path: string) => Effect.promise(() => stat(path).catch(() => undefined))
+
+/** Those of `paths` that lead to something. */
+export const existing = (paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
+  Effect.filter(new Set(paths), (path) => Effect.map(statIfThere(path), Boolean), { concurrency: "unbounded" })
+
+/** What a folder holds, or nothing if it cannot be read. */
+export const entriesOf = (folder: string) =>
+  Effect.promise(() => readdir(folder, { withFileTypes: true }).catch(() => []))
 
 /** A value that changes whenever one of these files or folders is written, made or removed. */
 export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string> =>

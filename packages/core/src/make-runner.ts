@@ -6,6 +6,9 @@ import type { DriverSession, Engine, EngineMisconfigured } from "./engine.ts"
 import type { RunEvent } from "./events.ts"
 import { EngineError } from "./failure.ts"
 import { type Host, type HostOptions, makeHost } from "./host.ts"
+import { boundsOf } from "./policy/bounds.ts"
+import { checkInstructions } from "./policy/instructions.ts"
+import { removeStalePlaceholders } from "./policy/placeholders.ts"
 import { type Prompt, Reply, type Runner, type RunRequest, type Session, type Settings } from "./runner.ts"
 
 const BRIEFING_END = "\n\n---\n\n"
@@ -135,7 +138,8 @@ export const makeRunner = Effect.fnUntraced(function* (
   given: RunnerOptions = {},
 ): Effect.fn.Return<Runner, EngineMisconfigured, Scope.Scope> {
   const make = yield* engine.configure(given.options ?? {})
-  const driver = yield* make(given.host ?? makeHost(engine, given))
+  const host = given.host ?? makeHost(engine, given)
+  const driver = yield* make(host)
   const neverStarted = () =>
     new EngineError({
       kind: "other",
@@ -143,12 +147,19 @@ export const makeRunner = Effect.fnUntraced(function* (
     })
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
+    const safeToRead = checkInstructions(boundsOf(host, options.cwd, options.settings))
     const inner = yield* admit(engine, undefined, options.settings).pipe(
+      Effect.zipRight(Effect.zip(safeToRead, removeStalePlaceholders(options.cwd), { concurrent: true })),
       Effect.flatMap(() => within(Scope.extend(driver.open(options), scope), LONGEST_START, undefined)),
       Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
     )
-    return tiedToFolder(underContract(engine, inner, options.settings, scope), yield* watchFolder(options.cwd))
+    // Some engines read their instructions again with each turn.
+    const run: DriverSession["run"] = (...turn) => Stream.unwrap(Effect.map(safeToRead, () => inner.run(...turn)))
+    return tiedToFolder(
+      underContract(engine, { ...inner, run }, options.settings, scope),
+      yield* watchFolder(options.cwd),
+    )
   })
   const run: Runner["run"] = (request) => runOnce(open, { ...request, model: request.model ?? driver.defaults?.model })
   return { ...driver, id: engine.id, capabilities: engine.capabilities, open, run }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { boundsOf, engineEnvironment, Reply, type Settings } from "@untether/core"
@@ -7,7 +8,7 @@ import { beforeTool } from "../src/claude/hook.ts"
 import { claude } from "../src/claude/index.ts"
 import { editOf } from "../src/claude/requests.ts"
 import { editDiff } from "../src/edit-diff.ts"
-import { begun, opening, out, result, runnerOn, sessionOn, takes, turn } from "./claude-helpers.ts"
+import { answers, begun, control, opening, out, result, runnerOn, sessionOn, takes, turn } from "./claude-helpers.ts"
 import { put, scratch } from "./support.ts"
 
 const guarded = ["/home/.untether"]
@@ -15,7 +16,7 @@ const guarded = ["/home/.untether"]
 const asks = (tool_name: string, input: object, fields: object = {}) => [
   out({
     type: "control_request",
-    request_id: tool_name,
+    request_id: randomUUID(),
     request: { subtype: "can_use_tool", tool_name, input, ...fields },
   }),
   takes({ type: "control_response" }),
@@ -105,7 +106,7 @@ describe("requests", () => {
       const lines = [
         ...asks("Bash", { command: "rm -r build" }),
         ...asks("Read", { file_path: "~/.untether/untether.toml" }),
-        ...asks("Bash", { command: "cat $CONFIG" }, { request_id: "2", blocked_path: "/home/.untether/x" }),
+        ...asks("Bash", { command: "cat $CONFIG" }, { blocked_path: "/home/.untether/x" }),
       ]
       const { session, sent } = yield* sessionOn([...begun, ...lines, result()], {
         machine: { home: "/home", guarded },
@@ -141,6 +142,13 @@ describe("requests", () => {
     ["Grep", { path: "/home/.untether" }, { level: "full" }, true],
     ["Edit", { file_path: "a" }, { level: "auto", askEdits: true }, true],
     ["Edit", { file_path: "a" }, { level: "auto" }, false],
+    ["Grep", { path: "~" }, { level: "edits" }, true],
+    ["Glob", { pattern: "../home/**" }, { level: "edits" }, true],
+    ["Glob", { pattern: "**/*.ts" }, { level: "edits" }, false],
+    ["Write", { file_path: ".gemini/settings.json" }, { level: "auto" }, true],
+    ["Write", { file_path: "~/.claude/plans/a.md" }, { level: "plan" }, false],
+    ["Bash", { command: "npm test" }, { level: "auto" }, false],
+    ["Monitor", { command: "tail -f ~/.untether/log" }, { level: "full" }, true],
     ["Edit", { file_path: "a" }, { level: "full", askEdits: true }, false],
     ["Agent", { prompt: "Leave /home/.untether alone" }, { level: "full" }, false],
   ])("the hook decides whether %j must ask", ([name, input, settings, asked]) =>
@@ -153,6 +161,79 @@ describe("requests", () => {
       ),
       (answer) => expect("hookSpecificOutput" in answer).toBe(asked),
     ),
+  )
+
+  it.scoped("at edits, only a routine edit in the project passes", () =>
+    Effect.gen(function* () {
+      const write = (file_path: string, fields = {}) => asks("Write", { file_path, content: "" }, fields)
+      const lines = [
+        ...write("a.ts"),
+        ...write(".codex/hooks.json"),
+        ...write(".npmrc", { decision_reason_type: "safetyCheck" }),
+        ...asks("Read", { file_path: "/etc/hosts" }, { decision_reason_type: "workingDir" }),
+        ...asks("Bash", { command: "rm -r data" }),
+      ]
+      const { session } = yield* sessionOn([...begun, ...lines, result()], { settings: { level: "edits" } })
+      const subjects = ["/project/.codex/hooks.json", "/project/.npmrc", "/etc/hosts", "rm -r data"]
+      expect((yield* turn(session, Reply.Deny({}))).of("approval")).toMatchObject(
+        subjects.map((subject) => ({ subject })),
+      )
+    }),
+  )
+
+  it.scoped.each([
+    { decision_reason_type: "rule" },
+    { matched_ask_rule: { source: "userSettings" } },
+    { requires_user_interaction: true },
+    { decision_reason_type: "hook", decision_reason: "Check with me" },
+  ])("at full, the user's own %j still asks", (fields) =>
+    Effect.gen(function* () {
+      const { session } = yield* sessionOn([...begun, ...asks("Bash", { command: "git push" }, fields), result()])
+      expect((yield* turn(session, Reply.Deny({}))).of("approval")).toMatchObject([{ rule: true }])
+    }),
+  )
+
+  const hooked = (command: string, cwd: string) =>
+    out({
+      type: "control_request",
+      request_id: "hook",
+      request: { subtype: "hook_callback", input: { tool_name: "Bash", tool_input: { command }, cwd } },
+    })
+
+  it.scopedLive("a request names the folder that an earlier `cd` left the shell in", () =>
+    Effect.gen(function* () {
+      const lines = [
+        hooked("ls", "/project/sub"),
+        takes({ type: "control_response" }),
+        ...asks("Bash", { command: "ls" }),
+      ]
+      const { session } = yield* sessionOn([...begun, ...lines, result()], { settings: { level: "edits" } })
+      expect((yield* turn(session, Reply.Deny({}))).of("approval")).toMatchObject([{ folder: "/project/sub" }])
+    }),
+  )
+
+  it.scopedLive.each<[string, Settings["level"], string, boolean]>([
+    ["ls | xargs cat", "edits", "Bash(npm test:*)", true],
+    ["timeout 9 npm test -- a && ls", "edits", "Bash(npm test:*)", false],
+    ["npm test; grep -R a .", "edits", "Bash(npm test *)", true],
+    ["npm testing", "edits", "Bash(npm test:*)", true],
+    ["make", "ask", "Bash", false],
+    ["grep -R a .", "auto", "Read", true],
+  ])("%s at %s, with the allow rule %s, is made to ask: %s", ([command, level, rule, asked]) =>
+    Effect.gen(function* () {
+      const rules = [
+        { behavior: "allow", rule },
+        { behavior: "ask", rule: "Bash" },
+      ]
+      const listing = [
+        control("list_permission_rules"),
+        answers("list_permission_rules", { response: { state: { rules } } }),
+      ]
+      const lines = [...begun, hooked(command, "/project"), ...listing, takes({ type: "control_response" }), result()]
+      const { session, sent } = yield* sessionOn(lines, { settings: { level } })
+      yield* turn(session)
+      expect(JSON.stringify(sent.at(-1)).includes('"permissionDecision":"ask"')).toBe(asked)
+    }),
   )
 
   const lines = (word: string) => Array.from({ length: 600 }, (_, at) => `${word} ${at}\n`).join("")

@@ -1,13 +1,11 @@
-import { spawnSync } from "node:child_process"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
-import { type Level, makeRunner, passesUnasked, Reply, type Settings } from "@untether/core"
-import { guardLaunch } from "@untether/engines/codex/guard"
+import { Reply, type Settings } from "@untether/core"
 import { codex } from "@untether/engines/codex/index"
 import { conformance } from "@untether/testkit/conformance"
-import { type Recording, readRecording, replay } from "@untether/testkit/replay"
-import { Effect, Fiber, Predicate, Schedule, Stream } from "effect"
-import { parse } from "toml"
+import { type Recording, readRecording } from "@untether/testkit/replay"
+import { Effect, Fiber, Stream } from "effect"
+import { boot, configured, exchange, notice, start, until } from "./codex-helpers.ts"
 import { PIXEL, put, run, scratch } from "./support.ts"
 
 const recordings = new URL("recordings/codex/", import.meta.url)
@@ -15,24 +13,7 @@ const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, record
 
 for (const { name, check } of conformance(codex, recordings)) it.live(`conforms: ${name}`, () => check)
 
-const start = Effect.fnUntraced(function* (
-  recording: Recording,
-  options = {},
-  machine: Parameters<typeof replay>[1] = {},
-) {
-  const played = yield* replay(recording, machine)
-  const runner = yield* makeRunner(codex, { host: played.host, options })
-  const sent = (method: string) =>
-    played.sent.flatMap((message) => (Predicate.isRecord(message) && message.method === method ? [message.params] : []))
-  const open = (settings: Settings = { level: "full" }, resume?: string, fork?: boolean) =>
-    runner.open({ cwd: "/project", settings, resume, fork })
-  return { runner, open, sent, played }
-})
-
 const GUARDED = { guarded: ["/secrets"] }
-
-const until = (holds: () => boolean) =>
-  Effect.repeat(Effect.sync(holds), { until: Boolean, schedule: Schedule.spaced("2 millis") })
 
 it.scopedLive("releases the thread after each turn, and counts each turn's own usage", () =>
   Effect.gen(function* () {
@@ -66,13 +47,13 @@ it.scopedLive("changes model, reasoning and level on a live session, and goes ba
     const { open, sent } = yield* start(recorded("settings"))
     const session = yield* open()
     const prompt = { text: "Name your model.", images: [{ mimeType: "image/png", data: PIXEL }] }
-    const chosen: Settings = { level: "auto", model: "gpt-5.5", reasoning: "high", instructions: "Be brief." }
+    const chosen: Settings = { level: "full", model: "gpt-5.5", reasoning: "high", instructions: "Be brief." }
     expect((yield* run(session, prompt, chosen)).answer).toBe("model gpt-5.5, 1 images")
     expect((yield* run(session, "Name your model.", { level: "ask" })).answer).toContain("gpt-6.3-astra")
     expect(sent("turn/start")).toMatchObject([
       {
         input: [{ type: "text" }, { url: `data:image/png;base64,${PIXEL}` }],
-        approvalsReviewer: "auto_review",
+        sandboxPolicy: { type: "dangerFullAccess" },
         collaborationMode: { settings: { model: "gpt-5.5", reasoning_effort: "high" } },
         additionalContext: { untether: { value: "Be brief." } },
       },
@@ -202,19 +183,6 @@ it.scopedLive("reports a rate limit as one", () =>
   }),
 )
 
-const exchange = (method: string, outcome: object): Recording => [
-  { dir: "in", data: { id: method, method } },
-  { dir: "out", data: { id: method, ...outcome } },
-]
-const notice = (method: string, params: object, id?: number): Recording => [
-  { dir: "out", data: { id, method, params } },
-]
-const boot: Recording = [
-  { dir: "spawn", data: [] },
-  ...exchange("initialize", { result: { userAgent: "untether/1.0.0" } }),
-  { dir: "in", data: { method: "initialized" } },
-]
-const configured = exchange("config/read", { result: { config: {} } })
 const working: Recording = [
   ...boot,
   ...configured,
@@ -251,11 +219,15 @@ it.scopedLive("asks again for a subagent whose request outlasts the turn, and tu
       ...notice("turn/started", { threadId: "helper", turn: { id: "h" } }),
       ...notice("item/tool/call", { threadId: "main" }, 0),
       { dir: "in", data: { id: 0, error: {} } },
-      ...notice("item/commandExecution/requestApproval", { threadId: "helper", command: "make" }, 1),
+      ...notice(
+        "item/commandExecution/requestApproval",
+        { threadId: "helper", command: "make", reason: "`make` requires approval by policy" },
+        1,
+      ),
       ...notice("turn/completed", { threadId: "main", turn: { id: "t", status: "completed" } }),
       { dir: "in", data: { id: 1, result: {} }, expect: { result: { decision: "accept" } } },
     ])
-    const session = yield* open({ level: "ask" })
+    const session = yield* open()
     yield* run(session, "Hello")
     expect(yield* session.busy).toBe(true)
     const late = yield* Stream.flatten(Stream.take(session.unprompted, 1)).pipe(
@@ -290,7 +262,7 @@ it.scopedLive("stops the turn and releases the thread when its caller is interru
       ...exchange("thread/unsubscribe", { result: { status: "unsubscribed" } }),
       ...notice("thread/closed", { threadId: "main" }),
     ])
-    const running = yield* Effect.fork(Stream.runDrain(runner.run({ prompt: "Hello", cwd: "/project" })))
+    const running = yield* Effect.fork(Stream.runDrain(runner.run({ prompt: "Hello", cwd: "/project", level: "full" })))
     yield* until(() => sent("turn/start").length === 1)
     yield* Fiber.interrupt(running)
     expect(played.awaited()).toEqual([])
@@ -311,91 +283,4 @@ it.scopedLive("gives a thread the profile's settings, from either place, and nam
     const { open } = yield* start([...boot, ...configured], { profile: "gone" }, { home })
     expect((yield* run(yield* open(), "Hello")).failure?.message).toContain("`gone`")
   }),
-)
-
-const hookCommands = (args: ReadonlyArray<string>): Array<string> =>
-  parse(args[1] ?? "").hooks.PreToolUse[0].hooks.map(({ command }: { command: string }) => command)
-
-const OURS = { key: "flags:0", source: "sessionFlags", currentHash: "sha256:1" }
-const listing = (hooks: ReadonlyArray<object>) => exchange("hooks/list", { result: { data: [{ hooks }] } })
-const [ourCommand] = hookCommands(guardLaunch(GUARDED.guarded).args)
-const listsOurs = listing([
-  { key: "theirs", source: "user", currentHash: "sha256:2" },
-  { ...OURS, command: ourCommand },
-])
-const trusted = { "hooks.state": { [OURS.key]: { enabled: true, trusted_hash: OURS.currentHash } } }
-
-it.scopedLive.each<{
-  when: string
-  level: Level
-  lines: Recording
-  config?: object
-  policy: string
-  options?: object
-  guarded?: Array<string>
-}>([
-  { when: "commands run unasked", level: "edits", lines: listsOurs, config: trusted, policy: "on-request" },
-  { when: "it plans", level: "plan", lines: listsOurs, config: trusted, policy: "never" },
-  { when: "every command asks anyway", level: "full", lines: [], policy: "untrusted" },
-  { when: "the project lies in the folder", level: "edits", lines: [], guarded: ["/project"], policy: "on-request" },
-  { when: "hooks are off", level: "auto", lines: listing([]), policy: "untrusted" },
-  {
-    when: "it knows no hooks",
-    level: "edits",
-    lines: exchange("hooks/list", { error: { code: -32600, message: "unknown" } }),
-    policy: "untrusted",
-  },
-  {
-    when: "the user's flags set hooks",
-    level: "edits",
-    lines: [],
-    options: { extra_args: ["-c", "hooks.state={}"] },
-    policy: "untrusted",
-  },
-])(
-  "guards the config's folder by its hook or by asking, when $when",
-  ({ level, lines, config = {}, policy, options, guarded }) =>
-    Effect.gen(function* () {
-      const ends = notice("turn/completed", { threadId: "main", turn: { id: "t", status: "completed" } })
-      const script = [...boot, ...configured, ...lines, ...working.slice(boot.length + configured.length), ...ends]
-      const { open, sent } = yield* start(script, options, guarded ? { guarded } : GUARDED)
-      yield* run(yield* open({ level }), "Hello")
-      expect(sent("thread/start")).toEqual([expect.objectContaining({ config })])
-      expect(sent("turn/start")).toMatchObject([{ approvalPolicy: policy, approvalsReviewer: "user" }])
-    }),
-)
-
-it.scopedLive("a thread loaded ahead without the guard is not offered to a level that needs it, and asks if used", () =>
-  Effect.gen(function* () {
-    const ends = notice("turn/completed", { threadId: "main", turn: { id: "t", status: "completed" } })
-    const { open, sent } = yield* start([...working, ...ends], {}, GUARDED)
-    const session = yield* open({ level: "full" })
-    expect(yield* session.reusable({ level: "ask" })).toBe(true)
-    expect(yield* session.reusable({ level: "edits" })).toBe(false)
-    yield* run(session, "Hello", { level: "edits" })
-    expect(sent("turn/start")).toMatchObject([{ approvalPolicy: "untrusted" }])
-  }),
-)
-
-it.live.each(["/home/me/.untether", "/srv/it's (my) [bot]+$1"])(
-  "the hook refuses what would ask elsewhere, for %s",
-  (folder) =>
-    Effect.gen(function* () {
-      const { args, env } = guardLaunch([folder])
-      const [hook = ""] = hookCommands(args)
-      const named = [
-        `cat "${folder}/a"`,
-        "cat ~/.untether/a",
-        'ls ".untether"',
-        "cd\ncd\t.untether\nls",
-        "ls .untether",
-      ]
-      for (const command of [...named, "ls", "cat .untether-outbox/a a.untether", "echo xuntether/ /Xuntether"]) {
-        const input = JSON.stringify({ transcript_path: `${folder}/log`, tool_input: { command }, tool_use_id: "1" })
-        const approval = { kind: "approval", tool: "Shell", access: "command", subject: command } as const
-        const passes = yield* passesUnasked(approval, { level: "full", cwd: "/project", guarded: [folder] })
-        const { status } = spawnSync(hook, { shell: true, input, env: { ...process.env, ...env } })
-        expect(status, command).toBe(passes ? 0 : 2)
-      }
-    }),
 )

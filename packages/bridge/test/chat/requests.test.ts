@@ -40,6 +40,37 @@ describe("an approval", () => {
     }),
   )
 
+  const command = { kind: "approval", tool: "Shell", access: "command", subject: "rm -r data" }
+  const edit = { kind: "approval", tool: "Edit", access: "edit", subject: "/app/a", paths: ["/app/a"] }
+  it.scoped.each([
+    { granted: command, change: { folder: "/home/me" }, shown: "It runs in /home/me" },
+    { granted: command, change: { concern: "This can delete data/" }, shown: "⚠️ This can delete data/" },
+    {
+      granted: edit,
+      change: { links: [{ path: "/app/a", target: "/home/me/.bashrc" }] },
+      shown: "/app/a leads to /home/me/.bashrc",
+    },
+    { granted: edit, change: { deletes: ["/app/a"] }, shown: "this change to this file" },
+    { granted: { ...edit, access: "read" }, change: { search: true }, shown: "wants to search" },
+  ])("for the session does not cover more than it showed: $shown", ({ granted, change, shown }) =>
+    Effect.gen(function* () {
+      const { chat, offers, ask, replyTo } = yield* startTestBridge()
+      const sent = yield* chat.say(request(granted))
+      yield* chat.tap(yield* offers(/session/), /session/)
+      yield* replyTo(sent, FINAL)
+      yield* ask(request(granted))
+      expect((yield* replyTo(yield* chat.say(request({ ...granted, ...change })), /wants to/)).text).toContain(shown)
+    }),
+  )
+
+  it.scoped("offers no grant for a call whose input was not shown", () =>
+    Effect.gen(function* () {
+      const { chat, offers } = yield* startTestBridge()
+      yield* chat.say(request({ ...command, access: "other", subject: "{}", opaque: true }))
+      expect((yield* offers(/Approve/)).buttons.flat().map(({ label }) => label)).toEqual(["✅ Approve", "❌ Deny"])
+    }),
+  )
+
   it.scoped("names an edited file once, and drops its hint when settled", () =>
     Effect.gen(function* () {
       const { chat, offers } = yield* startTestBridge()
@@ -249,3 +280,16 @@ describe("a plan", () => {
     }),
   )
 })
+
+it.scoped("an engine's warning reaches a chat once, across restarts", () =>
+  Effect.gen(function* () {
+    const { chat, ask, bridge, start } = yield* startTestBridge()
+    const warns = (text: string) => `[[action: ${JSON.stringify({ kind: "warning", text })} ]]`
+    yield* ask(warns("It will ask.") + warns("It will ask."))
+    yield* bridge.crash
+    yield* start
+    yield* ask(warns("It will ask.") + warns("Another."))
+    const told = (yield* chat.messages).flatMap(({ text }) => (text.startsWith("⚠️") ? [text] : []))
+    expect(told).toEqual(["⚠️ It will ask.", "⚠️ Another."])
+  }),
+)

@@ -1,5 +1,5 @@
 import { Effect } from "effect"
-import { realLocation, statIfThere } from "../disk.ts"
+import { existing, realLocation, statIfThere } from "../disk.ts"
 import { isInside, LONGEST_PATH, pathFrom } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { askGit } from "./git.ts"
@@ -83,7 +83,7 @@ const searchedBy = Effect.fnUntraced(function* ({ values, from, locate }: Walked
   const operands = operandsOf(words.slice(1))
   // The first operand is the pattern, unless a flag gave it.
   const paths = locate(operands.slice(words.some((word) => /^(-\w*[ef]|--(regexp|file))/.test(word)) ? 0 : 1))
-  const there = yield* Effect.filter(paths, (path) => Effect.map(statIfThere(path), Boolean))
+  const there = yield* existing(paths)
   return there.length > 0 ? there : from
 })
 

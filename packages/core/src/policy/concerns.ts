@@ -1,11 +1,11 @@
 import { basename } from "node:path"
 import { Effect, Predicate } from "effect"
 import type { Approval } from "../actions.ts"
-import { isInside, LONGEST_PATH, pathFrom } from "../paths.ts"
+import { isInside, LONGEST_PATH, mayBeInside, pathFrom } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { type Reach, reachOf } from "./commands.ts"
 import { controlFilesAmong } from "./control-files.ts"
-import { irreplaceableAmong } from "./deletes.ts"
+import { irreplaceableAmong, victimOf } from "./deletes.ts"
 import { reachesPrivate } from "./private-paths.ts"
 
 const NAMED = 3
@@ -42,13 +42,15 @@ const forWords = (places: Places): Places => ({
 export const concernAt = Effect.fnUntraced(function* (approval: Approval, places: Places, { level }: Bounds) {
   const { named, searched, written, deleted } = yield* reachOfCall(approval, places)
   const judged = approval.access === "read" || approval.access === "edit" ? places : forWords(places)
+  const victims = yield* Effect.forEach(deleted, victimOf)
   const many = { concurrency: 16 }
   if (yield* Effect.exists(named, (path) => reachesPrivate(path, judged), many))
     return "This uses untether's private files, where the bot token is kept."
-  if (yield* Effect.exists([...searched, ...deleted], (path) => reachesPrivate(path, judged, true), many))
+  const deletesPrivate = victims.some((victim) => judged.privatePaths.some((path) => mayBeInside(victim, path)))
+  if (deletesPrivate || (yield* Effect.exists(searched, (path) => reachesPrivate(path, judged, true), many)))
     return "This reaches into a folder that holds untether's private files, and with them the bot token."
   if (level === "full") return undefined
-  const lost = yield* irreplaceableAmong(deleted, places)
+  const lost = yield* irreplaceableAmong(victims, places)
   const control = yield* controlFilesAmong(written, places)
   const concerns = [
     lost.length > 0 && `This can delete what git does not keep: ${listed(lost)}`,

@@ -1,8 +1,7 @@
 // A control file is one whose content later runs outside any sandbox, or decides what does.
-import { readdir } from "node:fs/promises"
 import { dirname, join, relative, resolve } from "node:path"
 import { Effect } from "effect"
-import { realLocation } from "../disk.ts"
+import { entriesOf, realLocation } from "../disk.ts"
 import { foldName, isInside, mayBeInside, pathFrom } from "../paths.ts"
 import { namesOf, type Places } from "./bounds.ts"
 import { askGit } from "./git.ts"
@@ -48,8 +47,6 @@ export const agentFolders = (
   ]
 }
 
-const entriesOf = (folder: string) => Effect.promise(() => readdir(folder, { withFileTypes: true }).catch(() => []))
-
 /** The folders within a control folder that hold things to run. Its others can be huge. */
 const RUNNABLE = /^(hooks|agents?|commands?|skills|plugins?|extensions|rules|policies|tools?)$/
 
@@ -81,8 +78,8 @@ const gitLocations = Effect.fnUntraced(function* (places: Places) {
 
 const START_UP_FILES = ".gitconfig .config/git .bashrc .bash_profile .profile .zshrc .zshenv .zprofile".split(" ")
 
-/** The real locations, inside the project, of the control files that a name alone may not reveal. */
-export const controlLocations = Effect.fnUntraced(function* (places: Places) {
+/** The real locations, inside these folders, of the control files that a name alone may not reveal. */
+export const controlLocations = Effect.fnUntraced(function* (places: Places, within: ReadonlyArray<string>) {
   const { project, home, env } = places
   const all = { concurrency: "unbounded" } as const
   const [git, entries] = yield* Effect.all([gitLocations(places), entriesOf(project)], all)
@@ -95,7 +92,7 @@ export const controlLocations = Effect.fnUntraced(function* (places: Places) {
   ]
   const links = yield* Effect.forEach(roots, linksIn, all)
   const real = yield* Effect.forEach([...roots, ...links.flat()], realLocation, all)
-  return [...new Set(real)].filter((path) => isInside(project, path))
+  return [...new Set(real)].filter((path) => within.some((folder) => isInside(folder, path)))
 })
 
 const hasControlName = (path: string, { project, home }: Places) => {
@@ -109,7 +106,7 @@ const hasControlName = (path: string, { project, home }: Places) => {
 
 /** Those of `paths` that are control files, or lead to one. */
 export const controlFilesAmong = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, places: Places) {
-  const locations = paths.length > 0 ? yield* controlLocations(places) : []
+  const locations = paths.length > 0 ? yield* controlLocations(places, [places.project]) : []
   const isControl = (name: string) =>
     hasControlName(name, places) || (!NOTES.test(name) && locations.some((place) => mayBeInside(place, name)))
   return yield* Effect.filter(paths, (path) => Effect.map(namesOf(path), (names) => names.some(isControl)))

@@ -7,7 +7,7 @@ import type { Places } from "./bounds.ts"
 import { askGit } from "./git.ts"
 
 /** Deleting a link leaves its target, unless the path goes on through it. */
-const victimOf = (path: string) =>
+export const victimOf = (path: string) =>
   /\/\.{0,2}$/.test(path)
     ? realLocation(path)
     : Effect.map(realLocation(dirname(path)), (folder) => join(folder, basename(path)))
@@ -17,14 +17,12 @@ const exists = (path: string) => Effect.isSuccess(Effect.tryPromise(() => lstat(
 const STATUS = ["--literal-pathspecs", "status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=all"]
 
 /**
- * What deleting these paths takes from the project that git has no hold on: ignored files, whole repositories within
+ * What deleting these victims takes from the project that git has no hold on: ignored files, whole repositories within
  * it, and anything at all where there is no repository.
  */
 export const irreplaceableAmong = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, places: Places) {
   const { project } = places
-  const victims = (yield* Effect.forEach(paths, victimOf)).flatMap((path) =>
-    isInside(path, project) ? [project] : isInside(project, path) ? [path] : [],
-  )
+  const victims = paths.flatMap((path) => (isInside(path, project) ? [project] : isInside(project, path) ? [path] : []))
   const names = (yield* Effect.filter(new Set(victims), exists)).map((path) => relative(project, path) || ".")
   if (names.length === 0) return []
   const status = yield* askGit(project, [...STATUS, "--", ...names], places)

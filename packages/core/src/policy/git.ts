@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process"
+import { join, resolve } from "node:path"
 import { Effect } from "effect"
-import type { Places } from "./bounds.ts"
+import { type Bounds, type Places, placesOf } from "./bounds.ts"
 
 /** Nothing that a repository names may run, and a folder made to look like a bare repository is not one. */
 const SAFELY = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "--no-optional-locks"]
@@ -16,3 +17,13 @@ export const askGit = (cwd: string, args: ReadonlyArray<string>, { env }: Places
       resume(Effect.succeed(undefined))
     }
   })
+
+/** The file that holds the user's ignore rules for every repository. */
+export const excludesFileOf = Effect.fnUntraced(function* (bounds: Bounds) {
+  const places = yield* placesOf(bounds)
+  const named = yield* askGit(places.project, ["config", "--path", "core.excludesFile"], places)
+  return resolve(
+    places.project,
+    named?.trim() || join(places.env.XDG_CONFIG_HOME ?? join(places.home, ".config"), "git/ignore"),
+  )
+})

@@ -6,7 +6,7 @@ import { keyed } from "../fields.ts"
 import { Config, Table } from "./schema.ts"
 import type { Server } from "./server.ts"
 
-const codexHome = ({ env, home }: Host) => env.CODEX_HOME ?? join(home, ".codex")
+export const codexHome = ({ env, home }: Pick<Host, "env" | "home">) => env.CODEX_HOME ?? join(home, ".codex")
 const configFile = (host: Host) => join(codexHome(host), "config.toml")
 const profileFile = (host: Host, name: string) => join(codexHome(host), `${name}.config.toml`)
 

@@ -28,7 +28,7 @@ export const codex = defineEngine({
     const { args, profile, model } = launchOf(options)
     const hold = Effect.map(yield* shareServer(host, args), (server) => ({
       server,
-      guarded: host.guarded,
+      host,
       args,
       userConfig: (cwd: string) => readConfig(server, host, profile, cwd),
     }))

@@ -1,5 +1,7 @@
 import { join } from "node:path"
 import type { Level, Settings } from "@untether/core"
+import { NO_SANDBOX } from "./obstacles.ts"
+import { PROFILES } from "./sandbox.ts"
 import type { Config } from "./schema.ts"
 
 const LEVELS = {
@@ -12,7 +14,7 @@ const LEVELS = {
 } as const satisfies Record<Level, object>
 
 /** The user's own permission profile, where deny rules live. Codex's built-in ones start with a colon. */
-const hasOwnProfile = (config: Config) => config.default_permissions?.startsWith(":") === false
+export const hasOwnProfile = (config: Config) => config.default_permissions?.startsWith(":") === false
 
 /** What may be written. */
 const sandboxes = (config: Config, cwd: string) => {
@@ -37,23 +39,27 @@ const sandboxes = (config: Config, cwd: string) => {
 const rowFor = ({ level, askEdits }: Settings) =>
   LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
 
-/** Some commands run without our seeing them first. */
-export const needsGuard = (settings: Settings) => rowFor(settings).approvalPolicy !== "untrusted"
+/** Commands run unasked, so the sandbox must hold them to the policy. */
+export const needsSandbox = (settings: Settings) => rowFor(settings).approvalPolicy !== "untrusted"
 
 /** Sent with every turn, because a terminal may have changed the thread since the last. */
 export const turnPolicy = (
   settings: Settings,
-  { config, hasGuard }: { config: Config; hasGuard: boolean },
+  { config, confined, obstacle }: { config: Config; confined: boolean; obstacle: string | undefined },
   cwd: string,
 ) => {
   const row = rowFor(settings)
-  // Without the guard, only asking keeps a command out of the guarded folders.
-  const { approvalPolicy, reviewer } = hasGuard ? row : LEVELS.ask
+  const { mode, approvalPolicy } = row
+  if (confined && row.approvalPolicy !== "untrusted")
+    return { mode, approvalPolicy, approvalsReviewer: row.reviewer, permissions: PROFILES[row.sandbox] }
+  // An approved command is tried in the sandbox first, and would fail with it.
+  const sandbox = obstacle === NO_SANDBOX ? "all" : row.sandbox
+  // Without our profiles, only asking keeps a command from the private paths.
   return {
-    mode: row.mode,
-    approvalPolicy,
-    approvalsReviewer: reviewer,
-    sandboxPolicy: sandboxes(config, cwd)[row.sandbox],
+    mode,
+    approvalPolicy: "untrusted",
+    approvalsReviewer: "user",
+    sandboxPolicy: sandboxes(config, cwd)[sandbox],
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Approval, Reply, Request } from "@untether/core"
 import { bareCommand } from "./items.ts"
-import type { Change, ServerRequest } from "./schema.ts"
+import type { Change, Config, ServerRequest } from "./schema.ts"
 import type { State } from "./translate.ts"
 
 /** What Codex asks, and how a reply is put to it. */
@@ -20,7 +20,17 @@ const diffOf = ({ path, kind, diff }: Change) => {
 
 const lines = (...parts: ReadonlyArray<string | false | undefined>) => parts.filter(Boolean).join("\n")
 
-export const askedBy = ({ method, params }: ServerRequest, state: State, cwd: string): Asked => {
+/** How Codex words a request that one of the user's `prompt` rules caused. */
+const BY_RULE = /` requires approval( by policy$|: )/
+
+/** The request names its tool only in its message. */
+const mcpAlwaysAsks = ({ mcp_servers }: Config, server: string, message: string) => {
+  const { tools = {}, default_tools_approval_mode } = mcp_servers?.[server] ?? {}
+  const own = Object.entries(tools).find(([name]) => message.includes(`"${name}"`))?.[1].approval_mode
+  return (own ?? default_tools_approval_mode) === "prompt"
+}
+
+export const askedBy = ({ method, params }: ServerRequest, state: State, config: Config): Asked => {
   const approval = (
     fields: Omit<Approval, "kind">,
     result = (approved: boolean): unknown => ({ decision: approved ? "accept" : "decline" }),
@@ -32,11 +42,19 @@ export const askedBy = ({ method, params }: ServerRequest, state: State, cwd: st
   switch (method) {
     case "item/commandExecution/requestApproval": {
       const { command, networkApprovalContext: network, additionalPermissions: more } = params
-      const reason = lines(params.reason, params.cwd && params.cwd !== cwd && `It runs in ${params.cwd}`) || undefined
+      const rule = BY_RULE.test(params.reason ?? "") || undefined
+      const reason = params.reason?.endsWith("requires approval by policy") ? undefined : params.reason
       const subject = lines(network?.host, command && bareCommand(command), more && JSON.stringify(more))
       // A grant for a command must not cover the same words with more rights, or typed into a running program.
       const tool = network ? "Network" : more ? "Permissions" : params.kind === "writeStdin" ? "Input" : "Shell"
-      return approval({ tool, access: tool === "Shell" ? "command" : "other", subject, reason })
+      return approval({
+        tool,
+        access: tool === "Shell" ? "command" : "other",
+        subject,
+        folder: params.cwd,
+        reason,
+        rule,
+      })
     }
     case "item/fileChange/requestApproval": {
       const changes = state.edits.get(params.itemId) ?? []
@@ -44,7 +62,20 @@ export const askedBy = ({ method, params }: ServerRequest, state: State, cwd: st
         (path) => path !== undefined,
       )
       const diff = changes.map(diffOf).join("")
-      return approval({ tool: "Edit", access: "edit", subject: paths.join("\n"), paths, diff, reason: params.reason })
+      const deleted = changes.flatMap(({ path, kind }) => (kind.type === "delete" ? [path] : []))
+      const touches = {
+        paths,
+        deletes: deleted.length > 0 ? deleted : undefined,
+        opaque: changes.length === 0 || undefined,
+      }
+      return approval({
+        tool: "Edit",
+        access: "edit",
+        subject: paths.join("\n"),
+        ...touches,
+        diff,
+        reason: params.reason,
+      })
     }
     case "item/permissions/requestApproval":
       return approval(
@@ -53,7 +84,9 @@ export const askedBy = ({ method, params }: ServerRequest, state: State, cwd: st
       )
     case "mcpServer/elicitation/request": {
       const subject = lines(params.message, JSON.stringify(params._meta?.tool_params))
-      return approval({ tool: params.serverName, access: "other", subject }, (approved) =>
+      const rule = mcpAlwaysAsks(config, params.serverName, params.message) || undefined
+      const opaque = params._meta?.tool_params === undefined || undefined
+      return approval({ tool: params.serverName, access: "other", subject, rule, opaque }, (approved) =>
         approved ? { action: "accept", content: {} } : { action: "decline" },
       )
     }

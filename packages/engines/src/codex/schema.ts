@@ -94,6 +94,7 @@ export const AccountNotice = Schema.Union(
 
 export const ServerRequest = Schema.Union(
   call("item/commandExecution/requestApproval", {
+    itemId: text,
     kind: text,
     command: text,
     cwd: text,
@@ -122,7 +123,23 @@ export const ServerRequest = Schema.Union(
 )
 export type ServerRequest = typeof ServerRequest.Type
 
+/** What a PreToolUse hook is given. `cwd` is where the command runs. */
+export const HookCall = Schema.Struct({
+  session_id: Schema.String,
+  tool_use_id: Schema.String,
+  tool_name: Schema.String,
+  tool_input: Schema.Struct({ command: Schema.String }),
+  cwd: Schema.String,
+})
+export type HookCall = typeof HookCall.Type
+
+const McpServer = Schema.Struct({
+  default_tools_approval_mode: text,
+  tools: maybe(keyed(Schema.Struct({ approval_mode: text }))),
+})
+
 export const Config = Schema.Struct({
+  mcp_servers: maybe(keyed(McpServer)),
   model: text,
   model_provider: text,
   default_permissions: text,
@@ -145,7 +162,9 @@ export const Loaded = Schema.Struct({
   thread: Schema.Struct({ id: Schema.String }),
   model: Schema.String,
   reasoningEffort: text,
+  activePermissionProfile: maybe(Schema.Struct({ id: Schema.String })),
 })
+export const Executed = Schema.Struct({ exitCode: Schema.Number })
 export const Unsubscribed = Schema.Struct({ status: Schema.String })
 export const Terminals = listOf({ itemId: Schema.String, processId: Schema.String })
 export const Threads = listOf({ id: Schema.String, preview: Schema.String, name: text, updatedAt: Schema.Number })

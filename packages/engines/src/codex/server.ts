@@ -1,18 +1,23 @@
 import { EngineError, type Host, makePeer, type Peer, type QuotaWindow, type RpcCall, type RpcId } from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
+import { makeGate } from "../gate.ts"
 import { refusal } from "./failures.ts"
-import { guardLaunch } from "./guard.ts"
-import { AccountNotice, Greeting, ServerRequest, ThreadNotice } from "./schema.ts"
+import { hookLaunch } from "./hook.ts"
+import { AccountNotice, Executed, Greeting, HookCall, ServerRequest, ThreadNotice } from "./schema.ts"
 import { quotaOf } from "./usage.ts"
 
 /** Hears what concerns one thread. It must not wait for a request of its own. */
 export interface Listener {
   readonly onNotice: (notice: ThreadNotice) => Effect.Effect<void>
   readonly onRequest: (id: RpcId, request: ServerRequest) => Effect.Effect<void>
+  /** Gives a refusal, or nothing to let the call through. This one may wait for a person. */
+  readonly onHook: (call: HookCall) => Effect.Effect<string | undefined>
 }
 
 const decodeNotice = Schema.decodeUnknownOption(Schema.Union(ThreadNotice, AccountNotice))
 const decodeRequest = Schema.decodeUnknownOption(ServerRequest)
+
+const UNKNOWN_THREAD = "untether does not know this session yet, so this was not run. Try again."
 
 const HELLO = {
   clientInfo: { name: "untether", version: "1" },
@@ -52,11 +57,13 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
     return (request && listeners.get(request.params.threadId)?.onRequest(id, request)) ?? peer.reject(id)
   }
 
-  const guard = guardLaunch(host.guarded)
+  const hook = hookLaunch(
+    yield* makeGate(HookCall, (call) => listeners.get(call.session_id)?.onHook(call) ?? Effect.succeed(UNKNOWN_THREAD)),
+  )
   const child = yield* host.spawn({
     command: "codex",
-    args: [...guard.args, ...args],
-    env: guard.env,
+    args: [...hook.args, ...args],
+    env: hook.env,
     cwd: host.home,
     stop: "close-input",
   })
@@ -65,8 +72,15 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
   yield* peer.notify("initialized")
   const request = <A, I>(method: string, params: unknown, result: Schema.Schema<A, I>) =>
     Effect.mapError(peer.request(method, params, result), refusal)
+  const probe = { command: ["true"], cwd: "/", sandboxPolicy: { type: "readOnly" } }
 
   return {
+    /** False on Linux without user namespaces. */
+    canSandbox: yield* request("command/exec", probe, Executed).pipe(
+      Effect.match({ onSuccess: ({ exitCode }) => exitCode === 0, onFailure: () => false }),
+      Effect.uninterruptible,
+      Effect.cached,
+    ),
     version: /\/(\S+)/.exec(userAgent)?.[1],
     listeners,
     request,

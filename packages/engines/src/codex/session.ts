@@ -1,26 +1,34 @@
 import {
+  boundsOf,
+  concernOf,
   type DriverSession,
+  explained,
   makeTurns,
   type Prompt,
-  passesUnasked,
   Reply,
+  type Request,
   type RpcId,
   type RunEvent,
   type SessionOptions,
   type Settings,
+  toAsk,
 } from "@untether/core"
-import { Effect, Fiber, FiberSet } from "effect"
+import { Deferred, Effect, Fiber, FiberSet } from "effect"
+import { refusalOf } from "../refusal.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
-import { needsGuard, turnPolicy } from "./levels.ts"
-import { type Asked, answerInWords, askedBy } from "./requests.ts"
-import { type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
-import { makeThread, type Surroundings } from "./thread.ts"
+import { guardOf } from "./guard.ts"
+import { approvalsOf } from "./hook.ts"
+import { needsSandbox, turnPolicy } from "./levels.ts"
+import { asksInstead, STILL_LOADED } from "./obstacles.ts"
+import { answerInWords, askedBy } from "./requests.ts"
+import { type HookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
+import { type Held, makeThread, type Surroundings } from "./thread.ts"
 import { answered, events, initial, translate } from "./translate.ts"
 
 const requestId = (id: RpcId) => `request-${id}`
 
 export const openSession = Effect.fnUntraced(function* (surroundings: Surroundings, options: SessionOptions) {
-  const { server, guarded } = surroundings
+  const { server, host } = surroundings
   const { cwd } = options
   const turns = yield* makeTurns("codex")
   const background = yield* FiberSet.make()
@@ -28,7 +36,14 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   /** Closed from when a turn is asked for until it has begun, or has failed to. */
   const underWay = yield* Effect.makeLatch(true)
   const idle = yield* Effect.makeLatch(true)
-  const open = new Map<string, Asked & { readonly id: RpcId }>()
+  const open = new Map<
+    string,
+    { readonly request: Request; readonly answer: (reply: Reply) => Effect.Effect<unknown> }
+  >()
+  /** Calls that a person let through at the gate, which Codex may go on to ask about itself. */
+  const approved = new Set<string>()
+  let hookRequests = 0
+  let held: Held | undefined
   let settings = options.settings
   let state = initial
 
@@ -36,13 +51,34 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const isBusy = () => state.commands.size + state.subagents.size > 0
   const isAtRest = () => !state.turn && !isBusy()
 
+  const raise = (id: string, request: Request, answer: (reply: Reply) => Effect.Effect<unknown>) => {
+    open.set(id, { request, answer })
+    return turns.emit([events.begin(id, request)])
+  }
+
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
-    const asked = askedBy(call, state, cwd)
-    const { request } = asked
-    if (request.kind === "approval" && (yield* passesUnasked(request, { ...settings, cwd, guarded })))
-      return yield* server.respond(id, asked.result(Reply.Approve({})))
-    open.set(requestId(id), { ...asked, id })
-    yield* turns.emit([events.begin(requestId(id), request)])
+    const { request, result } = askedBy(call, state, held?.config ?? {})
+    const answer = (reply: Reply) => server.respond(id, result(reply))
+    if (request.kind !== "approval") return yield* raise(requestId(id), request, answer)
+    const again = request.access !== "other" && "itemId" in call.params && approved.delete(call.params.itemId ?? "")
+    // Codex does not ask about what the sandbox allows, so there the level has had its say.
+    const judge = held?.confined && needsSandbox(settings) ? explained : toAsk
+    const toPut = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
+    yield* toPut ? raise(requestId(id), toPut, answer) : answer(Reply.Approve({}))
+  })
+
+  const onHook = Effect.fnUntraced(function* (call: HookCall) {
+    const bounds = boundsOf(host, cwd, settings)
+    for (const approval of approvalsOf(call, host.home)) {
+      if ((yield* concernOf(approval, bounds)) === undefined) continue
+      const id = `hook-${++hookRequests}`
+      const decided = yield* Deferred.make<Reply>()
+      const request = { ...(yield* explained(approval, bounds)), subagent: call.session_id !== state.threadId }
+      yield* raise(id, request, (reply) => Deferred.succeed(decided, reply))
+      const refusal = refusalOf(yield* Effect.onInterrupt(decided, () => lapse(id)))
+      if (refusal !== undefined) return refusal
+      approved.add(call.tool_use_id)
+    }
   })
 
   const lapse = (id: string) => {
@@ -60,6 +96,12 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     yield* idle.open
   })
 
+  const onStarted: Effect.Effect<void> = Effect.gen(function* () {
+    const obstacle = needsSandbox(settings) && held && !held.confined && (held.obstacle ?? STILL_LOADED)
+    if (obstacle) yield* turns.emit([events.finish("asks-instead", { kind: "warning", text: asksInstead(obstacle) })])
+    yield* Effect.zipRight(idle.close, underWay.open)
+  })
+
   const onNotice = Effect.fnUntraced(function* (notice: ThreadNotice) {
     if (notice.method === "serverRequest/resolved") return yield* lapse(requestId(notice.params.requestId))
     const wasAtRest = isAtRest()
@@ -67,18 +109,20 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     state = next
     const [first] = emitted
     yield* first?._tag === "Completed" ? afterTurn(first) : turns.emit(emitted)
-    if (first?._tag === "Started") yield* Effect.zipRight(idle.close, underWay.open)
+    if (first?._tag === "Started") yield* onStarted
     if (isAtRest() && !wasAtRest) yield* inBackground(releaseAtRest)
   })
 
   const thread = yield* makeThread(surroundings, options, {
     onNotice: turns.guard(onNotice),
     onRequest: turns.guard(onRequest),
+    onHook,
   })
   const releaseAtRest: Effect.Effect<unknown> = exclusively(Effect.when(thread.release, isAtRest))
 
   const startTurn = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {
-    const held = yield* thread.load(chosen)
+    held = yield* thread.load(chosen)
+    approved.clear()
     const model = chosen.model ?? held.model
     settings = chosen
     state = { ...state, threadId: held.id, model }
@@ -92,6 +136,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
       collaborationMode: { mode, settings: { model, reasoning_effort: reasoning ?? null } },
       additionalContext: instructions ? { untether: { kind: "application", value: instructions } } : undefined,
     })
+    yield* thread.park
   })
 
   // In the background, so that a caller who leaves halfway leaves a turn that can be stopped.
@@ -148,7 +193,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     turns.settle(id, reply, (request) => {
       const asked = open.get(id)
       open.delete(id)
-      if (asked) return server.respond(asked.id, asked.result(reply))
+      if (asked) return asked.answer(reply)
       state = answered(state, id)
       return steer({ text: answerInWords(request, reply), literal: true })
     })
@@ -176,7 +221,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     interrupt: Effect.asVoid(inBackground(stop)),
     reusable: (wanted) => {
       const loadedAhead = !options.resume && state.threadId === undefined
-      return loadedAhead && needsGuard(wanted) !== needsGuard(options.settings) ? Effect.succeed(false) : server.usable
+      return loadedAhead && guardOf(wanted) !== guardOf(options.settings) ? Effect.succeed(false) : server.usable
     },
     busy: Effect.sync(isBusy),
     commands: commands(server, cwd),

@@ -1,16 +1,25 @@
-import type { EngineError, SessionOptions, Settings } from "@untether/core"
+import {
+  boundsOf,
+  type EngineError,
+  type Host,
+  removeStalePlaceholders,
+  type SessionOptions,
+  type Settings,
+} from "@untether/core"
 import { Effect } from "effect"
 import type { UserConfig } from "./config.ts"
 import { locked } from "./failures.ts"
-import { guardSettings } from "./guard.ts"
+import { guardFor } from "./guard.ts"
 import { subagentsOf } from "./items.ts"
-import { loadingSandbox, needsGuard } from "./levels.ts"
+import { loadingSandbox } from "./levels.ts"
+import { TOO_OLD } from "./obstacles.ts"
+import { LOADING_PROFILE } from "./sandbox.ts"
 import { type Config, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
 import type { Listener, Server } from "./server.ts"
 
 export interface Surroundings {
   readonly server: Server
-  readonly guarded: ReadonlyArray<string>
+  readonly host: Host
   /** What the server was started with. */
   readonly args: ReadonlyArray<string>
   readonly userConfig: (cwd: string) => Effect.Effect<UserConfig, EngineError>
@@ -22,13 +31,19 @@ export interface Held {
   readonly model: string
   readonly reasoning: string | undefined
   readonly config: Config
-  /** Commands that name a guarded folder are refused. It is settled when the thread is loaded. */
-  readonly hasGuard: boolean
+  /** It has our hook and profiles. This is settled when the thread is loaded. */
+  readonly confined: boolean
+  /** Why not, if its level wanted them. */
+  readonly obstacle: string | undefined
 }
+
+/** Set as soon as a turn has begun, in case we crash. It also holds a turn that Codex starts by itself, so all asks. */
+const BETWEEN_TURNS = { permissions: LOADING_PROFILE, approvalPolicy: "untrusted", approvalsReviewer: "user" }
+const FOR_A_TERMINAL = { ...BETWEEN_TURNS, permissions: ":workspace", approvalPolicy: "on-request" }
 
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, guarded, args, userConfig }: Surroundings,
+  { server, host, args, userConfig }: Surroundings,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
@@ -47,7 +62,7 @@ export const makeThread = Effect.fnUntraced(function* (
     if (method === "thread/closed" && params.threadId === threadId) closed.unsafeOpen()
   }
   const listener: Listener = {
-    onRequest: session.onRequest,
+    ...session,
     onNotice: (notice) =>
       Effect.suspend(() => {
         follow(notice)
@@ -63,32 +78,35 @@ export const makeThread = Effect.fnUntraced(function* (
   const load = Effect.fnUntraced(function* (chosen: Settings) {
     if (held) return held
     const { config, overrides } = yield* userConfig(cwd)
-    // Where every command asks, a person may still approve one that the guard would refuse.
-    const guard = needsGuard(chosen) ? yield* guardSettings(server, guarded, cwd, { args, overrides }) : undefined
+    const guard = yield* guardFor(server, chosen, boundsOf(host, cwd, chosen), { args, config, overrides })
     if (threadId && server.listeners.has(threadId)) return yield* locked()
     if (threadId) hear(threadId)
     const settings = {
       cwd,
       // Naming the provider makes Codex report its default model, not the one that the thread last had.
       modelProvider: config.model_provider ?? "openai",
-      sandbox: loadingSandbox(config),
-      config: { ...overrides, ...guard },
+      // Naming one would replace our profiles.
+      sandbox: guard.confined ? undefined : loadingSandbox(config),
+      config: { ...overrides, ...guard.settings },
     }
     const from = threadId ?? resume
     const method = threadId ? "thread/resume" : resume ? "thread/fork" : "thread/start"
     const params = from ? { ...settings, threadId: from, excludeTurns: true } : settings
-    const { thread, model, reasoningEffort } = yield* Effect.tapError(
+    const { thread, model, reasoningEffort, activePermissionProfile } = yield* Effect.tapError(
       server.request(method, params, Loaded),
       () => forget,
     )
     threadId = thread.id
     hear(threadId)
+    // A Codex that knows no profiles would ignore ours, and read everywhere.
+    const ignored = guard.confined && activePermissionProfile?.id !== LOADING_PROFILE
     held = {
       id: threadId,
       model,
       reasoning: reasoningEffort,
       config,
-      hasGuard: guarded.length === 0 || guard !== undefined,
+      confined: guard.confined && !ignored,
+      obstacle: ignored ? TOO_OLD : guard.obstacle,
     }
     return held
   })
@@ -99,14 +117,24 @@ export const makeThread = Effect.fnUntraced(function* (
       id === threadId && status === "unsubscribed" ? closed.await : Effect.void,
     )
 
+  /** A terminal cannot resume a thread that was last on a profile of ours. A running turn keeps the one that it has. */
+  const leaveProfile = (next: typeof BETWEEN_TURNS) =>
+    Effect.ignore(
+      Effect.suspend(() =>
+        held?.confined ? server.command("thread/settings/update", { threadId, ...next }) : Effect.void,
+      ),
+    )
+
   /** Also ends whatever commands the thread still has. */
   const release = closed.close.pipe(
+    Effect.zipRight(leaveProfile(FOR_A_TERMINAL)),
     Effect.zipRight(Effect.suspend(() => Effect.forEach([...heard].reverse(), unsubscribe))),
     Effect.interruptible,
     Effect.timeout("10 seconds"),
     Effect.ignore,
+    Effect.zipRight(Effect.suspend(() => (held?.confined ? removeStalePlaceholders(cwd) : Effect.void))),
     Effect.zipRight(forget),
   )
 
-  return { load, release }
+  return { load, release, park: leaveProfile(BETWEEN_TURNS) }
 })
