@@ -1,7 +1,7 @@
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { Effect, Layer } from "effect"
 import { Configuration } from "./config/configuration.ts"
-import { besideConfig } from "./config/private-paths.ts"
+import { statePath } from "./config/state-path.ts"
 import { Delivery } from "./delivery/delivery.ts"
 import { Spool } from "./delivery/spool.ts"
 import { EngineCommands } from "./engines/engine-commands.ts"
@@ -30,11 +30,13 @@ import { History } from "./store/history.ts"
 import { Inbox } from "./store/inbox.ts"
 import { JobStore } from "./store/jobs.ts"
 import { Moves } from "./store/moves.ts"
+import { PendingWrites } from "./store/pending-writes.ts"
 import { SessionStore } from "./store/sessions.ts"
 import { layerRedacted } from "./transport/redacted.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 const store = Layer.mergeAll(
+  PendingWrites.Default,
   Inbox.Default,
   JobStore.Default,
   SessionStore.Default,
@@ -46,9 +48,7 @@ const store = Layer.mergeAll(
   EngineCommands.Default,
   ProcessOwner.Default,
 ).pipe(
-  Layer.provideMerge(
-    Layer.unwrapEffect(Effect.map(Configuration, ({ path }) => layerDatabase(besideConfig(path, ".db")))),
-  ),
+  Layer.provideMerge(Layer.unwrapEffect(Effect.map(Configuration, (found) => layerDatabase(statePath(found, ".db"))))),
 )
 
 /** Read from the bottom up: each line is built on those below it, and closed before them. */

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import { Effect, Stream } from "effect"
 import { Configuration } from "../config/configuration.ts"
+import { statePath } from "../config/state-path.ts"
 import { problem } from "../problem.ts"
 import { Secrets } from "../secrets.ts"
 import type { OutgoingFile } from "../transport/transport.ts"
@@ -12,7 +13,7 @@ export class Spool extends Effect.Service<Spool>()("untether/Spool", {
   effect: Effect.gen(function* () {
     const fs = yield* FileSystem
     const { redact } = yield* Secrets
-    const folder = join((yield* Configuration).folder, "outgoing")
+    const folder = statePath(yield* Configuration, "-outgoing")
     const discard = (path: string) => Effect.ignore(fs.remove(path))
 
     const bytes = <E, R>(name: string, source: Stream.Stream<Uint8Array, E, R>) =>

@@ -1,13 +1,18 @@
-import { join } from "node:path"
+import { join, parse } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
+import type { Configuration } from "@untether/bridge/config/configuration"
 import { layerLocal } from "@untether/local"
 import { Deferred, Effect, Layer } from "effect"
 import { print } from "../shell.ts"
 
 /** A restart leaves the address in a file, which the next start takes, so that an open page carries on. */
-export const localChat = Effect.fnUntraced(function* (folder: string) {
+export const localChat = Effect.fnUntraced(function* ({
+  folder,
+  path,
+}: Pick<Configuration["Type"], "folder" | "path">) {
   const fs = yield* FileSystem
-  const note = join(folder, "address")
+  const { name } = parse(path)
+  const note = join(folder, name === "untether" ? "address" : `${name}-address`)
   const address = yield* Deferred.make<string>()
 
   const layer = Effect.gen(function* () {

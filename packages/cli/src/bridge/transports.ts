@@ -9,9 +9,8 @@ export const chooseTransport = Effect.fnUntraced(function* (
   configuration: Configuration["Type"],
   plugged: ReadonlyArray<PluginTransport>,
 ) {
-  const { current, folder } = configuration
-  const { transport: id, transports } = yield* current
-  if (id === "local") return yield* (yield* Effect.promise(() => import("./local-chat.ts"))).localChat(folder)
+  const { transport: id, transports } = yield* configuration.current
+  if (id === "local") return yield* (yield* Effect.promise(() => import("./local-chat.ts"))).localChat(configuration)
   const layer =
     id === "telegram"
       ? Layer.provide(layerConfiguredTelegram, Layer.succeed(Configuration, configuration))

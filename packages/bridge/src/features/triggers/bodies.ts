@@ -1,11 +1,12 @@
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises"
-import { join, parse } from "node:path"
+import { join } from "node:path"
 import { Effect } from "effect"
 import { Configuration } from "../../config/configuration.ts"
+import { statePath } from "../../config/state-path.ts"
 
 /** The bodies of accepted requests, by firing. An upload would bloat the database, and hold it up meanwhile. */
 export const makeBodies = Effect.map(Configuration, (configuration) => {
-  const folder = join(configuration.folder, `${parse(configuration.path).name}-webhooks`)
+  const folder = statePath(configuration, "-webhooks")
   const discard = (id: string) => Effect.ignore(Effect.tryPromise(() => rm(join(folder, id))))
   return {
     discard,
