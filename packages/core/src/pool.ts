@@ -8,7 +8,7 @@ export interface PoolLimits {
   readonly idle: Duration.DurationInput
   /** How much longer background work may keep it. */
   readonly backgroundHold: Duration.DurationInput
-  /** Past this many sessions, the one idle for longest is closed. */
+  /** Past this many sessions, those idle for longest are closed. One that is at work never is. */
   readonly sessions: number
 }
 
@@ -127,6 +127,16 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     yield* retire([entry])
   }, Effect.interruptible)
 
+  const makeRoom = Effect.gen(function* () {
+    const { sessions } = yield* limits
+    const surplus = () => Math.max(0, [...entries].filter(({ discarded }) => !discarded).length - sessions)
+    if (surplus() === 0) return
+    const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
+    const quiet = yield* Effect.filter(oldestFirst, isBusy, { negate: true })
+    // Counted again, since another caller may have made room meanwhile.
+    yield* retire(quiet.filter(isIdle).slice(0, surplus()))
+  })
+
   const letGo = Effect.fnUntraced(function* (entry: Entry) {
     entry.holds--
     entry.usedAt = clock.unsafeCurrentTimeMillis()
@@ -134,6 +144,7 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     if (entry.discarded || !entry.session) return yield* Effect.asVoid(retire([entry]))
     entry.free.unsafeOpen()
     yield* FiberMap.run(timers, entry, expire(entry))
+    yield* makeRoom
   })
 
   const open = Effect.fnUntraced(function* (entry: Entry, options: SessionOptions) {
@@ -148,13 +159,6 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     yield* Effect.forkIn(Effect.interruptible(Stream.runForEach(session.unprompted, hear)), entry.scope)
     entry.session = session
     return session
-  })
-
-  const makeRoom = Effect.gen(function* () {
-    const surplus = [...entries].filter(({ discarded }) => !discarded).length - (yield* limits).sessions
-    if (surplus <= 0) return
-    const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
-    yield* retire((yield* Effect.filter(oldestFirst, isBusy, { negate: true })).slice(0, surplus))
   })
 
   /** Waits for a session's entry to be idle, or makes one, and holds it. Nothing between look and hold yields. */

@@ -117,6 +117,18 @@ it.scoped("past the cap, the session idle for longest goes", () =>
   }),
 )
 
+it.scoped("sessions at work may pass the cap, and the surplus goes as soon as they are idle", () =>
+  Effect.gen(function* () {
+    const { pool, use, log } = yield* setUp(2)
+    const work = (seconds: number) => use({ resume: `s${seconds}` }, () => Effect.sleep(`${seconds} seconds`))
+    yield* Effect.fork(Effect.forEach([1, 2, 3, 4], work, { concurrency: "unbounded" }))
+    yield* TestClock.adjust("500 millis")
+    expect(yield* pool.size).toBe(4)
+    yield* TestClock.adjust("4 seconds")
+    expect([log.slice(4), yield* pool.size]).toEqual([["close s1", "close s2"], 2])
+  }),
+)
+
 it.scoped("a process started ahead serves the next new session, unless its files have changed", () =>
   Effect.gen(function* () {
     const file = join(yield* scratch, "AGENTS.md")
