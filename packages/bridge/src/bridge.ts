@@ -2,6 +2,7 @@ import { Effect, Fiber, Layer, Schedule } from "effect"
 import type { Command } from "./commands/command.ts"
 import { COMMANDS } from "./commands/index.ts"
 import { Configuration } from "./config/configuration.ts"
+import { containCommand, containFeature } from "./contain.ts"
 import { Delivery } from "./delivery/delivery.ts"
 import { Extensions } from "./extension.ts"
 import type { Feature } from "./feature.ts"
@@ -15,6 +16,7 @@ import { announceReloads } from "./lifecycle/reload-notices.ts"
 import { Runs } from "./runs/runs.ts"
 import { startAhead } from "./runs/start-ahead.ts"
 import { layerServices, type Services } from "./services.ts"
+import { PendingWrites } from "./store/pending-writes.ts"
 import { prune } from "./store/prune.ts"
 
 export interface BridgeOptions {
@@ -37,10 +39,12 @@ const serve = Effect.fnUntraced(function* (options: BridgeOptions) {
   const lifecycle = yield* Lifecycle
   const delivery = yield* Delivery
   const runs = yield* Runs
+  const pendingWrites = yield* PendingWrites
   const warnings = [...(options.warnings ?? []), ...(yield* checkTopics)]
-  const features = yield* Effect.all([...FEATURES, ...(options.features ?? [])])
+  const features = yield* Effect.all([...FEATURES, ...(options.features ?? []).map(containFeature)])
   yield* Effect.forEach(features, (yield* Extensions).add)
-  const commands = [...COMMANDS, ...features.flatMap((feature) => feature.commands ?? []), ...(options.commands ?? [])]
+  const added = yield* Effect.forEach(options.commands ?? [], containCommand)
+  const commands = [...COMMANDS, ...features.flatMap((feature) => feature.commands ?? []), ...added]
 
   yield* runs.recover
   const receiver = yield* makeReceiver(commands)
@@ -61,6 +65,7 @@ const serve = Effect.fnUntraced(function* (options: BridgeOptions) {
     yield* runs.drain(FAREWELLS[ending])
     yield* Fiber.interrupt(listening)
     yield* Effect.timeoutOption(Effect.zipRight(receiver.settled, delivery.flushed), LAST_MESSAGES_WAIT)
+    yield* pendingWrites.flush
     return ending
   })
   const asked = Effect.raceFirst(lifecycle.ending, Fiber.join(listening))

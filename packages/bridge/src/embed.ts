@@ -1,4 +1,4 @@
-import { describeCause } from "@untether/core"
+import { describeCause, withAwakeTimers } from "@untether/core"
 import { Context, Effect, Fiber, Layer, Redacted } from "effect"
 import manifest from "../../../package.json" with { type: "json" }
 import { type BridgeOptions, startBridge } from "./bridge.ts"
@@ -31,5 +31,5 @@ export const layerBridge = (options: EmbedOptions) =>
       const running = yield* Effect.forkScoped(Effect.interruptible(reported))
       yield* Effect.addFinalizer(() => Effect.zipRight(bridge.stop, Fiber.await(running)))
       return Context.add(bridge.services, Setup, setup)
-    }),
+    }).pipe(withAwakeTimers),
   )

@@ -1,5 +1,6 @@
 import type { Engine } from "@untether/core"
 import { Context, Effect, Layer } from "effect"
+import type { Problem } from "./problem.ts"
 import { type Identity, Transport } from "./transport/transport.ts"
 
 /** What the program that starts the bridge decides, rather than the config file. */
@@ -16,6 +17,8 @@ export class Setup extends Context.Tag("untether/Setup")<
     readonly env: Readonly<Record<string, string | undefined>>
     /** False turns the progress message into the answer, which then does not notify. */
     readonly finalNotify: boolean
+    /** Fails if the bridge would not come back from `/restart`, which is then refused. */
+    readonly tryRestart?: Effect.Effect<void, Problem> | undefined
     /** Another program owns the process, so it is not ours to restart. */
     readonly embedded?: boolean | undefined
   }

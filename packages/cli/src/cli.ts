@@ -2,6 +2,7 @@ import { isQuitException, type Terminal } from "@effect/platform/Terminal"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import * as NodePath from "@effect/platform-node/NodePath"
 import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
+import { withAwakeTimers } from "@untether/core/clock"
 import { describeCause } from "@untether/core/failure"
 import { Cause, Effect, Layer } from "effect"
 import { dispatch } from "./dispatch.ts"
@@ -21,11 +22,11 @@ const conclude = Effect.fnUntraced(function* (cause: Cause.Cause<unknown>): Effe
 /** Runs one command line to its end. */
 export const cli = (args: ReadonlyArray<string>, machine: Machine): Effect.Effect<Outcome, never, Terminal> =>
   Effect.gen(function* () {
-    const { interrupted } = yield* Shell
-    const strayError = Effect.async<never>((resume) => machine.onStrayError((error) => resume(Effect.die(error))))
+    const { interrupted, strayError } = yield* Shell
     const cutShort = Effect.raceFirst(Effect.as(interrupted, INTERRUPTED), strayError)
     return yield* Effect.raceFirst(Effect.as(dispatch(args), 0), cutShort)
   }).pipe(
+    withAwakeTimers,
     Effect.catchAllCause(conclude),
     Effect.provideServiceEffect(Shell, makeShell(machine)),
     Effect.provide(Layer.merge(NodeFileSystem.layer, NodePath.layer)),

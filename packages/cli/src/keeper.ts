@@ -12,13 +12,19 @@ export const isKept = (): boolean => process.connected && process.env.UNTETHER_K
  * Node 20 cannot replace its own process. So at the first `/restart` this one stays, to hold the pid and the terminal,
  * and runs each later bridge as its one child. If it is killed, the child sees their channel close, and stops.
  */
-export const keep = async (args: ReadonlyArray<string>, script = process.argv[1] ?? ""): Promise<number> => {
-  const child = fork(script, args, { env: { ...process.env, UNTETHER_KEPT_BY: String(process.pid) } })
+export const keep = async (
+  args: ReadonlyArray<string>,
+  self: { readonly script: string; readonly cwd?: string | undefined },
+): Promise<number> => {
+  const child = fork(self.script, args, {
+    cwd: self.cwd,
+    env: { ...process.env, UNTETHER_KEPT_BY: String(process.pid) },
+  })
   const pass = (signal: NodeJS.Signals) => child.kill(signal)
   for (const signal of SIGNALS) process.on(signal, pass)
   await once(child, "exit")
   for (const signal of SIGNALS) process.off(signal, pass)
   if (child.signalCode) return 128 + constants.signals[child.signalCode]
   if (child.exitCode !== RESTART_CODE) return child.exitCode ?? 1
-  return child.killed ? 0 : keep(args, script)
+  return child.killed ? 0 : keep(args, self)
 }

@@ -22,6 +22,11 @@ export interface Machine {
   readonly stderr: Output
   /** All that is piped in. */
   readonly readInput: () => Promise<string>
+  /** Runs this program again, to its end or until the signal. `failure` says how it ended, unless it was with 0. */
+  readonly runSelf: (
+    args: ReadonlyArray<string>,
+    signal: AbortSignal,
+  ) => Promise<{ readonly stdout: string; readonly stderr: string; readonly failure: string | undefined }>
   readonly onSignal: (listener: () => void) => void
   readonly onStrayError: (listener: (error: unknown) => void) => void
 }

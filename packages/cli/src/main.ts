@@ -3,13 +3,18 @@ import manifest from "../../../package.json" with { type: "json" }
 // Loaded now, because an upgrade may have replaced our files by the time of a restart.
 import { isKept, keep, RESTART_CODE } from "./keeper.ts"
 import { type Machine, type Outcome, SIGNALS } from "./machine.ts"
+import { runSelf } from "./run-self.ts"
 
 const { version } = manifest
 const { env, stdin, stdout, stderr } = process
 
-const machine = (): Machine => ({
-  ...{ version, env, stdout, stderr, platform: process.platform, cwd: process.cwd() },
-  ...{ pid: process.pid, ppid: process.ppid, node: process.execPath, script: process.argv[1] ?? "" },
+const self = { env, node: process.execPath, script: process.argv[1] ?? "" }
+/** Where the bridge was started, by name: by the time of a restart the folder may have been removed and made again. */
+let cwd: string | undefined
+
+const machine = (cwd: string): Machine => ({
+  ...{ ...self, version, cwd, stdout, stderr, platform: process.platform, pid: process.pid, ppid: process.ppid },
+  runSelf: runSelf({ ...self, cwd }),
   terminal: Boolean(stdin.isTTY && stdout.isTTY),
   readInput: async () => (stdin.isTTY ? "" : Buffer.concat(await stdin.toArray()).toString()),
   onSignal: (listener) => {
@@ -38,13 +43,15 @@ const answer = async (args: ReadonlyArray<string>): Promise<Outcome> => {
   const v8 = await import("node:v8")
   v8.setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=10 --optimize-for-size")
   v8.setFlagsFromString("--no-sparkplug --liftoff-only")
-  return (await import("./cli.ts")).main(args, machine())
+  cwd = process.cwd()
+  return (await import("./cli.ts")).main(args, machine(cwd))
 }
 
 // A reader that has gone, as after `| head` or a closed terminal, is no reason to crash.
 for (const stream of [stdout, stderr]) stream.on("error", () => {})
 
 const outcome = await answer(process.argv.slice(2))
-const code = typeof outcome === "number" ? outcome : isKept() ? RESTART_CODE : await keep(outcome.restartWith)
+const code =
+  typeof outcome === "number" ? outcome : isKept() ? RESTART_CODE : await keep(outcome.restartWith, { ...self, cwd })
 await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))))
 process.exit(code)

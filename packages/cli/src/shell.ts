@@ -1,9 +1,11 @@
 import { mask } from "@untether/bridge/secrets"
-import { Clock, Context, Effect, Queue, Ref } from "effect"
+import { describeCause } from "@untether/core/failure"
+import { Cause, Clock, Context, Deferred, Effect, Exit, Queue, Ref, Runtime } from "effect"
 import type { Machine } from "./machine.ts"
 
 /** One Ctrl-C comes twice when a parent, such as npm, passes on what the terminal sent to both of us. */
 const ECHO_MS = 250
+const STRAY_ERRORS_REMEMBERED = 100
 
 export const makeShell = Effect.fnUntraced(function* (machine: Machine) {
   const secrets = new Set<string>()
@@ -14,6 +16,25 @@ export const makeShell = Effect.fnUntraced(function* (machine: Machine) {
   const signals = yield* Queue.unbounded<void>()
   const gently = yield* Ref.make<Effect.Effect<void> | undefined>(undefined)
   machine.onSignal(() => signals.unsafeOffer())
+
+  const fatal = yield* Deferred.make<never>()
+  let onStrayError = (error: unknown) => Deferred.unsafeDone(fatal, Exit.die(error))
+  machine.onStrayError((error) => onStrayError(error))
+
+  const outliveStrayErrors = Effect.map(Effect.runtime(), (runtime) => {
+    // An interval that throws does so for ever, and must not fill the log.
+    const told = new Set<string>()
+    onStrayError = (error) => {
+      const what = describeCause(Cause.die(error))
+      if (told.has(what)) return
+      if (told.size >= STRAY_ERRORS_REMEMBERED) told.clear()
+      told.add(what)
+      const where = error instanceof Error ? (/^\s+(at .*)/m.exec(error.stack ?? "")?.[1] ?? "") : ""
+      Runtime.runFork(runtime)(
+        Effect.logError(masked(`An error that nothing caught was passed over: ${what} ${where}`)),
+      )
+    }
+  })
 
   const interrupted = Effect.gen(function* () {
     yield* signals.take
@@ -46,6 +67,10 @@ export const makeShell = Effect.fnUntraced(function* (machine: Machine) {
       Effect.flatMap(Effect.runtime(), (runtime) => Ref.set(gently, Effect.provide(stop, runtime))),
     /** Waits for the signal that interrupts the command. */
     interrupted,
+    /** Waits for an exception or a rejection that nothing caught, and dies of it. */
+    strayError: Deferred.await(fatal),
+    /** From now on those are logged instead, with the caller's logger. A plugin's timer can raise one at any time. */
+    outliveStrayErrors,
   }
 })
 

@@ -115,14 +115,16 @@ it.scopedLive("what stops a start is one line with no secret", () =>
 
 it.scopedLive("a signal before the bridge is up exits 130, and a stray error is masked", () =>
   Effect.gen(function* () {
-    const { setUp, start, telegram } = yield* makeBotWorld
+    const { setUp, start, telegram, program } = yield* makeBotWorld
     setUp()
     telegram.inject(() => "hang")
     const first = yield* start([])
     yield* eventually(() => telegram.calls.length > 0)
     expect((yield* Effect.zipRight(first.signal, first.ended)).code).toBe(130)
-    const second = yield* start([])
-    yield* second.sees(/absent/)
+    const env = { UNTETHER__PLUGINS__ENABLED: "[]", UNTETHER__DEFAULT_ENGINE: "claude" }
+    program("claude", "")
+    const second = yield* start([], { env })
+    yield* eventually(() => telegram.calls.length > 1)
     second.handlers.strayError(new Error(`lost ${TOKEN}`))
     expect(yield* second.ended).toMatchObject({ code: 1, stderr: expect.stringMatching(/error: lost •+\n$/) })
   }),

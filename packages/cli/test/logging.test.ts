@@ -13,7 +13,7 @@ const logged = Effect.fnUntraced(function* (env: Machine["env"], debug = false) 
   const cwd = yield* scratchFolder
   let text = ""
   const stderr = { write: (more: string) => (text += more) }
-  const shell = yield* makeShell({ env, cwd, stderr, onSignal: () => {} } as unknown as Machine)
+  const shell = yield* makeShell({ env, cwd, stderr, onSignal: () => {}, onStrayError: () => {} } as unknown as Machine)
   yield* shell.conceal([SECRET])
   yield* Effect.gen(function* () {
     yield* startLogging(debug)

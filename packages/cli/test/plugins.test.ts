@@ -1,5 +1,6 @@
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
+import { TOKEN } from "@untether/testkit/telegram/index"
 import { Effect } from "effect"
 import { makeBotWorld, makeWorld, SAMPLE } from "./world.ts"
 
@@ -15,6 +16,23 @@ it.scopedLive("a plugin's command gets its table, and what is broken or absent i
     expect(text).toContain("no such luck")
     yield* chat.send("/hello world")
     expect((yield* says(/world/)).text).toBe("G'day, world")
+  }),
+)
+
+it.scopedLive("an error from a plugin's own timer is logged once, masked, and the bridge goes on", () =>
+  Effect.gen(function* () {
+    const { setUp, start, chat, says } = yield* makeBotWorld
+    setUp()
+    const bridge = yield* start([])
+    yield* says(/is ready/)
+    for (const error of [new Error(`tick ${TOKEN}`), new Error(`tick ${TOKEN}`), "rejected"])
+      bridge.handlers.strayError(error)
+    yield* chat.send("/ping")
+    yield* says(/pong/)
+    expect(bridge.seen.stderr.match(/passed over: \S+ •*/g)).toEqual([
+      expect.stringMatching(/tick •+$/),
+      "passed over: rejected ",
+    ])
   }),
 )
 

@@ -24,6 +24,15 @@ const keyOf = (character: string): UserInput => ({
   key: { name: NAMED[character] ?? character, ctrl: false, meta: false, shift: false },
 })
 
+/** Stands in for a new process of the CLI. */
+const runInProcess = Effect.fnUntraced(function* (args: ReadonlyArray<string>, parent: Machine, terminal: Terminal) {
+  const seen = { stdout: "", stderr: "" }
+  const output = (name: keyof typeof seen) => ({ write: (text: string) => (seen[name] += text) })
+  const own = { stdout: output("stdout"), stderr: output("stderr"), onSignal: () => {}, onStrayError: () => {} }
+  const code = yield* Effect.provideService(cli(args, { ...parent, ...own, terminal: false }), Terminal, terminal)
+  return { ...seen, failure: code === 0 ? undefined : `exit code ${code}` }
+})
+
 /** An empty home with no agent on PATH, and the CLI run there in this process. */
 export const makeWorld = Effect.gen(function* () {
   const home = yield* scratchFolder
@@ -51,6 +60,7 @@ export const makeWorld = Effect.gen(function* () {
       ...{ terminal: false, stdout: output("stdout"), stderr: output("stderr"), readInput: async () => "" },
       onSignal: (signal) => Object.assign(handlers, { signal }),
       onStrayError: (strayError) => Object.assign(handlers, { strayError }),
+      runSelf: (again, signal) => Effect.runPromise(runInProcess(again, machine, terminal), { signal }),
       ...given,
       env: { HOME: home, PATH: join(home, "bin"), ...given.env },
     }

@@ -1,6 +1,7 @@
 import { Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { Lifecycle } from "../lifecycle/lifecycle.ts"
+import { problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
 import type { Command } from "./command.ts"
 
@@ -9,8 +10,12 @@ export const restart: Command = {
   description: "Restart the bridge",
   who: "admin",
   onText: Effect.fnUntraced(function* ({ place, message, once }) {
-    if ((yield* Setup).embedded) return "This bridge is part of another program. Restart that on its machine."
+    const { embedded, tryRestart = Effect.void } = yield* Setup
+    if (embedded) return "This bridge is part of another program. Restart that on its machine."
     const lifecycle = yield* Lifecycle
+    yield* Effect.mapError(Effect.unlessEffect(tryRestart, lifecycle.isEnding), ({ message: why }) =>
+      problem(`The bridge was not restarted, as it would not have come back. It carries on as it was.\n${why}`),
+    )
     if (yield* lifecycle.isEnding) return "A restart is under way already."
     // Settled first, or the next process would find this message and restart again.
     yield* once((yield* Delivery).say(place.at, "🔄 Restarting…", { replyTo: message.id }))

@@ -5,6 +5,7 @@ import { addressKey } from "../routing/place.ts"
 import { collection } from "../store/collection.ts"
 import { Database } from "../store/database.ts"
 import { origins } from "../store/origins.ts"
+import { PendingWrites } from "../store/pending-writes.ts"
 import { type Piece, rich } from "../text/rich.ts"
 import type { Address } from "../transport/incoming.ts"
 import { type Content, Transport, type TransportError } from "../transport/transport.ts"
@@ -34,6 +35,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
     const { sql, run, rows, transaction, afterCommit } = yield* Database
     const transport = yield* Transport
     const spool = yield* Spool
+    const pendingWrites = yield* PendingWrites
     const told = yield* origins
     const stale = yield* collection("stale-messages", Schema.Null)
     const carry = yield* makeCourier
@@ -58,7 +60,13 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
         if (origin) yield* Effect.forEach(arrival.ids, (id) => told.set(arrival.chat, id, origin))
         if (arrival.replaces !== undefined) yield* remove(arrival.chat, arrival.replaces)
       })
-      yield* Effect.catchAllDefect(transaction(record), Effect.logError)
+      yield* Effect.catchAllDefect(transaction(record), (defect) =>
+        Effect.all([
+          Effect.logError(defect),
+          pendingWrites.add(transaction(record)),
+          arrival?.replaces === undefined ? Effect.void : errand(transport.remove(arrival.chat, arrival.replaces)),
+        ]),
+      )
       if (parcel.file) yield* spool.discard(parcel.file.path)
     })
 

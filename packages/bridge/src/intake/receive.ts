@@ -11,6 +11,7 @@ import type { Services } from "../services.ts"
 import { Bot } from "../setup.ts"
 import { Inbox, type Once, type Update } from "../store/inbox.ts"
 import { Moves } from "../store/moves.ts"
+import { PendingWrites } from "../store/pending-writes.ts"
 import { sentence } from "../text/rich.ts"
 import type { Address, Batch, Incoming } from "../transport/incoming.ts"
 import { Transport } from "../transport/transport.ts"
@@ -28,6 +29,7 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
   const configuration = yield* Configuration
   const delivery = yield* Delivery
   const inbox = yield* Inbox
+  const pendingWrites = yield* PendingWrites
   const bot = yield* Bot
   const lanes = yield* makeLanes
 
@@ -43,7 +45,7 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
         delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, fleeting })
       return Effect.zipRight(
         Cause.isDie(cause) ? Effect.logError(cause) : Effect.void,
-        Effect.catchAllDefect(once(say(false)), () => say(true)),
+        Effect.catchAllDefect(once(say(false)), () => Effect.zipRight(say(true), pendingWrites.add(once(Effect.void)))),
       )
     }
     const task = Effect.zipRight(

@@ -1,13 +1,17 @@
 import { describeCause } from "@untether/core"
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
+import type { Parcel } from "../delivery/parcel.ts"
 import { Extensions } from "../extension.ts"
 import { Secrets } from "../secrets.ts"
 import { Database } from "../store/database.ts"
 import { History, type PastRun } from "../store/history.ts"
 import { JobStore } from "../store/jobs.ts"
+import { PendingWrites } from "../store/pending-writes.ts"
 import { sentence } from "../text/rich.ts"
+import { answeredMarker } from "./answered-marker.ts"
 import { header } from "./footer.ts"
+import type { Job } from "./job.ts"
 import { lastParcels } from "./last-parcels.ts"
 import type { Result, Run } from "./run.ts"
 import { stepLine } from "./step-view.ts"
@@ -35,6 +39,23 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
   endedAt: now,
 })
 
+/** The store has failed, so the last message goes without it. Once that has arrived, no restart may report the run. */
+const sendUnstored = Effect.fnUntraced(function* (
+  job: Job,
+  parcels: ReadonlyArray<Parcel>,
+  record: Effect.Effect<unknown>,
+  defect: unknown,
+) {
+  const delivery = yield* Delivery
+  const marker = yield* answeredMarker(job)
+  const recordLater = (yield* PendingWrites).add(Effect.zipRight(record, marker.clear))
+  yield* Effect.logError(defect)
+  const warning = { to: job.place.at, body: sentence(`⚠️ ${describeCause(Cause.die(defect))}`) }
+  const arrived = yield* delivery.post(...parcels.map((parcel) => ({ ...parcel, fleeting: true })))
+  yield* delivery.errand(Effect.all([arrived, marker.set, recordLater]))
+  yield* delivery.post({ ...warning, fleeting: true })
+})
+
 /** Ends a run: its last message, its history and its leaving the queue are stored as one. */
 export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
   run.update({ phase: "finished" })
@@ -48,17 +69,15 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const silent = run.unprompted && result.outcome === "done" && result.answer === ""
   const parcels = silent ? [] : yield* lastParcels(run, result, now)
   const worthKeeping = status.startedAt !== undefined && (!silent || result.usage)
+  const { transaction } = yield* Database
   const record = Effect.all([
-    delivery.post(...parcels),
     (yield* JobStore).remove(job.id),
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])
-  yield* Effect.catchAllDefect((yield* Database).transaction(record), (defect) => {
-    const warning = { to: at, body: sentence(`⚠️ ${describeCause(Cause.die(defect))}`) }
-    const unstored = [...parcels, warning].map((parcel) => ({ ...parcel, fleeting: true }))
-    return Effect.zipRight(Effect.logError(defect), delivery.post(...unstored))
-  })
+  yield* Effect.catchAllDefect(transaction(Effect.zipRight(delivery.post(...parcels), record)), (defect) =>
+    sendUnstored(job, parcels, transaction(record), defect),
+  )
   yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
   yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result), "5 minutes")
 })

@@ -22,7 +22,7 @@ import { warnOnce } from "./warnings.ts"
 import { watch } from "./watchdog.ts"
 
 /** An engine that is still starting its turn misses an interrupt, so it is repeated. After this, the process goes. */
-const INTERRUPTS = Schedule.upTo(Schedule.spaced("500 millis"), "4 seconds")
+const INTERRUPTS = Schedule.intersect(Schedule.spaced("500 millis"), Schedule.recurs(8))
 
 /** Notes how far a run has got, in memory and in the store. */
 export const reach = Effect.fnUntraced(function* (run: Run, change: Reached) {

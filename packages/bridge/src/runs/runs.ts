@@ -6,6 +6,7 @@ import { type Problem, problem } from "../problem.ts"
 import { addressKey } from "../routing/place.ts"
 import { Database } from "../store/database.ts"
 import { JobStore } from "../store/jobs.ts"
+import { answeredMarker } from "./answered-marker.ts"
 import { type Job, laneOf } from "./job.ts"
 import { makeLifetimes } from "./lifetime.ts"
 import { RunQueue } from "./queue.ts"
@@ -80,9 +81,15 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
         return jobs.note(run.job.id, run.status)
       })
 
+    const forgetIfAnswered = Effect.fnUntraced(function* (job: Job) {
+      const marker = yield* answeredMarker(job)
+      if (!(yield* marker.isSet)) return false
+      return yield* Effect.as(Effect.zipRight(jobs.remove(job.id), marker.clear), true)
+    })
+
     /** Takes up what the last process left: a run that had begun is reported, never repeated. */
     const recover = Effect.gen(function* () {
-      const left = yield* jobs.all
+      const left = yield* Effect.filter(yield* jobs.all, ({ job }) => forgetIfAnswered(job), { negate: true })
       const isOver = ({ reached }: (typeof left)[number]) => reached.cancelled || reached.startedAt !== undefined
       for (const { job, reached } of left.filter(isOver))
         yield* lifetimes.end(

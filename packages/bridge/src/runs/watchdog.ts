@@ -11,7 +11,7 @@ import type { Run } from "./run.ts"
 import { describeWork } from "./step-view.ts"
 
 const THINKING_SECONDS = 300
-const LOOK_EVERY = "15 seconds"
+const LOOK_EVERY_MS = 15_000
 
 const patience = (work: Work, limits: Config["watchdog"]) => {
   if (work.kind === "subagent") return limits.subagent_timeout
@@ -26,9 +26,8 @@ interface Stall {
 }
 
 /** Waiting on a person or on the provider is no stall. Otherwise the most patient of the running steps decides. */
-const stallOf = (activity: Activity, limits: Config["watchdog"], now: number): Stall | undefined => {
+const stallOf = (activity: Activity, limits: Config["watchdog"], silentFor: number): Stall | undefined => {
   if (activity.waitingOn.size > 0) return undefined
-  const silentFor = now - activity.lastSignAt
   const [work] = [...activity.running.values()]
     .map((step) => step.work)
     .sort((a, b) => patience(b, limits) - patience(a, limits))
@@ -48,27 +47,38 @@ const warning = ({ job }: Run, { silentFor, work }: Stall): RichText =>
     ". It is still running: /cancel stops it.",
   )
 
-/** Warns of silence, with a notification only the first time, and ends a run that has been silent for too long. */
+/**
+ * Warns of silence, with a notification only the first time, and ends a run that has been silent for too long. Silence
+ * is counted look by look rather than read off the clock, which jumps when the machine has slept.
+ */
 export const watch = Effect.fnUntraced(function* (run: Run) {
   const configuration = yield* Configuration
   const delivery = yield* Delivery
   const { mark } = yield* ProcessOwner
-  let quietUntil = 0
+  let lastSignAt = run.activity.lastSignAt
+  let silentFor = 0
+  let sinceWarning = Number.POSITIVE_INFINITY
   for (;;) {
-    yield* Effect.sleep(LOOK_EVERY)
+    yield* Effect.sleep(LOOK_EVERY_MS)
     yield* run.until(() => run.state !== "waiting")
     const { watchdog } = yield* configuration.current
-    const now = yield* Clock.currentTimeMillis
-    const stall = stallOf(run.activity, watchdog, now)
+    const sinceSign = (yield* Clock.currentTimeMillis) - run.activity.lastSignAt
+    silentFor =
+      run.activity.lastSignAt === lastSignAt
+        ? silentFor + LOOK_EVERY_MS
+        : Math.min(Math.max(sinceSign, 0), LOOK_EVERY_MS)
+    lastSignAt = run.activity.lastSignAt
+    sinceWarning += LOOK_EVERY_MS
+    const stall = stallOf(run.activity, watchdog, silentFor)
     if (!stall) continue
     const overdue = watchdog.stall_auto_kill && stall.silentFor >= watchdog.liveness_timeout * 1000
     if (stall.fatal || (overdue && (yield* areIdle(mark)))) {
       const note = `It was stopped after ${duration(stall.silentFor)} of silence. Send a message to go on.`
       return run.stop({ outcome: "error", note })
     }
-    if (now >= quietUntil) {
-      const silent = quietUntil > run.activity.lastSignAt + watchdog.stall_repeat_seconds * 1000
-      quietUntil = now + watchdog.stall_repeat_seconds * 1000
+    if (sinceWarning >= watchdog.stall_repeat_seconds * 1000) {
+      const silent = sinceWarning < silentFor
+      sinceWarning = 0
       const replyTo = run.status.messageId ?? run.job.replyTo
       yield* delivery.say(run.job.place.at, warning(run, stall), {
         replyTo,

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import { mkdir, open } from "node:fs/promises"
 import { dirname } from "node:path"
 import * as Reactivity from "@effect/experimental/Reactivity"
@@ -50,10 +51,14 @@ class AfterCommit extends Context.Tag("untether/AfterCommit")<AfterCommit, Array
 const reasonOf = (error: unknown): string =>
   error instanceof Error ? (error.cause === undefined ? error.message : reasonOf(error.cause)) : String(error)
 
-const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
+const versionOf = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
   const version = found?.user_version ?? 0
-  if (version > MIGRATIONS.length) return yield* new StoreTooNew({ file })
+  return version > MIGRATIONS.length ? yield* new StoreTooNew({ file }) : version
+})
+
+const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
+  const version = yield* versionOf(sql, file)
   yield* sql`PRAGMA journal_mode = WAL`
   yield* sql`PRAGMA synchronous = FULL`
   yield* sql`PRAGMA foreign_keys = ON`
@@ -62,21 +67,34 @@ const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))
 })
 
+const client = (filename: string, readonly = false) =>
+  Effect.provide(SqliteClient.make({ filename, readonly, disableWAL: true }), Reactivity.layer)
+
 const connect = Effect.fnUntraced(function* (file: string) {
   // Made here for its mode, which SQLite copies to the journal files.
   yield* Effect.promise(async () => {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 })
     await (await open(file, "a", 0o600)).close()
   })
-  const sql = yield* Effect.provide(SqliteClient.make({ filename: file, disableWAL: true }), Reactivity.layer)
+  const sql = yield* client(file)
   yield* migrate(sql, file)
   return sql
 })
 
-export const layerDatabase = (file: string): Layer.Layer<Database, StoreFailed | StoreTooNew> => {
+/** Leaves the file as it is, at its own version. An empty database stands in for one that has yet to be made. */
+const connectReadonly = Effect.fnUntraced(function* (file: string) {
+  const stored = existsSync(file) ? yield* client(file, true) : undefined
+  if (stored && (yield* versionOf(stored, file)) > 0) return stored
+  return yield* Effect.tap(client(":memory:"), (sql) => migrate(sql, file))
+})
+
+export const layerDatabase = (
+  file: string,
+  { readonly = false } = {},
+): Layer.Layer<Database, StoreFailed | StoreTooNew> => {
   const failed = (error: unknown) => new StoreFailed({ file, reason: reasonOf(error) })
   const make = Effect.gen(function* () {
-    const sql = yield* Effect.mapError(Effect.sandbox(connect(file)), (cause) => {
+    const sql = yield* Effect.mapError(Effect.sandbox(readonly ? connectReadonly(file) : connect(file)), (cause) => {
       const error = Cause.squash(cause)
       return error instanceof StoreTooNew ? error : failed(error)
     })

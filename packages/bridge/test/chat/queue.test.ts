@@ -2,7 +2,7 @@ import { freemem } from "node:os"
 import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
-import { Effect, Fiber, TestClock } from "effect"
+import { type Clock, Effect, Fiber, TestClock } from "effect"
 import { LIMITS } from "../../src/limits.ts"
 
 /** A bridge whose first run waits on an approval. */
@@ -231,6 +231,25 @@ describe("silence", () => {
       expect((yield* replyTo(sent, FINAL)).text).toMatch(/^error[\s\S]*10m 00s of silence/)
       const warnings = (yield* chat.messages).filter(({ text }) => /Nothing from scripted.*while thinking/.test(text))
       expect(warnings.map((each) => each.silent)).toEqual([false, true])
+    }),
+  )
+
+  it.scoped.each([7_200_000, -7_200_000])("is not changed by a jump of the clock by %d ms, as in a suspend", (by) =>
+    Effect.gen(function* () {
+      const clock = yield* Effect.clock
+      let jump = 0
+      const now = () => clock.unsafeCurrentTimeMillis() + jump
+      const jumpy: Clock.Clock = Object.create(clock, {
+        currentTimeMillis: { value: Effect.sync(now) },
+        unsafeCurrentTimeMillis: { value: now },
+      })
+      const { chat, replyTo, sent } = yield* Effect.withClock(silent({ pre_result_silence_timeout: 600 }), jumpy)
+      yield* TestClock.adjust("1 minute")
+      jump = by
+      yield* TestClock.adjust("3 minutes")
+      expect((yield* chat.messages).filter(({ text }) => /Nothing from|silence/.test(text))).toEqual([])
+      yield* TestClock.adjust("6 minutes")
+      expect((yield* replyTo(sent, FINAL)).text).toContain("10m 00s of silence")
     }),
   )
 

@@ -2,14 +2,14 @@ import { describe, expect, it } from "@effect/vitest"
 import type { DriverSession } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
-import { Effect, Fiber, TestClock } from "effect"
+import { Effect, TestClock } from "effect"
 import type { Hooks } from "../../src/extension.ts"
 import { RunQueue } from "../../src/runs/queue.ts"
 import { Runs } from "../../src/runs/runs.ts"
 import { Database } from "../../src/store/database.ts"
 import { History } from "../../src/store/history.ts"
 import { JobStore } from "../../src/store/jobs.ts"
-import { withSessions } from "./support.ts"
+import { inTime, withSessions } from "./support.ts"
 
 /** A bridge whose default engine has these parts of each session replaced. */
 const withFlaw = (flaw: (session: DriverSession) => Effect.Effect<Partial<DriverSession>>) => {
@@ -22,13 +22,6 @@ const withFlaw = (flaw: (session: DriverSession) => Effect.Effect<Partial<Driver
 }
 
 const withHooks = (hooks: Hooks) => startTestBridge({ features: [Effect.succeed(hooks)] })
-
-/** Lets time pass until the effect is done. */
-const inTime = Effect.fnUntraced(function* <A>(effect: Effect.Effect<A>) {
-  const waiting = yield* Effect.fork(effect)
-  while (!waiting.unsafePoll()) yield* TestClock.adjust("5 seconds")
-  return yield* Fiber.join(waiting)
-})
 
 const spends = (costUsd: number) => `[[action: ${JSON.stringify({ kind: "usage", usage: { costUsd } })} ]]`
 const spentInAll = Effect.flatMap(History, (history) => history.totalsSince("")).pipe(

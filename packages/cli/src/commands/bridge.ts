@@ -3,6 +3,7 @@ import { problem } from "@untether/bridge/problem"
 import { Effect } from "effect"
 import { serve } from "../bridge/serve.ts"
 import { isSupervised } from "../bridge/supervisor.ts"
+import { checkStart } from "../bridge/trial.ts"
 import { flag, leaf, option, optionalArgument } from "../command.ts"
 import { Restart } from "../exit.ts"
 import { type Installation, installation, isSetUp, readConfig } from "../installation.ts"
@@ -13,6 +14,7 @@ const options = {
   engine: optionalArgument("engine", "The default engine, in place of the config's"),
   transport: option("transport", "id", "telegram, local or a plugin's"),
   onboard: flag("onboard", "Run the set-up wizard first", "no-onboard"),
+  check: flag("check", "Say whether the bridge would start, without starting it"),
   debug: flag("debug", "Log in detail, into debug.log too", "no-debug"),
   quiet: flag("no-final-notify", "Put the answer in the progress message, with no alert", "final-notify"),
 }
@@ -21,8 +23,8 @@ type Flags = Command.Command.ParseConfig<typeof options>
 const wizard = Effect.promise(() => import("../wizard/wizard.ts"))
 
 /** Sees to a config that is missing or invalid. Gives the transport to use in place of the config's, if any. */
-const prepare = Effect.fnUntraced(function* (found: Installation, { engine, transport, onboard }: Flags) {
-  const { interactive } = yield* Shell
+const prepare = Effect.fnUntraced(function* (found: Installation, { engine, transport, onboard, check }: Flags) {
+  const interactive = (yield* Shell).interactive && !check
   if (onboard) {
     if (!interactive)
       return yield* problem("`--onboard` needs a terminal. Run it in one, or use `untether config set`.")
@@ -46,10 +48,12 @@ const run = Effect.fnUntraced(function* (flags: Flags) {
   const transport = yield* prepare(before, flags)
   // The wizard may have written the file since.
   const found = (yield* Shell).interactive ? yield* installation() : before
-  const ending = yield* serve(found, { engine, transport, finalNotify: !quiet })
-  if (ending === "stop" || isSupervised(yield* Shell)) return
-  const args = [engine, transport && `--transport=${transport}`, debug && "--debug", quiet && "--no-final-notify"]
-  return yield* new Restart({ args: args.filter((word) => typeof word === "string") })
+  const chosen = { engine, transport, finalNotify: !quiet }
+  if (flags.check) return yield* checkStart(found, chosen)
+  const words = [engine, transport && `--transport=${transport}`, debug && "--debug", quiet && "--no-final-notify"]
+  const args = words.filter((word) => typeof word === "string")
+  if ((yield* serve(found, chosen, args)) === "restart" && !isSupervised(yield* Shell))
+    return yield* new Restart({ args })
 })
 
 export const command = leaf(

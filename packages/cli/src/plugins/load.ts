@@ -21,6 +21,17 @@ export interface Found {
 const Callable = Schema.declare(Predicate.isFunction, { identifier: "a function" })
 const listOf = <A, I>(item: Schema.Schema<A, I>) => Schema.optional(Schema.Array(item))
 
+const Commands = listOf(
+  Schema.Struct({
+    name: Schema.String,
+    description: Schema.optional(Schema.String),
+    ...{ listed: Schema.optional(Callable), onText: Schema.optional(Callable), onTap: Schema.optional(Callable) },
+  }),
+)
+
+const AnEffect = Schema.declare(Effect.isEffect, { identifier: "an Effect" })
+const isFeature = Schema.is(Schema.Struct({ commands: Commands, chore: Schema.optional(AnEffect) }))
+
 /** As much of the type as can be seen without running anything. */
 const Shape = Schema.Struct({
   engines: listOf(
@@ -32,14 +43,8 @@ const Shape = Schema.Struct({
       configure: Callable,
     }),
   ),
-  commands: listOf(
-    Schema.Struct({
-      name: Schema.String,
-      description: Schema.optional(Schema.String),
-      ...{ listed: Schema.optional(Callable), onText: Schema.optional(Callable), onTap: Schema.optional(Callable) },
-    }),
-  ),
-  features: listOf(Schema.declare(Effect.isEffect, { identifier: "an Effect" })),
+  commands: Commands,
+  features: listOf(AnEffect),
   transports: listOf(Schema.Struct({ id: Schema.String, layer: Callable })),
 })
 
@@ -47,6 +52,7 @@ const importPlugin = Effect.fnUntraced(
   function* (name: string, folder: string) {
     const url = locatePlugin(name, folder, yield* Shell)
     if (!url) return yield* problem(absence(name, folder))
+    yield* (yield* Shell).outliveStrayErrors
     const module: { readonly default: Plugin } = yield* Effect.promise(() => import(url))
     const given = yield* Effect.mapError(Schema.validate(Shape)(module.default), (error) => {
       const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
@@ -83,11 +89,23 @@ const checkIds = (plugin: Plugin, earlier: ReadonlyArray<Found>) => {
   return Effect.void
 }
 
-/** A feature that fails as it starts becomes a line in the greeting. */
+/** Grafted, so that what it forks outlives the race with the timer. */
+const started = (feature: Feature) =>
+  Effect.transplant((graft) =>
+    Effect.timeoutFail(Effect.interruptible(graft(feature)), {
+      duration: "30 seconds",
+      onTimeout: () => problem("it took over 30 seconds."),
+    }),
+  ).pipe(
+    Effect.filterOrDieMessage((hooks): boolean => Predicate.isObject(hooks), "it gave no hooks."),
+    Effect.filterOrDieMessage((hooks): boolean => isFeature(hooks), "its `commands` or `chore` is of the wrong type."),
+  )
+
+/** A feature that fails or hangs as it starts becomes a line in the greeting. */
 const contained =
   (name: string) =>
   (feature: Feature): Feature =>
-    Effect.catchAllCause(Effect.filterOrDieMessage(feature, Predicate.isObject, "it gave no hooks."), (cause) => {
+    Effect.catchAllCause(started(feature), (cause) => {
       const warning = `A feature of the plugin ${name} did not start: ${describeCause(cause)}`
       return Effect.as(Effect.logWarning(warning), { summary: () => Effect.succeed(`⚠️ ${warning}`) })
     })
