@@ -1,5 +1,5 @@
 import type { TodoItem } from "@untether/core"
-import { Schema } from "effect"
+import { Option, Schema } from "effect"
 
 /** Agents write an absent field as `null` as often as they leave it out. */
 export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
@@ -12,6 +12,12 @@ export const nullish = <A, I>(schema: Schema.Schema<A, I>) =>
 export const setting = Schema.optional(Schema.Trim.pipe(Schema.nonEmptyString({ message: () => "it is blank" })))
 
 export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
+
+/** Decodes a value that may be of another shape, which then gives nothing. */
+export const lenient = <A, I>(schema: Schema.Schema<A, I>) => {
+  const decode = Schema.decodeUnknownOption(schema)
+  return (value: unknown): A | undefined => Option.getOrUndefined(decode(value))
+}
 
 export const todoStatus = (status: string): TodoItem["status"] =>
   status === "completed" ? "done" : /^in.?progress$/i.test(status) ? "active" : "pending"

@@ -55,6 +55,15 @@ describe("any ACP agent", () => {
     }),
   )
 
+  it.scopedLive("warns below full that it may read unasked", () =>
+    Effect.gen(function* () {
+      const { session } = yield* start("edits")
+      const warning = { kind: "warning", text: expect.stringContaining("ask before reading") }
+      expect((yield* turn(session, "hi")).details).toContainEqual(warning)
+      expect((yield* turn(session, "hi", { level: "full" })).details).not.toContainEqual(warning)
+    }),
+  )
+
   it.scopedLive("answers open and later requests once cancelled, and the session goes on", () =>
     Effect.gen(function* () {
       const { session } = yield* start("edits")
@@ -168,6 +177,33 @@ describe("translation", () => {
       { detail: { items: [{ status: "done" }, { status: "active" }, { status: "pending" }] } },
     ])
   })
+
+  const locations = [{ path: "link/../a" }]
+  it.effect.each([
+    [
+      { kind: "execute", rawInput: { command: "ls", cwd: "web" } },
+      { subject: "ls", folder: "/p/web", opaque: false },
+    ],
+    [{ kind: "execute", rawInput: { command: "ls", env: "A=1" } }, { subject: expect.stringContaining("A=1") }],
+    [
+      { kind: "execute", title: "ls" },
+      { subject: "ls", opaque: true },
+    ],
+    [
+      { kind: "search", locations },
+      { access: "read", search: true, paths: ["/p/link/../a"] },
+    ],
+    [
+      { kind: "delete", locations },
+      { access: "edit", deletes: ["/p/link/../a"] },
+    ],
+    [
+      { kind: "move", locations },
+      { access: "other", paths: ["/p/link/../a"], opaque: true },
+    ],
+  ] as const)("describes a request in full: %j", ([call, expected]) =>
+    Effect.map(approvalOf({ toolCallId: "t", ...call }, "/p"), (approval) => expect(approval).toMatchObject(expected)),
+  )
 
   it.effect("shows an unknown tool's whole input, and a rewrite too large to compare", () =>
     Effect.gen(function* () {

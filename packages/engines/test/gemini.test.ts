@@ -8,11 +8,14 @@ import { readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Stream } from "effect"
 import { gemini } from "../src/gemini/index.ts"
 import { profile } from "../src/gemini/profile.ts"
-import { onHost, scratch, turn } from "./support.ts"
+import { withGate } from "./gate-host.ts"
+import { homeForAll, onHost, scratch, turn } from "./support.ts"
 
 const recordings = new URL("recordings/gemini/", import.meta.url)
 
-const withPlanOnDisk = onHost(gemini, (host) => ({
+const withPreload = withGate(({ env }) => env?.UNTETHER_GATE, { type: "hello" })
+
+const withPlanOnDisk = onHost(onHost(gemini, withPreload), (host) => ({
   ...host,
   spawn: (launch) =>
     Effect.map(host.spawn(launch), (child) => ({
@@ -33,7 +36,8 @@ const store = (home: string, sessionId: string, age: number, prompt?: string, ki
 }
 
 describe("Gemini", () => {
-  for (const { name, check } of conformance(withPlanOnDisk, recordings)) it.live(name, () => check)
+  for (const { name, check } of conformance(withPlanOnDisk, recordings, { machine: { home: homeForAll() } }))
+    it.live(name, () => check)
 
   it.scopedLive("is dropped once its session has gone on in a terminal", () =>
     Effect.gen(function* () {

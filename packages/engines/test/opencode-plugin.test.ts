@@ -1,11 +1,13 @@
-import { describe, expect, it } from "vitest"
+import { describe, expect, it } from "@effect/vitest"
+import { Effect } from "effect"
+import { makeGate } from "../src/gate.ts"
 import { PLUGIN } from "../src/opencode/plugin.ts"
+import { Hook } from "../src/opencode/schema.ts"
 
 type Rules = Record<string, string | Record<string, string>>
 interface Config {
   permission?: Rules
   agent?: Record<string, { permission?: Rules }>
-  mcp?: Record<string, object>
 }
 
 const { default: plugin } = await import(`data:text/javascript,${encodeURIComponent(PLUGIN)}`)
@@ -13,9 +15,9 @@ const { default: plugin } = await import(`data:text/javascript,${encodeURICompon
 const matches = (text: string, pattern: string) => new RegExp(`^${pattern.replace(/\*+/g, ".*")}$`).test(text)
 
 /** As OpenCode decides: all is allowed, then the top-level rules, then the agent's, and the last match wins. */
-const decide = async (given: Config, agent: string, tool: string, subject: string, withholdAllowRules = false) => {
+const decide = async (given: Config, agent: string, tool: string, subject: string) => {
   const config = structuredClone(given)
-  await (await plugin.server({}, { withholdAllowRules })).config(config)
+  await (await plugin.server({}, {})).config(config)
   const rules = [config.permission, config.agent?.[agent]?.permission].flatMap((each) => Object.entries(each ?? {}))
   const actions = rules.flatMap(([name, rule]) =>
     Object.entries(typeof rule === "string" ? { "*": rule } : rule).flatMap(([pattern, action]) =>
@@ -27,7 +29,7 @@ const decide = async (given: Config, agent: string, tool: string, subject: strin
 
 describe("the OpenCode plugin", () => {
   const bash: Config = { permission: { bash: { "*": "allow", "rm *": "deny", "git status": "allow" } } }
-  const anything: Config = { permission: { "*": "allow", bash: { "rm *": "deny" } }, mcp: { "git.hub": {} } }
+  const anything: Config = { permission: { "*": "allow", bash: { "rm *": "deny" } } }
 
   it.each<[Config, string, string, string, string]>([
     [{}, "build", "bash", "ls", "ask"],
@@ -35,14 +37,13 @@ describe("the OpenCode plugin", () => {
     [{}, "build", "read", "a", "allow"],
     [bash, "build", "bash", "ls", "ask"],
     [bash, "general", "bash", "rm a", "deny"],
-    [bash, "build", "bash", "git status", "allow"],
+    [bash, "build", "bash", "git status", "ask"],
     [anything, "build", "bash", "ls", "ask"],
     [anything, "build", "bash", "rm a", "deny"],
     [anything, "build", "read", "a", "allow"],
-    [anything, "build", "git_hub_merge", "*", "ask"],
     [anything, "build", "external_directory", "/etc", "ask"],
     [anything, "plan", "edit", "a", "deny"],
-    [anything, "explore", "git_hub_merge", "*", "deny"],
+    [anything, "explore", "edit", "a", "deny"],
     [{ permission: { "*": "deny" } }, "build", "bash", "ls", "deny"],
     [{ permission: { edit: "deny" } }, "build", "edit", "a", "deny"],
     [{ agent: { mine: { permission: { edit: "allow" } } } }, "mine", "edit", "a", "ask"],
@@ -50,9 +51,26 @@ describe("the OpenCode plugin", () => {
     expect(await decide(config, agent, tool, subject)).toBe(expected)
   })
 
-  it("withholds the user's allow rules when told to", async () => {
-    expect(await decide(bash, "build", "bash", "git status", true)).toBe("ask")
-  })
+  it.scopedLive("puts calls, shells and attached files to the gate, with the user's rules as they wrote them", () =>
+    Effect.gen(function* () {
+      const seen: Array<Hook> = []
+      const gate = yield* makeGate(Hook, (hook) => Effect.sync(() => (seen.push(hook) === 3 ? "No." : undefined)))
+      yield* Effect.promise(async () => {
+        const hooks = await plugin.server({ directory: "/p" }, { gate })
+        const call = { sessionID: "s", callID: "c" }
+        await hooks.config({ permission: { bash: "allow" }, agent: { mine: { permission: { edit: { a: "ask" } } } } })
+        const parts = [{}, { url: "data:," }, { url: "file:///a" }]
+        await hooks["chat.message"](call, { message: { agent: "mine" }, parts })
+        await hooks["tool.execute.before"]({ ...call, tool: "bash" }, { args: { command: "> a" } })
+        await expect(hooks["shell.env"](call, { env: {} })).rejects.toThrow("No.")
+      })
+      const rules = [
+        { name: "bash", pattern: "*", action: "allow" },
+        { name: "edit", pattern: "a", action: "ask" },
+      ]
+      expect(seen).toMatchObject([{ urls: ["file:///a"] }, { args: { command: "> a" }, rules }, { stage: "spawn" }])
+    }),
+  )
 
   it("keeps the port's password from commands", async () => {
     const shell = { env: {} }

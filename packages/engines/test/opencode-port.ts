@@ -3,6 +3,7 @@ import { createServer, type ServerResponse } from "node:http"
 import { json } from "node:stream/consumers"
 import type { Host } from "@untether/core"
 import { Effect, Stream } from "effect"
+import { withGate } from "./gate-host.ts"
 
 const asking = [{ permission: "bash*" }]
 const ROUTES: Readonly<Record<string, unknown>> = {
@@ -18,8 +19,10 @@ const ROUTES: Readonly<Record<string, unknown>> = {
   },
 }
 
+const withPlugin = withGate(({ env }) => /"gate":"(.*?)"/.exec(env?.OPENCODE_CONFIG_CONTENT ?? "")?.[1])
+
 /**
- * Gives a replayed OpenCode its port. A recorded line with a `payload` goes out as an event, and a POST comes in as a
+ * Gives a replayed OpenCode its plugin and its port. A recorded line with a `payload` goes out as an event, and a POST comes in as a
  * message whose method is `POST <route>`.
  */
 export const withPort =
@@ -27,7 +30,7 @@ export const withPort =
   (host: Host): Host => ({
     ...host,
     spawn: Effect.fnUntraced(function* (launch) {
-      const child = yield* host.spawn(launch)
+      const child = yield* withPlugin(host).spawn(launch)
       if (launch.args[0] !== "acp") return child
       const password = Buffer.from(`opencode:${launch.env?.OPENCODE_SERVER_PASSWORD}`).toString("base64")
       let subscriber: ServerResponse | undefined

@@ -6,10 +6,11 @@ import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect } from "effect"
 import { opencode } from "../src/opencode/index.ts"
-import { approvalOf, describe as describeCall, normalise } from "../src/opencode/tools.ts"
+import { describe as describeCall, normalise } from "../src/opencode/tools.ts"
 import { withPort } from "./opencode-port.ts"
-import { onHost, scratch, turn } from "./support.ts"
+import { homeForAll, onHost, scratch, turn } from "./support.ts"
 
+const home = homeForAll()
 const recordings = new URL("recordings/opencode/", import.meta.url)
 const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, recordings))
 
@@ -53,7 +54,7 @@ const oneTurn = (...lines: Recording): Recording => [
 ]
 
 const start = Effect.fnUntraced(function* (recording: Recording, routes = {}, env = {}) {
-  const played = yield* replay(recording, { env })
+  const played = yield* replay(recording, { env, home })
   const runner = yield* makeRunner(opencode, { host: withPort(routes)(played.host) })
   const open = (settings: Settings = { level: "edits" }, cwd = "/project", resume?: string) =>
     runner.open({ cwd, resume, settings })
@@ -63,37 +64,31 @@ const start = Effect.fnUntraced(function* (recording: Recording, routes = {}, en
 })
 
 describe("OpenCode", () => {
-  for (const { name, check } of conformance(onHost(opencode, withPort()), recordings)) it.live(name, () => check)
+  for (const { name, check } of conformance(onHost(opencode, withPort()), recordings, { machine: { home } }))
+    it.live(name, () => check)
 
   it.scopedLive("asks for a subagent, and counts its cost", () =>
     Effect.gen(function* () {
-      const session = yield* (yield* start(recorded("subagent"))).open()
+      const recording = recorded("subagent")
+      const [, child, parentID] =
+        /"sessionID":"(\w+)","info":{[^{]*"parentID":"(\w+)"/.exec(JSON.stringify(recording)) ?? []
+      const session = yield* (yield* start(recording, {
+        [`/session/${child}`]: { directory: "/project", parentID },
+      })).open()
       const { asked, end } = yield* turn(session, "go", undefined, (id) => session.respond(id, Reply.Approve({})))
       expect(asked).toMatchObject([{ subject: "touch made.txt", subagent: true }])
       expect(end.usage).toMatchObject({ modelCalls: 4, costUsd: expect.closeTo(0.01824) })
     }),
   )
 
-  it.scopedLive("asks once about a command that reaches outside the project", () =>
+  it.scopedLive("refuses the calls of a session that it does not hold", () =>
     Effect.gen(function* () {
-      const asks = (id: string, permission: string) => [
-        event("permission.asked", {
-          id,
-          permission,
-          patterns: [],
-          metadata: { command: "ls /" },
-          tool: { callID: "c" },
-        }),
-        posted(`/permission/${id}/reply`, { reply: "once" }),
-      ]
-      const call = (status: string) =>
-        event("message.part.updated", { part: { type: "tool", callID: "c", state: { status, input: {} } } })
-      const { open } = yield* start(
-        oneTurn(call("running"), ...asks("a", "external_directory"), ...asks("b", "bash"), call("completed")),
+      const gate = { stage: "call", sessionID: "ses_2", callID: "c", tool: "read", args: {}, rules: [], directory: "/" }
+      const { open, sent } = yield* start(
+        oneTurn({ dir: "out", data: { gate } }, { dir: "in", data: { method: "gate" } }),
       )
-      const session = yield* open()
-      const { asked } = yield* turn(session, "go", undefined, (id) => session.respond(id, Reply.Approve({})))
-      expect(asked).toHaveLength(1)
+      yield* turn(yield* open(), "go")
+      expect(sent.at(-1)).toMatchObject({ refusal: expect.stringContaining("not run") })
     }),
   )
 
@@ -132,28 +127,24 @@ describe("OpenCode", () => {
     }),
   )
 
-  it.scopedLive("shares a process until the launch settings or the config differ, or it dies", () =>
+  it.scopedLive("shares a process at every level, until the config differs or it dies", () =>
     Effect.gen(function* () {
       const cwd = yield* scratch
       const dying: Recording = [
         { dir: "in", data: { method: "session/new" } },
         { dir: "exit", data: { code: 1, signal: null } },
       ]
-      const { open, launches } = yield* start([...started, ...greeting, ...greeting, ...dying, ...greeting])
+      const { open, launches } = yield* start([...started, ...greeting, ...dying, ...greeting])
       const first = yield* open({ level: "edits" }, cwd)
-      yield* open({ level: "full" })
+      yield* open({ level: "plan" })
       expect(launches).toHaveLength(2)
-      expect(yield* first.reusable({ level: "ask" })).toBe(true)
-      expect(yield* first.reusable({ level: "ask", strict: true })).toBe(false)
-      expect((yield* turn(first, "hi", { level: "plan" })).end.failure?.message).toContain("opened for more than plan")
+      expect(yield* first.reusable({ level: "ask", strict: true })).toBe(true)
 
-      yield* open({ level: "plan" }, cwd)
-      expect(launches[2]?.env?.OPENCODE_CONFIG_CONTENT).toContain('"withholdAllowRules":true')
       writeFileSync(join(cwd, "opencode.json"), "{}")
       const doomed = yield* open({ level: "edits" }, cwd)
       expect((yield* turn(doomed, "hi")).end.outcome).toBe("error")
       expect(yield* (yield* open({ level: "edits" }, cwd)).reusable({ level: "edits" })).toBe(true)
-      expect(launches).toHaveLength(5)
+      expect(launches).toHaveLength(4)
     }),
   )
 
@@ -211,6 +202,7 @@ describe("OpenCode", () => {
       expect(launches[1]?.env?.npm_config_fetch_retries).toBe("0")
       const config = JSON.parse(launches[1]?.env?.OPENCODE_CONFIG_CONTENT ?? "")
       expect(config).toMatchObject({ share: "disabled", plugin: ["theirs", expect.anything()] })
+      expect(config.plugin[1][0]).toContain(`${home}/.config/opencode/untether/`)
     }),
   )
 
@@ -222,20 +214,6 @@ describe("OpenCode", () => {
       "AZURE_TENANT",
       "UNTETHER_SESSION",
     ])
-  })
-
-  it.each([
-    [
-      "edit",
-      { filepath: "a, b", diff: "+x", files: [{ filePath: "/p/a", movePath: "/etc/b" }] },
-      { access: "edit", paths: ["/p/a", "/etc/b"], diff: "+x" },
-    ],
-    ["external_directory", { filepath: "/etc/hosts" }, { access: "read", paths: ["/etc/hosts"] }],
-    ["webfetch", { url: "https://example.com" }, { access: "other", subject: "https://example.com" }],
-    ["github_merge", {}, { access: "other", subject: '{\n  "pull": 7\n}' }],
-  ])("shows all that a request for %s covers", (permission, metadata, expected) => {
-    const asked = { id: "p", sessionID: "s", permission, patterns: ["*"], metadata }
-    expect(approvalOf(asked, "/p", { pull: 7 })).toMatchObject(expected)
   })
 
   it("describes its own tools", () => {

@@ -1,16 +1,14 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { afterAll, expect, it } from "@effect/vitest"
+import { expect, it } from "@effect/vitest"
 import { makeRunner, Reply, type Settings } from "@untether/core"
 import { pi } from "@untether/engines/pi/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Predicate } from "effect"
-import { PIXEL, run } from "./support.ts"
+import { homeForAll, PIXEL, run } from "./support.ts"
 
-const home = mkdtempSync(join(tmpdir(), "untether-pi-"))
-afterAll(() => rmSync(home, { recursive: true }))
+const home = homeForAll()
 
 const recordings = new URL("recordings/pi/", import.meta.url)
 const recorded = (name: string) => readRecording(new URL(`${name}.jsonl`, recordings))

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { afterAll } from "@effect/vitest"
 import {
   type Action,
   type Engine,
@@ -21,6 +22,13 @@ export const scratch = Effect.acquireRelease(
   Effect.sync(() => realpathSync(mkdtempSync(join(tmpdir(), "untether-engines-")))),
   (folder) => Effect.sync(() => rmSync(folder, { recursive: true, force: true })),
 )
+
+/** A home that lasts as long as the test file. */
+export const homeForAll = () => {
+  const home = mkdtempSync(join(tmpdir(), "untether-home-"))
+  afterAll(() => rmSync(home, { recursive: true }))
+  return home
+}
 
 /** Adds to a file, making it and its folders if need be. */
 export const put = (path: string, text: string) => {

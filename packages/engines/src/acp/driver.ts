@@ -7,13 +7,11 @@ import { openSession } from "./session.ts"
 import { createSession, listSessions } from "./stored.ts"
 
 /** Drives an agent with one process for each session. */
-export const makeDriver = (host: Host, launch: Omit<Launch, "cwd">, profileIn: (cwd: string) => Profile) => {
-  const start = (cwd: string) => connect(profileIn(cwd).title, host, { ...launch, cwd })
+export const makeDriver = (host: Host, launch: Omit<Launch, "cwd">, profile: Profile) => {
+  const start = (cwd: string) => connect(profile.title, host, { ...launch, cwd })
   return {
     open: (options) =>
-      Effect.flatMap(start(options.cwd), (connection) =>
-        openSession(profileIn(options.cwd), connection, host, options),
-      ),
+      Effect.flatMap(start(options.cwd), (connection) => openSession(profile, connection, host, options)),
     sessions: (cwd, limit) =>
       start(cwd).pipe(
         Effect.flatMap((connection) => listSessions(connection, cwd)),

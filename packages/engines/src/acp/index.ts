@@ -23,6 +23,10 @@ export const acpEngine = (id: string, [command = id, ...args]: ReadonlyArray<str
     modes: MODES,
     describe: describeCall,
     request: approvalOf,
+    warning: () =>
+      Effect.succeed(
+        `${id} chooses what it asks about, and ACP cannot make it ask before reading. It may read untether's config, and the bot token in it, unasked.`,
+      ),
   }
   return defineEngine({
     id,
@@ -30,7 +34,6 @@ export const acpEngine = (id: string, [command = id, ...args]: ReadonlyArray<str
     binary: command,
     capabilities: { levels: Level.literals, approvals: true, images: true },
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
-    make: ({ model }, host) =>
-      Effect.succeed({ ...makeDriver(host, { command, args }, () => profile), defaults: { model } }),
+    make: ({ model }, host) => Effect.succeed({ ...makeDriver(host, { command, args }, profile), defaults: { model } }),
   })
 }

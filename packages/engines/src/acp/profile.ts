@@ -1,4 +1,4 @@
-import type { ActionDetail, Level, Request, Turns, Usage } from "@untether/core"
+import type { ActionDetail, Bounds, EngineError, Level, Request, Turns, Usage } from "@untether/core"
 import type { Effect, Scope } from "effect"
 import type { Requests } from "./requests.ts"
 import type { ToolCall, Update } from "./schema.ts"
@@ -43,6 +43,10 @@ export interface Profile {
   readonly describe: (call: Call, cwd: string) => ActionDetail | undefined
   /** What a permission request asks. Without this, requests come by the side channel. */
   readonly request?: (call: Call, cwd: string) => Effect.Effect<Request>
+  /** Given the session's requests as it opens, by an agent that also raises them by another way. */
+  readonly attach?: (requests: Requests) => void
+  /** Asked before each turn below `full`: how the agent falls short of the level. It fails if the turn must not run. */
+  readonly warning?: (bounds: Bounds) => Effect.Effect<string | undefined, EngineError>
   readonly sideChannel?: (conversation: Conversation) => Effect.Effect<SideChannel, never, Scope.Scope>
   /** A value that changes whenever anyone adds to the stored session. */
   readonly stamp?: (sessionId: string) => Effect.Effect<string>

@@ -1,4 +1,5 @@
 import {
+  boundsOf,
   type DriverSession,
   type EngineCommand,
   type EngineError,
@@ -47,14 +48,15 @@ const blocksOf = ({ passes }: Profile, { text, images = [], literal }: Prompt) =
 export const openSession = Effect.fnUntraced(function* (
   profile: Profile,
   connection: Connection,
-  { guarded }: Host,
+  host: Host,
   { cwd, resume, settings: opening }: SessionOptions,
 ) {
   const { peer, agent } = connection
   const scope = yield* Effect.scope
   const events = eventsOf(profile.id)
   const turns = yield* makeTurns(profile.id)
-  const requests = makeRequests(profile.id, turns, { ...opening, cwd, guarded })
+  const requests = makeRequests(profile.id, turns, boundsOf(host, cwd, opening))
+  profile.attach?.(requests)
   const background = (work: Effect.Effect<void>) =>
     Effect.asVoid(Effect.forkIn(Effect.interruptible(turns.guard(() => work)()), scope))
   let live: Live | undefined
@@ -154,8 +156,10 @@ export const openSession = Effect.fnUntraced(function* (
       return yield* refused(`${profile.title} cannot read images. Send text, or use another engine.`)
     const session = live ?? (yield* Effect.flatMap(createSession(connection, cwd), adopt))
     yield* session.controls.apply(settings)
+    const text = profile.warning && settings.level !== "full" ? yield* profile.warning(requests.bounds()) : undefined
     yield* session.side?.beginTurn ?? Effect.void
     yield* turns.emit([events.started({ sessionId: session.sessionId, model: session.controls.model() })])
+    if (text) yield* turns.emit([events.finish("warning", { kind: "warning", text })])
     turn = { live: session, translator: makeTranslator(profile, cwd, spent), unanswered: 0 }
     yield* send(turn, prompt)
   })

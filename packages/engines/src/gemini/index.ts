@@ -1,9 +1,12 @@
 import { join } from "node:path"
-import { capture, defineEngine, type Host, type Inspection, Level } from "@untether/core"
+import { capture, defineEngine, type Host, type Inspection, Level, type SessionOptions } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { connect } from "../acp/connection.ts"
 import { makeDriver } from "../acp/driver.ts"
+import { openSession } from "../acp/session.ts"
 import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
+import { makeApprovals } from "./approvals.ts"
 import { profile } from "./profile.ts"
 import { geminiFolder, sessionStamp, storedSessions } from "./sessions.ts"
 
@@ -22,6 +25,15 @@ const inspect = (host: Host) =>
     }),
   )
 
+const open = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray<string>, options: SessionOptions) {
+  const { cwd } = options
+  const approvals = yield* makeApprovals(host)
+  const launch = { command: "gemini", args, cwd, env: { ...env, ...approvals.env } }
+  const stamp = (sessionId: string) => sessionStamp(host, cwd, sessionId)
+  const connection = yield* connect(profile.title, host, launch)
+  return yield* openSession({ ...profile, ...approvals.profile, stamp }, connection, host, options)
+})
+
 export const gemini = defineEngine({
   id: profile.id,
   title: profile.title,
@@ -37,10 +49,8 @@ export const gemini = defineEngine({
     const args = ["--acp", "--approval-mode", "default", ...(skip_trust ? ["--skip-trust"] : [])]
     const home = geminiFolder(host)
     return Effect.succeed({
-      ...makeDriver(host, { command: "gemini", args, env }, (cwd) => ({
-        ...profile,
-        stamp: (sessionId) => sessionStamp(host, cwd, sessionId),
-      })),
+      ...makeDriver(host, { command: "gemini", args, env }, profile),
+      open: (options) => open(host, args, options),
       defaults: { model },
       sessions: (cwd, limit) => storedSessions(host, cwd, limit),
       inspect: inspect(host),

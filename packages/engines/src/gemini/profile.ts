@@ -6,8 +6,8 @@ import type { Update } from "../acp/schema.ts"
 import { approvalOf, describeCall } from "../acp/tools.ts"
 
 /**
- * Above `plan`, Gemini asks and we decide. Its own `autoEdit` and `yolo` fail in an untrusted folder, and would not
- * ask about git hooks or a guarded folder. Its policies deny before anything is asked, so they hold at every level.
+ * Above `plan`, we decide. Gemini's own `autoEdit` and `yolo` fail in an untrusted folder, and would not ask about git
+ * hooks or a private path.
  */
 const MODES: Profile["modes"] = {
   plan: ["plan"],

@@ -1,9 +1,9 @@
 import { type EngineCommand, type Model, realLocation, type StoredSession, withoutBriefing } from "@untether/core"
-import { Effect } from "effect"
+import { Effect, Schema } from "effect"
 import { refused } from "../acp/connection.ts"
 import { listSessions, sessionGone } from "../acp/stored.ts"
 import type { Api } from "./api.ts"
-import { GATE } from "./plugin.ts"
+import { MARKER } from "./plugin.ts"
 import { Agents, Commands, Config, Messages, Providers, SessionInfo } from "./schema.ts"
 import { type Server, TITLE } from "./server.ts"
 
@@ -13,7 +13,7 @@ const UNTITLED = /^New session - \d{4}-/
 /** The agents that a session may work as, the user's default first. Fails unless every agent is made to ask. */
 const workingAgents = Effect.fnUntraced(function* (api: Api, cwd: string) {
   const agents = yield* api.get("/agent", cwd, Agents)
-  if (!agents.every((agent) => agent.permission.some(({ permission }) => permission === GATE)))
+  if (!agents.every((agent) => agent.permission.some(({ permission }) => permission === MARKER)))
     return yield* refused(
       "OpenCode did not load the plugin that makes it ask before acting. Unset `OPENCODE_PURE` or update OpenCode, then try again.",
     )
@@ -43,6 +43,13 @@ export const survey = (api: Api, cwd: string) =>
       ]),
     },
     { concurrency: "unbounded" },
+  )
+
+/** The built-in tools that one of the user's own has taken the place of. OpenCode lists those twice. */
+export const replacedTools = (api: Api, cwd: string): Effect.Effect<ReadonlyArray<string>> =>
+  api.get("/experimental/tool/ids", cwd, Schema.Array(Schema.String)).pipe(
+    Effect.map((ids) => ids.filter((id, index) => ids.indexOf(id) < index)),
+    Effect.orElseSucceed(() => []),
   )
 
 /** Over ACP a missing session is a vague error, and one from elsewhere quietly works in its first directory. */

@@ -1,14 +1,5 @@
-import {
-  type Driver,
-  type DriverSession,
-  defineEngine,
-  type Host,
-  Level,
-  type SessionOptions,
-  type Settings,
-} from "@untether/core"
-import { Effect, Schema, Stream } from "effect"
-import { refused } from "../acp/connection.ts"
+import { type Driver, type DriverSession, defineEngine, type Host, Level, type SessionOptions } from "@untether/core"
+import { Effect, Schema } from "effect"
 import type { Profile } from "../acp/profile.ts"
 import { openSession } from "../acp/session.ts"
 import { setting } from "../fields.ts"
@@ -30,10 +21,8 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
   full: working,
 })
 
-const withholdsAllowRules = ({ level, strict }: Settings) => level === "plan" || (level === "ask" && strict === true)
-
 const open = Effect.fnUntraced(function* (host: Host, server: Server, options: SessionOptions) {
-  const { cwd, resume, settings: opening } = options
+  const { cwd, resume } = options
   const { agents, models, commands } = yield* survey(server.api, cwd)
   if (resume !== undefined) yield* checkResumable(server.api, cwd, resume)
   const profile: Profile = {
@@ -46,22 +35,10 @@ const open = Effect.fnUntraced(function* (host: Host, server: Server, options: S
     passes: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
     normalise,
     describe,
-    sideChannel: sideChannel(server, cwd),
+    sideChannel: sideChannel(server, cwd, host.home),
   }
   const session = yield* openSession(profile, server.connection, host, options)
-  const tooLoose = (settings: Settings) => withholdsAllowRules(settings) && !withholdsAllowRules(opening)
-  return {
-    ...session,
-    run: (prompt, settings = opening) =>
-      tooLoose(settings)
-        ? Stream.fail(
-            refused(`This OpenCode session was opened for more than ${settings.level}. Resume it at that level.`),
-          )
-        : session.run(prompt, settings),
-    reusable: (settings) =>
-      withholdsAllowRules(settings) === withholdsAllowRules(opening) ? session.reusable() : Effect.succeed(false),
-    commands: Effect.succeed(commands),
-  } satisfies DriverSession
+  return { ...session, commands: Effect.succeed(commands) } satisfies DriverSession
 })
 
 /** Set to reach a cloud's own models, which take more than a key. */
@@ -98,10 +75,7 @@ export const opencode = defineEngine({
   make: Effect.fnUntraced(function* ({ model }, host) {
     const serverFor = yield* makeServers(host)
     return {
-      open: (options) =>
-        Effect.flatMap(serverFor(options.cwd, withholdsAllowRules(options.settings)), (server) =>
-          open(host, server, options),
-        ),
+      open: (options) => Effect.flatMap(serverFor(options.cwd), (server) => open(host, server, options)),
       defaults: { model },
       sessions: (cwd, limit) =>
         Effect.scoped(Effect.flatMap(serverFor(cwd), (server) => sessionsIn(server, cwd, limit))),

@@ -1,49 +1,71 @@
+import { GATE_CLIENT } from "../gate.ts"
+
 /** The rule whose presence shows that the plugin has done its work. */
-export const GATE = "bash*"
+export const MARKER = "bash*"
 
 /**
- * A plugin that makes OpenCode ask, so that we can decide. Its last matching rule wins, and config that we pass in
- * comes after the user's, which would turn their denials into questions. A plugin can put our rules first instead,
- * for every agent and subagent. The keys end in `*` so that they never merge with the user's own.
+ * Runs inside OpenCode, and leaves every decision to us. It puts each tool call to the gate, with the user's own rules.
+ *
+ * It also makes OpenCode ask about every command and edit that those rules do not deny. The last matching rule wins,
+ * and config that we pass in comes after the user's, which would turn their denials into questions. A plugin can put
+ * our rules first instead. Their keys end in `*` so that they never merge with the user's own.
  */
 export const PLUGIN = `
-const HARMLESS = ["read", "grep", "glob", "list", "lsp", "skill", "task", "todowrite", "question", "websearch"]
-const PATHS = ["edit", "external_directory"]
+const send = ${GATE_CLIENT}
 const all = (names, action) => names.map((name) => [name, action])
+const patternsOf = (rule) => Object.entries(typeof rule === "string" ? { "*": rule } : rule)
+const listed = (rules = {}) =>
+  Object.entries(rules).flatMap(([name, rule]) => patternsOf(rule).map(([pattern, action]) => ({ name, pattern, action })))
+
+const tighten = (rules = {}) =>
+  Object.entries(rules).flatMap(([name, rule]) => {
+    // Reading stays allowed, and our rules move to after this one.
+    if (name === "*" && rule === "allow") return [[name, rule], ...all(["bash**", "edit**", "external_directory**"], "ask")]
+    if (!/^(bash|edit)$|[*?]/.test(name)) return [[name, rule]]
+    return [[name, Object.fromEntries(patternsOf(rule).map(([each, action]) => [each, action === "allow" ? "ask" : action]))]]
+  })
 
 export default {
   id: "untether",
-  server: async (_input, { withholdAllowRules }) => ({
-    config: async (config) => {
-      const mcp = Object.keys(config.mcp ?? {}).map((name) => name.replace(/[^\\w-]/g, "_") + "_**")
-      const gates = all(["${GATE}", "edit*", "webfetch*", ...mcp], "ask")
-      const withheld = (name, pattern) =>
-        !HARMLESS.includes(name) &&
-        (withholdAllowRules || PATHS.includes(name) || name === "*" || (name === "bash" && pattern === "*"))
-      const tighten = (rules = {}) =>
-        Object.entries(rules).flatMap(([name, rule]) => {
-          // Reading stays allowed, and the gates move to after this rule.
-          if (name === "*" && rule === "allow")
-            return [[name, rule], ...[...gates, ["external_directory*", "ask"]].map(([gate, ask]) => [gate + "*", ask])]
-          const patterns = Object.entries(typeof rule === "string" ? { "*": rule } : rule)
-          const held = patterns.map(([each, action]) => [each, action === "allow" && withheld(name, each) ? "ask" : action])
-          return [[name, Object.fromEntries(held)]]
-        })
-
-      config.permission = Object.fromEntries([...gates, ...tighten(config.permission)])
-      config.agent = { plan: {}, explore: {}, ...config.agent }
-      // The gates come after the bans that these two are born with.
-      const bans = { plan: ["edit***"], explore: ["edit***", ...mcp.map((gate) => gate + "**")] }
-      for (const [name, agent] of Object.entries(config.agent))
-        agent.permission = Object.fromEntries([...tighten(agent.permission), ...all(bans[name] ?? [], "deny")])
-      config.experimental = { ...config.experimental, continue_loop_on_deny: true }
-    },
-    // With the password, a command could answer its own agent's requests.
-    "shell.env": async (_call, shell) => {
-      shell.env.OPENCODE_SERVER_PASSWORD = ""
-      // That setting was meant for OpenCode's own npm, not the project's.
-      shell.env.npm_config_fetch_retries = ""
-    },
-  }),
+  server: async ({ directory }, { gate }) => {
+    const agentOfSession = new Map()
+    const rulesOfAgent = new Map()
+    let sharedRules = []
+    const check = async (call) => {
+      const refusal = await send(gate, { ...call, directory })
+      if (refusal !== "") throw new Error(refusal)
+    }
+    return {
+      config: async (config) => {
+        sharedRules = listed(config.permission)
+        config.permission = Object.fromEntries([...all(["${MARKER}", "edit*"], "ask"), ...tighten(config.permission)])
+        config.agent = { plan: {}, explore: {}, ...config.agent }
+        for (const [name, agent] of Object.entries(config.agent)) {
+          rulesOfAgent.set(agent.name ?? name, listed(agent.permission))
+          // Our rules come after the ban that these two are born with.
+          const ban = name === "plan" || name === "explore" ? [["edit***", "deny"]] : []
+          agent.permission = Object.fromEntries([...tighten(agent.permission), ...ban])
+        }
+        config.experimental = { ...config.experimental, continue_loop_on_deny: true }
+      },
+      // An "@file" in a subagent's task is read without any tool call.
+      "chat.message": async ({ sessionID }, { message, parts }) => {
+        agentOfSession.set(sessionID, message.agent)
+        const urls = parts.flatMap(({ url }) => (url?.startsWith("file:") ? [url] : []))
+        if (urls.length > 0) await check({ stage: "attach", sessionID, urls })
+      },
+      "tool.execute.before": ({ tool, sessionID, callID }, { args }) => {
+        const rules = [...sharedRules, ...(rulesOfAgent.get(agentOfSession.get(sessionID)) ?? [])]
+        return check({ stage: "call", sessionID, callID, tool, args, rules })
+      },
+      "shell.env": async ({ sessionID, callID }, shell) => {
+        if (callID) await check({ stage: "spawn", sessionID, callID })
+        // With the password, a command could answer its own agent's requests.
+        shell.env.OPENCODE_SERVER_PASSWORD = ""
+        // That setting was meant for OpenCode's own npm, not the project's.
+        shell.env.npm_config_fetch_retries = ""
+      },
+    }
+  },
 }
 `

@@ -21,7 +21,7 @@ export const Providers = Schema.Struct({
     }),
   ),
 })
-export const SessionInfo = Schema.Struct({ directory: Schema.String })
+export const SessionInfo = Schema.Struct({ directory: Schema.String, parentID: Text })
 export const Messages = Schema.Array(Schema.Struct({ parts: Schema.Array(Schema.Struct({ text: Text })) }))
 
 const asked = { id: Schema.String, sessionID: Schema.String }
@@ -47,10 +47,10 @@ const Step = Schema.Struct({
 })
 export type Step = typeof Step.Type
 
-const ToolPart = Schema.Struct({
+const EndedCall = Schema.Struct({
   type: Schema.Literal("tool"),
   callID: Schema.String,
-  state: Schema.Struct({ status: Schema.String, input: Schema.Unknown }),
+  state: Schema.Struct({ status: Schema.Literal("completed", "error") }),
 })
 
 const event = <const Types extends ReadonlyArray<string>, A, I>(types: Types, properties: Schema.Schema<A, I>) =>
@@ -80,7 +80,7 @@ const Payload = Schema.Union(
   event(
     ["message.part.updated"],
     about({
-      part: Schema.Union(Step, ToolPart),
+      part: Schema.Union(Step, EndedCall),
     }),
   ),
 )
@@ -88,3 +88,22 @@ const Payload = Schema.Union(
 /** The events that we use, in the forms that we use: a session only if it is a subagent's, a message if it is a summary. */
 export const ServerEvent = Schema.Struct({ directory: Schema.String, payload: Payload })
 export type ServerEvent = typeof ServerEvent.Type
+
+const Rule = Schema.Struct({
+  name: Schema.String,
+  pattern: Schema.String,
+  action: Schema.Literal("allow", "ask", "deny"),
+})
+export type Rule = typeof Rule.Type
+
+const stage = <const Stage extends string, Fields extends Schema.Struct.Fields>(name: Stage, fields: Fields) =>
+  about({ stage: Schema.Literal(name), directory: Schema.String, ...fields })
+
+/** What our plugin puts to the gate: a tool call, a shell that is about to start, or files attached to a message. */
+export const Hook = Schema.Union(
+  stage("call", { callID: Schema.String, tool: Schema.String, args: Schema.Unknown, rules: Schema.Array(Rule) }),
+  stage("spawn", { callID: Schema.String }),
+  stage("attach", { urls: Schema.Array(Schema.String) }),
+)
+export type Hook = typeof Hook.Type
+export type HookCall = Extract<Hook, { stage: "call" }>

@@ -1,13 +1,13 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises"
-import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { capture, consume, type EngineError, type Host } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect, refused } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
+import { installModule } from "../install.ts"
 import { versionIn } from "../output.ts"
 import { type Api, LOOPBACK, makeApi, USER } from "./api.ts"
+import { type Hooks, makeHooks } from "./hooks.ts"
 import { PLUGIN } from "./plugin.ts"
 import type { ServerEvent } from "./schema.ts"
 
@@ -16,11 +16,12 @@ export const INSTALL = "npm install -g opencode-ai"
 
 type Listener = (event: ServerEvent) => Effect.Effect<void>
 
-/** One `opencode acp` process, with both ways of talking to it. */
+/** One `opencode acp` process, with each way of talking to it. */
 export interface Server {
   readonly connection: Connection
   readonly api: Api
   readonly listen: (listener: Listener) => Effect.Effect<void, never, Scope.Scope>
+  readonly answerHooks: Hooks["answer"]
 }
 
 /** The installed version, unless it is one that we cannot drive. */
@@ -34,25 +35,21 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   return version
 })
 
-const writePlugin = Effect.gen(function* () {
-  const folder = yield* Effect.acquireRelease(
-    Effect.promise(() => mkdtemp(join(tmpdir(), "untether-opencode-"))),
-    (made) => Effect.promise(() => rm(made, { recursive: true, force: true })),
-  )
-  const file = join(folder, "untether.mjs")
-  yield* Effect.promise(() => writeFile(file, PLUGIN))
-  return pathToFileURL(file).href
-})
+export const configFolder = ({ env, home }: Host): string =>
+  join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode")
 
 const InlineConfig = Schema.parseJson(
   Schema.Struct({ plugin: Schema.optional(Schema.Array(Schema.Unknown)) }, keyed(Schema.Unknown)),
 )
 
-const environment = Effect.fnUntraced(function* ({ env }: Host, { password }: Api, withholdAllowRules: boolean) {
+const environment = Effect.fnUntraced(function* (host: Host, { password }: Api, gate: string) {
+  const { env } = host
   const given = yield* Effect.mapError(Schema.decode(InlineConfig)(env.OPENCODE_CONFIG_CONTENT || "{}"), () =>
     refused("`OPENCODE_CONFIG_CONTENT` is not a plain JSON object. Correct or unset it, then restart untether."),
   )
-  const plugin = [...(given.plugin ?? []), [yield* writePlugin, { withholdAllowRules }]]
+  // Ours comes last, so it sees a call as the user's own plugins have left it.
+  const ours = pathToFileURL(yield* installModule(configFolder(host), PLUGIN)).href
+  const plugin = [...(given.plugin ?? []), [ours, { gate }]]
   // OpenCode's ACP side is itself a client of the port.
   const direct = [env.no_proxy ?? env.NO_PROXY, LOOPBACK].filter(Boolean).join()
   return {
@@ -69,10 +66,10 @@ const environment = Effect.fnUntraced(function* ({ env }: Host, { password }: Ap
 
 export const startServer = Effect.fnUntraced(function* (
   host: Host,
-  withholdAllowRules: boolean,
 ): Effect.fn.Return<Server, EngineError, Scope.Scope> {
   const api = yield* makeApi
-  const env = yield* environment(host, api, withholdAllowRules)
+  const hooks = yield* makeHooks(api)
+  const env = yield* environment(host, api, hooks.address)
   const args = ["acp", "--hostname", LOOPBACK, "--port", String(api.port), "--mdns=false"]
   const life = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
   const connection = yield* Scope.extend(connect(TITLE, host, { command: "opencode", args, cwd: host.home, env }), life)
@@ -90,5 +87,5 @@ export const startServer = Effect.fnUntraced(function* (
       Effect.sync(() => void listeners.add(listener)),
       () => Effect.sync(() => listeners.delete(listener)),
     )
-  return { connection, api, listen }
+  return { connection, api, listen, answerHooks: hooks.answer }
 })

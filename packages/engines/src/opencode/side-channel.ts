@@ -1,10 +1,10 @@
 import type { Usage } from "@untether/core"
 import { Effect } from "effect"
 import type { Conversation, SideChannel } from "../acp/profile.ts"
-import type { Answer } from "../acp/requests.ts"
-import type { PermissionAsked, ServerEvent, Step } from "./schema.ts"
+import { makeApprovals } from "./approvals.ts"
+import { replacedTools } from "./directory.ts"
+import type { ServerEvent, Step } from "./schema.ts"
 import type { Server } from "./server.ts"
-import { approvalOf } from "./tools.ts"
 
 /** The last events are sent before the prompt's response, but by another way. This is for when none comes. */
 const STRAGGLERS = "2 seconds"
@@ -20,28 +20,14 @@ const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
  * What ACP leaves out, from OpenCode's port: questions, retries, summaries and the turn's own cost. Approvals all go
  * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
  */
-export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd: string) =>
+export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, home: string) =>
   Effect.fnUntraced(function* ({ sessionId, requests, report, insist, guard }: Conversation) {
     const family = new Set([sessionId])
     const idle = yield* Effect.makeLatch(true)
-    const running = new Map<string, { input?: unknown; approved?: string }>()
+    const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)))
     let summaries = new Set<string>()
     let usage: Usage = {}
     let notices = 0
-
-    const onPermission = (asked: PermissionAsked, directory: string) => {
-      const call = running.get(asked.tool?.callID ?? "")
-      const approval = { ...approvalOf(asked, cwd, call?.input), subagent: asked.sessionID !== sessionId }
-      const post = (body: object) => api.post(`/permission/${asked.id}/reply`, directory, body)
-      const answer: Answer = (reply) => {
-        if (reply?._tag !== "Approve")
-          return post({ reply: "reject", message: reply?._tag === "Deny" ? reply.reason : undefined })
-        if (call && approval.access === "command") call.approved = approval.subject
-        return post({ reply: "once" })
-      }
-      // A command that reaches outside the project is asked about twice.
-      return call?.approved === approval.subject ? post({ reply: "once" }) : requests.raise(asked.id, approval, answer)
-    }
 
     const onEvent = ({ directory, payload: { type, properties } }: ServerEvent): Effect.Effect<void> => {
       if ((type === "session.created" || type === "session.updated") && family.has(properties.info.parentID))
@@ -49,7 +35,9 @@ export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd
       if (!family.has(properties.sessionID)) return Effect.void
       switch (type) {
         case "permission.asked":
-          return onPermission(properties, directory)
+          return approvals.onRequest(properties, (body) =>
+            api.post(`/permission/${properties.id}/reply`, directory, body),
+          )
         case "question.asked": {
           const questions = properties.questions.map(({ question, ...rest }) => ({ text: question, ...rest }))
           return requests.raise(properties.id, { kind: "question", questions }, (reply) =>
@@ -81,9 +69,7 @@ export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd
             usage = withStep(usage, part)
             return report("usage", { kind: "usage", usage })
           }
-          if (part.state.status === "completed" || part.state.status === "error") running.delete(part.callID)
-          else running.set(part.callID, Object.assign(running.get(part.callID) ?? {}, { input: part.state.input }))
-          return Effect.void
+          return Effect.sync(() => approvals.onCallEnded(properties.sessionID, part.callID))
         }
         default:
           return Effect.void
@@ -91,11 +77,11 @@ export const sideChannel = ({ api, listen }: Pick<Server, "api" | "listen">, cwd
     }
 
     yield* listen(guard(onEvent))
+    yield* answerHooks(sessionId, approvals.onHook)
     return {
       beginTurn: Effect.suspend(() => {
         usage = {}
         summaries = new Set()
-        running.clear()
         return idle.close
       }),
       endTurn: (ranToItsEnd) =>

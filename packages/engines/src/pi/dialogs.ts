@@ -1,9 +1,11 @@
-import type { Reply, Request, Settings } from "@untether/core"
+import { type Bounds, type Reply, type Request, type Settings, toAsk } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
+import { declined } from "../refusal.ts"
 import { MARK } from "./extension.ts"
-import { briefing, PLANNING, verdict } from "./levels.ts"
+import { briefing, PLANNING } from "./levels.ts"
+import type { Place } from "./paths.ts"
 import { Call, type UiRequest } from "./schema.ts"
-import { approvalOf, type Place, withDiff } from "./tools.ts"
+import { approvalOf, withDiff } from "./tools.ts"
 
 export type Answer = { readonly value: string } | { readonly confirmed: boolean } | { readonly cancelled: true }
 
@@ -31,9 +33,6 @@ const foreign = ({ method, title, message, options = [] }: UiRequest): Asked => 
   }
 }
 
-// The word "allow" lets a call through, so a reason never stands alone.
-const refusal = (reply: Reply) => `The user declined. ${(reply._tag === "Deny" && reply.reason) || ""}`.trim()
-
 const decodeCall = Schema.decodeOption(Call)
 
 /** Answers a dialog at once where the settings decide it, and otherwise says what to ask. */
@@ -41,6 +40,7 @@ export const consider = Effect.fnUntraced(function* (
   dialog: UiRequest,
   settings: Settings,
   place: Place,
+  bounds: Bounds,
 ): Effect.fn.Return<Answer | Asked> {
   if (!dialog.title?.startsWith(MARK)) return foreign(dialog)
   const call = Option.getOrUndefined(decodeCall(dialog.title.slice(MARK.length)))
@@ -52,14 +52,15 @@ export const consider = Effect.fnUntraced(function* (
       questions.map(({ text }, index) => `${text} ${answers[index]?.join(", ") || "(no answer)"}`).join("\n")
     return {
       request: { kind: "question", questions },
-      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : refusal(reply) }),
+      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : declined(reply) }),
     }
   }
-  const approval = approvalOf(call.tool, call.input, place)
-  const decided = yield* verdict(approval, { ...settings, ...place })
-  if (decided !== "ask") return { value: decided === "allow" ? "allow" : PLANNING }
+  const approval = yield* toAsk(yield* approvalOf(call, place), bounds)
+  if (!approval) return { value: "allow" }
+  // Pi has no plan mode of its own.
+  if (settings.level === "plan" && approval.access !== "read") return { value: PLANNING }
   return {
     request: yield* withDiff(approval, call.input),
-    answer: (reply) => ({ value: reply._tag === "Approve" ? "allow" : refusal(reply) }),
+    answer: (reply) => ({ value: reply._tag === "Approve" ? "allow" : declined(reply) }),
   }
 })

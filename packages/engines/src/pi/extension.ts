@@ -1,9 +1,3 @@
-import { createHash, randomUUID } from "node:crypto"
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises"
-import { dirname, join } from "node:path"
-import { EngineError } from "@untether/core"
-import { Effect } from "effect"
-
 /** Tells our extension's dialogs from those of the user's own. */
 export const MARK = "untether:"
 
@@ -29,7 +23,7 @@ const QUESTION_TOOL = {
  * Runs inside Pi, and leaves every decision to us. It is text so that it survives bundling, and imports nothing so
  * that Pi need not compile it. A dialog without `signal` would hang an abort.
  */
-const SOURCE = `export default (pi) => {
+export const EXTENSION = `export default (pi) => {
   const ask = (ctx, call) => ctx.ui.input("${MARK}" + JSON.stringify(call), undefined, { signal: ctx.signal })
 
   pi.on("session_start", (_event, ctx) => {
@@ -59,29 +53,9 @@ const SOURCE = `export default (pi) => {
 
   pi.on("tool_call", async ({ toolName, input }, ctx) => {
     if (toolName === "question") return
-    const answer = await ask(ctx, { type: "approval", tool: toolName, input })
+    const source = pi.getAllTools().find((tool) => tool.name === toolName)?.sourceInfo?.source
+    const answer = await ask(ctx, { type: "approval", tool: toolName, input, custom: source !== "builtin" })
     if (answer !== "allow") return { block: true, reason: answer ?? "Not approved." }
   })
 }
 `
-
-/** Whoever can write in Pi's own folder can already give it extensions, which is not so of a temporary one. */
-export const extensionPath = (agentDir: string) =>
-  join(agentDir, "untether", `${createHash("sha256").update(SOURCE).digest("hex").slice(0, 12)}.mjs`)
-
-/** Makes sure, just before Pi loads it, that the file holds our extension and nothing else. */
-export const installExtension = (path: string): Effect.Effect<void, EngineError> =>
-  Effect.tryPromise({
-    try: async () => {
-      if ((await readFile(path, "utf8").catch(() => undefined)) === SOURCE) return
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-      const draft = `${path}.${randomUUID()}`
-      await writeFile(draft, SOURCE, { mode: 0o400 })
-      await rename(draft, path)
-    },
-    catch: (error) =>
-      new EngineError({
-        kind: "other",
-        message: `Pi's approval extension could not be written (${error}). Make \`${dirname(path)}\` writable.`,
-      }),
-  })

@@ -71,7 +71,7 @@ export type PiEvent = typeof PiEvent.Type
 export const Call = Schema.parseJson(
   Schema.Union(
     event("briefing", {}),
-    event("approval", { tool: Schema.String, input: ToolInput }),
+    event("approval", { tool: Schema.String, input: ToolInput, custom: Schema.optional(Schema.Boolean) }),
     event("question", {
       questions: Schema.Array(
         Schema.Struct({

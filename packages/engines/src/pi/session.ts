@@ -1,5 +1,5 @@
-import { dirname } from "node:path"
 import {
+  boundsOf,
   type DriverSession,
   EngineError,
   fingerprint,
@@ -12,8 +12,9 @@ import {
   type Settings,
 } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
+import { installModule } from "../install.ts"
 import { type Answer, type Asked, CANCELLED, consider, isDialog } from "./dialogs.ts"
-import { extensionPath, installExtension, MARK } from "./extension.ts"
+import { EXTENSION, MARK } from "./extension.ts"
 import { agentDir } from "./files.ts"
 import { makeTuner, nameOf } from "./models.ts"
 import type { Options } from "./options.ts"
@@ -42,15 +43,14 @@ const decodeHello = Schema.decodeUnknownOption(Hello)
 export const openSession = Effect.fnUntraced(function* (host: Host, options: Options, session: SessionOptions) {
   const { cwd, resume, fork } = session
   if (resume?.startsWith("-")) return yield* sessionGone()
-  const extension = extensionPath(agentDir(host, options))
-  yield* installExtension(extension)
+  const install = installModule(agentDir(host, options), EXTENSION)
+  const extension = yield* install
   const from = resume ? [fork ? "--fork" : "--session", resume] : []
   const args = ["--mode", "rpc", "-e", extension, ...from, ...options.extra_args]
   const child = yield* host.spawn({ command: "pi", args, cwd })
 
   const turns = yield* makeTurns("pi")
   const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  const place = { cwd, home: host.home, guarded: [...host.guarded, dirname(extension)] }
   const open = new Map<string, Asked>()
   let settings = session.settings
   let hello: Hello | undefined
@@ -68,7 +68,9 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   const abort = Effect.zipRight(child.send({ type: "clear_queue" }), child.send({ type: "abort" }))
 
   const onDialog = Effect.fnUntraced(function* (dialog: UiRequest) {
-    const outcome = identity && !turn?.cancelled ? yield* consider(dialog, settings, place) : CANCELLED
+    const place = { cwd: hello?.cwd ?? cwd, home: host.home }
+    const bounds = boundsOf(host, cwd, settings)
+    const outcome = identity && !turn?.cancelled ? yield* consider(dialog, settings, place, bounds) : CANCELLED
     if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
     open.set(dialog.id, outcome)
     yield* turns.emit([events.begin(dialog.id, outcome.request)])
@@ -121,7 +123,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   const reloadIfStale = Effect.gen(function* () {
     if ((yield* fingerprint(file)) === written) return
     hello = identity = undefined
-    yield* installExtension(extension)
+    yield* install
     yield* rpc.request("switch_session", { sessionPath: file[0] }, Switched)
     loaded = yield* takeStock(true)
   })

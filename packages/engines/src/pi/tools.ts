@@ -1,20 +1,24 @@
-import { resolve } from "node:path"
-import { fileURLToPath } from "node:url"
-import { type ActionDetail, type Approval, isInside } from "@untether/core"
+import type { ActionDetail, Approval } from "@untether/core"
 import { Effect, Option, Predicate, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
-import { expandHome } from "./files.ts"
+import { type Place, pathsMeant } from "./paths.ts"
 import type { ToolInput } from "./schema.ts"
 
-const ACCESS = new Map<string, Approval["access"]>([
-  ["bash", "command"],
-  ["write", "edit"],
-  ["edit", "edit"],
-  ["read", "read"],
-  ["grep", "read"],
-  ["find", "read"],
-  ["ls", "read"],
-  ["tool_search", "read"],
+interface BuiltIn {
+  readonly access: Approval["access"]
+  readonly fields: ReadonlyArray<string>
+  readonly search?: boolean
+}
+
+const BUILT_IN = new Map<string, BuiltIn>([
+  ["bash", { access: "command", fields: ["command", "timeout"] }],
+  ["write", { access: "edit", fields: ["path", "content"] }],
+  ["edit", { access: "edit", fields: ["path", "edits"] }],
+  ["read", { access: "read", fields: ["path", "offset", "limit"] }],
+  ["grep", { access: "read", fields: "pattern path glob ignoreCase literal context limit".split(" "), search: true }],
+  ["find", { access: "read", fields: ["pattern", "path", "limit"], search: true }],
+  ["ls", { access: "read", fields: ["path", "limit"] }],
+  ["tool_search", { access: "read", fields: ["query", "limit"] }],
 ])
 
 const word = (value: unknown) => (Predicate.isString(value) ? value : undefined)
@@ -23,34 +27,34 @@ const word = (value: unknown) => (Predicate.isString(value) ? value : undefined)
 export const detailOf = (tool: string, input: ToolInput): ActionDetail => {
   const [command, path] = [word(input.command), word(input.path)]
   if (tool === "bash" && command !== undefined) return { kind: "command", command }
-  if (ACCESS.get(tool) === "edit" && path !== undefined)
+  if (BUILT_IN.get(tool)?.access === "edit" && path !== undefined)
     return { kind: "files", changes: [{ path, change: tool === "write" ? "add" : "update" }] }
   return { kind: "tool", name: tool, target: word(input.pattern) ?? path, mcp: tool.startsWith("mcp__") }
 }
 
-export interface Place {
-  readonly cwd: string
-  readonly home: string
-  readonly guarded: ReadonlyArray<string>
+interface ToolCall {
+  readonly tool: string
+  readonly input: ToolInput
+  /** The tool comes from an extension, even if it has a built-in one's name. */
+  readonly custom?: boolean | undefined
 }
 
-/** Where Pi takes a path to lead. */
-const locate = Option.liftThrowable((path: string, { cwd, home }: Place) =>
-  resolve(cwd, path.startsWith("file://") ? fileURLToPath(path) : expandHome(path, home)),
-)
-
-export const approvalOf = (tool: string, input: ToolInput, place: Place): Approval => {
-  const access = ACCESS.get(tool)
+export const approvalOf = Effect.fnUntraced(function* (
+  { tool, input, custom }: ToolCall,
+  place: Place,
+): Effect.fn.Return<Approval> {
+  const inFull: Approval = { kind: "approval", tool, access: "other", subject: JSON.stringify(input, undefined, 2) }
+  const builtIn = BUILT_IN.get(tool)
+  // Most replacements only change how a tool is drawn. One with other fields may take its paths from them.
+  if (!builtIn || (custom && Object.keys(input).some((name) => !builtIn.fields.includes(name)))) return inFull
+  const { access, search } = builtIn
   const command = word(input.command)
-  if (access === "command" && command !== undefined) return { kind: "approval", tool, access, subject: command }
-  const path = Option.getOrUndefined(locate(word(input.path) ?? ".", place))
-  if (path === undefined || (access !== "edit" && access !== "read"))
-    return { kind: "approval", tool, access: "other", subject: JSON.stringify(input, undefined, 2) }
-  // A search reads all that lies below where it starts.
-  const below = tool === "grep" ? place.guarded.filter((folder) => folder !== path && isInside(path, folder)) : []
-  const paths = [path, ...below]
-  return { kind: "approval", tool, access, subject: paths.join("\n"), paths }
-}
+  if (access === "command") return command === undefined ? inFull : { ...inFull, access, subject: command }
+  return Option.match(yield* Effect.option(pathsMeant(word(input.path) ?? ".", place)), {
+    onNone: () => inFull,
+    onSome: (paths) => ({ ...inFull, access, subject: paths.join("\n"), paths, search }),
+  })
+})
 
 const isEdits = Schema.is(Schema.Array(Schema.Struct({ oldText: Schema.String, newText: Schema.String })))
 

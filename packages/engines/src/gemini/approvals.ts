@@ -1,0 +1,52 @@
+import { pathToFileURL } from "node:url"
+import { type Host, holdsPrivate, placesOf } from "@untether/core"
+import { Effect, Schema } from "effect"
+import { refused } from "../acp/connection.ts"
+import type { Profile } from "../acp/profile.ts"
+import type { Requests } from "../acp/requests.ts"
+import { makeGate } from "../gate.ts"
+import { installModule } from "../install.ts"
+import { declined } from "../refusal.ts"
+import { approvalOfCall, Call, isAllowedByUser } from "./calls.ts"
+import { GATE_VARIABLE, PRELOAD } from "./preload.ts"
+import { geminiFolder } from "./sessions.ts"
+
+const Hook = Schema.Union(Schema.Struct({ type: Schema.Literal("hello") }), Call)
+
+const UNWATCHED =
+  "untether cannot check this Gemini CLI's reads or the commands that it deems safe, as happens in a container or with a build that is not npm's."
+const REMEDY = "Install it with `npm install -g @google/gemini-cli` and run it outside a container"
+
+/** Puts each call of one Gemini process to the policy. Gives the variables to start it with, and its profile's part. */
+export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
+  let greeted = false
+  let requests: Requests | undefined
+
+  const onCall = Effect.fnUntraced(function* (call: Call) {
+    if (call.decision === "deny") return `Tool execution for "${call.tool}" denied by policy.`
+    const approval = yield* approvalOfCall(call)
+    if (!approval) return undefined
+    const decided = requests && (yield* requests.decide(approval, isAllowedByUser(call)))
+    // A reason for the denial goes to Gemini as the next prompt.
+    return decided?.reply?._tag === "Approve" ? undefined : declined(undefined)
+  })
+  const gate = yield* makeGate(Hook, (hook) => {
+    if (hook.type === "call") return onCall(hook)
+    greeted = true
+    return Effect.succeed(undefined)
+  })
+  const preload = pathToFileURL(yield* installModule(geminiFolder(host), PRELOAD)).href
+
+  const profile: Pick<Profile, "attach" | "warning"> = {
+    attach: (given) => {
+      requests = given
+    },
+    warning: Effect.fnUntraced(function* (bounds) {
+      if (greeted) return undefined
+      if (!holdsPrivate(yield* placesOf(bounds))) return `${UNWATCHED} ${REMEDY} to have them checked.`
+      return yield* refused(`${UNWATCHED} This project holds the bot token. ${REMEDY}, or choose another project.`)
+    }),
+  }
+  const NODE_OPTIONS = `${host.env.NODE_OPTIONS ?? ""} --import=${preload}`.trim()
+  return { env: { [GATE_VARIABLE]: gate, NODE_OPTIONS }, profile }
+})
