@@ -3,7 +3,7 @@ import { codeOf } from "../config/config-error.ts"
 
 /** The message is for the chat. The reason is for callers that treat some failures in their own way. */
 export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {
-  reason: Schema.Literal("missing", "refused", "too-large", "not-a-repository", "expired", "failed"),
+  reason: Schema.Literal("missing", "refused", "too-large", "not-a-repository", "expired", "no-room", "failed"),
   message: Schema.String,
 }) {}
 

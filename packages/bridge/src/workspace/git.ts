@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer"
 import { spawn } from "node:child_process"
 import { existsSync, realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
@@ -5,11 +6,12 @@ import { engineEnvironment } from "@untether/core"
 import { Effect } from "effect"
 import { clip } from "../text/format.ts"
 import { type WorkspaceError, workspaceError } from "./error.ts"
+import { decodePath, encodePath } from "./names.ts"
 
 export interface GitOptions {
   readonly env?: Readonly<Record<string, string>>
   readonly config?: Readonly<Record<string, string>>
-  readonly input?: string
+  readonly input?: string | Buffer
   /** Exit codes that are answers rather than failures. */
   readonly accept?: ReadonlyArray<number>
   /** Git is stopped once it has written more than this. */
@@ -58,12 +60,24 @@ const notStarted = (cwd: string, error: Error) =>
     ? workspaceError("failed", `\`git\` could not be started (${error.message}). Check that it is installed.`)
     : noDirectory(cwd)
 
+const merged = (shared: GitOptions, own: GitOptions = {}): GitOptions => ({
+  ...shared,
+  ...own,
+  env: { ...shared.env, ...own.env },
+  config: { ...shared.config, ...own.config },
+})
+
+export const withOptions =
+  (git: Git, shared: GitOptions): Git =>
+  (args, own) =>
+    git(args, merged(shared, own))
+
 /** Runs git in `cwd` for its output. Interrupting waits for it to exit, so that it leaves no lock behind. */
 export const gitIn =
   (cwd: string, shared: GitOptions = {}): Git =>
   (args, own) =>
     Effect.async((resume) => {
-      const options = { ...shared, ...own }
+      const options = merged(shared, own)
       const { input, accept = [], mostBytes = Number.POSITIVE_INFINITY } = options
       const child = spawn("git", args, { cwd, env: environment(options) })
       const closed = new Promise((done) => child.once("close", done))
@@ -93,9 +107,16 @@ export const gitIn =
 export const line = (output: Buffer): string => output.toString().replace(/\n$/, "")
 
 /** The fields of `-z` output. */
-export const fields = (output: Buffer): Array<string> => output.toString().split("\0").slice(0, -1)
+export const fields = (output: Buffer): Array<string> => {
+  if (isUtf8(output)) return output.toString().split("\0").slice(0, -1)
+  const raw = output.toString("latin1").split("\0").slice(0, -1)
+  return raw.map((field) => decodePath(Buffer.from(field, "latin1")))
+}
 
-export const terminated = (values: ReadonlyArray<string>): string => values.map((value) => `${value}\0`).join("")
+const NUL = Buffer.of(0)
+
+export const terminated = (values: ReadonlyArray<string>): Buffer =>
+  Buffer.concat(values.flatMap((value) => [encodePath(value), NUL]))
 
 /** Where one of the repository's own files, such as `index`, is for this worktree. */
 export const gitPath = (git: Git, name: string) =>

@@ -4,6 +4,7 @@ import { clearOutbox, collectOutbox } from "./files/outbox.ts"
 import { save } from "./files/save.ts"
 import { describeDownload, download } from "./files/send.ts"
 import { makeLocks } from "./locks.ts"
+import { withinReach } from "./reach.ts"
 import { makeSnapshots } from "./snapshots/snapshots.ts"
 import { type Checkout, describeRepository, directoryFor, isDirectory } from "./worktrees.ts"
 
@@ -19,6 +20,8 @@ export class Workspace extends Effect.Service<Workspace>()("untether/Workspace",
       isDirectory,
       describeRepository,
       ...(yield* makeSnapshots),
+      /** Which of these files other runs could change. */
+      withinReach,
       /** Writes a stream to a file, whole or not at all, and says where it went. */
       save,
       /** What `download` would send, and under what name. */

@@ -1,14 +1,19 @@
 import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "@effect/vitest"
 import type { ChatMessage } from "@untether/local/memory-chat"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
-import { Deferred, Effect, Fiber, TestClock } from "effect"
+import { Deferred, Effect, Fiber, Schema, TestClock } from "effect"
 import { review } from "../../src/features/review/index.ts"
 import { makeTracker } from "../../src/features/review/tracker.ts"
+import { makeTurns } from "../../src/features/review/turns.ts"
 import { shortPatch, summary } from "../../src/features/review/view.ts"
 import { Router } from "../../src/routing/router.ts"
 import { Run } from "../../src/runs/run.ts"
+import { collection } from "../../src/store/collection.ts"
+import { CacheLimits } from "../../src/workspace/snapshots/cache.ts"
 import { Workspace } from "../../src/workspace/workspace.ts"
+import { formerSnapshot } from "../workspace/former-snapshot.ts"
 import { folderAt } from "../workspace/project.ts"
 
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
@@ -49,7 +54,6 @@ describe("/diff", () => {
 
       expect(labels(yield* ask("thanks"))).toEqual([])
       expect((yield* command("/diff")).text).toContain("changed no files")
-      expect((yield* command("/undo")).text).toContain("nothing to undo")
     }),
   )
 
@@ -82,7 +86,7 @@ describe("/diff", () => {
   it("names renames and binaries, and keeps a long list short", () => {
     const many = Array.from({ length: 30 }, (_, index) => ({ path: `${index}.png`, change: "added" as const }))
     const moved = { path: "b\nc", renamedFrom: "a", change: "renamed", lines: { added: 0, removed: 0 } } as const
-    const diff = { files: [moved, ...many], patch: "", truncated: true, withheld: [] }
+    const diff = { files: [moved, ...many], patch: "", truncated: true, withheld: [], uncompared: [] }
     expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more.*stops early/s)
     expect(shortPatch(diff)).toBeUndefined()
   })
@@ -98,13 +102,14 @@ describe("snapshots", () => {
     const target = yield* bridge.use(Effect.flatMap(Router, (router) => router.here(place)))
     const job = { ...target, id: "run", prompt: { text: "go" } }
     const hooks = yield* bridge.use(Effect.provideService(review, Workspace, workspace))
-    return { tracker, hooks, job, run: new Run("lane", { job, phase: "working", startedAt: 0 }) }
+    const turns = yield* bridge.use(makeTurns(tracker))
+    return { tracker, turns, hooks, job, run: new Run("lane", { job, phase: "working", startedAt: 0 }) }
   })
 
   it.scoped("hold a prompt up for a second at most, and then the commands say why", () =>
     Effect.gen(function* () {
       const asked = yield* Deferred.make<void>()
-      const { tracker, run } = yield* tracked(
+      const { tracker, turns, run } = yield* tracked(
         () => () => Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never),
       )
       const opening = yield* Effect.fork(Effect.flatten(tracker.open(run)))
@@ -112,7 +117,7 @@ describe("snapshots", () => {
       yield* TestClock.adjust("1 second")
       yield* Fiber.join(opening)
       yield* tracker.close(run)
-      expect((yield* Effect.flip(tracker.last({ chat: "1" }))).message).toContain("took too long")
+      expect((yield* turns.last({ chat: "1" })).lack).toContain("took too long")
     }),
   )
 
@@ -121,7 +126,11 @@ describe("snapshots", () => {
       const asked = yield* Deferred.make<void>()
       const stuck = Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never)
       let taken = 0
-      const { hooks, run } = yield* tracked((real) => (path) => (taken++ === 0 ? real.snapshot(path) : stuck))
+      const { hooks, run } = yield* tracked(
+        (real) =>
+          (...args) =>
+            taken++ === 0 ? real.snapshot(...args) : stuck,
+      )
       yield* (yield* hooks.beforeRun?.(run) ?? Effect.void)?.pending ?? Effect.void
       run.activity.count = 1
       const garnish = yield* Effect.fork(hooks.garnish?.(run, { outcome: "done", answer: "" }) ?? Effect.void)
@@ -134,15 +143,21 @@ describe("snapshots", () => {
   it.scoped("are taken once for a turn with no tool, which an unprompted turn still counts as sharing with", () =>
     Effect.gen(function* () {
       let taken = 0
-      const { tracker, run, job } = yield* tracked((real) => (path) => Effect.tap(real.snapshot(path), () => taken++))
-      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(run), tracker.find("1", "run")])
+      const { tracker, turns, run, job } = yield* tracked(
+        (real) =>
+          (...args) =>
+            Effect.tap(real.snapshot(...args), () => taken++),
+      )
+      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(run), turns.find("1", "run")])
       expect(taken).toBe(1)
 
       const unprompted = new Run("other", { ...run.status, job: { ...job, id: "own" } }, true)
       for (const { activity } of [run, unprompted]) activity.count = 1
-      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(unprompted), tracker.close(run)])
-      expect((yield* tracker.find("1", "run")).doubt).toContain("Another run")
-      expect((yield* Effect.flip(tracker.find("1", "own"))).message).toContain("by itself")
+      yield* Effect.flatten(tracker.open(run))
+      folderAt(job.directory).write({ a: "by either" })
+      yield* Effect.all([tracker.close(unprompted), tracker.close(run)])
+      expect((yield* turns.find("1", "run")).doubt).toContain("Another run")
+      expect((yield* turns.find("1", "own")).lack).toContain("by itself")
     }),
   )
 })
@@ -162,7 +177,7 @@ describe("/undo", () => {
       yield* second.crash
       yield* start
       const done = yield* settle(asked, "Undo")
-      expect(done.text).toMatch(/^Undone: 2 files.*c.txt changed since/s)
+      expect(done.text).toMatch(/^Undone: 2 files.*b.txt changed since.*c.txt changed since/s)
       expect(files.contents()).toEqual({ "README.md": "# A project\n", "b.txt": "b", "c.txt": "mine" })
       expect(labels(yield* settle(done, "Redo"))).toEqual([])
       expect(yield* chat.toastFor(yield* chat.tap(asked, "Undo"))).toContain("settled already")
@@ -202,19 +217,172 @@ describe("/undo", () => {
       const config = (root: string) => ({ projects: { inner: { path: join(root, "app", "inner") } } })
       const { ask, command, chat, files, replyTo, offers } = yield* inRepository({ config })
       files.write({ "inner/kept.txt": "kept" })
-      yield* ask("[[write: a.txt | a]]")
+      yield* ask("[[write: inner/a.txt | a]]")
       const asked = yield* command("/undo")
       const other = yield* chat.say("/inner [[write: b.txt | b]] [[ask: Well? | yes]]", { topic: "7" })
       const question = yield* offers(/yes/)
       yield* chat.tap(asked, "Undo")
       yield* chat.waitFor("working in that directory now")
 
-      yield* ask("[[write: c.txt | c]]")
+      const elsewhere = yield* ask("[[write: c.txt | c]]")
+      expect((yield* command("/undo", { replyTo: elsewhere.id })).text).toContain("remove c.txt")
+      yield* ask("[[write: inner/d.txt | d]]")
       yield* chat.tap(question, "yes")
       yield* replyTo(other, FINAL)
       for (const where of [{}, { topic: "7" }]) expect((yield* command("/undo", where)).text).toContain("Another run")
       expect((yield* command("/diff")).text).toContain("may not be its work")
-      expect(files.has("a.txt")).toBe(true)
+      expect(files.has("inner/a.txt")).toBe(true)
+      expect((yield* command("/undo")).text).toContain("remove c.txt")
+    }),
+  )
+
+  it.scoped("works in a project and in its worktree, whatever the other is doing", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, files, replyTo, offers, undo, agent } = yield* inRepository()
+      const topic = { topic: "7" }
+      const sent = yield* chat.say("@fix [[write: b.txt | b]] [[ask: Well? | yes]]", topic)
+      const question = yield* offers(/yes/)
+      expect((yield* command("/undo", { ...topic, replyTo: sent.id })).text).toContain("has not finished")
+      yield* ask("[[write: a.txt | a]]")
+      yield* undo
+      yield* chat.tap(question, "yes")
+      const answer = yield* replyTo(sent, FINAL)
+      expect([files.has("a.txt"), (yield* command("/undo", topic)).text]).toEqual([
+        false,
+        expect.stringContaining("remove b.txt"),
+      ])
+
+      const diff = yield* command("/diff all", { ...topic, replyTo: answer.id })
+      expect(diff.text).toMatch(/^Uncommitted · fix.*b\.txt/s)
+      yield* ask("[[write: c.txt | c]]", { ...topic, replyTo: diff.id })
+      expect([files.has(".worktrees/fix/c.txt"), agent.turns.length]).toEqual([true, 3])
+    }),
+  )
+
+  it.scoped("is not lost to a run beside it that used no tool", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, replyTo, offers } = yield* inRepository()
+      const sent = yield* chat.say("[[write: a.txt | a]] [[ask: Well? | yes]]")
+      const question = yield* offers(/yes/)
+      yield* ask("just asking", { topic: "7" })
+      yield* chat.tap(question, "yes")
+      yield* replyTo(sent, FINAL)
+      expect((yield* command("/undo")).text).toContain("remove a.txt")
+    }),
+  )
+
+  it.scoped("means the turn that it replies to, as /diff does, and otherwise walks back", () =>
+    Effect.gen(function* () {
+      const { ask, command, files, settle, undo } = yield* inRepository()
+      const write = (name: string) => ask(`[[write: ${name} | ${name}]]`)
+      const [one, two] = yield* Effect.all([write("one"), write("two"), write("three"), ask("thanks")])
+      const left = () => ["one", "two", "three"].filter(files.has)
+      const diff = yield* command("/diff", { replyTo: one.id })
+      expect(diff.text).toContain("+one")
+      expect((yield* command("/diff", { replyTo: two.replyTo })).text).toContain("+two")
+      expect((yield* command("/undo", { replyTo: (yield* command("/ping")).id })).text).toContain(
+        "not from a recent turn",
+      )
+      yield* settle(yield* command("/undo", { replyTo: diff.id }), "Undo")
+      expect(left()).toEqual(["two", "three"])
+
+      yield* settle(yield* undo, "Redo")
+      yield* undo
+      expect(left()).toEqual(["two"])
+      yield* undo
+      expect([left(), (yield* command("/undo")).text]).toEqual([[], "There is nothing to undo."])
+    }),
+  )
+
+  it.scoped("says once why a turn cannot be undone, and then goes further back", () =>
+    Effect.gen(function* () {
+      const { ask, command, files } = yield* inRepository()
+      yield* Effect.all([ask("[[write: one | 1]]"), ask("[[write: two | 2]]")])
+      files.commit({ two: "mine" })
+      expect((yield* command("/undo")).text).toMatch(/two changed since.*again to go further back/s)
+      expect((yield* command("/undo")).text).toMatch(/remove one.*Commits stay/s)
+      files.git("switch", "-qc", "release")
+      expect((yield* command("/undo")).text).toContain(
+        "The branch stays: it is release, and was main before that turn.",
+      )
+    }),
+  )
+
+  it.scoped("puts no button that changes files where the one that led to it was", () =>
+    Effect.gen(function* () {
+      const { ask, open, settle, files } = yield* inRepository()
+      const diff = yield* open(yield* ask("[[write: a.txt | a]]"), "Diff")
+      const asked = yield* open(diff, "Undo…")
+      const done = yield* settle(asked, "Undo")
+      expect([diff, asked, done].map(({ buttons }) => buttons.map((row) => row.map(({ label }) => label)))).toEqual([
+        [["Undo…", "All uncommitted"]],
+        [["Keep", "Undo"]],
+        [["Redo", "Diff"]],
+      ])
+      files.write({ "a.txt": "mine" })
+      const refused = yield* settle(done, "Redo")
+      files.remove("a.txt")
+      yield* settle(refused, "Redo")
+      expect(files.contents()["a.txt"]).toBe("a")
+    }),
+  )
+
+  it.scoped("leaves the bridge's and the engines' own state alone when home is the project", () =>
+    Effect.gen(function* () {
+      const env: Record<string, string | undefined> = { ...process.env }
+      const config = (root: string) => {
+        env.HOME = root
+        return { projects: { app: { path: root } } }
+      }
+      const { ask, command, root } = yield* startTestBridge({ config, setup: { env } })
+      yield* makeRepository(root)
+      yield* ask("[[write: note | x]] [[write: .claude/log | hush]] [[write: config/other | hush]]")
+      expect((yield* command("/undo")).text).toMatch(/\n• remove note\n\nNot compared:/)
+      for (const text of ["/diff", "/diff all"]) expect((yield* command(text)).text).not.toContain("+hush")
+    }),
+  )
+
+  it.scoped("says under the answer when there was no room for a snapshot", () =>
+    Effect.gen(function* () {
+      const { ask, command } = yield* Effect.provideService(inRepository(), CacheLimits, { cap: 1, floor: 0 })
+      expect((yield* ask("[[write: a.txt | a]]")).text).toContain("no room for a snapshot")
+      expect((yield* command("/diff")).text).toContain("would have taken the cache")
+    }),
+  )
+
+  it.scoped("works on what 0.1.0 stored, except for the private state in it", () =>
+    Effect.gen(function* () {
+      const env: Record<string, string | undefined> = { ...process.env }
+      const config = (root: string) => {
+        env.CODEX_HOME = join(root, "app", "state")
+        return {}
+      }
+      const { bridge, command, files, root, settle } = yield* inRepository({ config, setup: { env } })
+      files.write({ ".gitignore": "*.log\n", "old.log": "mine" })
+      folderAt(files.at("uploads"))
+      yield* Effect.promise(() => setTimeout(20))
+      const before = formerSnapshot(join(root, "cache"), files)
+      files.write({ "README.md": "new\n", "uploads/a": "a", "made/b": "b", "state/own": "hush", ".gitignore": "" })
+      const after = formerSnapshot(join(root, "cache"), files)
+      yield* bridge.use(
+        Effect.gen(function* () {
+          const stored = (name: string) => collection(name, Schema.Unknown)
+          yield* (yield* stored("review-turns")).set("1", "run", { id: "run", title: "go", engine: "x", before, after })
+          yield* (yield* stored("review-latest")).set("1", "", "run")
+        }),
+      )
+      const diff = (yield* command("/diff")).text
+      expect([diff.includes("+new"), /hush|mine/.test(diff)]).toEqual([true, false])
+      const done = yield* settle(yield* command("/undo"), "Undo")
+      expect(files.contents()).toEqual({
+        ".gitignore": "*.log\n",
+        "README.md": "# A project\n",
+        "old.log": "mine",
+        "state/own": "hush",
+      })
+      expect(files.has("uploads")).toBe(true)
+      yield* settle(done, "Redo")
+      expect(files.contents()).toMatchObject({ "README.md": "new\n", "made/b": "b" })
     }),
   )
 

@@ -2,8 +2,11 @@ import { execFileSync } from "node:child_process"
 import * as fs from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { expect } from "@effect/vitest"
 import { ConfigProvider, Effect, type Scope } from "effect"
 import type { YieldWrap } from "effect/Utils"
+import type { PrivateState } from "../../src/workspace/snapshots/private.ts"
+import type { TurnRequest } from "../../src/workspace/snapshots/snapshots.ts"
 import { Workspace } from "../../src/workspace/workspace.ts"
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" }
@@ -79,13 +82,29 @@ type Step = YieldWrap<Effect.Effect<unknown, unknown, Scope.Scope>>
 export const scenario = (steps: (bench: Bench) => Generator<Step, void, never>) => () =>
   inProject((bench) => Effect.gen(() => steps(bench)))
 
+export const NOTHING_PRIVATE: PrivateState = { bridge: [], engines: [] }
+
 /** Snapshots around some edits, as the bridge takes them around a turn. */
-export const turnIn = (workspace: Workspace, { root }: Folder, edit: () => unknown) =>
+export const turnIn = (workspace: Workspace, { root }: Folder, edit: () => unknown, privateState = NOTHING_PRIVATE) =>
   Effect.gen(function* () {
-    const before = yield* workspace.snapshot(root)
+    const before = yield* workspace.snapshot(root, privateState)
     edit()
-    return { before, after: yield* workspace.snapshot(root) }
+    return { before, after: yield* workspace.snapshot(root, privateState), privateState }
   })
 
 export const pathsOf = ({ files }: { readonly files: ReadonlyArray<{ readonly path: string }> }) =>
   files.map(({ path }) => path)
+
+export const uncommittedIn = (workspace: Workspace, { root }: Pick<Folder, "root">, denyGlobs: Array<string> = []) =>
+  workspace.uncommitted({ root, denyGlobs, privateState: NOTHING_PRIVATE })
+
+/** Undoes all that the plan offers, which must go as planned. */
+export const undoAll = (workspace: Workspace, turn: TurnRequest) =>
+  Effect.gen(function* () {
+    const plan = yield* workspace.planUndo(turn)
+    expect(yield* workspace.undo({ ...turn, paths: pathsOf(plan) })).toEqual(plan)
+    return plan
+  })
+
+export const manyFiles = (count: number, name: (index: number) => string) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [name(index), `${index}\n`]))

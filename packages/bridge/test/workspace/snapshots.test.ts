@@ -1,16 +1,16 @@
 import { chmodSync, readdirSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
-import { LARGEST_FILE } from "../../src/workspace/snapshots/take.ts"
-import { folderAt, pathsOf, scenario, turnIn } from "./project.ts"
+import { LARGEST_FILE } from "../../src/workspace/snapshots/listing.ts"
+import { folderAt, NOTHING_PRIVATE, pathsOf, scenario, turnIn, uncommittedIn } from "./project.ts"
 
 it.effect(
   "lists a turn's changes by file, and keeps denied files out of the patch",
   scenario(function* ({ workspace, project }) {
     project.init()
-    project.commit({ edit: "a\nb\n", gone: "x\n", old: "one\ntwo\n", ".gitignore": "*.log\n" })
+    project.commit({ edit: "a\nb\n", gone: "x\n", old: "one\ntwo\n" })
     const turn = yield* turnIn(workspace, project, () => {
-      project.write({ edit: "a\nc\nd\n", "né\tw": "hi\n", image: "\0\x01", ".env": "SECRET\n", "a.log": "noise" })
+      project.write({ edit: "a\nc\nd\n", "né\tw": "hi\n", image: "\0\x01", ".env": "SECRET\n" })
       project.remove("gone")
       project.move("old", "renamed")
     })
@@ -26,7 +26,7 @@ it.effect(
     expect(diff.patch).toContain("-b\n+c\n+d\n")
     expect(diff.patch).not.toContain("SECRET")
     expect(diff.withheld).toEqual([".env"])
-    expect(yield* workspace.uncommitted({ root: project.root, denyGlobs: [".env"] })).toEqual(diff)
+    expect(yield* uncommittedIn(workspace, project, [".env"])).toEqual(diff)
     const quiet = yield* turnIn(workspace, project, () => {})
     expect(yield* workspace.diff({ ...quiet, denyGlobs: [] })).toMatchObject({ files: [], patch: "" })
   }),
@@ -52,8 +52,8 @@ it.effect(
     project.git("config", "filter.x.required", "true")
     const repository = project.contents(".git")
     const turn = yield* turnIn(workspace, project, () => project.write({ a: "2\n", b: "new\n", empty: "" }))
-    expect((yield* workspace.diff({ ...turn, denyGlobs: [] })).patch).toContain("+2")
-    expect(pathsOf(yield* workspace.uncommitted({ root: project.root, denyGlobs: [] }))).toEqual(["a", "b", "empty"])
+    expect(pathsOf(yield* workspace.diff({ ...turn, denyGlobs: [] }))).toEqual(["a", "b", "empty"])
+    expect(yield* uncommittedIn(workspace, project)).toMatchObject({ withheld: ["b", "empty"] })
     yield* workspace.undo({ ...turn, paths: ["a", "b"] })
     expect(outside.has("ran")).toBe(false)
     expect(project.contents(".git")).toEqual(repository)
@@ -71,7 +71,7 @@ it.effect(
         project.write({ elsewhere: root })
       })
       expect(pathsOf({ files: yield* workspace.changes(turn) })).toEqual(["src/new"])
-      const all = yield* workspace.uncommitted({ root, denyGlobs: [] })
+      const all = yield* uncommittedIn(workspace, folder)
       expect(pathsOf(all)).toEqual(["src/new"])
       expect(all.patch).toContain("+++ b/src/new")
       yield* workspace.undo({ ...turn, paths: ["src/new"] })
@@ -87,13 +87,9 @@ it.effect(
 it.effect(
   "says so outside a repository, and stores nothing",
   scenario(function* ({ workspace, project, outside }) {
-    expect((yield* Effect.flip(workspace.snapshot(project.root))).reason).toBe("not-a-repository")
-    expect((yield* Effect.flip(workspace.uncommitted({ root: project.root, denyGlobs: [] }))).reason).toBe(
-      "not-a-repository",
-    )
-    expect((yield* Effect.flip(workspace.uncommitted({ root: project.at("no"), denyGlobs: [] }))).reason).toBe(
-      "missing",
-    )
+    expect((yield* Effect.flip(workspace.snapshot(project.root, NOTHING_PRIVATE))).reason).toBe("not-a-repository")
+    expect((yield* Effect.flip(uncommittedIn(workspace, project))).reason).toBe("not-a-repository")
+    expect((yield* Effect.flip(uncommittedIn(workspace, { root: project.at("no") }))).reason).toBe("missing")
     expect(outside.has("cache")).toBe(false)
   }),
 )
@@ -124,14 +120,14 @@ it.effect(
   scenario(function* ({ workspace, project, outside }) {
     project.init()
     project.write(Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`f${n}`, `${n}\n`])))
-    const first = yield* Effect.fork(workspace.snapshot(project.root))
+    const first = yield* Effect.fork(workspace.snapshot(project.root, NOTHING_PRIVATE))
     while (!outside.has("cache")) yield* Effect.promise(() => new Promise(setImmediate))
     yield* Fiber.interrupt(first)
     const turn = yield* turnIn(workspace, project, () => project.remove("f7"))
     yield* workspace.undo({ ...turn, paths: ["f7"] })
     expect(project.contents().f7).toBe("7\n")
     outside.remove("cache")
-    expect((yield* workspace.snapshot(project.root)).tree).toBe(turn.before.tree)
+    expect((yield* workspace.snapshot(project.root, NOTHING_PRIVATE)).tree).toBe(turn.before.tree)
   }),
 )
 
@@ -150,7 +146,7 @@ it.effect(
     expect((yield* Effect.flip(workspace.planUndo(old))).reason).toBe("expired")
     yield* workspace.undo({ ...recent, paths: ["a"] })
     expect(project.contents()).toEqual({ a: "1" })
-    yield* TestClock.adjust("6 days")
+    yield* TestClock.adjust("8 days")
     yield* workspace.pruneSnapshots
     expect(readdirSync(outside.at("cache/untether/snapshots"))).toEqual([])
   }),

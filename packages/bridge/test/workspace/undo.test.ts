@@ -1,19 +1,8 @@
-import { chmodSync, lstatSync, mkdirSync, statSync } from "node:fs"
-import { dirname } from "node:path"
+import { chmodSync, mkdirSync, statSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
-import { Effect, FastCheck as fc } from "effect"
-import type { Turn } from "../../src/workspace/snapshots/diff.ts"
-import { foldersAbove } from "../../src/workspace/snapshots/store.ts"
-import { LARGEST_FILE } from "../../src/workspace/snapshots/take.ts"
-import type { Workspace } from "../../src/workspace/workspace.ts"
-import { type Folder, folderAt, inProject, pathsOf, scenario, turnIn } from "./project.ts"
-
-const undoAll = (workspace: Workspace, turn: Turn) =>
-  Effect.gen(function* () {
-    const plan = yield* workspace.planUndo(turn)
-    expect(yield* workspace.undo({ ...turn, paths: pathsOf(plan) })).toEqual({ files: plan.files, skipped: [] })
-    return plan
-  })
+import { Effect } from "effect"
+import { LARGEST_FILE } from "../../src/workspace/snapshots/listing.ts"
+import { folderAt, pathsOf, scenario, turnIn, uncommittedIn, undoAll } from "./project.ts"
 
 it.effect(
   "skips what was edited afterwards, even after the plan was shown",
@@ -79,29 +68,22 @@ it.effect(
 )
 
 it.effect(
-  "never removes or overwrites a file that one snapshot could not see",
+  "never removes or overwrites a file that one snapshot could not hold, or that only came into view",
   scenario(function* ({ workspace, project }) {
     const huge = new Uint8Array(LARGEST_FILE + 1)
     project.init()
     project.commit({ ".gitignore": "secret\nbuild/\n*.log\n", grows: "small", shrinks: huge })
-    project.write({
-      secret: "mine",
-      "build/x": "mine",
-      "logs/a.log": "mine",
-      "new/deep/b.log": "mine",
-      "new/c": "",
-      notes: "mine",
-    })
+    project.write({ secret: "mine", "build/x": "mine", "logs/a.log": "mine", notes: "mine" })
     const turn = yield* turnIn(workspace, project, () =>
       project.write({ ".gitignore": "notes\n", grows: huge, shrinks: "small", "logs/made": "1" }),
     )
     const plan = yield* undoAll(workspace, turn)
-    const unseen = ["build/x", "grows", "logs/a.log", "new/deep/b.log", "notes", "secret", "shrinks"]
+    const unseen = ["build/x", "grows", "shrinks"]
     expect(pathsOf(plan)).toEqual([".gitignore", "logs/made"])
     expect(plan.skipped).toEqual(unseen.map((path) => ({ path, reason: "unrecorded" })))
     expect(pathsOf(yield* workspace.undo({ ...turn, paths: unseen }))).toEqual([])
-    expect(unseen.every(project.has)).toBe(true)
-    expect((yield* workspace.diff({ ...turn, denyGlobs: [] })).withheld).toEqual(unseen)
+    expect([...unseen, "secret", "logs/a.log", "notes"].every(project.has)).toBe(true)
+    expect((yield* workspace.diff({ ...turn, denyGlobs: [] })).patch).not.toContain("mine")
   }),
 )
 
@@ -115,7 +97,7 @@ it.effect(
       workspace,
       yield* turnIn(workspace, project, () => project.write({ "build/kept": "1", "build/other": "1" })),
     )
-    expect(project.contents("build")).toEqual({ "build/kept": "0", "build/other": "1" })
+    expect(project.contents("build")).toEqual({ "build/kept": "0", "build/other": "0" })
   }),
 )
 
@@ -148,9 +130,11 @@ it.effect(
       project.write({ top: "1" })
       folderAt(project.at("cloned")).init()
     })
-    expect((yield* undoAll(workspace, turn)).skipped).toEqual([{ path: "nested/a", reason: "unrecorded" }])
+    expect((yield* undoAll(workspace, turn)).skipped).toEqual(
+      ["module/a", "nested/a"].map((path) => ({ path, reason: "unrecorded" })),
+    )
     expect(project.contents()).toEqual({ "module/a": "1", "nested/a": "0", top: "0" })
-    expect(pathsOf(yield* workspace.uncommitted({ root: project.root, denyGlobs: [] }))).toEqual(["module", "nested/a"])
+    expect(pathsOf(yield* uncommittedIn(workspace, project))).toEqual(["cloned/", "module", "nested/a"])
   }),
 )
 
@@ -174,6 +158,17 @@ it.effect(
 )
 
 it.effect(
+  "leaves an empty folder that has since taken a deleted file's place",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ thing: "file" })
+    const turn = yield* turnIn(workspace, project, () => project.remove("thing"))
+    mkdirSync(project.at("thing"))
+    expect((yield* undoAll(workspace, turn)).skipped).toEqual([{ path: "thing", reason: "blocked" }])
+  }),
+)
+
+it.effect(
   "keeps a renamed file whose old name has since been taken",
   scenario(function* ({ workspace, project }) {
     project.init()
@@ -189,62 +184,107 @@ it.effect(
   }),
 )
 
-const path = fc
-  .array(fc.constantFrom("a", "b", "é *", ":x\n"), { minLength: 1, maxLength: 3 })
-  .map((names) => names.join("/"))
-const edit = fc.record({
-  kind: fc.constantFrom("write", "write", "delete", "chmod", "link", "rename"),
-  path,
-  pick: fc.nat(),
-  bytes: fc.oneof(fc.uint8Array({ maxLength: 20 }), fc.constantFrom("", "a\r\nb\n", "text\n")),
-})
-type Edit = typeof edit extends fc.Arbitrary<infer Value> ? Value : never
+it.effect(
+  "puts back a file that was moved out of an ignored folder and edited",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ ".gitignore": "local/\n" })
+    project.write({ "local/notes.md": "my only notes" })
+    const original = project.contents()
+    const turn = yield* turnIn(workspace, project, () => {
+      project.remove("local")
+      project.write({ "notes.md": "My only notes" })
+    })
+    yield* undoAll(workspace, turn)
+    expect(project.contents()).toEqual(original)
+  }),
+)
 
-const perform = (project: Folder, { kind, path, pick, bytes }: Edit) => {
-  const existing = Object.keys(project.contents())
-  const victim = existing[pick % existing.length]
-  const makeRoom = (path: string) => {
-    for (const folder of foldersAbove(path))
-      if (!lstatSync(project.at(folder), { throwIfNoEntry: false })?.isDirectory()) project.remove(folder)
-    project.remove(path)
-    mkdirSync(dirname(project.at(path)), { recursive: true })
-  }
-  if (kind === "write" || kind === "link") {
-    const place = pick % 2 ? (victim ?? path) : path
-    makeRoom(place)
-    return kind === "write" ? project.write({ [place]: bytes }) : project.link(place, pick % 3 ? "a" : "nowhere")
-  }
-  if (victim === undefined) return
-  if (kind === "delete") return project.remove(victim)
-  const stats = lstatSync(project.at(victim))
-  if (kind === "chmod") return stats.isFile() && chmodSync(project.at(victim), stats.mode ^ 0o111)
-  project.move(victim, ".git/moving")
-  makeRoom(path)
-  project.move(".git/moving", path)
-}
+it.effect(
+  "keeps a new file that may have been rewritten from one that no snapshot holds",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ ".gitignore": "build/\n" })
+    folderAt(project.at("nested")).init()
+    project.write({ "build/notes.md": "my only notes", "nested/draft.txt": "my only draft" })
+    const turn = yield* turnIn(workspace, project, () => {
+      for (const path of ["build/notes.md", "nested/draft.txt"]) project.remove(path)
+      project.write({ "notes.rst": "My only notes", "final.txt": "My only draft", "other.ts": "1" })
+    })
+    expect(yield* undoAll(workspace, turn)).toMatchObject({
+      files: [{ path: "other.ts" }],
+      skipped: [
+        { path: "final.txt", reason: "only-copy" },
+        { path: "nested/draft.txt", reason: "unrecorded" },
+        { path: "notes.rst", reason: "only-copy" },
+      ],
+      uncompared: [{ path: "build/", changed: true }],
+    })
+  }),
+)
 
-const edits = fc.array(edit, { minLength: 2, maxLength: 8 })
+it.effect(
+  "keeps the folders that were there before, brings back those that went, and removes those that came",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ "emptied/tracked": "0", "src/only": "0" })
+    project.remove("emptied/tracked")
+    const folders = ["uploads", "deep/er/still", "went"]
+    for (const folder of folders) mkdirSync(project.at(folder), { recursive: true, mode: 0o700 })
+    chmodSync(project.at("src"), 0o700)
+    const turn = yield* turnIn(workspace, project, () => {
+      project.write({ "uploads/a": "1", "deep/er/still/b": "2", "emptied/c": "3", "came/full/d": "4" })
+      mkdirSync(project.at("came/empty"))
+      project.move("src/only", "src/renamed")
+      project.remove("went")
+    })
+    yield* undoAll(workspace, turn)
+    for (const folder of [...folders, "src"]) expect(statSync(project.at(folder)).mode & 0o777).toBe(0o700)
+    expect([project.has("emptied"), project.has("came")]).toEqual([true, false])
+  }),
+)
 
-it.effect.prop(
-  "undo restores exactly the turn's changes, and redo brings them back",
-  { committed: edits, uncommitted: edits, byAgent: edits },
-  ({ committed, uncommitted, byAgent }) =>
-    inProject(({ workspace, project }) =>
-      Effect.gen(function* () {
-        const performAll = (all: ReadonlyArray<Edit>) => all.map((one) => perform(project, one))
-        project.init()
-        performAll(committed)
-        project.commit()
-        performAll(uncommitted)
-        const before = project.contents()
-        const turn = yield* turnIn(workspace, project, () => performAll(byAgent))
-        const after = project.contents()
-        project.write({ mine: "later" })
-        const plan = yield* undoAll(workspace, turn)
-        expect(project.contents()).toEqual({ ...before, mine: "later" })
-        yield* workspace.redo({ ...turn, paths: pathsOf(plan) })
-        expect(project.contents()).toEqual({ ...after, mine: "later" })
-      }),
-    ),
-  { fastCheck: { seed: 8, numRuns: 25 }, timeout: 120_000 },
+it.effect(
+  "says that a switch of branch, a commit and staged changes stay",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ a: "0" })
+    const was = { branch: "main", commit: project.git("rev-parse", "HEAD") }
+    const turn = yield* turnIn(workspace, project, () => {
+      project.git("switch", "-qc", "release")
+      project.commit({ a: "1" })
+      project.write({ b: "1" })
+      project.git("add", "b")
+    })
+    const is = { branch: "release", commit: project.git("rev-parse", "HEAD") }
+    expect(yield* undoAll(workspace, turn)).toMatchObject({ head: { was, is }, staged: ["b"] })
+    project.commit()
+    const next = yield* turnIn(workspace, project, () => project.write({ a: "2" }))
+    expect((yield* workspace.planUndo(next)).head).toBeUndefined()
+  }),
+)
+
+it.effect(
+  "leaves a database that is open, and puts back one that is closed",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ ".gitignore": "*.db*\n" })
+    project.write({ "open.db": "0", "open.db-wal": "0", "closed.db": "0" })
+    const turn = yield* turnIn(workspace, project, () => project.write({ "open.db": "11", "closed.db": "11" }))
+    expect((yield* undoAll(workspace, turn)).skipped).toEqual([{ path: "open.db", reason: "in-use" }])
+    expect(project.contents()).toMatchObject({ "open.db": "11", "closed.db": "0" })
+  }),
+)
+
+it.effect(
+  "removes nothing when the snapshot could not bring it back",
+  scenario(function* ({ workspace, project, outside }) {
+    project.init()
+    const turn = yield* turnIn(workspace, project, () => project.write({ made: "the only copy" }))
+    const hash = project.git("hash-object", "made")
+    const object = Object.keys(outside.contents("cache")).find((path) => path.endsWith(hash.slice(2)))
+    outside.remove(object ?? "nothing")
+    expect((yield* Effect.flip(workspace.undo({ ...turn, paths: ["made"] }))).message).toContain("damaged")
+    expect(project.has("made")).toBe(true)
+  }),
 )

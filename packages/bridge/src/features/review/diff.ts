@@ -2,69 +2,85 @@ import { basename } from "node:path"
 import { Effect } from "effect"
 import { type Command, usage } from "../../commands/command.ts"
 import { Configuration } from "../../config/configuration.ts"
-import { Delivery } from "../../delivery/delivery.ts"
 import type { Parcel } from "../../delivery/parcel.ts"
 import { Spool } from "../../delivery/spool.ts"
 import { Router } from "../../routing/router.ts"
-import type { Once } from "../../store/inbox.ts"
 import { dotted } from "../../text/format.ts"
-import { italic, type Piece, paragraphs, rich } from "../../text/rich.ts"
-import type { Button } from "../../transport/transport.ts"
+import { italic, type Piece, paragraphs, rich, sentence } from "../../text/rich.ts"
 import type { Diff } from "../../workspace/snapshots/diff.ts"
 import { Workspace } from "../../workspace/workspace.ts"
-import type { TrackedTurn, Tracker } from "./tracker.ts"
-import { undoButton } from "./undo.ts"
-import { shortPatch, summary } from "./view.ts"
-
-export const diffButton = (turnId: string): Button => ({ label: "Diff", data: `diff:show:${turnId}` })
-
-interface Reader extends Pick<Parcel, "to" | "replyTo"> {
-  readonly once: Once
-}
+import { underDiff } from "./buttons.ts"
+import { findPrivateState } from "./private-state.ts"
+import { answer, type Reader, readerOf } from "./reader.ts"
+import type { TurnRecord } from "./records.ts"
+import { requestFor, type Turns } from "./turns.ts"
+import { notCompared, shortPatch, summary } from "./view.ts"
 
 const denied = Effect.gen(function* () {
   return (yield* (yield* Configuration).current).chat.files.deny_globs
 })
 
-const send = Effect.fnUntraced(function* (
-  { once, ...envelope }: Reader,
-  diff: Diff,
-  { title, caveat, buttons }: { title: string; caveat?: Piece; buttons?: Parcel["buttons"] },
-) {
-  const short = shortPatch(diff)
-  const parcels: Array<Parcel> = [{ ...envelope, body: paragraphs(summary(title, diff), caveat, short), buttons }]
-  if (!short && diff.patch !== "") {
-    const file = yield* (yield* Spool).text("changes.diff", diff.patch)
-    parcels.push({ ...envelope, body: rich(""), file, silent: true })
+interface Frame extends Pick<Parcel, "buttons" | "origin"> {
+  readonly title: string
+  /** Said when nothing differs, and all was compared. */
+  readonly allClear: string
+  readonly caveat?: Piece
+}
+
+const send = Effect.fnUntraced(function* (reader: Reader, diff: Diff, frame: Frame) {
+  const { title, allClear, caveat, buttons, origin } = frame
+  if (diff.files.length === 0) {
+    const doubtful = notCompared(diff)
+    const body = doubtful ? paragraphs("What could be compared is the same.", doubtful) : sentence(allClear)
+    return yield* answer(reader, [{ body, origin }])
   }
-  yield* once((yield* Delivery).post(...parcels))
-  return undefined
+  const short = shortPatch(diff)
+  const file = !short && diff.patch !== "" && (yield* (yield* Spool).text("changes.diff", diff.patch))
+  yield* answer(reader, [
+    { body: paragraphs(summary(title, diff), caveat, short), buttons, origin },
+    ...(file ? [{ body: rich(""), file, silent: true, origin }] : []),
+  ])
 })
 
-const ofTurn = Effect.fnUntraced(function* (reader: Reader, { id, title, doubt, before, after }: TrackedTurn) {
-  const diff = yield* (yield* Workspace).diff({ before, after, denyGlobs: yield* denied })
-  if (diff.files.length === 0) return "That turn changed no files. `/diff all` shows what is uncommitted."
-  return yield* send(reader, diff, {
+const ofTurn = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord) {
+  const { id, title, doubt, caution = doubt, origin } = turn
+  const diff = yield* (yield* Workspace).diff({ ...(yield* requestFor(turn)), denyGlobs: yield* denied })
+  yield* send(reader, diff, {
     title: dotted("Diff", title),
-    caveat: doubt && italic(`${doubt}, so some of this may not be its work.`),
-    buttons: doubt ? undefined : [[undoButton(id)]],
+    allClear: "That turn changed no files. `/diff all` shows what is uncommitted.",
+    caveat: caution && italic(`${caution}, so some of this may not be its work.`),
+    buttons: doubt ? undefined : underDiff(id),
+    origin,
   })
 })
 
-export const diffCommand = (tracker: Tracker): Command => ({
+const ofDirectory = Effect.fnUntraced(function* (reader: Reader, root: string, origin?: Parcel["origin"]) {
+  const request = { root, denyGlobs: yield* denied, privateState: yield* findPrivateState }
+  yield* send(reader, yield* (yield* Workspace).uncommitted(request), {
+    title: dotted("Uncommitted", basename(root)),
+    allClear: `Nothing is uncommitted in \`${root}\`.`,
+    origin,
+  })
+})
+
+export const diffCommand = (turns: Turns): Command => ({
   name: "diff",
   description: "What the last turn changed",
-  onText: Effect.fnUntraced(function* ({ place, message, args, once }) {
-    const reader = { to: place.at, replyTo: message.id, once }
-    if (args === "") return yield* ofTurn(reader, yield* tracker.last(place.at))
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, message, args } = call
+    if (args === "") {
+      const turn = yield* message.replyTo ? turns.repliedTo(place.at.chat, message.replyTo.id) : turns.last(place.at)
+      return yield* ofTurn(readerOf(call), turn)
+    }
     if (args.toLowerCase() !== "all") return yield* usage("/diff [all]")
-    const { directory } = yield* (yield* Router).here(place)
-    const diff = yield* (yield* Workspace).uncommitted({ root: directory, denyGlobs: yield* denied })
-    if (diff.files.length === 0) return `Nothing is uncommitted in \`${directory}\`.`
-    return yield* send(reader, diff, { title: dotted("Uncommitted", basename(directory)) })
+    const router = yield* Router
+    const routed = yield* router.resolve(place, { text: "", replyTo: message.replyTo })
+    const origin = message.replyTo && (yield* turns.originOf(place.at.chat, message.replyTo.id))
+    yield* ofDirectory(readerOf(call), (yield* router.target(place, routed)).directory, origin)
   }),
-  onTap: Effect.fnUntraced(function* ({ place, messageId, id, once }) {
-    const reply = yield* ofTurn({ to: place.at, replyTo: messageId, once }, yield* tracker.find(place.at.chat, id))
-    return reply === undefined ? {} : { reply }
+  onTap: Effect.fnUntraced(function* (tap) {
+    const turn = yield* turns.find(tap.place.at.chat, tap.id)
+    if (tap.action !== "all") return yield* ofTurn(readerOf(tap), turn)
+    yield* ofDirectory(readerOf(tap), (yield* requestFor(turn)).after.directory, turn.origin)
   }),
 })

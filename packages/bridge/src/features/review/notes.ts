@@ -2,6 +2,7 @@ import { Duration, Effect, Schema } from "effect"
 import { LIMITS } from "../../limits.ts"
 import type { Result, Run } from "../../runs/run.ts"
 import { collection, NO_CHAT } from "../../store/collection.ts"
+import { printable } from "../../workspace/names.ts"
 import type { Reversal, TurnRecord } from "./records.ts"
 
 const MOST_NAMED = 50
@@ -13,7 +14,9 @@ const DID = {
 
 const noteOn = ({ way, paths }: Reversal) => {
   // An `@` after a space would make an engine pull a file in.
-  const names = paths.slice(0, MOST_NAMED).map((path) => JSON.stringify(path).replace(/(?<=\s)@/g, "\\u0040"))
+  const names = paths
+    .slice(0, MOST_NAMED)
+    .map((path) => JSON.stringify(printable(path)).replace(/(?<=\s)@/g, "\\u0040"))
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : ""
   return `[${DID[way]}: ${names.join(", ")}${more}. Read them again before you rely on them.]`
 }

@@ -1,5 +1,6 @@
 import { Duration, Effect, Schema } from "effect"
 import { collection } from "../../store/collection.ts"
+import { Origin } from "../../store/origins.ts"
 import { KEPT_DAYS, Snapshot } from "../../workspace/snapshots/store.ts"
 
 export const TurnRecord = Schema.Struct({
@@ -9,12 +10,25 @@ export const TurnRecord = Schema.Struct({
   title: Schema.String,
   engine: Schema.String,
   sessionId: Schema.optional(Schema.String),
+  /** Where a reply to its diff leads. */
+  origin: Schema.optional(Origin),
+  /** The message that began it. */
+  promptId: Schema.optional(Schema.String),
+  /** The turn that ended before it in its chat or topic. */
+  previous: Schema.optional(Schema.String),
+  usedNoTool: Schema.optional(Schema.Boolean),
   before: Schema.optional(Snapshot),
   after: Schema.optional(Snapshot),
   /** Why a snapshot is missing. */
   lack: Schema.optional(Schema.String),
-  /** Why the changes between its snapshots may not all be its own. */
+  /** The cache or its disk had no room for a snapshot. */
+  noRoom: Schema.optional(Schema.Boolean),
+  /** Why the changes that an undo would take back may not all be its own. */
   doubt: Schema.optional(Schema.String),
+  /** The same, of changes that an undo would only name. */
+  caution: Schema.optional(Schema.String),
+  /** It is undone, or `/undo` has said why it cannot be, so a plain `/undo` goes further back. */
+  passed: Schema.optional(Schema.Boolean),
 })
 export type TurnRecord = typeof TurnRecord.Type
 

@@ -1,13 +1,13 @@
 import { type Duration, Effect, FiberMap, Option } from "effect"
-import { problem } from "../../problem.ts"
-import { overlaps } from "../../runs/neighbours.ts"
 import { RunQueue } from "../../runs/queue.ts"
 import type { Run } from "../../runs/run.ts"
 import { Database } from "../../store/database.ts"
 import { gist } from "../../text/format.ts"
-import type { Address } from "../../transport/incoming.ts"
-import { KEPT_DAYS } from "../../workspace/snapshots/store.ts"
+import { workspaceError } from "../../workspace/error.ts"
+import { namesOf } from "../../workspace/snapshots/changes.ts"
+import type { Turn } from "../../workspace/snapshots/store.ts"
 import { Workspace } from "../../workspace/workspace.ts"
+import { findPrivateState } from "./private-state.ts"
 import { records, type TurnRecord } from "./records.ts"
 
 const PROMPT_WAIT = "1 second"
@@ -17,32 +17,35 @@ const SECOND_SNAPSHOT_WAIT = "5 seconds"
 const TOO_SLOW = "Its snapshot took too long. A large repository's first one can, and later ones are quicker."
 const UNPROMPTED = "The agent began it by itself, so no snapshot was taken first."
 const SHARED = "Another run worked in that directory at the same time"
-const RESTARTED = "The bridge was down before it could record the turn's end"
+export const RESTARTED = "The bridge was down before it could record the turn's end"
 
 const hasBegun = ({ status }: Run) => status.startedAt !== undefined
+const mayHaveWritten = (run: Run) => hasBegun(run) && run.activity.count > 0
 
 const blank = ({ job }: Run): TurnRecord => ({
   id: job.id,
   title: gist(job.trigger ?? job.typed ?? job.prompt.text, 48),
   engine: job.engine,
+  promptId: job.replyTo,
 })
 
-/** Takes the snapshots around each turn, and notes whether it had its directory to itself. */
+/** Takes the snapshots around each turn, and notes whether another run could have changed the same files. */
 export const makeTracker = Effect.gen(function* () {
   const { transaction } = yield* Database
   const workspace = yield* Workspace
   const queue = yield* RunQueue
   const { turns, latest } = yield* records
+  const privateState = yield* findPrivateState
   /** For each turn that awaits its second snapshot, the directories of the runs that have ended meanwhile. */
   const watching = new Map<Run, Set<string>>()
   const snapshotting = yield* FiberMap.make<string>()
 
   const snapshot = (side: "before" | "after", { job }: Run, duration: Duration.DurationInput) =>
-    workspace.snapshot(job.directory).pipe(
-      Effect.timeoutFail({ duration, onTimeout: () => problem(TOO_SLOW) }),
+    workspace.snapshot(job.directory, privateState).pipe(
+      Effect.timeoutFail({ duration, onTimeout: () => workspaceError("failed", TOO_SLOW) }),
       Effect.match({
         onSuccess: (taken): Partial<TurnRecord> => ({ [side]: taken }),
-        onFailure: ({ message }): Partial<TurnRecord> => ({ lack: message }),
+        onFailure: ({ message, reason }): Partial<TurnRecord> => ({ lack: message, noRoom: reason === "no-room" }),
       }),
     )
 
@@ -61,13 +64,26 @@ export const makeTracker = Effect.gen(function* () {
       return Effect.as(FiberMap.run(snapshotting, run.job.id, Effect.interruptible(taking)), settled(run.job.id))
     })
 
+  const sharing = Effect.fnUntraced(
+    function* (turn: Turn, others: ReadonlyArray<string>) {
+      const { directory } = turn.after
+      const files = yield* workspace.changes({ ...turn, privateState })
+      const reached = new Set(yield* workspace.withinReach({ directory, paths: files.flatMap(namesOf), others }))
+      const shared = files.filter((file) => namesOf(file).some((path) => reached.has(path)))
+      if (shared.some(({ change }) => change !== "unrecorded")) return { doubt: SHARED }
+      return shared.length > 0 ? { caution: SHARED } : {}
+    },
+    Effect.orElseSucceed(() => ({ doubt: SHARED })),
+  )
+
   const ending = Effect.fnUntraced(function* (run: Run, { before }: TurnRecord) {
     const ended = watching.get(run)
     if (!before || (ended && run.activity.count === 0)) return { after: before }
-    const after = yield* snapshot("after", run, SECOND_SNAPSHOT_WAIT)
-    if (!ended) return { ...after, doubt: RESTARTED }
-    const working = queue.all().flatMap((other) => (hasBegun(other) ? other.job.directory : []))
-    return { ...after, doubt: (yield* overlaps(run.job.directory, [...ended, ...working])) ? SHARED : undefined }
+    const taken = yield* snapshot("after", run, SECOND_SNAPSHOT_WAIT)
+    if (!ended) return { ...taken, doubt: RESTARTED }
+    const others = [...queue.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : [])), ...ended]
+    if (!taken.after || others.length === 0) return taken
+    return { ...taken, ...(yield* sharing({ before, after: taken.after }, others)) }
   })
 
   /** Makes a run its scope's last turn. The second snapshot goes on in the background. */
@@ -75,11 +91,21 @@ export const makeTracker = Effect.gen(function* () {
     const { chat, topic = "" } = run.job.place.at
     const unprompted = run.unprompted && run.activity.count > 0 ? { ...blank(run), lack: UNPROMPTED } : undefined
     const turn = hasBegun(run) ? ((yield* turns.get(chat, run.job.id)) ?? unprompted) : undefined
-    if (hasBegun(run)) for (const [other, ended] of watching) if (other !== run) ended.add(run.job.directory)
-    if (!turn) return void watching.delete(run)
+    if (mayHaveWritten(run)) for (const [other, ended] of watching) if (other !== run) ended.add(run.job.directory)
+    if (!turn) {
+      watching.delete(run)
+      return yield* Effect.as(turns.remove(chat, run.job.id), undefined)
+    }
 
-    const save = (end: Partial<TurnRecord>) =>
-      turns.set(chat, turn.id, { ...turn, sessionId: run.status.sessionId, ...end })
+    const last = yield* latest.get(chat, topic)
+    const facts = {
+      sessionId: run.status.sessionId,
+      origin: run.origin,
+      // After a crash, a turn may be closed a second time.
+      previous: turn.origin ? turn.previous : last === turn.id ? undefined : last,
+      usedNoTool: watching.has(run) && run.activity.count === 0,
+    }
+    const save = (end: Partial<TurnRecord>) => turns.set(chat, turn.id, { ...turn, ...facts, ...end })
     yield* transaction(Effect.zipRight(save({}), latest.set(chat, topic, turn.id)))
     yield* Effect.flatMap(ending(run, turn), save).pipe(
       Effect.catchAllDefect(Effect.logError),
@@ -87,27 +113,9 @@ export const makeTracker = Effect.gen(function* () {
       Effect.interruptible,
       FiberMap.run(snapshotting, turn.id),
     )
-    return turn
+    return { ...turn, ...facts }
   })
 
-  /** A turn with both of its snapshots, or why it has none. */
-  const find = Effect.fnUntraced(function* (chat: string, id: string) {
-    yield* settled(id)
-    const turn = yield* turns.get(chat, id)
-    if (!turn) return yield* problem(`That turn's snapshots are gone. They are kept for ${KEPT_DAYS} days.`)
-    const { before, after, lack = `${RESTARTED}.` } = turn
-    if (!before || !after) return yield* problem(`That turn has no diff or undo. ${lack}`)
-    return { ...turn, before, after }
-  })
-
-  const last = Effect.fnUntraced(function* ({ chat, topic = "" }: Address) {
-    const id = yield* latest.get(chat, topic)
-    if (id === undefined)
-      return yield* problem("No turn has finished here lately. `/diff all` shows what is uncommitted.")
-    return yield* find(chat, id)
-  })
-
-  return { open, close, settled, find, last }
+  return { open, close, settled }
 })
 export type Tracker = Effect.Effect.Success<typeof makeTracker>
-export type TrackedTurn = Effect.Effect.Success<ReturnType<Tracker["find"]>>

@@ -1,30 +1,44 @@
 import { cleanText } from "../../text/clean.ts"
 import { counted, dotted } from "../../text/format.ts"
 import { bold, code, inline, italic, lines, type Piece, paragraphs, pre } from "../../text/rich.ts"
-import type { Diff, FileChange } from "../../workspace/snapshots/diff.ts"
-import type { Restoration, SkipReason } from "../../workspace/snapshots/undo.ts"
+import { printable } from "../../workspace/names.ts"
+import type { Diff, FileChange, Unseen } from "../../workspace/snapshots/diff.ts"
+import type { SkipReason } from "../../workspace/snapshots/plan.ts"
+import type { Restoration } from "../../workspace/snapshots/undo.ts"
 
 const MOST_LISTED = 25
+const MOST_UNCOMPARED = 10
 /** More than this is easier to read as a document. */
 const SHOWN_UP_TO = { characters: 3000, files: 10 }
 
-const MARKS = { added: "➕", modified: "✏️", deleted: "➖", renamed: "➡️", unrecorded: "❔" }
+const MARKS = {
+  added: "➕",
+  modified: "✏️",
+  deleted: "➖",
+  renamed: "➡️",
+  unrecorded: "❔",
+  repository: "❔",
+  staged: "❔",
+}
+const REMARKS: Partial<Record<FileChange["change"], string>> = {
+  unrecorded: "changed, but not in the snapshot",
+  repository: "a repository with changes of its own",
+  staged: "changed only in the index",
+}
 const ACTIONS = { revert: "revert", remove: "remove", recreate: "bring back" }
 const SKIPS: Record<SkipReason, string> = {
   "changed-since": "changed since",
   blocked: "other files are in its way",
   unrecorded: "not in the snapshot",
   "only-copy": "may be the only copy",
+  "in-use": "a database that may be open",
   failed: "could not be written",
 }
 
-const oneLine = (path: string) => cleanText(path).replaceAll("\n", "⏎")
+const oneLine = (path: string) => cleanText(printable(path)).replaceAll("\n", "⏎")
 
-const listed = <A>(items: ReadonlyArray<A>, line: (item: A) => Piece) =>
-  lines(
-    ...items.slice(0, MOST_LISTED).map(line),
-    items.length > MOST_LISTED && `and ${items.length - MOST_LISTED} more`,
-  )
+const listed = <A>(items: ReadonlyArray<A>, line: (item: A) => Piece, most = MOST_LISTED) =>
+  lines(...items.slice(0, most).map(line), items.length > most && `and ${items.length - most} more`)
 
 const lineCounts = (files: ReadonlyArray<FileChange>) => {
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + (file.lines?.[side] ?? 0), 0)
@@ -35,12 +49,24 @@ const lineCounts = (files: ReadonlyArray<FileChange>) => {
 export const tally = (files: ReadonlyArray<FileChange>) =>
   dotted(`${counted(files.length, "file")} changed`, lineCounts(files))
 
-export const summary = (title: string, { files, withheld, truncated }: Diff) => {
+export const notCompared = ({ uncompared, holdsPrivateState }: Unseen) =>
+  (uncompared.length > 0 || holdsPrivateState) &&
+  lines(
+    "Not compared:",
+    listed(
+      uncompared,
+      ({ path, changed }) => inline("• ", code(oneLine(path)), changed && " has changed"),
+      MOST_UNCOMPARED,
+    ),
+    holdsPrivateState && "• the bridge's and the agents' own files",
+  )
+
+export const summary = (title: string, diff: Diff) => {
+  const { files, withheld, truncated } = diff
   const hidden = new Set(withheld)
   const line = (file: FileChange) => {
     const { path, change, renamedFrom } = file
-    const remark =
-      change === "unrecorded" ? SKIPS.unrecorded : hidden.has(path) ? "content hidden" : !file.lines && "binary"
+    const remark = REMARKS[change] ?? (hidden.has(path) ? "content hidden" : !file.lines && "binary")
     const facts = dotted(lineCounts([file]), remark)
     const from = renamedFrom !== undefined && inline(code(oneLine(renamedFrom)), " → ")
     return inline(`${MARKS[change]} `, from, code(oneLine(path)), facts && ` ${facts}`)
@@ -48,6 +74,7 @@ export const summary = (title: string, { files, withheld, truncated }: Diff) => 
   return paragraphs(
     lines(bold(title), tally(files)),
     listed(files, line),
+    notCompared(diff),
     truncated && italic("The diff is too long to send whole, so it stops early."),
   )
 }
@@ -77,9 +104,27 @@ export const planned = ({ files }: Restoration) =>
 
 export const named = (paths: ReadonlyArray<string>) => listed(paths, (path) => inline("• ", code(oneLine(path))))
 
-export const leftAlone = ({ skipped }: Restoration) =>
-  skipped.length > 0 &&
-  lines(
-    "Left alone:",
-    listed(skipped, ({ path, reason }) => inline("• ", code(oneLine(path)), ` ${SKIPS[reason]}`)),
+const headStays = ({ was, is }: NonNullable<Restoration["head"]>) => {
+  const commit = (head: typeof was) => (head.commit ? code(head.commit.slice(0, 7)) : "no commit")
+  const branch = (head: typeof was) => (head.branch ? code(oneLine(head.branch)) : commit(head))
+  return was.commit && was.branch !== is.branch
+    ? inline("The branch stays: it is ", branch(is), ", and was ", branch(was), " before that turn.")
+    : inline("Commits stay: HEAD is at ", commit(is), ", and was at ", commit(was), " before that turn.")
+}
+
+/** All that an undo leaves as it is. */
+export const leftAlone = (restoration: Restoration) => {
+  const { skipped, head, staged } = restoration
+  return paragraphs(
+    skipped.length > 0 &&
+      lines(
+        "Left alone:",
+        listed(skipped, ({ path, reason }) => inline("• ", code(oneLine(path)), ` ${SKIPS[reason]}`)),
+      ),
+    notCompared(restoration),
+    lines(
+      head && headStays(head),
+      staged.length > 0 && `What is staged for ${staged.length} of these files stays staged.`,
+    ),
   )
+}

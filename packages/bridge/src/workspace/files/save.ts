@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto"
+import type { PathLike } from "node:fs"
 import { link, mkdir, open, rename, rm, stat } from "node:fs/promises"
 import { basename, dirname, join, parse } from "node:path"
 import { Effect, Schema, Stream } from "effect"
@@ -33,7 +34,7 @@ export const numbered = (file: string, count: number): string => {
 export const draftIn = (folder: string) => join(folder, `.untether-${randomUUID()}.part`)
 
 /** Unlike a rename, a link fails if the name is taken, so two writers can never both win. */
-export const claim = (draft: string, destination: string): Promise<boolean> =>
+export const claim = (draft: PathLike, destination: PathLike): Promise<boolean> =>
   link(draft, destination).then(
     () => true,
     (error) => (codeOf(error) === "EEXIST" ? false : Promise.reject(error)),

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs"
 import { readFile, rename, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { Effect, Schema } from "effect"
@@ -10,7 +11,7 @@ const Modes = Schema.parseJson(Schema.Map({ key: Schema.String, value: Schema.Nu
 
 const fileOf = ({ folder }: Store) => join(folder, "private-modes")
 
-export const isPrivate = (mode: number) => (mode & 0o044) !== 0o044
+const isPrivate = (mode: number) => (mode & 0o044) !== 0o044
 
 /** The permissions of each path that has been private in any snapshot, as they last were then. */
 export const privateModes = (store: Store) =>
@@ -18,7 +19,9 @@ export const privateModes = (store: Store) =>
     Schema.decodeSync(Modes)((await readFile(fileOf(store), "utf8").catch(unlessAbsent)) ?? "[]"),
   )
 
-export const notePrivate = Effect.fnUntraced(function* (store: Store, found: ReadonlyMap<string, number>) {
+export const notePrivate = Effect.fnUntraced(function* (store: Store, files: ReadonlyMap<string, Stats>) {
+  const found = new Map<string, number>()
+  for (const [path, stats] of files) if (stats.isFile() && isPrivate(stats.mode)) found.set(path, stats.mode & 0o777)
   if (found.size === 0) return
   const known = yield* privateModes(store)
   if ([...found].every(([path, mode]) => known.get(path) === mode)) return

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto"
-import type { Stats } from "node:fs"
+import type { PathLike, Stats } from "node:fs"
 import {
   chmod,
   lstat,
@@ -9,7 +9,6 @@ import {
   readlink,
   rename,
   rm,
-  rmdir,
   symlink,
   unlink,
   writeFile,
@@ -17,10 +16,9 @@ import {
 import { dirname, join } from "node:path"
 import { unlessAbsent } from "../error.ts"
 import { claim, draftIn } from "../files/save.ts"
-import { pruneFolders } from "../prune-folders.ts"
-import type { Version } from "./diff.ts"
-import { foldersAbove } from "./store.ts"
-import { LARGEST_FILE } from "./take.ts"
+import { decodePath, foldersAbove, native } from "../names.ts"
+import type { Version } from "./changes.ts"
+import { LARGEST_FILE } from "./listing.ts"
 
 const LINK = "120000"
 const EXECUTABLE = "100755"
@@ -41,9 +39,11 @@ export interface Loaded extends Step {
 /** `done` means that the wanted version is there already. */
 export type Finding = "ready" | "done" | "changed-since" | "blocked"
 
-export const statsAt = (file: string) => lstat(file).catch(unlessAbsent)
+const statsAt = (file: string) => lstat(native(file)).catch(unlessAbsent)
 
-const versionOnDisk = async (file: string, stats: Stats) => {
+const namesIn = async (folder: string) => (await readdir(native(folder), "buffer")).map(decodePath)
+
+const versionOnDisk = async (file: PathLike, stats: Stats) => {
   const link = stats.isSymbolicLink()
   if (!link && !(stats.isFile() && stats.size <= LARGEST_FILE)) return "other"
   const bytes = link ? await readlink(file, "buffer") : await readFile(file)
@@ -52,14 +52,19 @@ const versionOnDisk = async (file: string, stats: Stats) => {
 }
 
 const holdsOnly = async (root: string, folder: string, going: ReadonlySet<string>): Promise<boolean> => {
-  for (const child of await readdir(join(root, folder), { withFileTypes: true })) {
-    const path = `${folder}/${child.name}`
-    if (!(child.isDirectory() ? await holdsOnly(root, path, going) : going.has(path))) return false
+  if (!going.has(`${folder}/`)) return false
+  for (const name of await namesIn(join(root, folder))) {
+    const path = `${folder}/${name}`
+    if (!((await statsAt(join(root, path)))?.isDirectory() ? await holdsOnly(root, path, going) : going.has(path)))
+      return false
   }
   return true
 }
 
-/** Goes by the bytes on disk, never by times, and through no link. `going` is what will have been removed by then. */
+/**
+ * Goes by the bytes on disk, never by times, and through no link. `going` is the files that will have been removed by
+ * then, and the folders, ending with a slash, that will have been if that empties them.
+ */
 export const inspect = async (
   root: string,
   { path, from, to }: Step,
@@ -72,26 +77,19 @@ export const inspect = async (
   }
   const stats = await statsAt(join(root, path))
   if (!stats || stats.isDirectory()) return whenAbsent(!stats || (await holdsOnly(root, path, going)))
-  const found = await versionOnDisk(join(root, path), stats)
+  const found = await versionOnDisk(native(join(root, path)), stats)
   const is = (version: Version | undefined) => version && found === `${version.mode} ${version.hash}`
   return is(from) ? "ready" : is(to) ? "done" : "changed-since"
 }
 
 export const remove = async (root: string, step: Step): Promise<Finding> => {
   const finding = await inspect(root, step)
-  const file = join(root, step.path)
-  if (finding === "ready") await unlink(file).then(() => pruneFolders(root, file))
+  if (finding === "ready") await unlink(native(join(root, step.path)))
   return finding
 }
 
-const removeEmptyTree = async (folder: string) => {
-  for (const child of await readdir(folder, { withFileTypes: true }))
-    if (child.isDirectory()) await removeEmptyTree(join(folder, child.name))
-  await rmdir(folder)
-}
-
 /** Git records only whether a file is executable, so the rest of the mode is taken from the file being replaced. */
-const writeDraft = async (draft: string, { to, bytes, privateMode = 0o666 }: Loaded, replaced: Stats | undefined) => {
+const writeDraft = async (draft: PathLike, { to, bytes, privateMode = 0o666 }: Loaded, replaced: Stats | undefined) => {
   if (to?.mode === LINK) return symlink(bytes, draft)
   const executable = to?.mode === EXECUTABLE
   const withBit = (plain: number) => (executable ? plain | 0o100 | ((plain & 0o044) >> 2) : plain)
@@ -106,13 +104,13 @@ const writeDraft = async (draft: string, { to, bytes, privateMode = 0o666 }: Loa
 export const write = async (root: string, step: Loaded): Promise<Finding> => {
   const finding = await inspect(root, step)
   if (finding !== "ready") return finding
-  const file = join(root, step.path)
-  const replaced = await statsAt(file)
-  if (replaced?.isDirectory()) await removeEmptyTree(file)
-  await mkdir(dirname(file), { recursive: true })
+  const path = join(root, step.path)
+  const file = native(path)
+  const replaced = await statsAt(path)
+  await mkdir(native(dirname(path)), { recursive: true })
   // Making a link fails by itself if the name is taken, and some systems cannot hard-link one.
   if (!step.from && step.to?.mode === LINK) return symlink(step.bytes, file).then(() => finding)
-  const draft = draftIn(dirname(file))
+  const draft = native(draftIn(dirname(path)))
   try {
     await writeDraft(draft, step, replaced)
     if (!step.from) return (await claim(draft, file)) ? finding : "changed-since"

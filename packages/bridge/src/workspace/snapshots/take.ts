@@ -1,16 +1,23 @@
-import { access, constants, lstat, realpath } from "node:fs/promises"
-import { dirname, join, relative } from "node:path"
-import { fingerprint, realLocation } from "@untether/core"
-import { Array as Arr, Effect } from "effect"
-import { codeOf } from "../../config/config-error.ts"
-import { isAbsent, workspaceError } from "../error.ts"
-import { fields, gitIn, line, terminated } from "../git.ts"
-import { isPrivate, notePrivate } from "./modes.ts"
-import { foldersAbove, keep, prepare, type Store } from "./store.ts"
+import type { Stats } from "node:fs"
+import { join } from "node:path"
+import { fingerprint } from "@untether/core"
+import { Array as Arr, Effect, identity } from "effect"
+import { workspaceError } from "../error.ts"
+import { fields, line, terminated } from "../git.ts"
+import type { Cache } from "./cache.ts"
+import { type HeadReading, readHead } from "./head.ts"
+import { type Candidate, chooseIgnored, rarestFirst } from "./ignored.ts"
+import { isReadable, isStorable, listFiles, measure } from "./listing.ts"
+import { type Entry, stamped, writeManifest } from "./manifest.ts"
+import { notePrivate } from "./modes.ts"
+import { type PrivateState, sealedIn } from "./private.ts"
+import { keep, prepare, type Store } from "./store.ts"
+import { type Ground, inSlices, MOST_WATCHED, statsOf, survey } from "./survey.ts"
 
-export const LARGEST_FILE = 10 * 2 ** 20
 const MOST_FILES = 200_000
 const MOST_NEW_BYTES = 2 * 2 ** 30
+/** Roughly what a file costs in the index, a tree and a pack, besides its content. */
+const BYTES_PER_FILE = 256
 /** Git's time for one pack grows with the square of this, and each batch survives a restart. */
 const BATCH = 5000
 const WORTH_A_PACK = 100
@@ -21,56 +28,38 @@ interface Known {
   readonly mark: string
   readonly paths: ReadonlySet<string>
   readonly tree: string
+  readonly reading: HeadReading
 }
 export type Memory = Map<string, Known>
 
-/** The user's own repository says which files count. Listing them runs no filter and writes nothing. */
-const listFiles = Effect.fnUntraced(function* ({ directory, folder }: Store) {
-  const list = (...flags: ReadonlyArray<string>) =>
-    Effect.map(gitIn(directory)(["ls-files", "-z", "--others", "--exclude-standard", ...flags]), fields)
-  const [rows, ignored] = yield* Effect.all([list("--cached", "--stage", "-t"), list("--ignored", "--directory")], {
-    concurrency: 2,
-  })
-  // Git also names a directory that merely has nothing else in it; then it names the contents too.
-  const opened = new Set(ignored.flatMap(foldersAbove))
-  const unseen = ignored.filter((path) => !(path.endsWith("/") && opened.has(path.slice(0, -1))))
-  const ours = `${relative(directory, yield* realLocation(dirname(folder)))}/`
-  const files = new Set<string>()
-  for (const row of rows) {
-    const path = row.startsWith("?") ? row.slice(2) : row.slice(row.indexOf("\t") + 1)
-    if (/^[^?] 160000 /.test(row)) unseen.push(path, `${path}/`)
-    else if (path.endsWith("/")) unseen.push(path)
-    else if (!path.startsWith(ours)) files.add(path)
-  }
-  return { files, unseen }
-})
-
-/** The size of each path that can be stored, and the mode of each private one. Those that exist and cannot are `left`. */
-const measure = async (directory: string, paths: ReadonlyArray<string>) => {
-  const sizes = new Map<string, number>()
-  const modes = new Map<string, number>()
-  const left: Array<string> = []
-  const folders = new Map<string, Promise<string>>()
-  const look = async (path: string) => {
-    const file = join(directory, path)
-    const folder = dirname(file)
-    if (!folders.has(folder)) folders.set(folder, realpath(folder))
-    if ((await folders.get(folder)) !== folder) return
-    const stats = await lstat(file)
-    if (stats.isDirectory()) return
-    if (!stats.isSymbolicLink() && !(stats.isFile() && stats.size <= LARGEST_FILE)) return void left.push(path)
-    if (stats.isFile()) await access(file, constants.R_OK)
-    sizes.set(path, stats.size)
-    if (stats.isFile() && isPrivate(stats.mode)) modes.set(path, stats.mode & 0o777)
-  }
-  const lookOrLeave = (path: string) =>
-    look(path).catch((error) => isAbsent(error) || codeOf(error) === "ELOOP" || left.push(path))
-  for (const some of Arr.chunksOf(paths, 64)) await Promise.all(some.map(lookOrLeave))
-  return { sizes, modes, left }
-}
-
 const tooMuch = () =>
   workspaceError("too-large", "This directory holds too much for snapshots. Add generated files to `.gitignore`.")
+
+const costOf = (files: ReadonlyMap<string, Stats>) =>
+  [...files.values()].reduce((sum, { size }) => sum + size + BYTES_PER_FILE, 0)
+
+/** What git does not list: an entry for all of it, and which of its files to store. */
+const takeUnlisted = async (ground: Ground, heldAs: (path: string) => Candidate["held"], room: number) => {
+  const { directory } = ground
+  const { entries, ignored, nested } = await survey(ground)
+  const foreign = new Set(nested)
+  const files = [...rarestFirst(ignored.sort(), identity, () => 1), ...nested.sort()]
+  const candidates: Array<Candidate> = []
+  await inSlices(files.slice(0, MOST_WATCHED), (path) => {
+    const stats = statsOf(directory, path)
+    if (!stats) return
+    if (foreign.has(path) || !isStorable(path, stats)) entries.push(stamped(path, "watched", stats))
+    else candidates.push({ path, stats, held: heldAs(path) })
+  })
+  for (const path of files.slice(MOST_WATCHED)) entries.push({ path, kind: "closed" })
+  const stored = new Set(
+    chooseIgnored(candidates, room).filter(
+      ({ path, stats, held }) => held === "current" || isReadable(directory, path, stats),
+    ),
+  )
+  for (const file of candidates) entries.push(stamped(file.path, stored.has(file) ? "ignored" : "watched", file.stats))
+  return { entries, stored }
+}
 
 const updateIndex = Effect.fnUntraced(function* ({ git }: Store, removed: Array<string>, added: Array<string>) {
   if (removed.length > 0)
@@ -84,7 +73,8 @@ const updateIndex = Effect.fnUntraced(function* ({ git }: Store, removed: Array<
 })
 
 /** Three git processes side by side when nothing changed, and two or three more when something did. */
-export const take = Effect.fnUntraced(function* (store: Store, memory: Memory) {
+export const take = Effect.fnUntraced(function* (store: Store, state: PrivateState, cache: Cache, memory: Memory) {
+  const { directory } = store
   const markNow = fingerprint([join(store.folder, "index")])
   const mark = yield* markNow
   const remembered = memory.get(store.folder)
@@ -92,26 +82,50 @@ export const take = Effect.fnUntraced(function* (store: Store, memory: Memory) {
   memory.delete(store.folder)
 
   const staleFiles = Effect.map(store.git(["diff-files", "-z", "--name-only"]), fields)
-  const [{ files, unseen }, staleIfKnown] = yield* Effect.all(
-    [listFiles(store), current ? staleFiles : Effect.succeed(undefined)],
-    { concurrency: 2 },
+  const [{ visible, roots, occupied }, staleIfKnown, reading, sealed, room] = yield* Effect.all(
+    [
+      listFiles(directory),
+      current ? staleFiles : Effect.succeed(undefined),
+      readHead(directory, current?.reading),
+      sealedIn(directory, state),
+      cache.room,
+    ],
+    { concurrency: "unbounded" },
   )
-  if (files.size > MOST_FILES) return yield* tooMuch()
+  if (sealed.paths.length > 0) for (const path of visible) if (sealed.covers(path)) visible.delete(path)
+  if (visible.size > MOST_FILES) return yield* tooMuch()
   if (!current) yield* prepare(store)
   const known = current?.paths ?? new Set(fields(yield* store.git(["ls-files", "-z"])))
   const stale = new Set(staleIfKnown ?? (yield* staleFiles))
+  const heldAs = (path: string) => (!known.has(path) ? "no" : stale.has(path) ? "stale" : "current")
 
-  const toRead = [...files].filter((path) => stale.has(path) || !known.has(path))
-  const { sizes, modes, left } = yield* Effect.promise(() => measure(store.directory, toRead))
-  if ([...sizes.values()].reduce((sum, size) => sum + size, 0) > MOST_NEW_BYTES) return yield* tooMuch()
-  for (const path of toRead) if (!sizes.has(path)) files.delete(path)
-  const removed = [...known].filter((path) => !files.has(path))
-  yield* notePrivate(store, modes)
-  yield* updateIndex(store, removed, [...sizes.keys()])
+  const toRead = [...visible].filter((path) => heldAs(path) !== "current")
+  const listed = yield* Effect.promise(() => measure(directory, toRead))
+  const writing = listed.storable
+  if (costOf(writing) > MOST_NEW_BYTES) return yield* tooMuch()
+  const ground: Ground = {
+    directory,
+    occupied,
+    roots: new Set([...roots, ...listed.folders]),
+    // On macOS, git composes the accents that the disk may keep apart.
+    passOver: (path) => visible.has(path) || visible.has(path.normalize()) || sealed.covers(path),
+  }
+  const unlisted = yield* Effect.promise(() => takeUnlisted(ground, heldAs, Math.max(0, room - costOf(writing))))
+  const entries: ReadonlyArray<Entry> = [...listed.entries, ...unlisted.entries]
 
-  const same = current && removed.length + sizes.size === 0
-  const tree = same ? current.tree : line(yield* store.git(["write-tree"]))
-  memory.set(store.folder, { mark: yield* markNow, paths: files, tree })
+  const paths = visible
+  for (const path of toRead) if (!writing.has(path)) paths.delete(path)
+  for (const { path, stats, held } of unlisted.stored) {
+    paths.add(path)
+    if (held !== "current") writing.set(path, stats)
+  }
+  const removed = [...known].filter((path) => !paths.has(path))
+  const writeTree = Effect.all([notePrivate(store, writing), updateIndex(store, removed, [...writing.keys()])]).pipe(
+    Effect.zipRight(Effect.map(store.git(["write-tree"]), line)),
+  )
+  const same = current && removed.length + writing.size === 0
+  const tree = same ? current.tree : yield* cache.spend(store, costOf(writing), writeTree)
+  memory.set(store.folder, { mark: yield* markNow, paths, tree, reading })
   for (const folder of [...memory.keys()].slice(0, -STORES_REMEMBERED)) memory.delete(folder)
-  return yield* keep(store, tree, [...unseen, ...left])
+  return yield* keep(store, { tree, head: reading.head, manifest: yield* writeManifest(store, tree, entries) })
 })

@@ -1,57 +1,119 @@
-import { cp, mkdtemp, rm } from "node:fs/promises"
-import { tmpdir } from "node:os"
+import { existsSync } from "node:fs"
+import { cp } from "node:fs/promises"
 import { join } from "node:path"
-import { Array as Arr, Effect } from "effect"
-import { onDisk, unlessAbsent } from "../error.ts"
-import type { Fence } from "../files/guard.ts"
-import { fields, type Git, gitIn, gitPath, line, terminated } from "../git.ts"
-import { summarise, withPatch } from "./diff.ts"
-import { LARGEST_FILE } from "./take.ts"
+import { realLocation } from "@untether/core"
+import { Array as Arr, Effect, Schema } from "effect"
+import { onDisk, unlessAbsent, type WorkspaceError } from "../error.ts"
+import { denyingRule } from "../files/guard.ts"
+import { fields, type Git, gitIn, gitPath, line, terminated, withOptions } from "../git.ts"
+import { GITLINK, namesOf, type RawChange, summarise } from "./changes.ts"
+import { byPath, Diff, type FileChange, fileChange } from "./diff.ts"
+import { headOf } from "./head.ts"
+import { LARGEST_FILE } from "./listing.ts"
+import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
+import { PrivateState, sealedIn } from "./private.ts"
 
-/** Settings that switch off the filters that the repository itself defines. The user's global ones, such as LFS, stay. */
-const withoutLocalFilters = Effect.fnUntraced(function* (git: Git) {
+export const Uncommitted = Schema.Struct({
+  root: Schema.String,
+  denyGlobs: Schema.Array(Schema.String),
+  privateState: PrivateState,
+})
+export type Uncommitted = typeof Uncommitted.Type
+
+/** The filters that the repository itself defines, which an agent may have written. The user's global ones may run. */
+const localFilters = Effect.fnUntraced(function* (git: Git) {
   const found = yield* git(["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."], {
     accept: [1],
   })
   const local = Arr.chunksOf(fields(found), 2).filter(([scope]) => scope !== "global" && scope !== "system")
-  const drivers = local.map(([, key = ""]) => key.slice(0, key.lastIndexOf(".")))
-  return Object.fromEntries(
-    drivers.flatMap((driver) => ["clean", "process", "required"].map((key) => [`${driver}.${key}`, ""])),
-  )
+  return new Set(local.map(([, key = ""]) => key.slice("filter.".length, key.lastIndexOf("."))))
 })
 
-/** Staged, unstaged and untracked work against `HEAD`, as git itself sees it, through a copy of the user's index. */
-export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs }: Omit<Fence, "sealed">) {
+/** Git on a copy of the user's index, running nothing that the repository names. */
+const readOnlyGit = Effect.fnUntraced(function* (root: string) {
   const plain = gitIn(root)
   const original = yield* gitPath(plain, "index")
-  const scratch = yield* Effect.acquireRelease(
-    onDisk(tmpdir(), () => mkdtemp(join(tmpdir(), "untether-"))),
-    (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
-  )
-  const index = join(scratch, "index")
+  const { git, index } = yield* scratchCopy(plain, yield* gitPath(plain, "objects"))
   // Git tells by the index's own time which files it cannot judge by theirs.
   yield* onDisk(original, () =>
     cp(original, index, { preserveTimestamps: true, dereference: true }).catch(unlessAbsent),
   )
-  const git = gitIn(root, {
-    // Allowing no protocol keeps a partial clone from fetching, which can run a configured command.
-    env: { GIT_INDEX_FILE: index, GIT_ALLOW_PROTOCOL: "" },
-    config: {
-      ...(yield* withoutLocalFilters(plain)),
-      "core.splitIndex": "false",
-      "core.quotePath": "false",
-      "core.bigFileThreshold": String(LARGEST_FILE),
-      "diff.autoRefreshIndex": "true",
-    },
-  })
-  const empty = (type: string) => Effect.map(git(["hash-object", "-t", type, "--stdin"]), line)
-  const head = line(yield* git(["rev-parse", "--quiet", "--verify", "HEAD"], { accept: [1] }))
-  const range = [head || (yield* empty("tree"))]
+  const disabled = yield* localFilters(plain)
+  const off = [...disabled].flatMap((name) => ["clean", "process", "required"].map((key) => `filter.${name}.${key}`))
+  const config = {
+    ...Object.fromEntries(off.map((key) => [key, ""])),
+    "core.quotePath": "false",
+    "core.bigFileThreshold": String(LARGEST_FILE),
+    "diff.autoRefreshIndex": "true",
+  }
+  // Allowing no protocol keeps a partial clone from fetching, which can run a configured command.
+  return { git: withOptions(git, { env: { GIT_ALLOW_PROTOCOL: "" }, config }), disabled }
+})
+
+/** The paths that `git commit` would change now. */
+export const stagedIn = Effect.fnUntraced(function* (git: Git, commit: string | undefined) {
+  const names = commit ? ["diff-index", "--cached", "--name-only", "--relative", commit] : ["ls-files"]
+  return fields(yield* git([...names, "-z", "--"]))
+})
+
+/** All that `git status` would list. Git would look into submodules by itself, but would run their filters. */
+const statusOf = Effect.fnUntraced(function* (root: string) {
+  const { git, disabled } = yield* readOnlyGit(root)
+  const empty = (type: string) => Effect.map(git(["hash-object", "-w", "-t", type, "--stdin"]), line)
+  const { commit } = yield* headOf(root)
+  const prefix = line(yield* git(["rev-parse", "--show-prefix"]))
+  const staged = yield* stagedIn(git, commit)
+  const submodules = fields(yield* git(["ls-files", "-z", "--stage"]))
+    .filter((row) => row.startsWith(GITLINK))
+    .map((row) => row.slice(row.indexOf("\t") + 1))
 
   // Placeholders make git read untracked files from the disk without storing them.
   const blob = yield* empty("blob")
-  const untracked = fields(yield* git(["ls-files", "-z", "--others", "--exclude-standard", "--full-name"]))
-  const placeholders = untracked.filter((path) => !path.endsWith("/")).map((path) => `100644 ${blob}\t${path}`)
+  const untracked = fields(yield* git(["ls-files", "-z", "--others", "--exclude-standard"]))
+  const [loose, nested] = Arr.partition(untracked, (path) => path.endsWith("/"))
+  const placeholders = loose.map((path) => `100644 ${blob}\t${prefix}${path}`)
   yield* git(["update-index", "-z", "--add", "--replace", "--index-info"], { input: terminated(placeholders) })
-  return yield* withPatch(git, range, yield* summarise(git, range), denyGlobs)
+  const all = yield* summarise(git, [commit ?? (yield* empty("tree"))])
+  const filters = yield* filtersOf(git, all.flatMap(namesOf))
+
+  // Without its filter, a file that was merely touched would look changed.
+  const needsFilter = ({ path, renamedFrom, before, after }: RawChange) =>
+    !renamedFrom && before?.mode === after?.mode && disabled.has(filters.get(path) ?? "")
+  const isStaged = new Set(staged)
+  const [changes, unknown] = Arr.partition(all, (change) => needsFilter(change) && !isStaged.has(change.path))
+  const listed = new Set(all.flatMap(namesOf))
+  const dirty = yield* Effect.filter(submodules, (path) =>
+    listed.has(path) ? Effect.succeed(false) : isDirty(join(root, path)),
+  )
+  const others = [
+    ...staged.flatMap((path): FileChange | [] => (listed.has(path) ? [] : { path, change: "staged" })),
+    ...[...nested, ...dirty.map((path) => `${path}/`)].map((path): FileChange => ({ path, change: "repository" })),
+  ]
+  return { git, prefix, changes, others, filters, unknown: unknown.map(({ path }) => path) }
+})
+
+/** A submodule that cannot be read counts as changed, so that it is named. */
+const isDirty = (folder: string): Effect.Effect<boolean, WorkspaceError> =>
+  existsSync(join(folder, ".git"))
+    ? Effect.scoped(statusOf(folder)).pipe(
+        Effect.map(({ changes, others, unknown }) => changes.length + others.length + unknown.length > 0),
+        Effect.orElseSucceed(() => true),
+      )
+    : Effect.succeed(false)
+
+/** Staged, unstaged and untracked work against `HEAD`. */
+export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs, privateState }: Uncommitted) {
+  const { git, prefix, changes, others, filters, unknown } = yield* statusOf(root)
+  const sealed = yield* sealedIn(yield* realLocation(root), privateState)
+  const denied = denyingRule(denyGlobs)
+  const isSecret = (path: string) => denied(path) !== undefined || sealed.covers(path) || filters.has(path)
+  const [shown, hidden] = Arr.partition(changes, (change) => namesOf(change).some(isSecret))
+  // A repository above may ignore the whole directory.
+  const ignored = prefix !== "" && line(yield* git(["check-ignore", "--no-index", "."], { accept: [1] })) !== ""
+  return Diff.make({
+    files: [...changes.map(fileChange), ...others].sort(byPath),
+    ...(yield* patchOf(git, shown, { after: "disk", prefix })),
+    withheld: hidden.map(({ path }) => path),
+    uncompared: [...(ignored ? ["./"] : []), ...unknown].map((path) => ({ path, changed: false })),
+  })
 }, Effect.scoped)

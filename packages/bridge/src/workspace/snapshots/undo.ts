@@ -1,47 +1,32 @@
-import { join } from "node:path"
 import { Array as Arr, Effect, Schema } from "effect"
 import { workspaceError } from "../error.ts"
-import { parseChanges, Turn } from "./diff.ts"
+import { gitIn, line } from "../git.ts"
+import type { Comparison } from "./compare.ts"
+import { byPath, Unseen, unseenIn } from "./diff.ts"
+import { Head, headOf } from "./head.ts"
 import { privateModes } from "./modes.ts"
-import { type Finding, inspect, type Loaded, remove, type Step, statsAt, write } from "./put-back.ts"
-import { recall, type Store } from "./store.ts"
+import { decide, each, type Outcome, ready, SkipReason, type Way } from "./plan.ts"
+import type { Sealed } from "./private.ts"
+import { remove, type Step, write } from "./put-back.ts"
+import { pin, readObjects, type Store, type Turn } from "./store.ts"
+import { stagedIn } from "./uncommitted.ts"
 
 const FILES_IN_MEMORY = 20
 
-export const SkipReason = Schema.Literal(
-  /** Somebody has changed it since. */
-  "changed-since",
-  /** Other files are where it, or a folder above it, would go. */
-  "blocked",
-  /** One snapshot lacks it, because it was then ignored, too large or in a nested repository. */
-  "unrecorded",
-  /** The turn moved it here from a place that it cannot go back to, so it may be the only copy. */
-  "only-copy",
-  /** The disk refused. */
-  "failed",
-)
-export type SkipReason = typeof SkipReason.Type
-
-/** What would be done, or what was. A file that is already as wanted is in neither list. */
+/** What would be done, or what was, and all that is left as it is. A file that is already as wanted is in no list. */
 export const Restoration = Schema.Struct({
   files: Schema.Array(Schema.Struct({ path: Schema.String, action: Schema.Literal("revert", "remove", "recreate") })),
   skipped: Schema.Array(Schema.Struct({ path: Schema.String, reason: SkipReason })),
+  ...Unseen.fields,
+  /** Set when `HEAD` is not where it was before the turn. */
+  head: Schema.optional(Schema.Struct({ was: Head, is: Head })),
+  /** Those of `files` that have a staged change. */
+  staged: Schema.Array(Schema.String),
 })
 export type Restoration = typeof Restoration.Type
 
-/** Only `paths` are touched: those of the plan that was shown, or of the undo that is being reversed. */
-export const Restore = Schema.Struct({ ...Turn.fields, paths: Schema.Array(Schema.String) })
-export type Restore = typeof Restore.Type
-
-export type Way = "undo" | "redo"
-
-type Outcome = readonly [Step, Finding | SkipReason]
-
-const ready = (outcomes: ReadonlyArray<Outcome>) =>
-  outcomes.flatMap(([step, outcome]) => (outcome === "ready" ? [step] : []))
-
-const report = (outcomes: ReadonlyArray<Outcome>): Restoration => {
-  const sorted = outcomes.toSorted(([one], [other]) => (one.path < other.path ? -1 : 1))
+const touched = (outcomes: ReadonlyArray<Outcome>): Pick<Restoration, "files" | "skipped"> => {
+  const sorted = outcomes.toSorted(([one], [other]) => byPath(one, other))
   return {
     files: ready(sorted).map(({ path, from, to }) => ({
       path,
@@ -53,104 +38,79 @@ const report = (outcomes: ReadonlyArray<Outcome>): Restoration => {
   }
 }
 
-/** One file's trouble must not stop the rest. */
-const each = <S extends Step>(steps: ReadonlyArray<S>, act: (step: S) => Promise<Finding>) =>
-  Effect.forEach(steps, (step) =>
-    Effect.tryPromise(() => act(step)).pipe(
-      Effect.tapError((error) => Effect.logWarning(`Could not restore ${step.path}`, error.cause)),
-      Effect.orElseSucceed(() => "failed" as const),
-      Effect.map((outcome): Outcome => [step, outcome]),
-    ),
-  )
-
-const stepsOf = Effect.fnUntraced(function* (store: Store, turn: Turn, way: Way) {
-  const [start, end] = way === "undo" ? [turn.after, turn.before] : [turn.before, turn.after]
-  const [first, last] = yield* Effect.all([recall(store, start), recall(store, end)])
-  const { changes } = parseChanges(yield* store.git(["diff-tree", "-r", "-z", "-M", start.tree, end.tree]))
-  const moves = new Map(changes.flatMap(({ path, renamedFrom }) => (renamedFrom ? [[renamedFrom, path]] : [])))
-  const stored = new Set(changes.map(({ after }) => after?.hash))
-  const steps = changes.flatMap(({ path, renamedFrom, before: from, after: to }): Array<Step> => {
-    if (renamedFrom === undefined) return [{ path, from, to }]
-    return [
-      { path: renamedFrom, from, to: undefined },
-      { path, from: undefined, to },
-    ]
-  })
-
-  const objection = async ({ path, from, to }: Step): Promise<SkipReason | undefined> => {
-    if ((!from && first.missed(path)) || (!to && last.missed(path))) return "unrecorded"
-    if (way === "redo" || to || moves.has(path) || stored.has(from?.hash)) return undefined
-    const stats = await statsAt(join(store.directory, path)).catch(() => undefined)
-    // A file system that keeps no time of birth gives 0.
-    return stats?.birthtimeMs && stats.birthtimeMs < last.takenAt ? "only-copy" : undefined
-  }
-  const refused: Array<Outcome> = []
-  const allowed: Array<Step> = []
-  for (const step of steps) {
-    const reason = yield* Effect.promise(() => objection(step))
-    if (reason) refused.push([step, reason])
-    else allowed.push(step)
-  }
-  const [removals, writes] = Arr.partition(allowed, ({ to }) => to !== undefined)
-  return { refused, removals, writes, moves }
-})
-
-const decide = Effect.fnUntraced(function* (store: Store, turn: Turn, way: Way, chosen: (step: Step) => boolean) {
-  const { refused, removals, writes, moves } = yield* stepsOf(store, turn, way)
-  const settled = refused.filter(([step]) => chosen(step))
-  let removed = yield* each(removals.filter(chosen), (step) => inspect(store.directory, step))
-  while (true) {
-    const going = new Set(ready(removed).map(({ path }) => path))
-    const inspected = yield* each(writes, (step) => inspect(store.directory, step, going))
-    const written = inspected.filter(([step, outcome]) => chosen(step) || outcome === "done")
-    const arriving = new Set(
-      written.flatMap(([{ path }, found]) => (found === "ready" || found === "done" ? [path] : [])),
-    )
-    // A renamed file stays where it is unless it gets its other name back. That can block more, so look again.
-    const stranded = new Set([...moves].flatMap(([from, to]) => (going.has(from) && !arriving.has(to) ? [from] : [])))
-    if (stranded.size === 0) return [...settled, ...removed, ...written]
-    removed = removed.map(([step, outcome]) => [step, stranded.has(step.path) ? "only-copy" : outcome])
-  }
-})
-
-export const planUndo = (store: Store, turn: Turn) =>
-  Effect.map(
-    decide(store, turn, "undo", () => true),
-    report,
-  )
-
-const load = Effect.fnUntraced(function* (
-  { git }: Store,
-  steps: ReadonlyArray<Step>,
-  modes: ReadonlyMap<string, number>,
+const reportUndo = Effect.fnUntraced(function* (
+  store: Store,
+  turn: Turn,
+  sealed: Sealed,
+  { outcomes, comparison }: { readonly outcomes: ReadonlyArray<Outcome>; readonly comparison: Comparison },
 ) {
-  let rest = yield* git(["cat-file", "--batch=%(objectsize)"], {
-    input: steps.map(({ to }) => `${to?.hash}\n`).join(""),
+  const { files, skipped } = touched(outcomes)
+  const was = turn.before.head
+  // The files can be put back even if the user's repository has gone.
+  const is = yield* Effect.orElseSucceed(headOf(store.directory), (): Head => ({}))
+  const staged = new Set(yield* Effect.orElseSucceed(stagedIn(gitIn(store.directory), is.commit), () => []))
+  return Restoration.make({
+    files,
+    skipped,
+    ...unseenIn(store, turn, comparison, sealed),
+    head: was && (was.commit !== is.commit || was.branch !== is.branch) ? { was, is } : undefined,
+    staged: files.flatMap(({ path }) => (staged.has(path) ? path : [])),
   })
-  const loaded: Array<Loaded> = []
-  for (const step of steps) {
-    const start = rest.indexOf("\n") + 1
-    const end = start + Number(rest.toString("utf8", 0, start))
-    if (!(end < rest.length))
-      return yield* workspaceError("failed", `The snapshot of \`${step.path}\` is damaged, so it was left as it is.`)
-    loaded.push({ ...step, bytes: rest.subarray(start, end), privateMode: modes.get(step.path) })
-    rest = rest.subarray(end + 1)
+})
+
+export const planUndo = Effect.fnUntraced(function* (store: Store, turn: Turn, sealed: Sealed) {
+  return yield* reportUndo(store, turn, sealed, yield* decide(store, turn, sealed, "undo", () => true))
+})
+
+const damaged = () => workspaceError("failed", "That turn's snapshots are damaged, so its files are left as they are.")
+
+/** What is about to be replaced must be there to bring back, as must what replaces it. */
+const requireVersions = Effect.fnUntraced(function* ({ git }: Store, steps: ReadonlyArray<Step>) {
+  const input = steps.flatMap(({ from, to }) => [from, to].map((version) => (version ? `${version.hash}\n` : "")))
+  if (/ missing$/m.test(line(yield* git(["cat-file", "--batch-check"], { input: input.join("") }))))
+    return yield* damaged()
+})
+
+const writeAll = Effect.fnUntraced(function* (store: Store, steps: ReadonlyArray<Step>) {
+  const modes = yield* privateModes(store)
+  const outcomes: Array<Outcome> = []
+  for (const batch of Arr.chunksOf(steps, FILES_IN_MEMORY)) {
+    const contents = yield* readObjects(
+      store,
+      batch.map(({ to }) => to?.hash ?? ""),
+    )
+    const loaded = Arr.zipWith(batch, contents, (step, bytes) => ({
+      ...step,
+      bytes,
+      privateMode: modes.get(step.path),
+    }))
+    const put = ({ bytes, ...step }: (typeof loaded)[number]) =>
+      bytes ? write(store.directory, { ...step, bytes }) : Promise.reject(damaged())
+    outcomes.push(...(yield* each(loaded, put)))
   }
-  return loaded
+  return outcomes
 })
 
 /** Replaces a file only while it is exactly as one snapshot has it, so whatever is overwritten can be brought back. */
-export const restore = Effect.fnUntraced(function* (store: Store, request: Restore, way: Way) {
-  const paths = new Set(request.paths)
-  const plan = yield* decide(store, request, way, ({ path }) => paths.has(path))
+export const restore = Effect.fnUntraced(function* (
+  store: Store,
+  turn: Turn,
+  sealed: Sealed,
+  way: Way,
+  paths: ReadonlyArray<string>,
+) {
+  const chosen = new Set(paths)
+  const { outcomes: plan, folders, comparison } = yield* decide(store, turn, sealed, way, (path) => chosen.has(path))
   const [removals, writes] = Arr.partition(ready(plan), ({ to }) => to !== undefined)
-  const modes = yield* privateModes(store)
+  yield* requireVersions(store, ready(plan))
+  yield* pin(store, turn)
+
   // Removals go first: they make room where a file became a directory, or the reverse.
-  const outcomes = [
-    plan.filter(([, outcome]) => outcome !== "ready"),
-    yield* each(removals, (step) => remove(store.directory, step)),
-  ]
-  for (const batch of Arr.chunksOf(writes, FILES_IN_MEMORY))
-    outcomes.push(yield* each(yield* load(store, batch, modes), (step) => write(store.directory, step)))
-  return report(outcomes.flat())
+  const removed = yield* each(removals, (step) => remove(store.directory, step))
+  yield* folders.remove
+  yield* folders.make
+  const written = yield* writeAll(store, writes)
+  const outcomes = [...plan.filter(([, outcome]) => outcome !== "ready"), ...removed, ...written]
+  if (way === "undo") return yield* reportUndo(store, turn, sealed, { outcomes, comparison })
+  return Restoration.make({ ...touched(outcomes.filter(([{ path }]) => chosen.has(path))), uncompared: [], staged: [] })
 }, Effect.uninterruptible)

@@ -1,0 +1,44 @@
+import type { Stats } from "node:fs"
+import { Array as Arr } from "effect"
+
+export const IGNORED_CAP = {
+  files: 2000,
+  bytes: 100 * 2 ** 20,
+  /** Of files that the store does not have yet. The rest follow with later snapshots, so none is slow. */
+  newBytes: 20 * 2 ** 20,
+} as const
+
+/** Its top folder and its extension: `data/a/b.json` gives `data/.json`. */
+const groupOf = (path: string) => {
+  const dot = path.lastIndexOf(".")
+  return path.slice(0, path.indexOf("/") + 1) + (dot > path.lastIndexOf("/") + 1 ? path.slice(dot) : "")
+}
+
+/** Light groups first: a lone `.env` is likelier to be the only copy of something than one of 20,000 `.o` files. */
+export const rarestFirst = <A>(items: ReadonlyArray<A>, pathOf: (item: A) => string, weigh: (item: A) => number) =>
+  Object.values(Arr.groupBy(items, (item) => `:${groupOf(pathOf(item))}`))
+    .map((group) => ({ group, weight: group.reduce((sum, item) => sum + weigh(item), 0) }))
+    .sort((one, other) => one.weight - other.weight)
+    .flatMap(({ group }) => group)
+
+export interface Candidate {
+  readonly path: string
+  readonly stats: Stats
+  /** How the store has it. */
+  readonly held: "current" | "stale" | "no"
+}
+
+/** The ignored files to store: within the cap, and adding no more than `room` bytes to the cache. */
+export const chooseIgnored = (candidates: ReadonlyArray<Candidate>, room: number): Array<Candidate> => {
+  const share = ({ stats }: Candidate) => 1 / IGNORED_CAP.files + stats.size / IGNORED_CAP.bytes
+  const left = { ...IGNORED_CAP, room } as Record<keyof typeof IGNORED_CAP | "room", number>
+  return rarestFirst(candidates, ({ path }) => path, share).filter(({ stats: { size }, held }) => {
+    const [written, fresh] = [held === "current" ? 0 : size, held === "no" ? size : 0]
+    if (left.files === 0 || size > left.bytes || written > left.room || fresh > left.newBytes) return false
+    left.files--
+    left.bytes -= size
+    left.room -= written
+    left.newBytes -= fresh
+    return true
+  })
+}
