@@ -86,7 +86,7 @@ describe("/diff", () => {
   it("names renames and binaries, and keeps a long list short", () => {
     const many = Array.from({ length: 30 }, (_, index) => ({ path: `${index}.png`, change: "added" as const }))
     const moved = { path: "b\nc", renamedFrom: "a", change: "renamed", lines: { added: 0, removed: 0 } } as const
-    const diff = { files: [moved, ...many], patch: "", truncated: true, withheld: [], uncompared: [] }
+    const diff = { files: [...many, moved], patch: "", truncated: true, withheld: [], uncompared: [] }
     expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more.*stops early/s)
     expect(shortPatch(diff)).toBeUndefined()
   })

@@ -131,6 +131,21 @@ describe("no false all-clear", () => {
     }),
   )
 
+  it.effect.runIf(process.getuid?.() !== 0)(
+    "for a folder that may not be read",
+    scenario(function* (bench) {
+      const { project } = bench
+      project.init()
+      project.commit({ "locked/a": "0" })
+      project.write({ "untracked/a": "0" })
+      const setMode = (mode: number) => ["locked", "untracked"].map((name) => fs.chmodSync(project.at(name), mode))
+      setMode(0)
+      const diff = yield* diffAround(bench, () => {})
+      setMode(0o700)
+      expect(pathsOf({ files: diff.uncompared })).toEqual(["locked/", "untracked/"])
+    }),
+  )
+
   it.effect(
     "for a project that a repository above it ignores",
     scenario(function* (bench) {

@@ -4,6 +4,7 @@ import { agentFolders } from "@untether/core"
 import { Effect } from "effect"
 import { Configuration } from "../../config/configuration.ts"
 import { privatePaths } from "../../config/private-paths.ts"
+import { statePath } from "../../config/state-path.ts"
 import { Setup } from "../../setup.ts"
 import type { PrivateState } from "../../workspace/snapshots/private.ts"
 
@@ -18,10 +19,15 @@ const ENGINE_SCRATCH = [
 
 export const findPrivateState = Effect.gen(function* () {
   const { env } = yield* Setup
+  const configuration = yield* Configuration
+  // Beside another transport, these are not next to the config.
+  const state = [".db", ".db-wal", ".db-shm", "-outgoing", "-webhooks"].map((suffix) =>
+    statePath(configuration, suffix),
+  )
   const home = env.HOME ?? homedir()
   const temporary = [env.TMPDIR, env.CLAUDE_CODE_TMPDIR].flatMap((folder) => folder || [])
   return {
-    bridge: [...privatePaths((yield* Configuration).path, env), ...temporary],
+    bridge: [...privatePaths(configuration.path, env), ...state, ...temporary],
     engines: [...agentFolders(env, home), ...ENGINE_SCRATCH.map((path) => join(home, path))],
   } satisfies PrivateState
 })

@@ -3,6 +3,7 @@ import { counted, dotted } from "../../text/format.ts"
 import { bold, code, inline, italic, lines, type Piece, paragraphs, pre } from "../../text/rich.ts"
 import { printable } from "../../workspace/names.ts"
 import type { Diff, FileChange, Unseen } from "../../workspace/snapshots/diff.ts"
+import { rarestFirst } from "../../workspace/snapshots/ignored.ts"
 import type { SkipReason } from "../../workspace/snapshots/plan.ts"
 import type { Restoration } from "../../workspace/snapshots/undo.ts"
 
@@ -37,8 +38,16 @@ const SKIPS: Record<SkipReason, string> = {
 
 const oneLine = (path: string) => cleanText(printable(path)).replaceAll("\n", "⏎")
 
-const listed = <A>(items: ReadonlyArray<A>, line: (item: A) => Piece, most = MOST_LISTED) =>
-  lines(...items.slice(0, most).map(line), items.length > most && `and ${items.length - most} more`)
+/** Where the list is cut short, one source file must not be lost among a thousand of a build's. */
+const listed = <A extends { readonly path: string }>(
+  items: ReadonlyArray<A>,
+  line: (item: A) => Piece,
+  most = MOST_LISTED,
+) => {
+  if (items.length <= most) return lines(...items.map(line))
+  const first = rarestFirst(items, ({ path }) => path).slice(0, most)
+  return lines(...first.map(line), `and ${items.length - most} more`)
+}
 
 const lineCounts = (files: ReadonlyArray<FileChange>) => {
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + (file.lines?.[side] ?? 0), 0)
@@ -102,7 +111,11 @@ export const shortPatch = ({ patch, files }: Diff) => {
 export const planned = ({ files }: Restoration) =>
   listed(files, ({ path, action }) => inline(`• ${ACTIONS[action]} `, code(oneLine(path))))
 
-export const named = (paths: ReadonlyArray<string>) => listed(paths, (path) => inline("• ", code(oneLine(path))))
+export const named = (paths: ReadonlyArray<string>) =>
+  listed(
+    paths.map((path) => ({ path })),
+    ({ path }) => inline("• ", code(oneLine(path))),
+  )
 
 const headStays = ({ was, is }: NonNullable<Restoration["head"]>) => {
   const commit = (head: typeof was) => (head.commit ? code(head.commit.slice(0, 7)) : "no commit")

@@ -15,7 +15,7 @@ const groupOf = (path: string) => {
 }
 
 /** Light groups first: a lone `.env` is likelier to be the only copy of something than one of 20,000 `.o` files. */
-export const rarestFirst = <A>(items: ReadonlyArray<A>, pathOf: (item: A) => string, weigh: (item: A) => number) =>
+export const rarestFirst = <A>(items: ReadonlyArray<A>, pathOf: (item: A) => string, weigh = (_: A) => 1) =>
   Object.values(Arr.groupBy(items, (item) => `:${groupOf(pathOf(item))}`))
     .map((group) => ({ group, weight: group.reduce((sum, item) => sum + weigh(item), 0) }))
     .sort((one, other) => one.weight - other.weight)

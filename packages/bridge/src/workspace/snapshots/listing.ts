@@ -37,8 +37,19 @@ const RESERVED = /(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)/i
 export const isStorable = (path: string, stats: Stats) =>
   (stats.isSymbolicLink() || (stats.isFile() && stats.size <= LARGEST_FILE)) && !RESERVED.test(path)
 
+const permits = (path: string, mode: number) => Either.isRight(Either.try(() => accessSync(native(path), mode)))
+
 export const isReadable = (directory: string, path: string, stats: Stats) =>
-  !stats.isFile() || Either.isRight(Either.try(() => accessSync(native(join(directory, path)), constants.R_OK)))
+  !stats.isFile() || permits(join(directory, path), constants.R_OK)
+
+/** Git lists no folder that has a tracked file, even when that file is deleted or out of reach. */
+const folderEntry = (directory: string, folder: string): Entry | undefined => {
+  const stats = statsOf(directory, folder)
+  if (!stats?.isDirectory()) return undefined
+  const path = `${folder}/`
+  const searchable = permits(join(directory, folder), constants.X_OK)
+  return searchable ? { path, kind: "folder", mode: stats.mode & 0o777 } : stamped(path, "closed", stats)
+}
 
 /** Sorts files that git listed into those to store, those that cannot be, and folders that are there in their stead. */
 export const measure = async (directory: string, paths: ReadonlyArray<string>) => {
@@ -61,11 +72,9 @@ export const measure = async (directory: string, paths: ReadonlyArray<string>) =
     else if (stats && isStorable(path, stats) && isReadable(directory, path, stats)) storable.set(path, stats)
     else if (stats) entries.set(path, stamped(path, "watched", stats))
     else {
-      // Git lists no folder that has a tracked file, even when the file is deleted and the folder is empty.
       const nearest = foldersAbove(path).findLast((folder) => isDirect(join(directory, folder)))
-      const its = nearest === undefined || entries.has(`${nearest}/`) ? undefined : statsOf(directory, nearest)
-      if (its?.isDirectory())
-        entries.set(`${nearest}/`, { path: `${nearest}/`, kind: "folder", mode: its.mode & 0o777 })
+      const entry = nearest !== undefined && !entries.has(`${nearest}/`) && folderEntry(directory, nearest)
+      if (entry) entries.set(entry.path, entry)
     }
   })
   return { storable, entries: [...entries.values()], folders }

@@ -45,7 +45,6 @@ interface Child {
   readonly isFolder: boolean
 }
 
-/** `undefined` if the folder cannot be read, or holds more than `most`. */
 const childrenOf = (folder: string, most: number) => {
   try {
     // Latin-1 maps each byte to one character, so no name is lost.
@@ -54,14 +53,14 @@ const childrenOf = (folder: string, most: number) => {
       const children: Array<Child> = []
       for (let next = handle.readSync(); next; next = handle.readSync()) {
         const name = /[\x80-\xff]/.test(next.name) ? decodePath(Buffer.from(next.name, "latin1")) : next.name
-        if (children.push({ name, isFolder: next.isDirectory() }) > most) return undefined
+        if (children.push({ name, isFolder: next.isDirectory() }) > most) return "oversized"
       }
       return children
     } finally {
       handle.closeSync()
     }
   } catch {
-    return undefined
+    return "unreadable"
   }
 }
 
@@ -71,7 +70,7 @@ const filesBelow = (directory: string, top: string, most: number) => {
   const folders = [top]
   for (const folder of folders) {
     const children = childrenOf(join(directory, folder), most + 1 - files.length - folders.length)
-    if (!children) return undefined
+    if (typeof children === "string") return undefined
     for (const { name, isFolder } of children)
       if (isFolder) folders.push(`${folder}${name}/`)
       else files.push(folder + name)
@@ -124,10 +123,8 @@ export const survey = async ({ directory, roots, passOver, occupied }: Ground) =
     // A folder that is too large leaves the allowance to smaller ones, but finding that out takes time too.
     const most = !optional ? Number.POSITIVE_INFINITY : left.oversized > 0 ? left.watched : 0
     const children = childrenOf(join(directory, path), most)
-    if (!children) {
-      left.oversized--
-      return void entries.push(stamped(path, "closed", stats))
-    }
+    if (children === "oversized") left.oversized--
+    if (typeof children === "string") return void entries.push(stamped(path, "closed", stats))
     const holds = (name: string) => optional && children.some((child) => child.name === name)
     if (holds(".git") && isLinkedWorktree(join(directory, path))) return void entries.push({ path, kind: "closed" })
     if (GENERATED_MARKERS.some(holds)) return skim(path, stats)

@@ -43,7 +43,7 @@ const takeUnlisted = async (ground: Ground, heldAs: (path: string) => Candidate[
   const { directory } = ground
   const { entries, ignored, nested } = await survey(ground)
   const foreign = new Set(nested)
-  const files = [...rarestFirst(ignored.sort(), identity, () => 1), ...nested.sort()]
+  const files = [...rarestFirst(ignored.sort(), identity), ...nested.sort()]
   const candidates: Array<Candidate> = []
   await inSlices(files.slice(0, MOST_WATCHED), (path) => {
     const stats = statsOf(directory, path)
