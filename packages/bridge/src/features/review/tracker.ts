@@ -98,11 +98,12 @@ export const makeTracker = Effect.gen(function* () {
     }
 
     const last = yield* latest.get(chat, topic)
+    // After a crash, a turn may be closed a second time, which must not make a loop of the turns before it.
+    const closedBefore = turn.origin || turn.sessionId || last === turn.id
     const facts = {
       sessionId: run.status.sessionId,
       origin: run.origin,
-      // After a crash, a turn may be closed a second time.
-      previous: turn.origin ? turn.previous : last === turn.id ? undefined : last,
+      previous: closedBefore ? turn.previous : last,
       usedNoTool: watching.has(run) && run.activity.count === 0,
     }
     const save = (end: Partial<TurnRecord>) => turns.set(chat, turn.id, { ...turn, ...facts, ...end })

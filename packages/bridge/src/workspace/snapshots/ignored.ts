@@ -1,4 +1,3 @@
-import type { Stats } from "node:fs"
 import { Array as Arr } from "effect"
 
 export const IGNORED_CAP = {
@@ -23,16 +22,16 @@ export const rarestFirst = <A>(items: ReadonlyArray<A>, pathOf: (item: A) => str
 
 export interface Candidate {
   readonly path: string
-  readonly stats: Stats
+  readonly size: number
   /** How the store has it. */
   readonly held: "current" | "stale" | "no"
 }
 
 /** The ignored files to store: within the cap, and adding no more than `room` bytes to the cache. */
-export const chooseIgnored = (candidates: ReadonlyArray<Candidate>, room: number): Array<Candidate> => {
-  const share = ({ stats }: Candidate) => 1 / IGNORED_CAP.files + stats.size / IGNORED_CAP.bytes
+export const chooseIgnored = <C extends Candidate>(candidates: ReadonlyArray<C>, room: number): Array<C> => {
+  const share = ({ size }: Candidate) => 1 / IGNORED_CAP.files + size / IGNORED_CAP.bytes
   const left = { ...IGNORED_CAP, room } as Record<keyof typeof IGNORED_CAP | "room", number>
-  return rarestFirst(candidates, ({ path }) => path, share).filter(({ stats: { size }, held }) => {
+  return rarestFirst(candidates, ({ path }) => path, share).filter(({ size, held }) => {
     const [written, fresh] = [held === "current" ? 0 : size, held === "no" ? size : 0]
     if (left.files === 0 || size > left.bytes || written > left.room || fresh > left.newBytes) return false
     left.files--

@@ -1,7 +1,7 @@
 // A manifest says what a snapshot's tree cannot: which of its files are ignored, and what was there but was not stored.
 // It is split by path over several git objects, so a change to one entry stores one small object and no change none.
 import { createHash, randomUUID } from "node:crypto"
-import type { Stats } from "node:fs"
+import { existsSync, type Stats } from "node:fs"
 import { mkdir, readFile, rename, stat, utimes, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { crc32, deflateSync } from "node:zlib"
@@ -57,6 +57,13 @@ export interface Manifest {
 
 /** An answer waits for its count of changes, which then need not read the turn's manifests back. */
 const REMEMBERED = 4
+
+/** A manifest as it was written: its entries, and the rows of a git tree that name its parts. */
+export interface Written {
+  readonly entries: ReadonlyArray<Entry>
+  readonly rows: Buffer
+}
+
 const PARTS = Arr.makeBy(32, (index) => String(index).padStart(2, "0"))
 
 /** Writes a loose object without the cost of starting git. Touching one that exists keeps `git gc` from pruning it. */
@@ -73,24 +80,34 @@ const writeObject = async ({ folder }: Store, type: "blob" | "tree", body: Buffe
   return hash
 }
 
-/** Gives the hash of a tree that holds the manifest's parts, and the snapshot's own tree. */
-export const writeManifest = (store: Store, tree: string, entries: ReadonlyArray<Entry>) =>
+const treeRow = (head: string, hash: string) => Buffer.concat([Buffer.from(`${head}\0`), Buffer.from(hash, "hex")])
+
+const writeParts = async (store: Store, entries: ReadonlyArray<Entry>) => {
+  const parts = Arr.groupBy(entries, ({ path }) => PARTS[crc32(path) % PARTS.length] ?? "")
+  const write = async (name: string) => {
+    const text = JSON.stringify(parts[name]?.sort((one, other) => (one.path < other.path ? -1 : 1)))
+    return treeRow(`100644 ${name}`, await writeObject(store, "blob", Buffer.from(text)))
+  }
+  return Buffer.concat(await Promise.all(Object.keys(parts).sort().map(write)))
+}
+
+const sameEntries = Arr.getEquivalence<Entry>(
+  (one, other) =>
+    one.path === other.path && one.kind === other.kind && one.stamp === other.stamp && one.mode === other.mode,
+)
+
+/**
+ * Gives the hash of a tree that holds the manifest's parts, and the snapshot's own tree. The parts of `last` are
+ * reused if they would be the same, and its ref still keeps them.
+ */
+export const writeManifest = (store: Store, tree: string, entries: ReadonlyArray<Entry>, last?: Snapshot) =>
   onDisk(store.folder, async () => {
-    const parts = Arr.groupBy(entries, ({ path }) => PARTS[crc32(path) % PARTS.length] ?? "")
-    const row = (head: string, hash: string) => Buffer.concat([Buffer.from(`${head}\0`), Buffer.from(hash, "hex")])
-    const rows = Object.keys(parts)
-      .sort()
-      .map(async (name) => {
-        const text = JSON.stringify(parts[name]?.sort((one, other) => (one.path < other.path ? -1 : 1)))
-        return row(`100644 ${name}`, await writeObject(store, "blob", Buffer.from(text)))
-      })
-    const hash = await writeObject(
-      store,
-      "tree",
-      Buffer.concat([...(await Promise.all(rows)), row("40000 files", tree)]),
-    )
+    const kept = last?.manifest && existsSync(join(store.folder, REFS, last.id)) && store.recent.get(last.manifest)
+    const written =
+      kept && sameEntries(kept.entries, entries) ? kept : { entries, rows: await writeParts(store, entries) }
+    const hash = await writeObject(store, "tree", Buffer.concat([written.rows, treeRow("40000 files", tree)]))
     store.recent.delete(hash)
-    store.recent.set(hash, entries)
+    store.recent.set(hash, written)
     for (const older of [...store.recent.keys()].slice(0, -REMEMBERED)) store.recent.delete(older)
     return hash
   })
@@ -116,7 +133,7 @@ export const readManifests = Effect.fnUntraced(function* (store: Store, { before
       return (yield* decodeUnseen(text)).map((path): Entry => ({ path, kind: "closed" }))
     }
     const remembered = recent.get(snapshot.manifest)
-    if (remembered) return remembered
+    if (remembered) return remembered.entries
     const [root, ...parts] = objectsOf(snapshot).map((name) => objects.get(name))
     if (!root) return yield* expired()
     return (yield* Effect.forEach(parts, (part) => decode(part?.toString() ?? "[]"))).flat()

@@ -5,7 +5,7 @@ import { Clock, Effect, Schema } from "effect"
 import { onDisk, workspaceError } from "../error.ts"
 import { type Git, gitIn } from "../git.ts"
 import { Head } from "./head.ts"
-import type { Entry } from "./manifest.ts"
+import type { Written } from "./manifest.ts"
 
 export const KEPT_DAYS = 7
 const GONE = `That turn's snapshots are gone. They are kept for ${KEPT_DAYS} days, or until the cache is full.`
@@ -38,7 +38,7 @@ export interface Store {
   readonly folder: string
   readonly git: Git
   /** The manifests that were last written, in any store, by hash. */
-  readonly recent: Map<string, ReadonlyArray<Entry>>
+  readonly recent: Map<string, Written>
 }
 
 const SKELETON = {

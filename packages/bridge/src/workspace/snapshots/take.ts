@@ -11,7 +11,7 @@ import { isReadable, isStorable, listFiles, measure } from "./listing.ts"
 import { type Entry, stamped, writeManifest } from "./manifest.ts"
 import { notePrivate } from "./modes.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
-import { keep, prepare, type Store } from "./store.ts"
+import { keep, prepare, type Snapshot, type Store } from "./store.ts"
 import { type Ground, inSlices, MOST_WATCHED, statsOf, survey } from "./survey.ts"
 
 const MOST_FILES = 200_000
@@ -27,7 +27,7 @@ const STORES_REMEMBERED = 8
 interface Known {
   readonly mark: string
   readonly paths: ReadonlySet<string>
-  readonly tree: string
+  readonly snapshot: Snapshot
   readonly reading: HeadReading
 }
 export type Memory = Map<string, Known>
@@ -44,20 +44,23 @@ const takeUnlisted = async (ground: Ground, heldAs: (path: string) => Candidate[
   const { entries, ignored, nested } = await survey(ground)
   const foreign = new Set(nested)
   const files = [...rarestFirst(ignored.sort(), identity), ...nested.sort()]
-  const candidates: Array<Candidate> = []
+  // They keep no `Stats`, which in such numbers would take longer to collect than to read.
+  const candidates: Array<Candidate & { readonly entry: Entry }> = []
   await inSlices(files.slice(0, MOST_WATCHED), (path) => {
     const stats = statsOf(directory, path)
     if (!stats) return
-    if (foreign.has(path) || !isStorable(path, stats)) entries.push(stamped(path, "watched", stats))
-    else candidates.push({ path, stats, held: heldAs(path) })
+    const entry = stamped(path, "watched", stats)
+    if (foreign.has(path) || !isStorable(path, stats)) entries.push(entry)
+    else candidates.push({ path, size: stats.size, held: heldAs(path), entry })
   })
   for (const path of files.slice(MOST_WATCHED)) entries.push({ path, kind: "closed" })
-  const stored = new Set(
-    chooseIgnored(candidates, room).filter(
-      ({ path, stats, held }) => held === "current" || isReadable(directory, path, stats),
-    ),
-  )
-  for (const file of candidates) entries.push(stamped(file.path, stored.has(file) ? "ignored" : "watched", file.stats))
+  /** With the `Stats` of those that have to be read. */
+  const stored = new Map<string, Stats | undefined>()
+  for (const { path, held } of chooseIgnored(candidates, room)) {
+    const stats = held === "current" ? undefined : statsOf(directory, path)
+    if (held === "current" || (stats && isReadable(directory, path, stats))) stored.set(path, stats)
+  }
+  for (const { path, entry } of candidates) entries.push(stored.has(path) ? { ...entry, kind: "ignored" } : entry)
   return { entries, stored }
 }
 
@@ -115,17 +118,19 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
 
   const paths = visible
   for (const path of toRead) if (!writing.has(path)) paths.delete(path)
-  for (const { path, stats, held } of unlisted.stored) {
+  for (const [path, stats] of unlisted.stored) {
     paths.add(path)
-    if (held !== "current") writing.set(path, stats)
+    if (stats) writing.set(path, stats)
   }
   const removed = [...known].filter((path) => !paths.has(path))
   const writeTree = Effect.all([notePrivate(store, writing), updateIndex(store, removed, [...writing.keys()])]).pipe(
     Effect.zipRight(Effect.map(store.git(["write-tree"]), line)),
   )
   const same = current && removed.length + writing.size === 0
-  const tree = same ? current.tree : yield* cache.spend(store, costOf(writing), writeTree)
-  memory.set(store.folder, { mark: yield* markNow, paths, tree, reading })
+  const tree = same ? current.snapshot.tree : yield* cache.spend(store, costOf(writing), writeTree)
+  const manifest = yield* writeManifest(store, tree, entries, current?.snapshot)
+  const snapshot = yield* keep(store, { tree, manifest, head: reading.head })
+  memory.set(store.folder, { mark: yield* markNow, paths, snapshot, reading })
   for (const folder of [...memory.keys()].slice(0, -STORES_REMEMBERED)) memory.delete(folder)
-  return yield* keep(store, { tree, head: reading.head, manifest: yield* writeManifest(store, tree, entries) })
+  return snapshot
 })
