@@ -5,14 +5,6 @@ import { join } from "node:path"
 import { build } from "rolldown"
 import { localPage } from "./local-page.mjs"
 
-// We use gramio's `bot.api` alone. The classes for its own update loop take 100 ms and 35 MB to set up.
-const CONTEXTS = "\0gramio-contexts"
-const withoutGramioContexts = {
-  name: "without-gramio-contexts",
-  resolveId: (id) => (id === "@gramio/contexts" ? CONTEXTS : null),
-  load: (id) => (id === CONTEXTS ? "export const contextsMappings = {}; export class PhotoAttachment {}" : null),
-}
-
 const notice = (folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each))
@@ -36,6 +28,6 @@ const licences = {
 
 export const bundle = async (folder, { minify, ...options }) => {
   await rm(folder, { recursive: true, force: true })
-  const plugins = [localPage, withoutGramioContexts, licences]
+  const plugins = [localPage, licences]
   await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify } })
 }

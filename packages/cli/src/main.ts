@@ -38,11 +38,6 @@ const answer = async (args: ReadonlyArray<string>): Promise<Outcome> => {
       return 0
     }
   }
-  // A program that mostly waits is better small: these keep V8's heap from growing far ahead of its use, and spare
-  // it compiling what is seldom run. Together they save about 30 MB.
-  const v8 = await import("node:v8")
-  v8.setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=10 --optimize-for-size")
-  v8.setFlagsFromString("--no-sparkplug --liftoff-only")
   cwd = process.cwd()
   return (await import("./cli.ts")).main(args, machine(cwd))
 }
