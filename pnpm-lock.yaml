@@ -14,6 +14,9 @@ importers:
       '@effect/platform':
         specifier: ^0.97.2
         version: 0.97.2(effect@3.22.6)
+      '@effect/rpc':
+        specifier: ^0.76.2
+        version: 0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
       '@effect/sql':
         specifier: ^0.52.1
         version: 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
@@ -51,12 +54,18 @@ importers:
       '@untether/local':
         specifier: '*'
         version: link:packages/local
+      '@untether/machine':
+        specifier: '*'
+        version: link:packages/machine
       '@untether/telegram':
         specifier: '*'
         version: link:packages/telegram
       '@untether/testkit':
         specifier: '*'
         version: link:packages/testkit
+      '@untether/worker':
+        specifier: '*'
+        version: link:packages/worker
       '@vitest/coverage-v8':
         specifier: ~3.2.7
         version: 3.2.7(vitest@3.2.7(@types/node@20.19.43)(yaml@2.9.1))
@@ -189,6 +198,12 @@ importers:
         specifier: '*'
         version: link:../core
 
+  packages/machine:
+    dependencies:
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
+
   packages/telegram:
     dependencies:
       '@untether/bridge':
@@ -218,6 +233,15 @@ importers:
       '@untether/telegram':
         specifier: '*'
         version: link:../telegram
+
+  packages/worker:
+    dependencies:
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
 
 packages:
 

@@ -219,3 +219,4 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     size: Effect.sync(() => entries.size),
   }
 })
+export type Pool = Effect.Effect.Success<ReturnType<typeof makePool>>

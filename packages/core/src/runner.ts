@@ -2,7 +2,7 @@ import { Data, type Effect, Schema, type Scope, type Stream } from "effect"
 import type { Request } from "./actions.ts"
 import type { RunEvent } from "./events.ts"
 import type { EngineError } from "./failure.ts"
-import type { Level, Permissions } from "./levels.ts"
+import { Level, type Permissions } from "./levels.ts"
 import type { QuotaWindow } from "./usage.ts"
 
 export const Prompt = Schema.Struct({
@@ -15,20 +15,21 @@ export const Prompt = Schema.Struct({
 export type Prompt = typeof Prompt.Type
 
 /** How a turn runs. It may differ from one turn of a session to the next. */
-export interface Settings {
-  readonly level: Level
+export const Settings = Schema.Struct({
+  level: Level,
   /** The level was chosen for this chat or trigger, so at `ask` the config's own allow rules are withheld. */
-  readonly strict?: boolean | undefined
+  strict: Schema.optional(Schema.Boolean),
   /** Edits ask at `edits` and `auto` too. */
-  readonly askEdits?: boolean | undefined
+  askEdits: Schema.optional(Schema.Boolean),
   /** Absent means the engine's own default. */
-  readonly model?: string | undefined
-  readonly reasoning?: string | undefined
+  model: Schema.optional(Schema.String),
+  reasoning: Schema.optional(Schema.String),
   /** A briefing for the agent. */
-  readonly instructions?: string | undefined
+  instructions: Schema.optional(Schema.String),
   /** For engines that can stop themselves at a cost but tell it only at the end. */
-  readonly maxCostUsd?: number | undefined
-}
+  maxCostUsd: Schema.optional(Schema.Number),
+})
+export type Settings = typeof Settings.Type
 
 export interface SessionOptions {
   readonly cwd: string
@@ -38,13 +39,14 @@ export interface SessionOptions {
   readonly settings: Settings
 }
 
-export type Reply = Data.TaggedEnum<{
+export const ReplySchema = Schema.Union(
   /** For a plan, `level` is where the rest of the turn runs: `edits` unless given. */
-  Approve: { readonly level?: Level }
-  Deny: { readonly reason?: string }
+  Schema.TaggedStruct("Approve", { level: Schema.optional(Level) }),
+  Schema.TaggedStruct("Deny", { reason: Schema.optional(Schema.String) }),
   /** For each question in order, the labels chosen or the text typed. */
-  Answer: { readonly answers: ReadonlyArray<ReadonlyArray<string>> }
-}>
+  Schema.TaggedStruct("Answer", { answers: Schema.Array(Schema.Array(Schema.String)) }),
+)
+export type Reply = typeof ReplySchema.Type
 export const Reply = Data.taggedEnum<Reply>()
 
 export interface Capabilities {
@@ -66,10 +68,8 @@ export interface Capabilities {
   readonly schedules?: boolean
 }
 
-export interface EngineCommand {
-  readonly name: string
-  readonly description: string
-}
+export const EngineCommand = Schema.Struct({ name: Schema.String, description: Schema.String })
+export type EngineCommand = typeof EngineCommand.Type
 
 /** A live conversation. `E` is `never` for callers: only an engine's own side may fail. */
 export interface Session<E = never> {
@@ -93,27 +93,30 @@ export interface Session<E = never> {
   readonly commands: Effect.Effect<ReadonlyArray<EngineCommand>>
 }
 
-export interface StoredSession {
-  readonly id: string
+export const StoredSession = Schema.Struct({
+  id: Schema.String,
   /** Its first prompt, or the name it was given. */
-  readonly title: string
+  title: Schema.String,
   /** Epoch milliseconds. */
-  readonly updatedAt: number
-}
+  updatedAt: Schema.Number,
+})
+export type StoredSession = typeof StoredSession.Type
 
-export interface Model {
-  readonly id: string
-  readonly name: string
-  readonly reasoning: ReadonlyArray<string>
-  readonly isDefault?: boolean | undefined
-}
+export const Model = Schema.Struct({
+  id: Schema.String,
+  name: Schema.String,
+  reasoning: Schema.Array(Schema.String),
+  isDefault: Schema.optional(Schema.Boolean),
+})
+export type Model = typeof Model.Type
 
-export interface Inspection {
-  readonly version?: string | undefined
-  readonly login: "signed in" | "signed out" | "unknown"
+export const Inspection = Schema.Struct({
+  version: Schema.optional(Schema.String),
+  login: Schema.Literal("signed in", "signed out", "unknown"),
   /** When the login lapses, in epoch milliseconds. */
-  readonly expiresAt?: number | undefined
-}
+  expiresAt: Schema.optional(Schema.Number),
+})
+export type Inspection = typeof Inspection.Type
 
 export interface DeviceLogin {
   readonly url: string

@@ -21,3 +21,18 @@ export const Usage = Schema.Struct({
   overage: Schema.optional(Schema.Struct({ until: Schema.optional(Schema.Number) })),
 })
 export type Usage = typeof Usage.Type
+
+/** The usage of a run that took more than one turn. */
+export const addUsage = (earlier: Usage | undefined, later: Usage | undefined): Usage | undefined => {
+  if (!earlier || !later) return later ?? earlier
+  const sum = (key: "costUsd" | "inputTokens" | "outputTokens" | "modelCalls") =>
+    earlier[key] === undefined ? later[key] : earlier[key] + (later[key] ?? 0)
+  return {
+    ...earlier,
+    ...later,
+    costUsd: sum("costUsd"),
+    inputTokens: sum("inputTokens"),
+    outputTokens: sum("outputTokens"),
+    modelCalls: sum("modelCalls"),
+  }
+}

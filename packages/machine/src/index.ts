@@ -1,0 +1,5 @@
+export * from "./engines.ts"
+export * from "./errors.ts"
+export * from "./link.ts"
+export * from "./machine.ts"
+export * from "./turns.ts"

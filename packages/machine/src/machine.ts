@@ -1,0 +1,34 @@
+import type * as Rpc from "@effect/rpc/Rpc"
+import * as RpcGroup from "@effect/rpc/RpcGroup"
+import type * as RpcSchema from "@effect/rpc/RpcSchema"
+import { Context, type Effect, type Stream } from "effect"
+import { ENGINE_CALLS } from "./engines.ts"
+import { LINK_CALLS } from "./link.ts"
+import { TURN_CALLS } from "./turns.ts"
+
+/** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
+export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS)
+
+type Result<Call> =
+  Rpc.SuccessSchema<Call> extends RpcSchema.Stream<infer Item, infer Failure>
+    ? Stream.Stream<Item["Type"], Failure["Type"]>
+    : Effect.Effect<Rpc.Success<Call>, Rpc.Error<Call>>
+
+/** Calls as plain functions. */
+export type Methods<Calls extends Rpc.Any> = {
+  readonly [Call in Calls as Call["_tag"]]: (payload: Rpc.Payload<Call>) => Result<Call>
+}
+
+export type MachineMethods = Methods<RpcGroup.Rpcs<typeof MachineRpcs>>
+
+/** The machine that engines run on: a worker, in this process or behind a socket. */
+export class Machine extends Context.Tag("untether/Machine")<
+  Machine,
+  MachineMethods & {
+    /** Its turns go on when the bridge's process ends. */
+    readonly outlivesBridge: boolean
+  }
+>() {}
+
+/** The name, in stored keys, of the machine that the bridge itself is on. */
+export const LOCAL_MACHINE = "local"

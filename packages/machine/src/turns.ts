@@ -1,0 +1,81 @@
+// A turn is named by an id that the bridge chooses, and lives in the worker whether or not a bridge is listening.
+import * as Rpc from "@effect/rpc/Rpc"
+import { Level, Prompt, ReplySchema, RunEvent, Settings } from "@untether/core"
+import { Schema } from "effect"
+import { MachineError, UnknownTurn } from "./errors.ts"
+
+export const SessionRequest = Schema.Struct({
+  engine: Schema.String,
+  cwd: Schema.String,
+  resume: Schema.optional(Schema.String),
+  fork: Schema.optional(Schema.Boolean),
+  settings: Settings,
+})
+export type SessionRequest = typeof SessionRequest.Type
+
+export const TurnRequest = Schema.Struct({
+  turnId: Schema.String,
+  ...SessionRequest.fields,
+  /** Who has the session from now on, for `CloseIdle`. */
+  tenant: Schema.String,
+  /** The worker does not read this. It hands it back with each turn that the engine then starts by itself. */
+  context: Schema.String,
+})
+export type TurnRequest = typeof TurnRequest.Type
+
+export const UnpromptedTurn = Schema.Struct({
+  turnId: Schema.String,
+  context: Schema.String,
+  sessionId: Schema.optional(Schema.String),
+  model: Schema.optional(Schema.String),
+  /** What its process runs at, which is the level that its last prompt left it at. */
+  level: Level,
+})
+export type UnpromptedTurn = typeof UnpromptedTurn.Type
+
+/** Why the worker stopped a turn of its own accord. */
+export const Limit = Schema.Union(
+  Schema.TaggedStruct("Silence", { millis: Schema.Number }),
+  Schema.TaggedStruct("Cost", {}),
+)
+export type Limit = typeof Limit.Type
+
+/** Numbers only rise. There are gaps, because only the latest event of each action is kept. */
+export const JournalEntry = Schema.Struct({
+  seq: Schema.Number,
+  event: RunEvent,
+  /** Only with `Completed`. */
+  limit: Schema.optional(Limit),
+})
+export type JournalEntry = typeof JournalEntry.Type
+
+/** `unconfirmed`: the turn ended, and the engine never said whether it took the prompt. */
+export const SteerOutcome = Schema.Literal("taken", "refused", "unconfirmed")
+export type SteerOutcome = typeof SteerOutcome.Type
+
+const turnId = Schema.String
+
+export const TURN_CALLS = [
+  /** Returns once the turn has its session, which it holds until it has ended or is forgotten. No prompt goes yet. */
+  Rpc.make("OpenTurn", { payload: TurnRequest, error: MachineError }),
+  /** Sends the prompt, unless the turn has had one, or was stopped. */
+  Rpc.make("StartTurn", { payload: { turnId, prompt: Prompt }, error: UnknownTurn }),
+  /** What follows the number `after`, up to and with `Completed`. */
+  Rpc.make("Events", {
+    payload: { turnId, after: Schema.Number },
+    success: JournalEntry,
+    error: UnknownTurn,
+    stream: true,
+  }),
+  Rpc.make("Respond", { payload: { turnId, requestId: Schema.String, reply: ReplySchema }, error: UnknownTurn }),
+  /** A repeat with the same `steerId` gives the first one's outcome, until that id is forgotten. */
+  Rpc.make("Steer", {
+    payload: { turnId, steerId: Schema.String, prompt: Prompt },
+    success: SteerOutcome,
+    error: UnknownTurn,
+  }),
+  /** The turn then completes as `cancelled`, within seconds even if its engine does not answer. */
+  Rpc.make("Stop", { payload: { turnId } }),
+  /** Drops turns and steers whose outcome the bridge has stored. A turn that is still going is stopped. */
+  Rpc.make("Forget", { payload: { ids: Schema.Array(Schema.String) } }),
+] as const

@@ -1,0 +1,40 @@
+import type { EngineError, Pool, Runner } from "@untether/core"
+import { type ENGINE_CALLS, MachineError, type Methods } from "@untether/machine"
+import { Effect, Stream } from "effect"
+import type { Runners } from "./runners.ts"
+
+const asMachineError = ({ message }: EngineError) => new MachineError({ message })
+
+/** What engines can tell or do outside a turn. */
+export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENGINE_CALLS)[number]> => {
+  const ask = <A, R>(engine: string, facility: (runner: Runner) => Effect.Effect<A, EngineError, R> | undefined) =>
+    Effect.flatMap(runners.get(engine), (runner) => {
+      const asked = facility(runner)
+      return asked ? Effect.mapError(asked, asMachineError) : new MachineError({ message: `${engine} cannot do that.` })
+    })
+  return {
+    Warm: ({ engine, ...options }) =>
+      Effect.ignore(Effect.flatMap(runners.get(engine), (runner) => pool.startAhead(runner, options))),
+    CloseIdle: ({ tenant, tenantPrefix, sessionId }) =>
+      pool.closeIdle(
+        (name, id) =>
+          (tenant === undefined || name === tenant) &&
+          (tenantPrefix === undefined || name?.startsWith(tenantPrefix) === true) &&
+          (sessionId === undefined || id === sessionId),
+      ),
+    IsLive: ({ engine, sessionId }) => pool.isLive(engine, sessionId),
+    Commands: ({ engine }) => runners.commandsOf(engine),
+    Sessions: ({ engine, cwd, limit }) => ask(engine, ({ sessions }) => sessions?.(cwd, limit)),
+    Models: ({ engine, cwd }) => ask(engine, ({ models }) => models?.(cwd)),
+    Quota: ({ engine }) => ask(engine, ({ quota }) => quota),
+    Inspect: ({ engine }) => ask(engine, ({ inspect }) => inspect),
+    Login: ({ engine }) =>
+      Stream.unwrapScoped(
+        Effect.map(
+          ask(engine, ({ login }) => login),
+          ({ url, code, finished }) =>
+            Stream.concat(Stream.make({ url, code }), Stream.execute(Effect.mapError(finished, asMachineError))),
+        ),
+      ),
+  }
+}

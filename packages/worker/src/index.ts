@@ -1,0 +1,2 @@
+export type { Installed } from "./runners.ts"
+export { makeWorker, type Worker, type WorkerOptions } from "./worker.ts"

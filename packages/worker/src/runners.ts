@@ -1,0 +1,49 @@
+import { type Engine, type EngineCommand, makeRunner, type Runner, type Session } from "@untether/core"
+import { type MachineConfig, MachineError } from "@untether/machine"
+import { Effect, Scope } from "effect"
+
+export interface Installed {
+  readonly engines: ReadonlyArray<Engine>
+  /** Makes the engine for an `acp = [...]` table. */
+  readonly acp?: ((id: string, command: ReadonlyArray<string>) => Engine) | undefined
+  /** The variables that engines' environments are chosen from. */
+  readonly env: Readonly<Record<string, string | undefined>>
+}
+
+/** A runner for each engine. It is replaced only when something that it is made from changes. */
+export const makeRunners = Effect.fnUntraced(function* (
+  { engines, acp, env }: Installed,
+  config: Effect.Effect<MachineConfig>,
+  owner: string,
+) {
+  const scope = yield* Effect.scope
+  const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
+  const made = new Map<string, Runner>()
+  const commands = new Map<string, Session["commands"]>()
+
+  const get = Effect.fnUntraced(function* (id: string) {
+    const { engines: tables, privatePaths: guarded } = yield* config
+    const table = tables.find((each) => each.id === id)
+    const key = JSON.stringify([table, guarded])
+    const known = made.get(key)
+    if (known) return known
+    const engine = engines.find((each) => each.id === id) ?? (table?.acp && acp?.(id, table.acp))
+    if (!table || !engine)
+      return yield* new MachineError({ message: `The worker has no engine \`${id}\`. Send /restart, then try again.` })
+    const runner = yield* makeRunner(engine, { ...table, env, guarded, owner }).pipe(
+      Scope.extend(scope),
+      Effect.mapError(({ message }) => new MachineError({ message })),
+      Effect.catchAllDefect((defect) => new MachineError({ message: `${id} could not be set up: ${defect}` })),
+    )
+    made.set(key, runner)
+    return runner
+  }, oneAtATime)
+
+  return {
+    get,
+    noteSession: (engine: string, session: Session) => void commands.set(engine, session.commands),
+    commandsOf: (engine: string): Effect.Effect<ReadonlyArray<EngineCommand>> =>
+      Effect.suspend(() => commands.get(engine) ?? Effect.succeed([])),
+  }
+})
+export type Runners = Effect.Effect.Success<ReturnType<typeof makeRunners>>

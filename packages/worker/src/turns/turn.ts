@@ -1,0 +1,73 @@
+import { type Action, isRequest, type Level, type Prompt, type RunEvent, type Session, Waitable } from "@untether/core"
+import type { JournalEntry, Limit, UnpromptedTurn } from "@untether/machine"
+import { Journal } from "./journal.ts"
+
+export interface TurnStatus {
+  /** Set from when it has a session until it has ended. */
+  readonly session?: Session | undefined
+  readonly prompt?: Prompt | undefined
+  /** The engine has begun it. */
+  readonly begun?: boolean
+  readonly stopping?: boolean
+  readonly limit?: Limit | undefined
+  readonly ended?: boolean
+}
+
+const WORK = new Set(["command", "tool", "search", "files", "subagent"])
+
+/** One turn, from its opening until the bridge has forgotten it. */
+export class Turn {
+  readonly journal: Journal
+  readonly status: Waitable<TurnStatus>
+  /** What its session runs at. An approved plan changes it mid-turn. */
+  level: Level = "plan"
+  sessionId: string | undefined
+  model: string | undefined
+  lastSignAt = 0
+  /** It has used a tool, so it may have changed files. */
+  worked = false
+  /** The engine is waiting on its provider. */
+  retrying = false
+  /** The requests that are open, by id. */
+  readonly requests = new Map<string, Action["detail"]["kind"]>()
+
+  constructor(
+    readonly id: string,
+    readonly cwd: string,
+    readonly unprompted?: UnpromptedTurn,
+    /** For a turn that ended under an earlier worker. */
+    entries?: ReadonlyArray<JournalEntry>,
+  ) {
+    this.journal = new Journal(entries)
+    this.status = new Waitable<TurnStatus>({ ended: this.journal.ended })
+  }
+
+  update(change: TurnStatus): void {
+    this.status.set({ ...this.status.value, ...change })
+  }
+
+  /** The first reason is the one that counts. */
+  stop(limit?: Limit): void {
+    if (!this.status.value.stopping) this.update({ stopping: true, limit })
+  }
+
+  record(event: RunEvent, now: number): void {
+    this.lastSignAt = now
+    if (event._tag === "Action") this.note(event)
+    else {
+      this.sessionId = event.sessionId ?? this.sessionId
+      this.model = event.model ?? this.model
+    }
+    if (event._tag === "Started") this.update({ begun: true })
+    // The end is written once the session has been let go, so that whoever reads it finds the session free.
+    if (event._tag !== "Completed") this.journal.append(event)
+  }
+
+  private note({ id, phase, detail }: Action): void {
+    this.worked ||= WORK.has(detail.kind)
+    this.retrying = detail.kind === "notice" && detail.retrying === true
+    if (!isRequest(detail)) return
+    if (phase === "completed") this.requests.delete(id)
+    else this.requests.set(id, detail.kind)
+  }
+}
