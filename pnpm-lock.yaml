@@ -39,18 +39,30 @@ importers:
       '@types/node':
         specifier: ^20.19.43
         version: 20.19.43
+      '@untether/bot':
+        specifier: '*'
+        version: link:packages/bot
       '@untether/bridge':
         specifier: '*'
         version: link:packages/bridge
+      '@untether/chat':
+        specifier: '*'
+        version: link:packages/chat
       '@untether/cli':
         specifier: '*'
         version: link:packages/cli
+      '@untether/config':
+        specifier: '*'
+        version: link:packages/config
       '@untether/core':
         specifier: '*'
         version: link:packages/core
       '@untether/engines':
         specifier: '*'
         version: link:packages/engines
+      '@untether/features':
+        specifier: '*'
+        version: link:packages/features
       '@untether/local':
         specifier: '*'
         version: link:packages/local
@@ -88,41 +100,41 @@ importers:
         specifier: ~3.2.7
         version: 3.2.7(@types/node@20.19.43)(yaml@2.9.1)
 
-  packages/bridge:
+  packages/bot:
     dependencies:
-      '@decimalturn/toml-patch':
-        specifier: ^3.3.0
-        version: 3.3.0
+      '@untether/bridge':
+        specifier: '*'
+        version: link:../bridge
+      '@untether/config':
+        specifier: '*'
+        version: link:../config
       '@untether/core':
         specifier: '*'
         version: link:../core
-      croner:
-        specifier: ^11.2.1
-        version: 11.2.1
-      entities:
-        specifier: ^9.0.1
-        version: 9.0.1
+      '@untether/features':
+        specifier: '*'
+        version: link:../features
+
+  packages/bridge:
+    dependencies:
+      '@untether/chat':
+        specifier: '*'
+        version: link:../chat
+      '@untether/config':
+        specifier: '*'
+        version: link:../config
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
-      ipaddr.js:
-        specifier: ^2.5.0
-        version: 2.5.0
-      marked:
-        specifier: ^18.4.5
-        version: 18.4.5
       picomatch:
         specifier: ^4.0.7
         version: 4.0.7
       shlex:
         specifier: ^3.0.1
         version: 3.0.1
-      toml:
-        specifier: ^5.0.1
-        version: 5.0.1
-      undici:
-        specifier: ^6.29.2
-        version: 6.29.2
       yazl:
         specifier: ^3.3.1
         version: 3.3.1
@@ -134,20 +146,41 @@ importers:
         specifier: ^3.3.1
         version: 3.3.1
 
+  packages/chat:
+    dependencies:
+      entities:
+        specifier: ^9.0.1
+        version: 9.0.1
+      marked:
+        specifier: ^18.4.5
+        version: 18.4.5
+
   packages/cli:
     dependencies:
       '@effect/cli':
         specifier: ^0.77.2
         version: 0.77.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/printer-ansi@0.51.0(@effect/typeclass@0.41.0(effect@3.22.6))(effect@3.22.6))(@effect/printer@0.51.0(@effect/typeclass@0.41.0(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
+      '@untether/bot':
+        specifier: '*'
+        version: link:../bot
       '@untether/bridge':
         specifier: '*'
         version: link:../bridge
+      '@untether/chat':
+        specifier: '*'
+        version: link:../chat
+      '@untether/config':
+        specifier: '*'
+        version: link:../config
       '@untether/core':
         specifier: '*'
         version: link:../core
       '@untether/engines':
         specifier: '*'
         version: link:../engines
+      '@untether/features':
+        specifier: '*'
+        version: link:../features
       '@untether/local':
         specifier: '*'
         version: link:../local
@@ -160,6 +193,27 @@ importers:
       uqr:
         specifier: ^0.1.3
         version: 0.1.3
+
+  packages/config:
+    dependencies:
+      '@decimalturn/toml-patch':
+        specifier: ^3.3.0
+        version: 3.3.0
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
+      croner:
+        specifier: ^11.2.1
+        version: 11.2.1
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
+      ipaddr.js:
+        specifier: ^2.5.0
+        version: 2.5.0
+      toml:
+        specifier: ^5.0.1
+        version: 5.0.1
 
   packages/core:
     dependencies:
@@ -189,14 +243,32 @@ importers:
         specifier: ^5.0.1
         version: 5.0.1
 
-  packages/local:
+  packages/features:
     dependencies:
       '@untether/bridge':
         specifier: '*'
         version: link:../bridge
+      '@untether/chat':
+        specifier: '*'
+        version: link:../chat
+      '@untether/config':
+        specifier: '*'
+        version: link:../config
       '@untether/core':
         specifier: '*'
         version: link:../core
+      croner:
+        specifier: ^11.2.1
+        version: 11.2.1
+      undici:
+        specifier: ^6.29.2
+        version: 6.29.2
+
+  packages/local:
+    dependencies:
+      '@untether/chat':
+        specifier: '*'
+        version: link:../chat
 
   packages/machine:
     dependencies:
@@ -206,12 +278,12 @@ importers:
 
   packages/telegram:
     dependencies:
-      '@untether/bridge':
+      '@untether/chat':
         specifier: '*'
-        version: link:../bridge
-      '@untether/core':
+        version: link:../chat
+      '@untether/config':
         specifier: '*'
-        version: link:../core
+        version: link:../config
       gramio:
         specifier: ^0.10.0
         version: 0.10.0(inspectable@3.0.2)
@@ -221,9 +293,18 @@ importers:
 
   packages/testkit:
     dependencies:
+      '@untether/bot':
+        specifier: '*'
+        version: link:../bot
       '@untether/bridge':
         specifier: '*'
         version: link:../bridge
+      '@untether/chat':
+        specifier: '*'
+        version: link:../chat
+      '@untether/config':
+        specifier: '*'
+        version: link:../config
       '@untether/core':
         specifier: '*'
         version: link:../core

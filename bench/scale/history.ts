@@ -1,6 +1,5 @@
 import { join } from "node:path"
-import { Database, layerDatabase } from "@untether/bridge/store/database"
-import { History, type PastRun } from "@untether/bridge/store/history"
+import { Database, History, layerDatabase, type PastRun } from "@untether/bridge"
 import { OWNER } from "@untether/testkit/telegram/index"
 import { Clock, Duration, Effect, Layer } from "effect"
 import { atBothSizes, type Benchmark, median } from "../report.ts"

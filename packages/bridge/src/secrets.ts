@@ -1,38 +1,5 @@
+import { Configuration, mask, secretsOf } from "@untether/config"
 import { Effect } from "effect"
-import { SHORTEST_SECRET, secretsOf } from "./config/config.ts"
-import { Configuration } from "./config/configuration.ts"
-
-/** Texts are shortened and split before they get here, so this much of a secret's start or end counts as the secret. */
-const FRAGMENT = 16
-
-/** Masks each place where the secret's start or end stands, and as much of the rest as goes on from there. */
-const maskOne = (text: string, secret: string) => {
-  const size = Math.min(FRAGMENT, secret.length)
-  const found: Array<readonly [from: number, to: number]> = []
-  for (const offset of [0, secret.length - size]) {
-    const anchor = secret.slice(offset, offset + size)
-    for (let at = text.indexOf(anchor); at >= 0; at = text.indexOf(anchor, at + size)) {
-      const agrees = (index: number) =>
-        index >= 0 && index < secret.length && text[at - offset + index] === secret[index]
-      let [from, to] = [offset, offset + size]
-      while (agrees(from - 1)) from--
-      while (agrees(to)) to++
-      found.push([at - offset + from, at - offset + to])
-    }
-  }
-  let masked = ""
-  for (const [from, to] of found.sort(([a], [b]) => a - b))
-    masked = (masked + text.slice(masked.length, from)).padEnd(to, "•")
-  return masked + text.slice(masked.length)
-}
-
-/** Masks each secret with as many characters, so that formatting stays where it was. */
-export const mask = (text: string, secrets: ReadonlyArray<string>): string =>
-  secrets
-    // A bot token starts with the bot's public id, and is no less spent without it.
-    .flatMap((secret) => [secret, secret.replace(/^\d+:/, "")])
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .reduce(maskOne, text)
 
 /** Keeps the config's secrets out of all that leaves the bridge, whoever wrote it. */
 export class Secrets extends Effect.Service<Secrets>()("untether/Secrets", {

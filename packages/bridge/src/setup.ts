@@ -1,7 +1,7 @@
+import { type Identity, Transport } from "@untether/chat"
 import type { Engine } from "@untether/core"
 import { Context, Effect, Layer } from "effect"
 import type { Problem } from "./problem.ts"
-import { type Identity, Transport } from "./transport/transport.ts"
 
 /** What the program that starts the bridge decides, rather than the config file. */
 export class Setup extends Context.Tag("untether/Setup")<

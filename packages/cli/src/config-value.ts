@@ -1,5 +1,4 @@
-import { type Environment, locateConfig } from "@untether/bridge/config/locate"
-import { getValue } from "@untether/bridge/config/show"
+import { type Environment, getValue, locateConfig } from "@untether/config"
 
 /** What `config get` prints. It has its own file so that it loads without Effect's runtime. */
 export const configValue = (env: Environment, key: string, configPath?: string) =>

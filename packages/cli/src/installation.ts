@@ -1,11 +1,17 @@
 import { dirname } from "node:path"
-import { secretsOf } from "@untether/bridge/config/config"
-import { layer } from "@untether/bridge/config/layering"
-import { type LoadOptions, loadConfig, loadTable } from "@untether/bridge/config/load"
-import { locateConfig } from "@untether/bridge/config/locate"
-import { readTable } from "@untether/bridge/config/read"
-import { secretsByName } from "@untether/bridge/config/secrets"
-import { type Table, tableAt, valueAt } from "@untether/bridge/config/table"
+import {
+  type LoadOptions,
+  layer,
+  loadConfig,
+  loadTable,
+  locateConfig,
+  readTable,
+  secretsByName,
+  secretsOf,
+  type Table,
+  tableAt,
+  valueAt,
+} from "@untether/config"
 import { isInstalled } from "@untether/core"
 import { ENGINES } from "@untether/engines"
 import { Effect, Either } from "effect"

@@ -1,9 +1,9 @@
 import { closeSync, openSync, writeSync } from "node:fs"
 import { resolve } from "node:path"
 import { inspect, styleText } from "node:util"
-import { codeOf } from "@untether/bridge/config/config-error"
-import { problem } from "@untether/bridge/problem"
-import { cleanText } from "@untether/bridge/text/clean"
+import { problem } from "@untether/bridge"
+import { cleanText } from "@untether/chat"
+import { codeOf } from "@untether/config"
 import { Array as Arr, Cause, Effect, FiberRef, HashMap, HashSet, Logger, LogLevel } from "effect"
 import { Shell } from "./shell.ts"
 

@@ -1,6 +1,5 @@
-import type { Config } from "@untether/bridge/config/config"
-import { privatePaths } from "@untether/bridge/config/private-paths"
-import { runnerOptions } from "@untether/bridge/engines/engines"
+import { runnerOptions } from "@untether/bridge"
+import { type Config, privatePaths } from "@untether/config"
 import { type Engine, makeRunner } from "@untether/core"
 import { Effect } from "effect"
 import { Shell } from "./shell.ts"

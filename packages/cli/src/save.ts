@@ -1,4 +1,4 @@
-import { type Edit, editConfig } from "@untether/bridge/config/edit"
+import { type Edit, editConfig } from "@untether/config"
 import { Effect } from "effect"
 import type { Installation } from "./installation.ts"
 import { warn } from "./shell.ts"

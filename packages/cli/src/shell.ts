@@ -1,4 +1,4 @@
-import { mask } from "@untether/bridge/secrets"
+import { mask } from "@untether/config"
 import { describeCause } from "@untether/core/failure"
 import { Cause, Clock, Context, Deferred, Effect, Exit, Queue, Ref, Runtime } from "effect"
 import type { Machine } from "./machine.ts"

@@ -1,7 +1,7 @@
 import { Data, Effect, Either, ParseResult, Schema, type Scope } from "effect"
+import type { Child, Launch } from "./child.ts"
 import type { EngineEnvironment } from "./environment.ts"
 import type { EngineError } from "./failure.ts"
-import type { Host } from "./host.ts"
 import type { Permissions } from "./levels.ts"
 import type { Capabilities, Facilities, Session, SessionOptions } from "./runner.ts"
 
@@ -30,6 +30,17 @@ interface Description {
   readonly environment?: EngineEnvironment
   /** Its own names for permission levels, as found in older configs and state files. */
   readonly modes?: Readonly<Record<string, Permissions>>
+}
+
+/** The machine, as one engine sees it. */
+export interface Host {
+  /** The allow-listed environment that its processes start with. */
+  readonly env: Readonly<Record<string, string>>
+  readonly home: string
+  /** The private files and folders, whose use must ask at every level. */
+  readonly guarded: ReadonlyArray<string>
+  /** The process, and all that it starts, ends with the scope. */
+  readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>
 }
 
 export interface EngineDefinition<Options, Table> extends Description {

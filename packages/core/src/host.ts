@@ -1,22 +1,11 @@
 import { randomUUID } from "node:crypto"
 import { homedir } from "node:os"
-import { Effect, type Scope, Stream } from "effect"
+import { Effect, Stream } from "effect"
 import which from "which"
-import { type Child, type Launch, spawnChild } from "./child.ts"
-import type { Engine } from "./engine.ts"
+import { type Launch, spawnChild } from "./child.ts"
+import type { Engine, Host } from "./engine.ts"
 import { type Allowances, engineEnvironment } from "./environment.ts"
 import { EngineError } from "./failure.ts"
-
-/** The machine, as one engine sees it. */
-export interface Host {
-  /** The allow-listed environment that its processes start with. */
-  readonly env: Readonly<Record<string, string>>
-  readonly home: string
-  /** The private files and folders, whose use must ask at every level. */
-  readonly guarded: ReadonlyArray<string>
-  /** The process, and all that it starts, ends with the scope. */
-  readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>
-}
 
 export interface HostOptions {
   /** The variables to choose from. By default, this process's. */

@@ -1,4 +1,4 @@
-import { Refused } from "@untether/bridge/transport/transport"
+import { Refused } from "@untether/chat"
 import { Effect } from "effect"
 import type { MemoryChat } from "./memory-chat.ts"
 import { overLimit } from "./message-limits.ts"

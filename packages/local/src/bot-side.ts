@@ -1,5 +1,5 @@
 import { readFile, stat } from "node:fs/promises"
-import { type Content, type OutgoingFile, Refused, type Transport } from "@untether/bridge/transport/transport"
+import { type Content, type OutgoingFile, Refused, type Transport } from "@untether/chat"
 import { Effect, Stream } from "effect"
 import type { ChatFile } from "./chat-state.ts"
 import type { Room } from "./room.ts"

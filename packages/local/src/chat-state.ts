@@ -1,6 +1,4 @@
-import type { RichText } from "@untether/bridge/text/rich"
-import type { Address, Attachment } from "@untether/bridge/transport/incoming"
-import type { Button } from "@untether/bridge/transport/transport"
+import type { Address, Attachment, Button, RichText } from "@untether/chat"
 import { Deferred, Effect, Exit, FiberId } from "effect"
 
 export interface ChatFile {

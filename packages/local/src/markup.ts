@@ -1,4 +1,4 @@
-import type { RichText, Span } from "@untether/bridge/text/rich"
+import type { RichText, Span } from "@untether/chat"
 
 /** Text, or formatting around more of it. The page makes elements of these, and never parses HTML. */
 export type Markup = string | Styled

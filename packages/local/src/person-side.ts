@@ -1,5 +1,4 @@
-import type { Attachment } from "@untether/bridge/transport/incoming"
-import { type Button, Refused } from "@untether/bridge/transport/transport"
+import { type Attachment, type Button, Refused } from "@untether/chat"
 import { Effect } from "effect"
 import { isGroup } from "./bot-side.ts"
 import type { ChatFile, ChatMessage } from "./chat-state.ts"

@@ -1,4 +1,4 @@
-import type { Button } from "@untether/bridge/transport/transport"
+import type { Button } from "@untether/chat"
 import { Schema } from "effect"
 import type { ChatState, Topic } from "./chat-state.ts"
 import type { Markup } from "./markup.ts"

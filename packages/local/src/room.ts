@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto"
-import type { Batch, Incoming } from "@untether/bridge/transport/incoming"
-import { Refused } from "@untether/bridge/transport/transport"
+import { type Batch, type Incoming, Refused } from "@untether/chat"
 import { Clock, Effect } from "effect"
 import { type ChatMessage, capped, emptyChat, type HistoryCap, makeCell, type Topic } from "./chat-state.ts"
 

@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { link, Span } from "@untether/bridge/text/rich"
+import { link, Span } from "@untether/chat"
 import { FastCheck } from "effect"
 import { type Markup, toMarkup } from "../src/markup.ts"
 

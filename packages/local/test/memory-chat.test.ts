@@ -1,7 +1,6 @@
 import { truncateSync } from "node:fs"
 import { describe, expect, it } from "@effect/vitest"
-import { bold, join, rich } from "@untether/bridge/text/rich"
-import type { Batch } from "@untether/bridge/transport/incoming"
+import { type Batch, bold, join, rich } from "@untether/chat"
 import { Deferred, Effect, Fiber, Stream } from "effect"
 import { type MemoryChat, type MemoryChatOptions, makeMemoryChat } from "../src/memory-chat.ts"
 import { attach, onDisk } from "./stand-in.ts"

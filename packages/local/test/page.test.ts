@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process"
 import { text } from "node:stream/consumers"
 import { afterAll, beforeAll, describe, expect, it } from "@effect/vitest"
-import { bold, collapsed, lines, link, pre, rich } from "@untether/bridge/text/rich"
+import { bold, collapsed, lines, link, pre, rich } from "@untether/chat"
 import { Effect, Exit, Scope, Stream } from "effect"
 import { type Browser, chromium, type Page } from "playwright-core"
 import { onDisk, PNG, serve } from "./stand-in.ts"

@@ -1,9 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { type Piece, rich } from "@untether/bridge/text/rich"
-import type { Incoming } from "@untether/bridge/transport/incoming"
-import { type Content, type SendOptions, Transport } from "@untether/bridge/transport/transport"
+import { type Content, type Incoming, type Piece, rich, type SendOptions, Transport } from "@untether/chat"
 import { Context, Deferred, Effect, Layer, Queue } from "effect"
 import { layerLocal } from "../src/index.ts"
 

@@ -1,6 +1,4 @@
-import { cleanRich, cleanText } from "@untether/bridge/text/clean"
-import type { RichText, Span } from "@untether/bridge/text/rich"
-import type { Content } from "@untether/bridge/transport/transport"
+import { type Content, cleanRich, cleanText, type RichText, type Span } from "@untether/chat"
 import type { TelegramInlineKeyboardMarkup, TelegramMessageEntity } from "gramio"
 
 export const LIMITS = { length: 4096, spans: 100, downloadBytes: 20 * 2 ** 20, uploadBytes: 50 * 2 ** 20 }

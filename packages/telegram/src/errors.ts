@@ -1,4 +1,4 @@
-import { Refused, type TransportError, Unreachable } from "@untether/bridge/transport/transport"
+import { Refused, type TransportError, Unreachable } from "@untether/chat"
 import { Data } from "effect"
 
 /** The Bot API's own refusal of a call. */

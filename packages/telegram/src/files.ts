@@ -1,5 +1,5 @@
 import { openAsBlob } from "node:fs"
-import { type OutgoingFile, Refused, type TransportError } from "@untether/bridge/transport/transport"
+import { type OutgoingFile, Refused, type TransportError } from "@untether/chat"
 import { Effect, Schema, Stream } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { LIMITS } from "./content.ts"

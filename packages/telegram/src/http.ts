@@ -1,5 +1,4 @@
-import { proxySettings } from "@untether/bridge/net/proxy"
-import { TransportDown, Unreachable } from "@untether/bridge/transport/transport"
+import { proxySettings, TransportDown, Unreachable } from "@untether/chat"
 import { Effect, Layer, Redacted, Schema, Stream } from "effect"
 import { Bot, TelegramError } from "gramio"
 import { BotApi } from "./bot-api.ts"

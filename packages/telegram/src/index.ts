@@ -1,5 +1,5 @@
-import { Configuration } from "@untether/bridge/config/configuration"
-import { type Transport, TransportDown } from "@untether/bridge/transport/transport"
+import { type Transport, TransportDown } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Effect, Layer } from "effect"
 import { type BotApiOptions, layerBotApi } from "./http.ts"
 import type { OutboxOptions } from "./outbox.ts"

@@ -1,4 +1,4 @@
-import { type TopicsProblem, Unreachable } from "@untether/bridge/transport/transport"
+import { type TopicsProblem, Unreachable } from "@untether/chat"
 import { Effect, Schema } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { asTransportError, BadToken, isBadToken } from "./errors.ts"

@@ -1,5 +1,4 @@
-import type { Address } from "@untether/bridge/transport/incoming"
-import { type Content, type Priority, Refused, type SendOptions } from "@untether/bridge/transport/transport"
+import { type Address, type Content, type Priority, Refused, type SendOptions } from "@untether/chat"
 import { Array as Arr, Effect, Option, Schema } from "effect"
 import type { TelegramMessageEntity } from "gramio"
 import { BotApi } from "./bot-api.ts"

@@ -1,4 +1,4 @@
-import type { Priority } from "@untether/bridge/transport/transport"
+import type { Priority } from "@untether/chat"
 import { type Array as Arr, Cause, Deferred, Effect, Option, Order } from "effect"
 import { type CallError, floodWait, mayPassPlainer } from "./errors.ts"
 import { byPriority, isMetered, nextWrite, type Queued } from "./turn-order.ts"

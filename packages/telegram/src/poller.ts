@@ -1,5 +1,4 @@
-import type { Batch } from "@untether/bridge/transport/incoming"
-import { TransportDown, type Unreachable } from "@untether/bridge/transport/transport"
+import { type Batch, TransportDown, type Unreachable } from "@untether/chat"
 import { Effect, Either, Option, Schema } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { type ApiError, BadToken, isBadToken } from "./errors.ts"

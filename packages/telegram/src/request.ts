@@ -1,4 +1,4 @@
-import { Unreachable } from "@untether/bridge/transport/transport"
+import { Unreachable } from "@untether/chat"
 import { type Duration, Effect, Schema } from "effect"
 import type { APIMethodParams, APIMethods } from "gramio"
 import { BotApi } from "./bot-api.ts"

@@ -1,4 +1,4 @@
-import type { Attachment, Incoming } from "@untether/bridge/transport/incoming"
+import type { Attachment, Incoming } from "@untether/chat"
 import { Predicate } from "effect"
 import type { File, Media, Message, Update, Words } from "./update.ts"
 

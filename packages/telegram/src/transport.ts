@@ -1,5 +1,4 @@
-import type { Address } from "@untether/bridge/transport/incoming"
-import { Transport } from "@untether/bridge/transport/transport"
+import { type Address, Transport } from "@untether/chat"
 import { Context, Effect, flow, Layer, Schema, Stream } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { clipped, LIMITS } from "./content.ts"

@@ -1,4 +1,4 @@
-import type { Priority } from "@untether/bridge/transport/transport"
+import type { Priority } from "@untether/chat"
 import { Order } from "effect"
 import { type History, OVERALL, opensAt, type Window } from "./windows.ts"
 

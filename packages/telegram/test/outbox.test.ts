@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { Transport } from "@untether/bridge/transport/transport"
+import { Transport } from "@untether/chat"
 import { makeFakeTelegram } from "@untether/testkit/telegram/index"
 import { Array as Arr, Context, Effect, Exit, Fiber, FastCheck as fc, Layer, Stream, TestClock } from "effect"
 import { ApiError, BotApi, layerTransport } from "../src/index.ts"

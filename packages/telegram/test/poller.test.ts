@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import type { Batch } from "@untether/bridge/transport/incoming"
+import type { Batch } from "@untether/chat"
 import { Effect, Logger, TestClock } from "effect"
 import { ApiError } from "../src/index.ts"
 import { failNext, stage } from "./stage.ts"

@@ -1,5 +1,4 @@
-import { type Piece, rich } from "@untether/bridge/text/rich"
-import { Transport } from "@untether/bridge/transport/transport"
+import { type Piece, rich, Transport } from "@untether/chat"
 import { type Call, type FakeTelegram, type Fault, makeFakeTelegram } from "@untether/testkit/telegram/index"
 import { Context, Effect, Layer } from "effect"
 import { layerTransport } from "../src/index.ts"

@@ -1,5 +1,5 @@
 import { expect, it } from "@effect/vitest"
-import { bold, inline, link } from "@untether/bridge/text/rich"
+import { bold, inline, link } from "@untether/chat"
 import { BOT } from "@untether/testkit/telegram/index"
 import { Effect } from "effect"
 import { ApiError } from "../src/index.ts"

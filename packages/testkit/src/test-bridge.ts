@@ -3,14 +3,13 @@ import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { type BridgeOptions, startBridge } from "@untether/bridge/bridge"
-import { Configuration } from "@untether/bridge/config/configuration"
-import { merged, type Table } from "@untether/bridge/config/table"
-import { Setup } from "@untether/bridge/setup"
-import { Transport } from "@untether/bridge/transport/transport"
+import { startBot } from "@untether/bot"
+import { type BridgeOptions, Setup } from "@untether/bridge"
+import { Transport } from "@untether/chat"
+import { Configuration, merged, type Table } from "@untether/config"
 import type { Engine } from "@untether/core"
 import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
-import { ConfigProvider, Context, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
+import { ConfigProvider, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
 import { scriptedEngine } from "./scripted-engine.ts"
 
 /** The start of a run's last message. */
@@ -75,11 +74,11 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
 
   const start = Effect.gen(function* () {
     const own = yield* Scope.fork(scope, ExecutionStrategy.sequential)
-    const bridge = yield* Scope.extend(Effect.provide(startBridge(options), outside), own)
+    const bridge = yield* Scope.extend(Effect.provide(startBot(options), outside), own)
     return {
       ...bridge,
       /** Runs an effect with the bridge's services. */
-      use: Effect.provide(Context.add(bridge.services, Setup, setup)),
+      use: Effect.provide(bridge.services),
       /** Ends it with no draining, as a crash does. */
       crash: Scope.close(own, Exit.void),
     }

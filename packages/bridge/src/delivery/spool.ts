@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto"
 import { join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
+import type { OutgoingFile } from "@untether/chat"
+import { Configuration, statePath } from "@untether/config"
 import { Effect, Stream } from "effect"
-import { Configuration } from "../config/configuration.ts"
-import { statePath } from "../config/state-path.ts"
 import { problem } from "../problem.ts"
 import { Secrets } from "../secrets.ts"
-import type { OutgoingFile } from "../transport/transport.ts"
 
 /** Holds a private copy of each file on its way out, so that what was checked is what arrives, even after a crash. */
 export class Spool extends Effect.Service<Spool>()("untether/Spool", {
@@ -32,7 +31,7 @@ export class Spool extends Effect.Service<Spool>()("untether/Spool", {
       bytes,
       text: (name: string, text: string) => bytes(name, Stream.encodeText(Stream.fromEffect(redact(text)))),
       discard,
-      /** Removes what a crash left between spooling a file and storing its parcel. */
+      /** Removes what a crash left between spooling a file and storing its message. */
       keepOnly: (paths: ReadonlyArray<string>) =>
         Effect.flatMap(
           Effect.orElseSucceed(fs.readDirectory(folder), () => []),

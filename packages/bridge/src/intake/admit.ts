@@ -1,12 +1,10 @@
-import type { Config } from "../config/config.ts"
+import type { Incoming, Message } from "@untether/chat"
+import type { Config } from "@untether/config"
 import { slashName } from "../routing/directives.ts"
-import { projectChats } from "../routing/place.ts"
-import type { Incoming, Message } from "../transport/incoming.ts"
+import { configuredChats } from "../routing/place.ts"
 
 export const isAllowedUser = ({ chat }: Config, sender: string): boolean =>
   chat.allow_any_user || chat.allowed_user_ids.includes(sender)
-
-export const configuredChats = (config: Config): ReadonlyArray<string> => [config.chat.chat_id, ...projectChats(config)]
 
 /** Whether it comes from an allowed user in a chat that is heard. Anything else gets no response at all. */
 export const isAdmitted = (config: Config, incoming: Incoming): boolean => {
@@ -32,7 +30,7 @@ export const leadingCommand = (text: string, botName: string) => {
 export const isForAnotherBot = (text: string, botName: string) =>
   /^\/\w+@\w+bot$/i.test(firstWord(text)) && leadingCommand(text, botName) === undefined
 
-/** The `new` of `.new`, a slip that a phone's keyboard invites. */
+/** The `new` of `.new`, a typo that a phone's keyboard invites. */
 export const dottedName = (text: string) => /^\.(\w+)$/.exec(firstWord(text))?.[1]?.toLowerCase()
 
 /** What the `mentions` listen mode lets through. */

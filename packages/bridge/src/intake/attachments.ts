@@ -1,10 +1,8 @@
+import { type Attachment, fileSize, Transport } from "@untether/chat"
 import type { Prompt } from "@untether/core"
 import { Effect, Stream } from "effect"
 import { LIMITS } from "../limits.ts"
 import { problem } from "../problem.ts"
-import { fileSize } from "../text/format.ts"
-import type { Attachment } from "../transport/incoming.ts"
-import { Transport } from "../transport/transport.ts"
 
 const READABLE = /^image\/(jpeg|png|gif|webp)$/
 

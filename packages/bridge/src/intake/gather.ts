@@ -1,8 +1,6 @@
+import { addressKey, type Message } from "@untether/chat"
+import { type ChatConfig, Configuration } from "@untether/config"
 import { Duration, Effect, FiberMap } from "effect"
-import type { ChatConfig } from "../config/config.ts"
-import { Configuration } from "../config/configuration.ts"
-import { addressKey } from "../routing/place.ts"
-import type { Message } from "../transport/incoming.ts"
 
 /** The shortest part that Telegram's apps cut a long paste into. */
 const PASTE_PART = 2048

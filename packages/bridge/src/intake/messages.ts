@@ -1,21 +1,21 @@
+import { gist } from "@untether/chat"
 import { Effect } from "effect"
-import type { Command } from "../commands/command.ts"
-import { runCommand } from "../commands/dispatch.ts"
 import { Delivery } from "../delivery/delivery.ts"
-import { Engines } from "../engines/engines.ts"
-import { type Draft, Extensions } from "../extension.ts"
+import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
 import { Asking } from "../requests/asking.ts"
 import { vocabularyOf } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
+import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
 import { resolveSettings } from "../settings/resolve.ts"
-import { gist } from "../text/format.ts"
 import { dottedName, isAddressed, isForAnotherBot, leadingCommand } from "./admit.ts"
 import type { Arrival } from "./arrival.ts"
 import { downloadImages, isImage } from "./attachments.ts"
-import { Material, quoted } from "./material.ts"
+import type { Command } from "./command.ts"
+import { runCommand } from "./dispatch.ts"
+import { PendingContext, quoted } from "./pending-context.ts"
 import { startPrompt } from "./prompts.ts"
-import { queryProject, querySlip } from "./rewordings.ts"
+import { queryProject, queryTypo } from "./rewordings.ts"
 
 const prepared = Effect.fnUntraced(function* (first: Draft) {
   let draft: Draft | undefined = first
@@ -28,7 +28,7 @@ const addMaterial = Effect.fnUntraced(function* (arrival: Arrival, { message, af
     .filter(Boolean)
     .join("\n\n")
   const images = yield* downloadImages(message.attachments)
-  if (text !== "" || images.length > 0) yield* (yield* Material).add(arrival, { text, images })
+  if (text !== "" || images.length > 0) yield* (yield* PendingContext).add(arrival, { text, images })
 })
 
 /** Text that an open request was waiting for. Returns whether that was the end of it. */
@@ -67,13 +67,13 @@ export const handleMessage = Effect.fnUntraced(function* (
   if (isForAnotherBot(typed, botName)) return
 
   const listening = resolveSettings(around, around.config.default_engine).listen.value === "all"
-  const followsPrompt = typed === "" && (yield* (yield* Material).recentPrompt(place)) !== undefined
+  const followsPrompt = typed === "" && (yield* (yield* PendingContext).recentPrompt(place)) !== undefined
   if (!listening && !followsPrompt && !isAddressed(message, botName, directives)) return
-  const slip = named(dottedName(typed))
-  if (slip) return yield* problem(`Commands start with a slash: did you mean /${slip.name}?`)
+  const typo = named(dottedName(typed))
+  if (typo) return yield* problem(`Commands start with a slash: did you mean /${typo.name}?`)
   if (leading && !confirmed) {
     const names = [...commands.flatMap(({ name, onText }) => (onText ? [name] : [])), ...directives]
-    if (yield* querySlip(given, yield* router.resolve(place, message), names)) return
+    if (yield* queryTypo(given, yield* router.resolve(place, message), names)) return
   }
 
   const draft = yield* prepared({ message })

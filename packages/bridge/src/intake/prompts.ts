@@ -1,22 +1,21 @@
+import { duration, type Edit, type Message, sameAddress } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import type { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
-import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
-import { Engines } from "../engines/engines.ts"
-import type { Draft } from "../extension.ts"
 import { newId } from "../ids.ts"
+import { Engines } from "../machines/engines.ts"
 import { Bindings } from "../routing/bindings.ts"
-import { sameAddress, scopeOf } from "../routing/place.ts"
+import { type Job, type SessionChoice, withContext } from "../routing/job.ts"
+import { scopeOf } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
-import { type Job, type SessionChoice, withMaterial } from "../runs/job.ts"
+import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { RunQueue } from "../runs/queue.ts"
 import { Runs } from "../runs/runs.ts"
-import { duration } from "../text/format.ts"
-import type { Edit, Message } from "../transport/incoming.ts"
 import type { Arrival } from "./arrival.ts"
 import { downloadImages } from "./attachments.ts"
-import { Material, quoted } from "./material.ts"
+import { PendingContext, quoted } from "./pending-context.ts"
 
 /** A prompt that waited longer than this for the bridge may no longer be wanted. */
 const STALE_AFTER = Duration.hours(1)
@@ -48,7 +47,7 @@ export const startPrompt = Effect.fnUntraced(function* (
   options: PromptOptions = {},
 ) {
   const router = yield* Router
-  const material = yield* Material
+  const material = yield* PendingContext
   const bindings = yield* Bindings
   const route = yield* router.resolve(place, { ...message, text: options.text ?? message.text })
   const engines = yield* Engines
@@ -67,7 +66,7 @@ export const startPrompt = Effect.fnUntraced(function* (
   yield* Effect.gen(function* () {
     // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
     const extras = /^\/[\w:-]+(\s|$)/.test(own.text) ? [] : [replied, (yield* material.take(place)) ?? { text: "" }]
-    const prompt = extras.reduce(withMaterial, own)
+    const prompt = extras.reduce(withContext, own)
     const job: Job = {
       ...target,
       id: newId(),

@@ -1,24 +1,22 @@
+import { type Address, addressKey, type Batch, type Incoming, sentence, Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { describeCause } from "@untether/core"
 import { Cause, Clock, Effect, Exit } from "effect"
-import type { Command } from "../commands/command.ts"
-import { runTap } from "../commands/dispatch.ts"
-import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
 import { makeLanes } from "../lanes.ts"
 import { Bindings } from "../routing/bindings.ts"
-import { addressKey, placeOf } from "../routing/place.ts"
-import type { Services } from "../services.ts"
+import { placeOf } from "../routing/place.ts"
 import { Bot } from "../setup.ts"
 import { Inbox, type Once, type Update } from "../store/inbox.ts"
 import { Moves } from "../store/moves.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
-import { sentence } from "../text/rich.ts"
-import type { Address, Batch, Incoming } from "../transport/incoming.ts"
-import { Transport } from "../transport/transport.ts"
 import { isAdmitted, isAllowedUser } from "./admit.ts"
+import type { Command } from "./command.ts"
+import { runTap } from "./dispatch.ts"
 import { makeGatherer } from "./gather.ts"
 import { handleMessage } from "./messages.ts"
 import { editPrompt } from "./prompts.ts"
+import type { Services } from "./services.ts"
 
 /** What a first poll brings within this time was waiting for it, whatever the two clocks say. */
 const BACKLOG_MS = 10_000
@@ -41,8 +39,8 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
   ) => {
     const once = inbox.once(source.updates)
     const report = (cause: Cause.Cause<unknown>) => {
-      const say = (fleeting: boolean) =>
-        delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, fleeting })
+      const say = (ephemeral: boolean) =>
+        delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, ephemeral })
       return Effect.zipRight(
         Cause.isDie(cause) ? Effect.logError(cause) : Effect.void,
         Effect.catchAllDefect(once(say(false)), () => Effect.zipRight(say(true), pendingWrites.add(once(Effect.void)))),
@@ -91,7 +89,7 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
       if (!told)
         yield* Effect.zipRight(
           Effect.logError(warning),
-          delivery.say({ chat }, sentence(`⚠️ ${warning}`), { fleeting: true }),
+          delivery.say({ chat }, sentence(`⚠️ ${warning}`), { ephemeral: true }),
         )
       yield* Effect.sleep("5 seconds")
     }

@@ -1,14 +1,13 @@
+import { Message, sentence } from "@untether/chat"
 import { Array as Arr, Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
-import { EngineCommands, menuName } from "../engines/engine-commands.ts"
 import { newId } from "../ids.ts"
+import { EngineCommands, menuName } from "../machines/engine-commands.ts"
 import type { Route } from "../routing/route.ts"
 import { UNBOUND } from "../routing/router.ts"
 import { collection } from "../store/collection.ts"
-import { sentence } from "../text/rich.ts"
-import { Message } from "../transport/incoming.ts"
 import type { Arrival } from "./arrival.ts"
-import { meantBy } from "./slips.ts"
+import { meantBy } from "./typos.ts"
 
 export const MOST_PROJECT_BUTTONS = 12
 
@@ -34,8 +33,8 @@ const offer = Effect.fnUntraced(function* (
   yield* once(Effect.zipRight(keep, ask))
 })
 
-/** Asks about a leading `/word` that is one slip from a name of ours. Returns whether it did. */
-export const querySlip = Effect.fnUntraced(function* (arrival: Arrival, route: Route, names: ReadonlyArray<string>) {
+/** Asks about a leading `/word` that is one typo from a name of ours. Returns whether it did. */
+export const queryTypo = Effect.fnUntraced(function* (arrival: Arrival, route: Route, names: ReadonlyArray<string>) {
   const word = /^\/(\w{1,33})(?=\s|$)/.exec(route.prompt)?.[1]
   if (word === undefined) return false
   const { text } = arrival.message

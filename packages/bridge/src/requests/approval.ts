@@ -1,6 +1,16 @@
+import {
+  bold,
+  code,
+  collapsed,
+  inline,
+  lines,
+  type Piece,
+  paragraphs,
+  pre,
+  type RichText,
+  untappable,
+} from "@untether/chat"
 import { type Approval, Reply } from "@untether/core"
-import { bold, code, collapsed, inline, lines, type Piece, paragraphs, pre, type RichText } from "../text/rich.ts"
-import { untappable } from "../text/untappable.ts"
 import type { Ask } from "./asking.ts"
 
 const FOLDED_FROM = 700

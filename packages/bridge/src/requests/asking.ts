@@ -1,14 +1,22 @@
+import {
+  type Address,
+  type Button,
+  type Content,
+  duration,
+  gist,
+  italic,
+  type Message,
+  paragraphs,
+  type RichText,
+  sameAddress,
+  splitText,
+  Transport,
+} from "@untether/chat"
 import { Deferred, Duration, Effect, Exit, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
-import type { Parcel } from "../delivery/parcel.ts"
+import type { OutgoingMessage } from "../delivery/outgoing.ts"
 import { newId } from "../ids.ts"
-import { sameAddress } from "../routing/place.ts"
 import { collection } from "../store/collection.ts"
-import { duration, gist } from "../text/format.ts"
-import { italic, paragraphs, type RichText } from "../text/rich.ts"
-import { splitText } from "../text/split.ts"
-import type { Address, Message } from "../transport/incoming.ts"
-import { type Button, type Content, Transport } from "../transport/transport.ts"
 
 /** `data` is the action alone: the request's own id is added to it. */
 export type Keyboard = ReadonlyArray<ReadonlyArray<Button>>
@@ -21,7 +29,7 @@ export interface Decision<A> {
 
 /** One thing put to a person. */
 export interface Ask<A> {
-  readonly envelope: Pick<Parcel, "to" | "replyTo" | "origin">
+  readonly envelope: Pick<OutgoingMessage, "to" | "replyTo" | "origin">
   readonly body: RichText
   /** How to answer, shown only while it is open. */
   readonly hint?: string | undefined
@@ -68,7 +76,7 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
         })
         if (gone) return
         const text = `⏳ Still waiting for you, after ${duration(Duration.toMillis(waited))}.`
-        yield* Effect.flatten(delivery.say(to, text, { replyTo, fleeting: true }))
+        yield* Effect.flatten(delivery.say(to, text, { replyTo, ephemeral: true }))
       }
     })
 
@@ -98,7 +106,7 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
         const unchanged = shown === undefined || JSON.stringify(buttons) === before
         if (unchanged) return Effect.succeed(reaction)
         return Effect.as(
-          delivery.errand(transport.edit(to.chat, shown, { body: hinted, buttons }, "feedback")),
+          delivery.background(transport.edit(to.chat, shown, { body: hinted, buttons }, "feedback")),
           reaction,
         )
       }
@@ -106,20 +114,20 @@ export class Asking extends Effect.Service<Asking>()("untether/Asking", {
       open.set(id, { at: to, takesAnyText: spec.takesAnyText ?? false, messageIds: () => messageIds, tap, text })
       yield* Effect.addFinalizer(() => Effect.sync(() => open.delete(id)))
 
-      const parcels = () =>
+      const messages = () =>
         parts.map((body, index) => ({
           ...spec.envelope,
           body: body === last ? hinted : body,
           buttons: body === last ? keyboard() : undefined,
           silent: index > 0,
-          fleeting: true,
+          ephemeral: true,
         }))
       const retire = (shown: string) =>
         delivery.revise(to.chat, shown, { body: paragraphs(last, verdict) }, showing.remove(to.chat, shown))
       const shown = Effect.gen(function* () {
         for (;;) {
-          const receipt = yield* Effect.acquireRelease(delivery.post(...parcels()), (sent) =>
-            delivery.errand(Effect.flatMap(sent, (ids) => Effect.forEach(ids.slice(-1), retire))),
+          const receipt = yield* Effect.acquireRelease(delivery.post(...messages()), (sent) =>
+            delivery.background(Effect.flatMap(sent, (ids) => Effect.forEach(ids.slice(-1), retire))),
           )
           messageIds = yield* receipt
           const withButtons = messageIds.at(-1)

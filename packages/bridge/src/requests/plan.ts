@@ -1,6 +1,5 @@
+import { bold, inline, paragraphs, renderMarkdown } from "@untether/chat"
 import { Reply } from "@untether/core"
-import { renderMarkdown } from "../text/markdown.ts"
-import { bold, inline, paragraphs } from "../text/rich.ts"
 import { denial, type Verdict } from "./approval.ts"
 import type { Ask } from "./asking.ts"
 

@@ -1,6 +1,5 @@
+import { bold, gist, inline, lines, paragraphs, sentence } from "@untether/chat"
 import type { Question } from "@untether/core"
-import { gist } from "../text/format.ts"
-import { bold, inline, lines, paragraphs, sentence } from "../text/rich.ts"
 import type { Ask } from "./asking.ts"
 
 const MOST_BUTTONS = 30

@@ -1,10 +1,8 @@
+import { type Address, gist, Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Effect } from "effect"
-import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
 import { ChoiceStore } from "../store/choices.ts"
-import { gist } from "../text/format.ts"
-import type { Address } from "../transport/incoming.ts"
-import { Transport } from "../transport/transport.ts"
 import type { Context } from "./footer-lines.ts"
 import { describeContext } from "./route.ts"
 
@@ -20,7 +18,7 @@ export class Bindings extends Effect.Service<Bindings>()("untether/Bindings", {
     const rename = Effect.fnUntraced(function* ({ chat, topic }: Address, title: string | undefined) {
       if (topic === undefined || !title || (yield* choices.get({ chat, topic })).title === title) return
       yield* choices.update({ chat, topic }, (now) => ({ ...now, title }))
-      yield* delivery.errand(transport.renameTopic(chat, topic, title))
+      yield* delivery.background(transport.renameTopic(chat, topic, title))
     })
 
     return {

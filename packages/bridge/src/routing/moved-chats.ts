@@ -1,8 +1,7 @@
+import { type Config, Configuration } from "@untether/config"
 import { Effect, Layer, Record } from "effect"
-import type { Config } from "../config/config.ts"
-import { Configuration } from "../config/configuration.ts"
-import { configuredChats } from "../intake/admit.ts"
 import { Moves } from "../store/moves.ts"
+import { configuredChats } from "./place.ts"
 
 /** The config with each chat under the id that it has now, so that a group turned supergroup needs no edit. */
 export const layerMovedChats = Layer.effect(

@@ -1,5 +1,5 @@
+import type { Config } from "@untether/config"
 import { Either } from "effect"
-import type { Config } from "../config/config.ts"
 import { type Problem, problem } from "../problem.ts"
 import type { Context } from "./footer-lines.ts"
 

@@ -1,6 +1,6 @@
+import { Address, type Message } from "@untether/chat"
+import type { Config } from "@untether/config"
 import { Schema } from "effect"
-import type { Config } from "../config/config.ts"
-import { Address, type Message } from "../transport/incoming.ts"
 
 /** Who is speaking, and where. Scheduled work has no sender. */
 export const Place = Schema.Struct({
@@ -11,10 +11,6 @@ export const Place = Schema.Struct({
 export type Place = typeof Place.Type
 
 export const placeOf = ({ at, chatKind, sender }: Pick<Message, keyof Place>): Place => ({ at, chatKind, sender })
-
-export const addressKey = ({ chat, topic = "" }: Address) => `${chat}/${topic}`
-
-export const sameAddress = (a: Address, b: Address) => a.chat === b.chat && a.topic === b.topic
 
 /** The lower-case alias of the project that this chat is dedicated to. */
 export const projectOfChat = (config: Config, chat: string): string | undefined =>
@@ -48,3 +44,5 @@ export const ownerOf = (config: Config, place: Place): string | undefined => {
   if (config.chat.session_mode !== "chat") return undefined
   return place.chatKind === "private" ? "chat" : `sender:${place.sender}`
 }
+
+export const configuredChats = (config: Config): ReadonlyArray<string> => [config.chat.chat_id, ...projectChats(config)]

@@ -1,5 +1,5 @@
+import type { Config } from "@untether/config"
 import { Either } from "effect"
-import type { Config } from "../config/config.ts"
 import { type Problem, problem } from "../problem.ts"
 import { type Layers, type Resolved, resolveSettings, type Sourced, strongest } from "../settings/resolve.ts"
 import type { Choices } from "../store/choices.ts"
@@ -9,7 +9,7 @@ import { type Context, footerContext, type ResumeLine, takeResumeLines } from ".
 import { ownerOf, type Place, projectOfChat } from "./place.ts"
 
 /** All that is known of a place before a message is read. */
-export interface Surroundings extends Layers {
+export interface RoutingFacts extends Layers {
   readonly place: Place
   readonly botName: string
 }
@@ -34,7 +34,7 @@ export interface Route {
   readonly unbound: boolean
 }
 
-export const vocabularyOf = ({ botName, config, engines }: Surroundings): Vocabulary => ({
+export const vocabularyOf = ({ botName, config, engines }: RoutingFacts): Vocabulary => ({
   botName,
   engines: engines.map(({ engine }) => engine.id),
   aliases: Object.keys(config.projects),
@@ -47,9 +47,9 @@ export const binding = (choices: Choices | undefined): Context | undefined =>
 export const describeContext = (config: Config, { project, branch }: Context): string | undefined =>
   project && `${config.projects[project]?.alias ?? project}${branch ? ` @${branch}` : ""}`
 
-const needsBinding = ({ place, topic }: Surroundings) => topic !== undefined && place.chatKind === "group"
+const needsBinding = ({ place, topic }: RoutingFacts) => topic !== undefined && place.chatKind === "group"
 
-const standingContext = (around: Surroundings): Sourced<Context> => {
+const standingContext = (around: RoutingFacts): Sourced<Context> => {
   const { config, place } = around
   const named = (project: string | undefined) => (project === undefined ? undefined : { project })
   return (
@@ -75,7 +75,7 @@ const contextOf = (standing: Sourced<Context>, said: Directives, replyTo: Said["
 }
 
 /** The one answer to where and how a message runs, each part with its source. */
-export const route = (around: Surroundings, { text, replyTo }: Said): Either.Either<Route, Problem> =>
+export const route = (around: RoutingFacts, { text, replyTo }: Said): Either.Either<Route, Problem> =>
   Either.gen(function* () {
     const { config } = around
     const engines = around.engines.map(({ engine }) => engine)

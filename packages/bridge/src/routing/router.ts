@@ -1,18 +1,18 @@
+import type { Message } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Effect } from "effect"
-import { Configuration } from "../config/configuration.ts"
-import { Engines } from "../engines/engines.ts"
+import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
-import type { Job, SessionChoice } from "../runs/job.ts"
 import { Bot, Setup } from "../setup.ts"
 import { ChoiceStore } from "../store/choices.ts"
 import { Moves } from "../store/moves.ts"
 import { origins } from "../store/origins.ts"
-import type { Message } from "../transport/incoming.ts"
 import { Workspace } from "../workspace/workspace.ts"
 import type { Checkout } from "../workspace/worktrees.ts"
 import type { Context } from "./footer-lines.ts"
+import type { Job, SessionChoice } from "./job.ts"
 import { type Place, scopeOf } from "./place.ts"
-import { type Route, route, type Surroundings } from "./route.ts"
+import { type Route, type RoutingFacts, route } from "./route.ts"
 
 export const UNBOUND = "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`."
 
@@ -35,7 +35,7 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
     const moves = yield* Moves
     const told = yield* origins
 
-    const surroundings = Effect.fnUntraced(function* (place: Place): Effect.fn.Return<Surroundings> {
+    const surroundings = Effect.fnUntraced(function* (place: Place): Effect.fn.Return<RoutingFacts> {
       const config = yield* configuration.current
       // A stored job may name a group by the id that it had before its choices moved with it.
       const scope = scopeOf(config, { ...place, at: { ...place.at, chat: moves.current(place.at.chat) } })

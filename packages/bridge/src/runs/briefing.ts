@@ -1,4 +1,4 @@
-import type { Config } from "../config/config.ts"
+import type { Config } from "@untether/config"
 
 const BASICS = `The user is driving you from a chat app such as Telegram, through a bridge called untether, and is \
 probably on a phone. They see your messages but not your tool calls' output, so put what matters into your answer. \

@@ -1,20 +1,20 @@
+import { sentence } from "@untether/chat"
 import { describeCause } from "@untether/core"
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
-import type { Parcel } from "../delivery/parcel.ts"
-import { Extensions } from "../extension.ts"
+import type { OutgoingMessage } from "../delivery/outgoing.ts"
+import type { Job } from "../routing/job.ts"
 import { Secrets } from "../secrets.ts"
 import { Database } from "../store/database.ts"
 import { History, type PastRun } from "../store/history.ts"
-import { JobStore } from "../store/jobs.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
-import { sentence } from "../text/rich.ts"
-import { answeredMarker } from "./answered-marker.ts"
-import { header } from "./footer.ts"
-import type { Job } from "./job.ts"
-import { lastParcels } from "./last-parcels.ts"
-import type { Result, Run } from "./run.ts"
-import { stepLine } from "./step-view.ts"
+import { lastMessages } from "./execute/last-messages.ts"
+import { Extensions } from "./hooks/extensions.ts"
+import { answeredMarker } from "./state/answered-marker.ts"
+import type { Result, Run } from "./state/run.ts"
+import { JobStore } from "./state/store.ts"
+import { header } from "./view/footer.ts"
+import { stepLine } from "./view/steps.ts"
 
 /** An engine calls every halt `cancelled`; the bridge knows why it asked. An answer that got in first stands. */
 const explained = ({ status: { stop, usage } }: Run, result: Result): Result =>
@@ -42,7 +42,7 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
 /** The store has failed, so the last message goes without it. Once that has arrived, no restart may report the run. */
 const sendUnstored = Effect.fnUntraced(function* (
   job: Job,
-  parcels: ReadonlyArray<Parcel>,
+  messages: ReadonlyArray<OutgoingMessage>,
   record: Effect.Effect<unknown>,
   defect: unknown,
 ) {
@@ -51,9 +51,9 @@ const sendUnstored = Effect.fnUntraced(function* (
   const recordLater = (yield* PendingWrites).add(Effect.zipRight(record, marker.clear))
   yield* Effect.logError(defect)
   const warning = { to: job.place.at, body: sentence(`⚠️ ${describeCause(Cause.die(defect))}`) }
-  const arrived = yield* delivery.post(...parcels.map((parcel) => ({ ...parcel, fleeting: true })))
-  yield* delivery.errand(Effect.all([arrived, marker.set, recordLater]))
-  yield* delivery.post({ ...warning, fleeting: true })
+  const arrived = yield* delivery.post(...messages.map((outgoing) => ({ ...outgoing, ephemeral: true })))
+  yield* delivery.background(Effect.all([arrived, marker.set, recordLater]))
+  yield* delivery.post({ ...warning, ephemeral: true })
 })
 
 /** Ends a run: its last message, its history and its leaving the queue are stored as one. */
@@ -67,7 +67,7 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
 
   // A turn that only carried a late request has nothing to add.
   const silent = run.unprompted && result.outcome === "done" && result.answer === ""
-  const parcels = silent ? [] : yield* lastParcels(run, result, now)
+  const messages = silent ? [] : yield* lastMessages(run, result, now)
   const worthKeeping = status.startedAt !== undefined && (!silent || result.usage)
   const { transaction } = yield* Database
   const record = Effect.all([
@@ -75,8 +75,8 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])
-  yield* Effect.catchAllDefect(transaction(Effect.zipRight(delivery.post(...parcels), record)), (defect) =>
-    sendUnstored(job, parcels, transaction(record), defect),
+  yield* Effect.catchAllDefect(transaction(Effect.zipRight(delivery.post(...messages), record)), (defect) =>
+    sendUnstored(job, messages, transaction(record), defect),
   )
   yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
   yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result), "5 minutes")

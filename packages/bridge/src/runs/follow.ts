@@ -10,15 +10,15 @@ import {
   type Usage,
 } from "@untether/core"
 import { Cause, Effect, FiberMap, FiberRef, LogLevel, Schedule, Stream } from "effect"
-import { Extensions } from "../extension.ts"
-import { decide } from "../requests/decide.ts"
+import { type Reached, sessionKeyOf } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
-import { JobStore } from "../store/jobs.ts"
 import { SessionStore } from "../store/sessions.ts"
-import { type Reached, sessionKeyOf } from "./job.ts"
-import { CANCELLED, type Run, type Status } from "./run.ts"
+import { decide } from "./decide.ts"
+import { warnOnce } from "./execute/warnings.ts"
+import { Extensions } from "./hooks/extensions.ts"
 import { addUsage } from "./setbacks.ts"
-import { warnOnce } from "./warnings.ts"
+import { CANCELLED, type Run, type Status } from "./state/run.ts"
+import { JobStore } from "./state/store.ts"
 import { watch } from "./watchdog.ts"
 
 /** An engine that is still starting its turn misses an interrupt, so it is repeated. After this, the process goes. */
@@ -41,7 +41,7 @@ const learnSession = Effect.fnUntraced(function* (
   if (sessionId === undefined || sessionId === run.status.sessionId) return
   const key = run.unprompted ? undefined : sessionKeyOf(run.job)
   const remember = key
-    ? Effect.unless((yield* SessionStore).set(key, sessionId), () => run.status.disowned === true)
+    ? Effect.unless((yield* SessionStore).set(key, sessionId), () => run.status.detached === true)
     : Effect.void
   run.update({ sessionId })
   yield* bookkeeping((yield* Database).transaction(Effect.zipRight(reach(run, { sessionId }), remember)))
@@ -115,6 +115,6 @@ export const follow = Effect.fnUntraced(function* (
   const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
   yield* Effect.raceFirst(consume(tracing ? Stream.tap(events, trace) : events, onEvent), halted)
   // Kept, it could start turns of its own in a chat that has moved on.
-  if (run.status.disowned) yield* discard
+  if (run.status.detached) yield* discard
   return result
 }, Effect.scoped)

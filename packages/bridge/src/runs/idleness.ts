@@ -1,6 +1,6 @@
 import { markedProcesses } from "@untether/core"
 import { Effect } from "effect"
-import { inspectProcesses } from "../engines/processes.ts"
+import { inspectProcesses } from "../machines/processes.ts"
 
 const SAMPLE_MS = 3000
 /** An idle runtime's timers use a little. */

@@ -1,9 +1,9 @@
 import { allowsLess, type Level, Permissions } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { Grants } from "../requests/grants.ts"
+import type { Allowance, Job, Reached } from "../routing/job.ts"
 import { Router } from "../routing/router.ts"
 import { isOn, type Resolved, resolveSettings } from "../settings/resolve.ts"
-import type { Allowance, Job, Reached } from "./job.ts"
 
 export type LevelSource = Pick<Job, "place" | "engine" | "permissions" | "untrusted" | "ceiling">
 

@@ -1,8 +1,8 @@
+import type { Button } from "@untether/chat"
 import { Duration, Effect, Schema } from "effect"
 import { newId } from "../ids.ts"
+import { Job } from "../routing/job.ts"
 import { collection } from "../store/collection.ts"
-import type { Button } from "../transport/transport.ts"
-import { Job } from "./job.ts"
 
 export interface Alternative {
   readonly label: string

@@ -1,8 +1,8 @@
+import { Configuration } from "@untether/config"
 import { Effect, FiberHandle } from "effect"
-import { Configuration } from "../config/configuration.ts"
-import { LiveSessions } from "../engines/live-sessions.ts"
+import { LiveSessions } from "../machines/live-sessions.ts"
 import { memoryIsBelow } from "./memory.ts"
-import type { Run } from "./run.ts"
+import type { Run } from "./state/run.ts"
 import { turnOrder } from "./turn-order.ts"
 
 const KEPT = "Kept for when the bridge is back."

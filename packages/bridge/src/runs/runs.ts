@@ -1,16 +1,16 @@
+import { addressKey } from "@untether/chat"
 import type { Prompt } from "@untether/core"
 import { Duration, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
-import { addressKey } from "../routing/place.ts"
+import { type Job, laneOf } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
-import { JobStore } from "../store/jobs.ts"
-import { answeredMarker } from "./answered-marker.ts"
-import { type Job, laneOf } from "./job.ts"
 import { makeLifetimes } from "./lifetime.ts"
 import { RunQueue } from "./queue.ts"
-import { CANCELLED, Run, type Status } from "./run.ts"
+import { answeredMarker } from "./state/answered-marker.ts"
+import { CANCELLED, Run, type Status } from "./state/run.ts"
+import { JobStore } from "./state/store.ts"
 
 const DRAIN_FOR = Duration.seconds(120)
 const CUT_OFF = "The bridge stopped while this was running. Nothing has been run again."
@@ -104,7 +104,7 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       const active = yield* queue.shut
       const places = new Map(active.map(({ job }) => [addressKey(job.place.at), job.place.at]))
       const notice = `${announcement} The running turn has ${Duration.toMinutes(DRAIN_FOR)} minutes to finish, and new messages are kept.`
-      yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, fleeting: true }))
+      yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
       const ended = Effect.forEach(active, (run) => run.until(() => !queue.has(run)))
       yield* Effect.timeoutOption(ended, DRAIN_FOR)
       for (const run of active) run.stop({ outcome: "interrupted", note: CUT_OFF })

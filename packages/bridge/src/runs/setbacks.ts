@@ -1,7 +1,7 @@
+import type { Config } from "@untether/config"
 import type { Usage } from "@untether/core"
-import type { Config } from "../config/config.ts"
-import type { Job } from "./job.ts"
-import type { Result } from "./run.ts"
+import type { Job } from "../routing/job.ts"
+import type { Result } from "./state/run.ts"
 
 export type Remedy = "new session" | "continue" | "wait for the lock"
 

@@ -1,10 +1,10 @@
 import { Effect } from "effect"
-import { Engines } from "../engines/engines.ts"
-import { LiveSessions } from "../engines/live-sessions.ts"
+import { Engines } from "../machines/engines.ts"
+import { LiveSessions } from "../machines/live-sessions.ts"
+import { sessionKeyOf } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
 import { SessionStore } from "../store/sessions.ts"
-import { sessionKeyOf } from "./job.ts"
 import { turnSettings } from "./turn-settings.ts"
 
 /** Gets the engine ready for the plain message that is likely to come here next. Any obstacle waits for that message. */

@@ -1,10 +1,10 @@
 import { Clock, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { Database } from "../store/database.ts"
-import { JobStore } from "../store/jobs.ts"
 import { reach } from "./follow.ts"
 import { RunQueue } from "./queue.ts"
-import { type Run, unlessStopped } from "./run.ts"
+import { type Run, unlessStopped } from "./state/run.ts"
+import { JobStore } from "./state/store.ts"
 
 const UNCONFIRMED = "The engine never said whether it took this message. Nothing has been run again."
 

@@ -1,11 +1,11 @@
+import { Configuration } from "@untether/config"
 import { isInside, realLocation, reap } from "@untether/core"
 import { Clock, Effect } from "effect"
-import { Configuration } from "../config/configuration.ts"
-import { ProcessOwner } from "../engines/process-owner.ts"
-import { inspectProcesses, type ProcessFacts } from "../engines/processes.ts"
+import { ProcessOwner } from "../machines/process-owner.ts"
+import { inspectProcesses, type ProcessFacts } from "../machines/processes.ts"
 import { overlaps } from "./neighbours.ts"
 import { RunQueue } from "./queue.ts"
-import type { Run } from "./run.ts"
+import type { Run } from "./state/run.ts"
 
 /** A process's age is known only to a tick or two. */
 const AGE_ROUNDING_MS = 30

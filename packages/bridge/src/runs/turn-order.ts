@@ -1,4 +1,4 @@
-import type { Run } from "./run.ts"
+import type { Run } from "./state/run.ts"
 
 export interface Room {
   /** Runs at once; 0 for no cap. */

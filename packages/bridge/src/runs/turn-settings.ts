@@ -1,8 +1,8 @@
 import type { Settings } from "@untether/core"
 import { Effect } from "effect"
-import { Extensions } from "../extension.ts"
 import { isOn } from "../settings/resolve.ts"
 import { briefing } from "./briefing.ts"
+import { Extensions } from "./hooks/extensions.ts"
 import { type LevelSource, levelNow } from "./level.ts"
 
 /** How a turn in this session would run now. */

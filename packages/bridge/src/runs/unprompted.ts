@@ -1,12 +1,12 @@
 import { allowsLess, type Lease, type RunEvent } from "@untether/core"
 import { Clock, Effect, type Stream } from "effect"
 import { newId } from "../ids.ts"
+import { sequel } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
-import { JobStore } from "../store/jobs.ts"
 import { bookkeeping, follow, reach } from "./follow.ts"
-import { sequel } from "./job.ts"
 import { levelNow } from "./level.ts"
-import { Run } from "./run.ts"
+import { Run } from "./state/run.ts"
+import { JobStore } from "./state/store.ts"
 
 const LOWERED = "The agent began this by itself, and permissions were lowered since. Send a message to go on."
 

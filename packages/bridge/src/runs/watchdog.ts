@@ -1,14 +1,12 @@
+import { duration, inline, type RichText } from "@untether/chat"
+import { type Config, Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
-import type { Config } from "../config/config.ts"
-import { Configuration } from "../config/configuration.ts"
 import { Delivery } from "../delivery/delivery.ts"
-import { ProcessOwner } from "../engines/process-owner.ts"
-import { duration } from "../text/format.ts"
-import { inline, type RichText } from "../text/rich.ts"
-import type { Activity, Work } from "./activity.ts"
+import { ProcessOwner } from "../machines/process-owner.ts"
 import { areIdle } from "./idleness.ts"
-import type { Run } from "./run.ts"
-import { describeWork } from "./step-view.ts"
+import type { Activity, Work } from "./state/activity.ts"
+import type { Run } from "./state/run.ts"
+import { describeWork } from "./view/steps.ts"
 
 const THINKING_SECONDS = 300
 const LOOK_EVERY_MS = 15_000
@@ -84,7 +82,7 @@ export const watch = Effect.fnUntraced(function* (run: Run) {
         replyTo,
         silent,
         origin: run.origin,
-        fleeting: true,
+        ephemeral: true,
       })
     }
   }

@@ -1,6 +1,6 @@
+import type { Config } from "@untether/config"
 import { Record } from "effect"
-import type { Config } from "../config/config.ts"
-import type { KnownEngine } from "../engines/engines.ts"
+import type { KnownEngine } from "../machines/engines.ts"
 import type { Choices } from "../store/choices.ts"
 import { SETTINGS, type SettingName } from "./settings.ts"
 

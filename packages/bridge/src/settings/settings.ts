@@ -1,7 +1,7 @@
+import type { Config } from "@untether/config"
 import { type Engine, type Model, Permissions } from "@untether/core"
 import { Schema } from "effect"
-import type { Config } from "../config/config.ts"
-import type { KnownEngine } from "../engines/engines.ts"
+import type { KnownEngine } from "../machines/engines.ts"
 
 export interface Option {
   readonly value: string

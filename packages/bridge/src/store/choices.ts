@@ -1,5 +1,5 @@
+import type { Address } from "@untether/chat"
 import { Effect, Schema, Struct } from "effect"
-import type { Address } from "../transport/incoming.ts"
 import { collection } from "./collection.ts"
 import { Database } from "./database.ts"
 

@@ -1,6 +1,6 @@
+import { Address } from "@untether/chat"
 import { Usage } from "@untether/core"
 import { Effect, Schema } from "effect"
-import { Address } from "../transport/incoming.ts"
 import { Database } from "./database.ts"
 
 export const Outcome = Schema.Literal("done", "error", "cancelled", "interrupted")

@@ -1,5 +1,5 @@
+import { type Batch, Incoming } from "@untether/chat"
 import { Clock, Effect, Schema } from "effect"
-import { type Batch, Incoming } from "../transport/incoming.ts"
 import { collection, NO_CHAT } from "./collection.ts"
 import { Database } from "./database.ts"
 

@@ -1,5 +1,5 @@
+import { codeOf } from "@untether/config"
 import { Effect, Schema } from "effect"
-import { codeOf } from "../config/config-error.ts"
 
 /** The message is for the chat. The reason is for callers that treat some failures in their own way. */
 export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {

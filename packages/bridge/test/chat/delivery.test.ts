@@ -1,9 +1,8 @@
 import { describe, expect, it } from "@effect/vitest"
+import { type Address, Refused, type TransportError, Unreachable } from "@untether/chat"
 import { FINAL, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 import { Database } from "../../src/store/database.ts"
-import type { Address } from "../../src/transport/incoming.ts"
-import { Refused, type TransportError, Unreachable } from "../../src/transport/transport.ts"
 
 const failing = (fault: (to: Address, text: string) => TransportError | false): TestBridgeOptions => ({
   transport: (inner) => ({

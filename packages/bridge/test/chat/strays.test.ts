@@ -4,8 +4,8 @@ import { expect, it } from "@effect/vitest"
 import { defineEngine, eventsOf, Level, markedProcesses } from "@untether/core"
 import { startTestBridge } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Schedule, Schema, Stream } from "effect"
-import { ProcessOwner } from "../../src/engines/process-owner.ts"
-import { fromListings } from "../../src/engines/processes.ts"
+import { ProcessOwner } from "../../src/machines/process-owner.ts"
+import { fromListings } from "../../src/machines/processes.ts"
 import { areIdle } from "../../src/runs/idleness.ts"
 
 const events = eventsOf("shell")

@@ -1,19 +1,19 @@
 import { describe, expect, it } from "@effect/vitest"
+import {
+  type Content,
+  Refused,
+  rich,
+  type SendOptions,
+  Transport,
+  type TransportError,
+  Unreachable,
+} from "@untether/chat"
+import { mask } from "@untether/config"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 import { Delivery } from "../../src/delivery/delivery.ts"
 import { Spool } from "../../src/delivery/spool.ts"
 import { LIMITS } from "../../src/limits.ts"
-import { mask } from "../../src/secrets.ts"
-import { rich } from "../../src/text/rich.ts"
-import {
-  type Content,
-  Refused,
-  type SendOptions,
-  Transport,
-  type TransportError,
-  Unreachable,
-} from "../../src/transport/transport.ts"
 
 const refused = (reason: Refused["reason"]) => new Refused({ reason, message: "No." })
 

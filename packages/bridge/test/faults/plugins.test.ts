@@ -1,8 +1,8 @@
 import { expect, it } from "@effect/vitest"
 import { startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
-import type { Hooks } from "../../src/extension.ts"
 import { problem } from "../../src/problem.ts"
+import type { Hooks } from "../../src/runs/hooks/extensions.ts"
 import { inTime } from "./support.ts"
 
 const HOOKS = ["prepare", "briefing", "beforeRun", "onReport", "garnish", "afterRun", "drop", "scheduled", "summary"]

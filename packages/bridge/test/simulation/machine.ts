@@ -1,18 +1,18 @@
 import { cpSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
+import { startBot } from "@untether/bot"
+import { Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { layerTransport } from "@untether/telegram"
 import { BotApi } from "@untether/telegram/bot-api"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { BOT, type FakeTelegram, OWNER } from "@untether/testkit/telegram/index"
 import { scratchFolder } from "@untether/testkit/test-bridge"
 import { Context, Deferred, Effect, Fiber, Layer, Schema } from "effect"
-import { startBridge } from "../../src/bridge.ts"
-import type { Command } from "../../src/commands/command.ts"
-import { Configuration } from "../../src/config/configuration.ts"
+import type { Command } from "../../src/intake/command.ts"
 import { Setup } from "../../src/setup.ts"
 import { collection } from "../../src/store/collection.ts"
 import { Database } from "../../src/store/database.ts"
-import { Transport } from "../../src/transport/transport.ts"
 
 export const GROUP = -1000000000001
 
@@ -104,7 +104,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     mkdirSync(folder, { recursive: true })
     kill = die
     const serving = Effect.gen(function* () {
-      const { ended, services } = yield* Effect.provide(startBridge({ commands: [count] }), outside)
+      const { ended, services } = yield* Effect.provide(startBot({ commands: [count] }), outside)
       const database = Context.get(services, Database)
       // A kill loses nothing that the system has taken, so flushing would only cost time.
       yield* database.run(database.sql`PRAGMA synchronous = OFF`)

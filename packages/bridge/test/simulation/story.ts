@@ -1,7 +1,7 @@
+import { Unreachable } from "@untether/chat"
 import { ApiError } from "@untether/telegram"
 import { type FakeMessage, type Fault, makeFakeTelegram, OWNER, type UserSide } from "@untether/testkit/telegram/index"
 import { Array as Arr, Duration, Effect, TestClock } from "effect"
-import { Unreachable } from "../../src/transport/transport.ts"
 import { GROUP, makeMachine } from "./machine.ts"
 import type { Step } from "./schedule.ts"
 

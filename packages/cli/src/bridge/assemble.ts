@@ -1,6 +1,5 @@
-import { secretsOf } from "@untether/bridge/config/config"
-import { Configuration } from "@untether/bridge/config/configuration"
-import { Setup } from "@untether/bridge/setup"
+import { Setup } from "@untether/bridge"
+import { Configuration, secretsOf } from "@untether/config"
 import { acpEngine } from "@untether/engines"
 import { Context, Effect, Stream } from "effect"
 import type { Installation } from "../installation.ts"

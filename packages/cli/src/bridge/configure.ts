@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { Configuration } from "@untether/bridge/config/configuration"
+import { Configuration } from "@untether/config"
 import { demo, makeDemoRepository } from "@untether/engines"
 import { Context, Effect, Layer } from "effect"
 import { quit, USAGE } from "../exit.ts"

@@ -1,6 +1,6 @@
 import { join, parse } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
-import type { Configuration } from "@untether/bridge/config/configuration"
+import type { Configuration } from "@untether/config"
 import { layerLocal } from "@untether/local"
 import { Deferred, Effect, Layer } from "effect"
 import { print } from "../shell.ts"

@@ -1,10 +1,7 @@
 import { basename, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
-import { startBridge } from "@untether/bridge/bridge"
-import { Lifecycle } from "@untether/bridge/lifecycle/lifecycle"
-import { holdLock } from "@untether/bridge/lifecycle/lock"
-import { withSettings } from "@untether/bridge/plugin"
-import { Setup } from "@untether/bridge/setup"
+import { startBot } from "@untether/bot"
+import { holdLock, Lifecycle, Setup, withSettings } from "@untether/bridge"
 import { Context, Deferred, Effect, Either, Layer, Redacted } from "effect"
 import type { Installation } from "../installation.ts"
 import { Shell } from "../shell.ts"
@@ -38,7 +35,7 @@ export const serve = Effect.fnUntraced(function* (
 
   const runBridge = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) {
     const options = { commands, features, warnings: [...warnings, ...notes] }
-    const bridge = yield* Effect.provide(startBridge(options), outside)
+    const bridge = yield* Effect.provide(startBot(options), outside)
     yield* outliveStrayErrors
     const farewell = Effect.logInfo("Stopping once the runs have finished. Signal again to stop at once.")
     yield* onFirstSignal(Effect.all([Deferred.succeed(signalled, undefined), farewell], { discard: true }))

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process"
 import { promisify } from "node:util"
-import { codeOf } from "@untether/bridge/config/config-error"
+import { codeOf } from "@untether/config"
 import { Effect } from "effect"
 import type { Machine } from "../machine.ts"
 import { Shell } from "../shell.ts"

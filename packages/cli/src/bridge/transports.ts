@@ -1,6 +1,5 @@
-import { Configuration } from "@untether/bridge/config/configuration"
-import type { PluginTransport } from "@untether/bridge/plugin"
-import { problem } from "@untether/bridge/problem"
+import { type PluginTransport, problem } from "@untether/bridge"
+import { Configuration } from "@untether/config"
 import { layerConfiguredTelegram } from "@untether/telegram"
 import { Effect, Layer } from "effect"
 

@@ -1,6 +1,5 @@
 import { FileSystem } from "@effect/platform/FileSystem"
-import { tryStart } from "@untether/bridge/lifecycle/trial"
-import { problem } from "@untether/bridge/problem"
+import { problem, tryStart } from "@untether/bridge"
 import { describeCause } from "@untether/core"
 import { Context, Effect, Layer } from "effect"
 import type { Installation } from "../installation.ts"

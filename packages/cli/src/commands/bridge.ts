@@ -1,5 +1,5 @@
 import * as Command from "@effect/cli/Command"
-import { problem } from "@untether/bridge/problem"
+import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { serve } from "../bridge/serve.ts"
 import { isSupervised } from "../bridge/supervisor.ts"

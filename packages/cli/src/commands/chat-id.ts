@@ -1,5 +1,5 @@
 import * as Command from "@effect/cli/Command"
-import { problem } from "@untether/bridge/problem"
+import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { leaf, option } from "../command.ts"
 import { installation, projectNamed } from "../installation.ts"

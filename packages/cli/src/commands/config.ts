@@ -1,8 +1,13 @@
 import * as Command from "@effect/cli/Command"
-import type { ConfigError, ConfigErrorKind } from "@untether/bridge/config/config-error"
-import { locateConfig } from "@untether/bridge/config/locate"
-import { parseValue } from "@untether/bridge/config/read"
-import { listConfig, parseKey, showEntry } from "@untether/bridge/config/show"
+import {
+  type ConfigError,
+  type ConfigErrorKind,
+  listConfig,
+  locateConfig,
+  parseKey,
+  parseValue,
+  showEntry,
+} from "@untether/config"
 import { Effect } from "effect"
 import { argument, type Group, leaf, option } from "../command.ts"
 import { configValue } from "../config-value.ts"

@@ -1,5 +1,5 @@
 import * as Command from "@effect/cli/Command"
-import { enginesOf } from "@untether/bridge/engines/engines"
+import { enginesOf } from "@untether/bridge"
 import { acpEngine } from "@untether/engines"
 import { Effect, Either } from "effect"
 import { leaf } from "../command.ts"

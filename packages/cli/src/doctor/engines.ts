@@ -1,6 +1,5 @@
-import type { Config } from "@untether/bridge/config/config"
-import { runnerOptions } from "@untether/bridge/engines/engines"
-import { problem } from "@untether/bridge/problem"
+import { problem, runnerOptions } from "@untether/bridge"
+import type { Config } from "@untether/config"
 import {
   describeCause,
   type Engine,

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
 import { pathToFileURL } from "node:url"
-import { expandPath } from "@untether/bridge/config/locate"
+import { expandPath } from "@untether/config"
 import { resolve as resolveImport } from "import-meta-resolve"
 import type { Machine } from "../machine.ts"
 

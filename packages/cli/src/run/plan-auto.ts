@@ -1,6 +1,4 @@
-import { GO_AHEAD } from "@untether/bridge/requests/plan"
-import { afterPlan } from "@untether/bridge/runs/level"
-import { addUsage } from "@untether/bridge/runs/setbacks"
+import { addUsage, afterPlan, GO_AHEAD } from "@untether/bridge"
 import { Completed, eventsOf, type RunEvent, type Runner, type RunRequest } from "@untether/core"
 import { Stream } from "effect"
 

@@ -1,6 +1,4 @@
-import { enginesOf } from "@untether/bridge/engines/engines"
-import { problem } from "@untether/bridge/problem"
-import { resolveSettings } from "@untether/bridge/settings/resolve"
+import { enginesOf, problem, resolveSettings } from "@untether/bridge"
 import { Permissions } from "@untether/core"
 import { acpEngine } from "@untether/engines"
 import { Effect, Either, Schema } from "effect"

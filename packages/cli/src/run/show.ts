@@ -1,5 +1,5 @@
-import { describeWork } from "@untether/bridge/runs/step-view"
-import { cleanText } from "@untether/bridge/text/clean"
+import { describeWork } from "@untether/bridge"
+import { cleanText } from "@untether/chat"
 import type { Action, Completed, Engine, Permissions } from "@untether/core"
 import { describeRequest } from "./requests.ts"
 

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os"
-import { type Environment, expandPath } from "@untether/bridge/config/locate"
+import { type Environment, expandPath } from "@untether/config"
 import { Effect, Schedule } from "effect"
 import { attempt, insist, type Manager, type Service, STOP_SECONDS } from "./manager.ts"
 

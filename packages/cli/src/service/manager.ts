@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process"
-import { problem } from "@untether/bridge/problem"
+import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { Shell } from "../shell.ts"
 

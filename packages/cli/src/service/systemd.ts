@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { type Environment, expandPath } from "@untether/bridge/config/locate"
+import { type Environment, expandPath } from "@untether/config"
 import { Effect } from "effect"
 import { attempt, insist, type Manager, type Service, STOP_SECONDS } from "./manager.ts"
 

@@ -1,7 +1,7 @@
-import type { Plugin } from "@untether/bridge/plugin"
-import { TransportDown } from "@untether/bridge/transport/transport"
+import { TransportDown } from "@untether/chat"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { Effect, Layer } from "effect"
+import type { Plugin } from "../../../bridge/src/plugins/plugin.ts"
 
 const inspect = Effect.succeed({ version: "4.5", login: "signed in" } as const)
 

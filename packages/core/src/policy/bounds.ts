@@ -2,7 +2,7 @@ import { homedir } from "node:os"
 import { resolve } from "node:path"
 import { Effect } from "effect"
 import { followLinks, realLocation } from "../disk.ts"
-import type { Host } from "../host.ts"
+import type { Host } from "../engine.ts"
 import type { Level } from "../levels.ts"
 
 /** What the policy needs to know of a turn. */

@@ -1,4 +1,4 @@
-import { Unreachable } from "@untether/bridge/transport/transport"
+import { Unreachable } from "@untether/chat"
 import { BotApi } from "@untether/telegram/bot-api"
 import { ApiError, type CallError } from "@untether/telegram/errors"
 import { Deferred, Effect, FiberId, Layer, Predicate, Record, Schema, Stream } from "effect"

@@ -1,9 +1,9 @@
 import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
+import { gist } from "@untether/chat"
 import { foldName, isInside, realLocation } from "@untether/core"
 import { Effect, Either, Schema } from "effect"
 import picomatch from "picomatch"
-import { gist } from "../../text/format.ts"
 import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
 
 /** A directory that paths may not leave, and what may not be touched inside it. */

@@ -1,8 +1,8 @@
 import { constants, type Stats } from "node:fs"
 import { lstat, open, realpath, stat } from "node:fs/promises"
 import { basename } from "node:path"
+import { fileSize } from "@untether/chat"
 import { Effect, Option, Schema, Stream } from "effect"
-import { fileSize } from "../../text/format.ts"
 import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
 import type { Admitted, Guard } from "./guard.ts"
 

@@ -10,7 +10,7 @@ import type { Sealed } from "./private.ts"
 import type { Store, Turn } from "./store.ts"
 import { statsOf } from "./survey.ts"
 
-export const FileChange = Schema.Struct({
+export const DiffedFile = Schema.Struct({
   path: Schema.String,
   change: Schema.Literal(
     "added",
@@ -28,7 +28,7 @@ export const FileChange = Schema.Struct({
   /** Counts of lines; absent for a binary file, and for one whose content was not compared. */
   lines: Schema.optional(Schema.Struct({ added: Schema.Number, removed: Schema.Number })),
 })
-export type FileChange = typeof FileChange.Type
+export type DiffedFile = typeof DiffedFile.Type
 
 /** Where there may be changes that are not listed. */
 export const Unseen = Schema.Struct({
@@ -38,7 +38,7 @@ export const Unseen = Schema.Struct({
 export type Unseen = typeof Unseen.Type
 
 export const Diff = Schema.Struct({
-  files: Schema.Array(FileChange),
+  files: Schema.Array(DiffedFile),
   patch: Schema.String,
   /** The patch stops early, at 5 MB. */
   truncated: Schema.Boolean,
@@ -51,7 +51,7 @@ export type Diff = typeof Diff.Type
 export const byPath = (one: { readonly path: string }, other: { readonly path: string }) =>
   one.path < other.path ? -1 : 1
 
-export const fileChange = ({ path, renamedFrom, before, after, lines }: RawChange): FileChange =>
+export const diffedFile = ({ path, renamedFrom, before, after, lines }: RawChange): DiffedFile =>
   renamedFrom === undefined
     ? { path, change: before ? (after ? "modified" : "deleted") : "added", lines }
     : { path, change: "renamed", renamedFrom, lines }
@@ -89,8 +89,8 @@ export const changesOf = Effect.fnUntraced(function* (store: Store, turn: Turn, 
     ...changes.flatMap((each) => (!isStored(each) && comparison.judge(each) === "unrecorded" ? each.path : [])),
   ])
   const files = [
-    ...stored.map(fileChange),
-    ...Array.from(unrecorded, (path): FileChange => ({ path, change: "unrecorded" })),
+    ...stored.map(diffedFile),
+    ...Array.from(unrecorded, (path): DiffedFile => ({ path, change: "unrecorded" })),
   ]
   return { stored, comparison, files: files.sort(byPath) }
 })

@@ -7,7 +7,7 @@ import { onDisk, unlessAbsent, type WorkspaceError } from "../error.ts"
 import { denyingRule } from "../files/guard.ts"
 import { fields, type Git, gitIn, gitPath, line, terminated, withOptions } from "../git.ts"
 import { GITLINK, namesOf, type RawChange, summarise } from "./changes.ts"
-import { byPath, Diff, type FileChange, fileChange } from "./diff.ts"
+import { byPath, Diff, type DiffedFile, diffedFile } from "./diff.ts"
 import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
 import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
@@ -86,8 +86,8 @@ const statusOf = Effect.fnUntraced(function* (root: string) {
     listed.has(path) ? Effect.succeed(false) : isDirty(join(root, path)),
   )
   const others = [
-    ...staged.flatMap((path): FileChange | [] => (listed.has(path) ? [] : { path, change: "staged" })),
-    ...[...nested, ...dirty.map((path) => `${path}/`)].map((path): FileChange => ({ path, change: "repository" })),
+    ...staged.flatMap((path): DiffedFile | [] => (listed.has(path) ? [] : { path, change: "staged" })),
+    ...[...nested, ...dirty.map((path) => `${path}/`)].map((path): DiffedFile => ({ path, change: "repository" })),
   ]
   return { git, prefix, changes, others, filters, unknown: unknown.map(({ path }) => path) }
 })
@@ -111,7 +111,7 @@ export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs, priva
   // A repository above may ignore the whole directory.
   const ignored = prefix !== "" && line(yield* git(["check-ignore", "--no-index", "."], { accept: [1] })) !== ""
   return Diff.make({
-    files: [...changes.map(fileChange), ...others].sort(byPath),
+    files: [...changes.map(diffedFile), ...others].sort(byPath),
     ...(yield* patchOf(git, shown, { after: "disk", prefix })),
     withheld: hidden.map(({ path }) => path),
     uncompared: [...(ignored ? ["./"] : []), ...unknown].map((path) => ({ path, changed: false })),

@@ -1,0 +1,2 @@
+export { type EmbedOptions, layerBridge } from "./embed.ts"
+export { startBot } from "./start.ts"

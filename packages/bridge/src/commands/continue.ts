@@ -1,8 +1,0 @@
-import { startPrompt } from "../intake/prompts.ts"
-import type { Command } from "./command.ts"
-
-export const continueLatest: Command = {
-  name: "continue",
-  description: "Pick up the latest session, even from a terminal",
-  onText: (call) => startPrompt(call, { text: call.args, session: { _tag: "Latest" }, steer: false }),
-}

@@ -1,8 +1,0 @@
-import { Schema } from "effect"
-import { collection } from "../../store/collection.ts"
-
-/** When each `run_once` cron fired, in epoch milliseconds, by its id under `NO_CHAT`. */
-export const spentCrons = collection("spent-crons", Schema.Number)
-
-/** When each cron or webhook last fired, in epoch milliseconds, by its id under `NO_CHAT`. */
-export const triggerFirings = collection("trigger-firings", Schema.Number)

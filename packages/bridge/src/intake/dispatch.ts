@@ -1,0 +1,50 @@
+import { type Content, clip, sentence, type Tap, Transport } from "@untether/chat"
+import { Effect, Fiber } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { placeOf } from "../routing/place.ts"
+import type { Once } from "../store/inbox.ts"
+import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
+
+/** A slower handler's tap is acknowledged without its toast. */
+const TOAST_WAIT = "400 millis"
+const LONGEST_TOAST = 200
+
+const contentOf = (answer: Answer): Content =>
+  typeof answer === "string" ? { body: sentence(answer) } : "body" in answer ? answer : { body: answer }
+
+export const runCommand = Effect.fnUntraced(function* (command: Command, call: Call) {
+  if (command.who === "admin") yield* requireAdmin(call.place)
+  const answer = yield* command.onText?.(call) ?? Effect.void
+  if (answer)
+    yield* call.once((yield* Delivery).post({ ...contentOf(answer), to: call.place.at, replyTo: call.message.id }))
+})
+
+export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, commands: ReadonlyArray<Command>) {
+  const delivery = yield* Delivery
+  const transport = yield* Transport
+  const { at, messageId } = tap
+  const [name, action = "", ...id] = tap.data.split(":")
+  const command = commands.find((each) => each.name === name)
+  const acknowledge = (toast?: string) =>
+    delivery.background(transport.acknowledge(tap.id, toast && clip(sentence(toast).text, LONGEST_TOAST)))
+
+  const handling = yield* Effect.gen(function* () {
+    if (!command?.onTap) return { toast: "That button no longer does anything." }
+    if (command.who === "admin") yield* requireAdmin(placeOf(tap))
+    return (yield* command.onTap({ place: placeOf(tap), messageId, action, id: id.join(":"), once, commands })) ?? {}
+  }).pipe(
+    Effect.map((answer): TapAnswer => answer),
+    Effect.fork,
+  )
+  const prompt = yield* Effect.timeoutOption(Fiber.await(handling), TOAST_WAIT)
+  const early = prompt._tag === "Some" && prompt.value._tag === "Success" ? prompt.value.value : {}
+  yield* acknowledge(early.refusal ?? early.toast)
+
+  const { replace, removeButtons, refusal, reply = early.refusal ? undefined : refusal } = yield* Fiber.join(handling)
+  if (removeButtons) yield* delivery.removeButtons(at.chat, messageId)
+  const messages = [
+    ...(replace ? [{ ...contentOf(replace), to: at, edits: messageId }] : []),
+    ...(reply ? [{ ...contentOf(reply), to: at, replyTo: messageId }] : []),
+  ]
+  yield* once(delivery.post(...messages))
+})

@@ -1,0 +1,72 @@
+import { sameAddress } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Prompt } from "@untether/core"
+import { Clock, Duration, Effect } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { withContext } from "../routing/job.ts"
+import type { Place } from "../routing/place.ts"
+import { RunQueue } from "../runs/queue.ts"
+import { checkSize, Runs } from "../runs/runs.ts"
+import { collection } from "../store/collection.ts"
+import type { Arrival } from "./arrival.ts"
+
+const KEPT_FOR = Duration.minutes(10)
+
+/** Sets off text that somebody else wrote, so that neither the agent nor its CLI takes it for the user's words. */
+export const quoted = (heading: string, text: string) => text && `[${heading}]\n${text.replace(/^/gm, "> ")}`
+
+/** Forwards and captionless pictures: never prompts themselves, they go with the prompt just before or next after. */
+export class PendingContext extends Effect.Service<PendingContext>()("untether/PendingContext", {
+  effect: Effect.gen(function* () {
+    const configuration = yield* Configuration
+    const delivery = yield* Delivery
+    const queue = yield* RunQueue
+    const runs = yield* Runs
+    const kept = yield* collection("material", Prompt, KEPT_FOR)
+    const keyOf = ({ at, sender }: Place) => `${at.topic ?? ""} ${sender}`
+
+    /** When more may still follow something that arrives now. */
+    const openUntil = Effect.zipWith(
+      Clock.currentTimeMillis,
+      configuration.current,
+      (now, { chat }) => now + chat.forward_coalesce_s * 1000,
+    )
+
+    /** The sender's prompt of a moment ago, if it has not been answered yet. */
+    const recentPrompt = (place: Place) =>
+      Effect.map(Clock.currentTimeMillis, (now) =>
+        queue
+          .all()
+          .findLast(
+            ({ job, status }) =>
+              sameAddress(job.place.at, place.at) &&
+              job.place.sender === place.sender &&
+              (status.openUntil ?? 0) > now &&
+              !status.stop,
+          ),
+      )
+
+    const keep = Effect.fnUntraced(function* ({ place, message }: Arrival, material: Prompt) {
+      const earlier = yield* kept.get(place.at.chat, keyOf(place))
+      const all = withContext(earlier ?? { text: "" }, material)
+      yield* checkSize(all)
+      yield* kept.set(place.at.chat, keyOf(place), all)
+      const told = `📎 Kept. It goes with your next message, if that comes within ${Duration.toMinutes(KEPT_FOR)} minutes.`
+      if (!earlier) yield* delivery.say(place.at, told, { replyTo: message.id, silent: true })
+    })
+
+    return {
+      openUntil,
+      recentPrompt,
+      add: Effect.fnUntraced(function* (arrival: Arrival, material: Prompt) {
+        const run = yield* recentPrompt(arrival.place)
+        if (!run) return yield* arrival.once(keep(arrival, material))
+        const until = yield* openUntil
+        run.update({ openUntil: until, notBefore: until })
+        const added = runs.amend(run, { prompt: withContext(run.job.prompt, material), typed: run.job.typed })
+        yield* arrival.once(Effect.unlessEffect(keep(arrival, material), added))
+      }),
+      take: (place: Place) => kept.take(place.at.chat, keyOf(place)),
+    }
+  }),
+}) {}

@@ -1,0 +1,105 @@
+import { Address, Message } from "@untether/chat"
+import { Cause, type Duration, Effect, Runtime, Schema } from "effect"
+import type { Command } from "../intake/command.ts"
+import type { Hooks } from "../runs/hooks/extensions.ts"
+import type { Feature } from "./feature.ts"
+
+const QUICK = "10 seconds"
+
+const Text = Schema.UndefinedOr(Schema.String)
+const list = <A, I>(item: Schema.Schema<A, I>) => Schema.optional(Schema.Array(item))
+const maybeStruct = <Fields extends Schema.Struct.Fields>(fields: Fields) => Schema.UndefinedOr(Schema.Struct(fields))
+
+interface Rule {
+  /** As much of the hook's result as the bridge relies on. */
+  readonly gives: Schema.Schema.AnyNoContext
+  readonly timeout?: Duration.DurationInput
+  /** Its failure is a refusal for the person to read, not a fault. */
+  readonly mayRefuse?: boolean
+}
+
+/** `garnish` and `afterRun` are timed where they are called. `beforeRun` may wait for as long as its run is wanted. */
+const RULES = {
+  prepare: { gives: maybeStruct({ message: Message }), timeout: "5 minutes", mayRefuse: true },
+  beforeRun: {
+    gives: maybeStruct({
+      note: Schema.optional(Schema.String),
+      maxCostUsd: Schema.optional(Schema.Number),
+      pending: Schema.optional(Schema.declare(Effect.isEffect)),
+    }),
+    mayRefuse: true,
+  },
+  onReport: { gives: Schema.Unknown, timeout: QUICK },
+  garnish: {
+    gives: maybeStruct({
+      lines: list(Schema.Unknown),
+      buttons: list(Schema.Array(Schema.Struct({ label: Schema.String }))),
+    }),
+  },
+  afterRun: { gives: Schema.Unknown },
+  drop: { gives: Text, timeout: QUICK },
+  scheduled: { gives: Schema.Array(Schema.Struct({ at: Address, text: Schema.String })), timeout: QUICK },
+  summary: { gives: Text, timeout: QUICK },
+} satisfies Record<Exclude<keyof Hooks, "briefing">, Rule>
+
+const logFault = (part: string, cause: Cause.Cause<unknown>) =>
+  Effect.logError(`A plugin's \`${part}\` failed, and was passed over.`, cause)
+
+const logged = <R>(part: string, effect: Effect.Effect<unknown, never, R>) =>
+  Effect.catchAllCause(effect, (cause) => logFault(part, cause))
+
+/** Calls a hook that may throw, hang, or give something other than its type says. */
+const call = <A, E>(name: keyof typeof RULES, hook: () => Effect.Effect<A, E> | undefined, fallback: A) => {
+  const { gives, timeout, mayRefuse }: Rule = RULES[name]
+  const checked = Effect.suspend(() => {
+    const effect = hook() ?? Effect.succeed(fallback)
+    return Effect.isEffect(effect) ? effect : Effect.dieMessage("It must return an Effect.")
+  }).pipe(Effect.tap((result) => Effect.orDie(Schema.validate(gives)(result))))
+  const onTimeout = () => Cause.die(new Error(`It took over ${timeout}.`))
+  return Effect.catchAllCause(
+    timeout ? Effect.timeoutFailCause(Effect.interruptible(checked), { duration: timeout, onTimeout }) : checked,
+    (cause): Effect.Effect<A, E> =>
+      mayRefuse && Cause.isFailure(cause) ? Effect.failCause(cause) : Effect.as(logFault(name, cause), fallback),
+  )
+}
+
+/** The same for a part that gives its answer at once. */
+const makeCallNow = Effect.map(
+  Effect.runtime(),
+  (runtime) =>
+    <A>(part: string, ask: () => A, fallback: A): A =>
+      Runtime.runSync(runtime)(
+        Effect.catchAllCause(Effect.sync(ask), (cause) => Effect.as(logFault(part, cause), fallback)),
+      ),
+)
+
+/** A command's handlers report their own failures to the chat. Its `listed` is asked by the menu and by `/help`. */
+export const containCommand = (command: Command): Effect.Effect<Command> =>
+  Effect.map(makeCallNow, (callNow) => ({
+    ...command,
+    listed: (config) => callNow("listed", () => command.listed?.(config) ?? true, false),
+  }))
+
+/** A feature from outside the bridge. Whatever goes wrong in it is logged, and the rest goes on without it. */
+export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
+  const own = yield* feature
+  const callNow = yield* makeCallNow
+  const contained: Required<Effect.Effect.Success<Feature>> = {
+    commands: yield* Effect.forEach(own.commands ?? [], containCommand),
+    chore: logged("chore", own.chore ?? Effect.void),
+    briefing: (config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined),
+    prepare: (draft) => call("prepare", () => own.prepare?.(draft), draft),
+    beforeRun: (run) =>
+      Effect.map(
+        call("beforeRun", () => own.beforeRun?.(run), undefined),
+        (given) => given && { ...given, pending: given.pending && logged("pending", given.pending) },
+      ),
+    onReport: (run, report) => call("onReport", () => own.onReport?.(run, report), undefined),
+    garnish: (run, result) => call("garnish", () => own.garnish?.(run, result), undefined),
+    afterRun: (run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined),
+    drop: (command, place) => call("drop", () => own.drop?.(command, place), undefined),
+    scheduled: (chat) => call("scheduled", () => own.scheduled?.(chat), []),
+    summary: (chat) => call("summary", () => own.summary?.(chat), undefined),
+  }
+  return contained
+})

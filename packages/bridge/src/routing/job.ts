@@ -1,0 +1,101 @@
+import { Permissions, Prompt, Usage } from "@untether/core"
+import { Schema } from "effect"
+import { Place } from "./place.ts"
+
+export const SessionChoice = Schema.Union(
+  /** The owner's stored session as it stands when the job's turn comes; a new one if there is none, or no owner. */
+  Schema.TaggedStruct("Stored", {}),
+  Schema.TaggedStruct("New", {}),
+  Schema.TaggedStruct("Given", {
+    sessionId: Schema.String,
+    fork: Schema.optional(Schema.Boolean),
+    /** Keep trying for a while if another program holds the session. */
+    patient: Schema.optional(Schema.Boolean),
+  }),
+  /** The one that another run had, which may not be known yet. */
+  Schema.TaggedStruct("OfRun", { runId: Schema.String }),
+  /** The engine's latest in the directory, wherever it was begun. */
+  Schema.TaggedStruct("Latest", {}),
+)
+export type SessionChoice = typeof SessionChoice.Type
+
+/** All that decides what a turn may do unasked. */
+export const Allowance = Schema.Struct({ permissions: Permissions, strict: Schema.Boolean, askEdits: Schema.Boolean })
+export type Allowance = typeof Allowance.Type
+
+/** A prompt, with all that was decided about where it runs. Its settings are read when its turn comes. */
+export const Job = Schema.Struct({
+  id: Schema.String,
+  place: Place,
+  /** The message that its progress and answer reply to. */
+  replyTo: Schema.optional(Schema.String),
+  /** Whichever session runs becomes this owner's stored one. */
+  owner: Schema.optional(Schema.String),
+  engine: Schema.String,
+  project: Schema.optional(Schema.String),
+  branch: Schema.optional(Schema.String),
+  directory: Schema.String,
+  session: SessionChoice,
+  prompt: Prompt,
+  /** The part of the prompt that was typed, which editing the message replaces. */
+  typed: Schema.optional(Schema.String),
+  /** What started it when no person did, as the footer shows it: `⏰ cron:nightly`. */
+  trigger: Schema.optional(Schema.String),
+  /** Beats the chat's own level. */
+  permissions: Schema.optional(Permissions),
+  /** The most that it may be allowed, whatever is chosen by the time that it runs. */
+  ceiling: Schema.optional(Allowance),
+  /** Built from a payload, so unless it has `permissions` it gets `edits` at most. */
+  untrusted: Schema.optional(Schema.Boolean),
+  approvesPlan: Schema.optional(Schema.Boolean),
+})
+export type Job = typeof Job.Type
+
+/** How far a job got, which is all that a restart needs to know. */
+export const Reached = Schema.Struct({
+  /** Its progress message. */
+  messageId: Schema.optional(Schema.String),
+  /** Set before the prompt goes to the engine. From then on the job is never run again unasked. */
+  startedAt: Schema.optional(Schema.Number),
+  sessionId: Schema.optional(Schema.String),
+  /** The engine has acted on the prompt, so its session holds it. */
+  heard: Schema.optional(Schema.Boolean),
+  cancelled: Schema.optional(Schema.Boolean),
+  /** Of all its turns so far. */
+  usage: Schema.optional(Usage),
+  /** The level in force. With the next two, it is the run's `Allowance`. */
+  permissions: Schema.optional(Permissions),
+  strict: Schema.optional(Schema.Boolean),
+  askEdits: Schema.optional(Schema.Boolean),
+})
+export type Reached = typeof Reached.Type
+
+export const sessionKeyOf = ({
+  place,
+  owner,
+  directory,
+  engine,
+}: Pick<Job, "place" | "owner" | "directory" | "engine">) =>
+  owner === undefined ? undefined : { chat: place.at.chat, owner, directory, engine }
+
+/** Jobs in one lane run in order. A new session has no id yet, so an owner's lane goes by directory and engine. */
+export const laneOf = (job: Job): string => {
+  if (job.owner !== undefined) return JSON.stringify(sessionKeyOf(job))
+  return job.session._tag === "Given" ? `${job.engine}:${job.session.sessionId}` : job.id
+}
+
+/** A job in the same place and session, for what comes next. */
+export const sequel = (job: Job, sessionId: string, text: string): Job => ({
+  ...job,
+  session: { _tag: "Given", sessionId },
+  prompt: { text },
+  typed: undefined,
+  approvesPlan: undefined,
+})
+
+/** Adds to a prompt what the user did not type, which must not act as a command. */
+export const withContext = (prompt: Prompt, material: Prompt): Prompt => ({
+  text: [prompt.text, material.text].filter(Boolean).join("\n\n"),
+  images: [...(prompt.images ?? []), ...(material.images ?? [])],
+  literal: prompt.literal || material.text !== "",
+})

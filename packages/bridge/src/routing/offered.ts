@@ -1,0 +1,44 @@
+import type { Model } from "@untether/core"
+import { Cache, Data, Duration, Effect, Exit } from "effect"
+import { Engines } from "../machines/engines.ts"
+import { problem } from "../problem.ts"
+import { SETTINGS, type SettingName } from "../settings/settings.ts"
+import type { Context } from "./footer-lines.ts"
+import { Router } from "./router.ts"
+
+/** The values that a setting can take. An engine is asked for its models, which may mean starting it, so they are kept a while. */
+export class Offered extends Effect.Service<Offered>()("untether/Offered", {
+  effect: Effect.gen(function* () {
+    const engines = yield* Engines
+    const router = yield* Router
+    const models = yield* Cache.makeWith({
+      capacity: 32,
+      timeToLive: (exit) => (Exit.isSuccess(exit) ? Duration.minutes(5) : Duration.zero),
+      lookup: ({ engine, project }: { readonly engine: string; readonly project: string | undefined }) =>
+        Effect.gen(function* () {
+          const runner = yield* engines.runner(engine)
+          const listed: ReadonlyArray<Model> = runner.models
+            ? yield* runner.models(yield* router.directoryOf({ project }))
+            : []
+          return listed
+        }).pipe(
+          Effect.timeoutFail({ duration: "20 seconds", onTimeout: () => problem("It did not answer.") }),
+          Effect.mapError((error) => problem(`${engine} could not list its models. ${error.message}`)),
+        ),
+    })
+    return {
+      options: Effect.fnUntraced(function* (
+        name: SettingName,
+        asked: Pick<Context, "project"> & { engine: string; model: string | undefined },
+      ) {
+        const { engine, project, model } = asked
+        const setting = SETTINGS[name]
+        return setting.options({
+          model,
+          engines: (yield* engines.ready).map((known) => known.engine),
+          models: setting.listedByEngine ? yield* models.get(Data.struct({ engine, project })) : [],
+        })
+      }),
+    }
+  }),
+}) {}

@@ -1,0 +1,81 @@
+import { paragraphs, rich, Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Effect } from "effect"
+import type { OutgoingMessage } from "../../delivery/outgoing.ts"
+import { Spool } from "../../delivery/spool.ts"
+import { Engines } from "../../machines/engines.ts"
+import { Setup } from "../../setup.ts"
+import { Extensions } from "../hooks/extensions.ts"
+import { Offers } from "../offers.ts"
+import type { Result, Run } from "../state/run.ts"
+import { finalMessages } from "../view/final.ts"
+import { header } from "../view/footer.ts"
+import { nextSteps } from "./next-steps.ts"
+
+const envelopeOf = ({ job, origin }: Run) => ({ to: job.place.at, replyTo: job.replyTo, origin })
+
+/** The run's last words, with the buttons that go under them. */
+const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
+  const { job, status } = run
+  const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
+  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result), "10 seconds")
+  const offered = yield* (yield* Offers)
+    .make(job.place.at.chat, nextSteps(status, result, engine?.capabilities))
+    .pipe(Effect.catchAllDefect(() => Effect.succeed([])))
+  const rows = [offered, ...garnishes.flatMap((garnish) => garnish.buttons ?? [])].filter((row) => row.length > 0)
+  const config = yield* (yield* Configuration).current
+  const { limits } = yield* Transport
+  return {
+    ...finalMessages(run, result, { config, engine, now, garnishes, limits }),
+    buttons: rows.length > 0 ? rows : undefined,
+  }
+})
+
+const wholeAnswer = (run: Run, answer: string) =>
+  Effect.match(
+    Effect.flatMap(Spool, (spool) => spool.text("answer.md", answer)),
+    {
+      onSuccess: (file): OutgoingMessage => ({ ...envelopeOf(run), body: rich(""), file, silent: true }),
+      onFailure: (): OutgoingMessage => ({ ...envelopeOf(run), body: rich(answer), silent: true }),
+    },
+  )
+
+const withExtras = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
+  const { messages: bodies, overflows, buttons } = yield* compose(run, result, now)
+  const { messageId } = run.status
+  const interrupted = result.outcome === "interrupted"
+  // A person who cancelled needs no notification of it.
+  const inPlace = !(yield* Setup).finalNotify || interrupted || (result.outcome === "cancelled" && !result.note)
+  const messages = bodies.map((body, index): OutgoingMessage => {
+    const last = index === bodies.length - 1
+    return {
+      ...envelopeOf(run),
+      body,
+      silent: index > 0,
+      buttons: last ? buttons : undefined,
+      edits: inPlace && index === 0 ? messageId : undefined,
+      replaces: !inPlace && last ? messageId : undefined,
+    }
+  })
+  // An edit notifies nobody, and whoever waits for this run needs to know.
+  if (interrupted && messageId !== undefined)
+    messages.push({
+      ...envelopeOf(run),
+      replyTo: messageId,
+      body: rich("⚠️ This run was cut off. Tap Resume on it to go on."),
+    })
+  if (overflows) messages.push(yield* wholeAnswer(run, result.answer))
+  return messages
+})
+
+const bare = (run: Run, { outcome, answer, failure, note }: Result, now: number): OutgoingMessage => ({
+  ...envelopeOf(run),
+  body: paragraphs(header(outcome, run, now), answer, failure?.message, note),
+  replaces: run.status.messageId,
+})
+
+/** What tells a run's outcome. Should the dressing fail, as a plugin can make it, the words go bare. */
+export const lastMessages = (run: Run, result: Result, now: number) =>
+  Effect.catchAllCause(withExtras(run, result, now), (cause) =>
+    Effect.as(Effect.logError(cause), [bare(run, result, now)]),
+  )

@@ -1,0 +1,69 @@
+import { Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Clock, Duration, Effect } from "effect"
+import { Delivery } from "../../delivery/delivery.ts"
+import { throughOutages } from "../../delivery/sender.ts"
+import { Database } from "../../store/database.ts"
+import { origins } from "../../store/origins.ts"
+import { reach } from "../follow.ts"
+import type { Run } from "../state/run.ts"
+import { progressContent } from "../view/progress.ts"
+
+/** Seconds between edits. They slow as a run ages, since Telegram counts them against the chat's budget. */
+const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
+
+/** A request may wait all night, which is not worth an edit every half minute. */
+const isStill = (state: Run["state"]) => state === "queued" || state === "waiting"
+
+/** Keeps a run's one progress message up to date, until the run finishes. */
+export const showProgress = Effect.fnUntraced(
+  function* (run: Run, steerable: () => boolean) {
+    const transport = yield* Transport
+    const configuration = yield* Configuration
+    const { at } = run.job.place
+    const finished = () => run.status.phase === "finished"
+    let drawnFrom = run.status
+    let shown = ""
+
+    const draw = Effect.map(Effect.zip(configuration.current, Clock.currentTimeMillis), ([config, now]) => {
+      drawnFrom = run.status
+      return progressContent(run, { config, now, limits: transport.limits, steerable: steerable() })
+    })
+
+    // Never interrupted: a message that is sent just as the run finishes has to be known, to be deleted.
+    const announce = Effect.gen(function* () {
+      const options = {
+        priority: "feedback",
+        replyTo: run.job.replyTo,
+        silent: true,
+        wanted: () => !finished(),
+      } as const
+      const messageId = yield* throughOutages(Effect.flatMap(draw, (content) => transport.send(at, content, options)))
+      if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
+      run.update({ messageId })
+      const remember = (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined })
+      yield* (yield* Database).transaction(Effect.zipRight(reach(run, { messageId }), remember))
+    })
+
+    const refresh = Effect.gen(function* () {
+      const { progress } = yield* configuration.current
+      const { messageId = "", startedAt } = run.status
+      const age = startedAt === undefined ? 0 : (yield* Clock.currentTimeMillis) - startedAt
+      yield* Effect.sleep(Duration.seconds(editGap(Math.max(progress.min_render_interval, 0.1), age)))
+      const heartbeat = isStill(run.state) ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
+      yield* Effect.timeoutOption(
+        run.until((status) => status !== drawnFrom),
+        heartbeat,
+      )
+      const content = yield* draw
+      // An edit made now could take the place of the last message's own.
+      if (finished() || JSON.stringify(content) === shown) return
+      yield* transport.edit(at.chat, messageId, content, "progress")
+      shown = JSON.stringify(content)
+    }).pipe(Effect.catchTag("Unreachable", () => Effect.sync(() => run.update())))
+
+    if (run.status.messageId === undefined) yield* announce
+    if (!finished()) yield* Effect.raceFirst(Effect.forever(refresh), run.until(finished))
+  },
+  Effect.catchTag("Refused", (refusal) => Effect.logDebug(`No progress is shown: ${refusal.message}`)),
+)

@@ -1,0 +1,90 @@
+import type { Address, Button, Message, Piece } from "@untether/chat"
+import type { Config } from "@untether/config"
+import type { ActionDetail } from "@untether/core"
+import { Cause, type Duration, Effect } from "effect"
+import type { Problem } from "../../problem.ts"
+import type { Place } from "../../routing/place.ts"
+import type { Result, Run } from "../state/run.ts"
+
+/** A message on its way to becoming a prompt. `before` and `after` go around the prompt once directives are read. */
+export interface Draft {
+  readonly message: Message
+  readonly before?: string | undefined
+  readonly after?: string | undefined
+}
+
+export interface Preparation {
+  /** Told to the agent ahead of the prompt. */
+  readonly note?: string | undefined
+  /** For the whole run, however many turns it takes. */
+  readonly maxCostUsd?: number | undefined
+  /** Work that the prompt must wait for, while the engine gets ready. */
+  readonly pending?: Effect.Effect<unknown> | undefined
+}
+
+export interface Garnish {
+  /** Added to the answer's footer. */
+  readonly lines?: ReadonlyArray<Piece>
+  /** Rows of buttons. */
+  readonly buttons?: ReadonlyArray<ReadonlyArray<Button>>
+}
+
+export interface ScheduledWork {
+  readonly at: Address
+  readonly messageId?: string | undefined
+  readonly text: string
+}
+
+/** Where a feature joins one message's way. Each is optional. */
+export interface Hooks {
+  /** Sees a message before it is routed. `undefined` means that it has been dealt with. */
+  readonly prepare?: (draft: Draft) => Effect.Effect<Draft | undefined, Problem>
+  /** A paragraph for the agent's briefing. */
+  readonly briefing?: (config: Config) => string | undefined
+  /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */
+  readonly beforeRun?: (run: Run) => Effect.Effect<Preparation | undefined, Problem>
+  readonly onReport?: (run: Run, report: Extract<ActionDetail, { kind: "usage" | "schedule" }>) => Effect.Effect<void>
+  /** Runs before the last message is sent, however the run ended, so it must be quick. The run is not in History yet. */
+  readonly garnish?: (run: Run, result: Result) => Effect.Effect<Garnish | undefined>
+  /** Runs once the last message is stored, before the session's next run. */
+  readonly afterRun?: (run: Run, result: Result) => Effect.Effect<void>
+  /** Drops what is pending for `/cancel` or `/new`, and names what it dropped: `2 scheduled runs`. */
+  readonly drop?: (command: "cancel" | "new", place: Place) => Effect.Effect<string | undefined>
+  /** Work that will start by itself in this chat or its topics. */
+  readonly scheduled?: (chat: string) => Effect.Effect<ReadonlyArray<ScheduledWork>>
+  /** A line for the greeting, `/ping` (given its chat) and `/health`. */
+  readonly summary?: (chat?: string) => Effect.Effect<string | undefined>
+}
+
+const within = <A, E>(
+  duration: Duration.DurationInput | undefined,
+  hook: Effect.Effect<A, E> | undefined,
+): Effect.Effect<A | undefined, E> => {
+  if (hook === undefined || duration === undefined) return hook ?? Effect.succeed(undefined)
+  return Effect.timeoutFailCause(hook, { duration, onTimeout: () => Cause.die("A feature's hook took too long.") })
+}
+
+/** The hooks of every feature. They are added at start-up, before the first message. */
+export class Extensions extends Effect.Service<Extensions>()("untether/Extensions", {
+  sync: () => {
+    const all: Array<Hooks> = []
+    return {
+      all: all as ReadonlyArray<Hooks>,
+      add: (hooks: Hooks) => Effect.sync(() => void all.push(hooks)),
+      /**
+       * Calls one hook of each feature, in order. One that throws, or outlasts `patience`, is logged and harms neither
+       * the rest nor the run.
+       */
+      each: <A, E>(
+        call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined,
+        patience?: Duration.DurationInput,
+      ): Effect.Effect<Array<A>, E> =>
+        Effect.forEach(all, (hooks) =>
+          Effect.catchAllDefect(
+            Effect.suspend(() => within(patience, call(hooks))),
+            (defect) => Effect.as(Effect.logError(defect), undefined),
+          ),
+        ).pipe(Effect.map((results) => results.filter((result) => result !== undefined))),
+    }
+  },
+}) {}

@@ -1,0 +1,67 @@
+import { type Action, type ActionDetail, isRequest, type Request, type TodoItem } from "@untether/core"
+import { LIMITS } from "../../limits.ts"
+
+export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
+
+export interface Step {
+  readonly since: number
+  work: Work
+  state: "running" | "updated" | "done" | "failed"
+}
+
+/** The most that `max_actions` allows. */
+const RECENT = 50
+
+/** What a run has done so far, in bounded memory. It is folded in place, since a run can have 100,000 events. */
+export class Activity {
+  count = 0
+  readonly first: Array<Step> = []
+  readonly recent: Array<Step> = []
+  readonly running = new Map<string, Step>()
+  /** Requests that wait for a person. */
+  readonly waitingOn = new Map<string, Request>()
+  words: string | undefined
+  todo: ReadonlyArray<TodoItem> = []
+  notice: string | undefined
+  /** The engine is waiting on its provider. */
+  retrying = false
+  lastSignAt = 0
+
+  note({ id, phase, detail, ok }: Action, now: number): void {
+    this.lastSignAt = now
+    if (isRequest(detail)) return
+    if (this.retrying) this.notice = undefined
+    this.retrying = detail.kind === "notice" && detail.retrying === true
+    switch (detail.kind) {
+      case "text":
+        this.words = detail.text
+        return
+      case "todo":
+        this.todo = detail.items
+        return
+      case "notice":
+        this.notice = detail.text
+        return
+      case "usage":
+      case "schedule":
+      case "warning":
+        return
+      default: {
+        const step = this.running.get(id) ?? this.begin(id, detail, now)
+        step.work = detail
+        if (phase === "updated") step.state = "updated"
+        if (phase !== "completed") return
+        step.state = ok === false ? "failed" : "done"
+        this.running.delete(id)
+      }
+    }
+  }
+
+  private begin(id: string, work: Work, now: number): Step {
+    const step: Step = { since: now, work, state: "running" }
+    this.running.set(id, step)
+    if (this.count++ < LIMITS.actionsKeptOfRun) this.first.push(step)
+    if (this.recent.push(step) > RECENT) this.recent.shift()
+    return step
+  }
+}

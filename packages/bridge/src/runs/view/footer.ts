@@ -1,0 +1,58 @@
+import { code, dollars, dotted, duration, gist, inline, join, type Piece, tokens } from "@untether/chat"
+import type { Config } from "@untether/config"
+import type { QuotaWindow, Usage } from "@untether/core"
+import { describeContext } from "../../routing/route.ts"
+import type { Run } from "../state/run.ts"
+
+const QUOTA_ALWAYS_FROM = 70
+
+/** `done · claude · 2m 10s · step 4`. */
+export const header = (state: string, { job, status, activity }: Run, now: number): string =>
+  dotted(state, job.engine, duration(now - (status.startedAt ?? now)), activity.count > 0 && `step ${activity.count}`)
+
+/** `claude-opus-4-6-20260101` is `opus 4.6`, and `openai/gpt-5` is `gpt-5`. */
+export const shortModel = (model: string): string => {
+  const [, family, major, minor] = /claude-([a-z]+)-(\d+)(?:[-.](\d{1,2})(?!\d))?/.exec(model) ?? []
+  return family ? `${family} ${major}${minor ? `.${minor}` : ""}` : gist(model.split("/").at(-1) ?? model, 40)
+}
+
+/** `🏷 dir: shop @fix/cart | opus 4.6 · plan`. A reply to it is routed by its first part. */
+export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage): Piece => {
+  const context = describeContext(config, job)
+  const model = status.model ?? status.settings?.model.value
+  const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : undefined
+  const how = dotted(
+    model && shortModel(model),
+    status.settings?.reasoning.value,
+    status.permissions,
+    job.trigger,
+    fill !== undefined && `${fill}% context`,
+  )
+  // As code, a branch is not taken for a mention.
+  const where = context && inline("dir: ", job.branch ? code(context) : context)
+  return (where || how) && inline("🏷 ", join(" | ", [where, how]))
+}
+
+/** `💰$0.42 · 5 tn · 2m 8s · 12.4k/3.2k`, as far as the engine reported it. */
+export const costLine = ({ costUsd, modelCalls, inputTokens, outputTokens }: Usage, took: number): string | false =>
+  Boolean(costUsd || inputTokens) &&
+  `💰${dotted(
+    costUsd !== undefined && dollars(costUsd),
+    Boolean(modelCalls) && `${modelCalls} tn`,
+    duration(took).replace(/ 0(?=\d)/, " "),
+    Boolean(inputTokens || outputTokens) && `${tokens(inputTokens ?? 0)}/${tokens(outputTokens ?? 0)}`,
+  )}`
+
+/** `5h: 45% (2h 15m)`. */
+export const describeQuota = ({ name, usedPercent, resetsAt }: QuotaWindow, now: number): string =>
+  `${name}: ${Math.round(usedPercent)}%${resetsAt !== undefined && resetsAt > now ? ` (${duration(resetsAt - now)})` : ""}`
+
+export const quotaLine = (quota: ReadonlyArray<QuotaWindow>, wanted: boolean, now: number): Piece => {
+  const current = quota.filter(({ resetsAt = Number.POSITIVE_INFINITY }) => resetsAt > now)
+  const pressing = current.some(({ name, usedPercent }) => name === "5h" && usedPercent >= QUOTA_ALWAYS_FROM)
+  return (
+    current.length > 0 &&
+    (wanted || pressing) &&
+    `⚡ ${current.map((window) => describeQuota(window, now)).join(" | ")}`
+  )
+}

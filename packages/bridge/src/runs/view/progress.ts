@@ -1,0 +1,68 @@
+import {
+  type Button,
+  type Content,
+  gist,
+  italic,
+  lines,
+  type Piece,
+  paragraphs,
+  type TextLimits,
+  trimText,
+} from "@untether/chat"
+import type { Config } from "@untether/config"
+import type { TodoItem } from "@untether/core"
+import { isOn } from "../../settings/resolve.ts"
+import type { Run } from "../state/run.ts"
+import { contextLine, header } from "./footer.ts"
+import { describeStep } from "./steps.ts"
+
+const WORDS_SHOWN = 280
+const TODO_SHOWN = 7
+const TICKS = { pending: "☐", active: "▸", done: "☑" }
+
+/** The end of what the agent is saying. */
+const latestWords = (words: string): Piece => {
+  const tail = gist(words.slice(-WORDS_SHOWN).toWellFormed(), WORDS_SHOWN)
+  return tail && italic(`💬 ${words.length > WORDS_SHOWN ? `…${tail.replace(/^\S*\s/, "")}` : tail}`)
+}
+
+/** A long list is shown from just before the first thing still to do. */
+const todoList = (items: ReadonlyArray<TodoItem>): Piece => {
+  const next = items.findIndex(({ status }) => status !== "done")
+  const from = Math.max(0, Math.min((next < 0 ? items.length : next) - 1, items.length - TODO_SHOWN))
+  const shown = items.slice(from, from + TODO_SHOWN).map(({ status, text }) => `${TICKS[status]} ${gist(text, 80)}`)
+  const done = items.filter(({ status }) => status === "done").length
+  return items.length > 0 && lines(`to do (${done}/${items.length})`, ...shown)
+}
+
+export interface ProgressView {
+  readonly config: Config
+  readonly limits: TextLimits
+  readonly now: number
+  readonly steerable: boolean
+}
+
+export const progressContent = (run: Run, { config, limits, now, steerable }: ProgressView): Content => {
+  const { job, status, activity } = run
+  const verbose = status.settings !== undefined && isOn(status.settings.verbose)
+  const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
+  const body = paragraphs(
+    status.holdUp ?? (status.phase === "queued" && status.remark),
+    activity.words && latestWords(activity.words),
+    todoList(activity.todo),
+    lines(
+      ...steps.map((step) => describeStep(step, { directory: job.directory, now, verbose })),
+      activity.notice && `${activity.retrying ? "⏳" : "ℹ️"} ${gist(activity.notice, 200)}`,
+    ),
+  )
+  const steer: Button = { label: "Steer now", data: `steer:now:${job.id}` }
+  const cancel: Button = { label: "cancel", data: `cancel:run:${job.id}` }
+  return {
+    body: paragraphs(
+      header(run.state, run, now),
+      body.text && trimText(body, { length: limits.length - 600, spans: limits.spans - 5 }),
+      contextLine(run, config),
+    ),
+    buttons: [status.phase === "queued" && steerable ? [steer, cancel] : [cancel]],
+  }
+}

@@ -1,0 +1,119 @@
+import type { TransportDown } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Context, Effect, Fiber, Layer, Schedule } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { ask } from "../intake/buttons/ask.ts"
+import { offer } from "../intake/buttons/offer.ts"
+import { resend } from "../intake/buttons/resend.ts"
+import type { Command } from "../intake/command.ts"
+import { makeReceiver } from "../intake/receive.ts"
+import type { Services } from "../intake/services.ts"
+import { type EndReason, Lifecycle } from "../lifecycle.ts"
+import { containCommand, containFeature } from "../plugins/contain.ts"
+import type { Feature } from "../plugins/feature.ts"
+import { Extensions } from "../runs/hooks/extensions.ts"
+import { Runs } from "../runs/runs.ts"
+import { startAhead } from "../runs/start-ahead.ts"
+import { Setup } from "../setup.ts"
+import { PendingWrites } from "../store/pending-writes.ts"
+import { prune } from "../store/prune.ts"
+import { checkTopics } from "./checks.ts"
+import { greet } from "./greeting.ts"
+import { layerServices } from "./layer.ts"
+import { keepMenu } from "./menu.ts"
+import { announceReloads } from "./reload-notices.ts"
+
+export interface BridgeOptions {
+  readonly commands?: ReadonlyArray<Command>
+  readonly features?: ReadonlyArray<Feature>
+  /** Shown in the greeting. */
+  readonly warnings?: ReadonlyArray<string>
+}
+
+/** The product's own, which come first and are trusted not to throw. */
+export interface BuiltIn {
+  readonly commands: ReadonlyArray<Command>
+  readonly features: ReadonlyArray<Feature>
+}
+
+export interface RunningBridge {
+  /** Asks the bridge to end. */
+  readonly stop: Effect.Effect<void>
+  /** Waits until it has been asked to end, by `stop` or `/restart`, and has let its runs finish. */
+  readonly ended: Effect.Effect<EndReason, TransportDown>
+  readonly services: Context.Context<Services>
+}
+
+const LAST_MESSAGES_WAIT = "5 seconds"
+const FAREWELLS = { restart: "🔄 The bridge is restarting.", stop: "🛑 The bridge is stopping." }
+
+/** The first prompt after a start usually comes from the owner's own chat. */
+const warmMainChat = Effect.gen(function* () {
+  const { chat_id: chat, allowed_user_ids } = (yield* (yield* Configuration).current).chat
+  if (allowed_user_ids.includes(chat)) yield* startAhead({ at: { chat }, chatKind: "private", sender: chat })
+})
+
+const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOptions) {
+  const lifecycle = yield* Lifecycle
+  const delivery = yield* Delivery
+  const runs = yield* Runs
+  const pendingWrites = yield* PendingWrites
+  const warnings = [...(options.warnings ?? []), ...(yield* checkTopics)]
+  const features = yield* Effect.all([...builtIn.features, ...(options.features ?? []).map(containFeature)])
+  yield* Effect.forEach(features, (yield* Extensions).add)
+  const added = yield* Effect.forEach(options.commands ?? [], containCommand)
+  const commands = [
+    ...builtIn.commands,
+    ask,
+    offer,
+    resend,
+    ...features.flatMap((feature) => feature.commands ?? []),
+    ...added,
+  ]
+
+  yield* runs.recover
+  const receiver = yield* makeReceiver(commands)
+  const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
+  const chores: ReadonlyArray<Effect.Effect<unknown, never, Services>> = [
+    greet(warnings),
+    keepMenu(commands),
+    announceReloads,
+    warmMainChat,
+    ...features.flatMap((feature) => feature.chore ?? []),
+    Effect.repeat(prune, Schedule.spaced("6 hours")),
+  ]
+  for (const chore of chores)
+    yield* Effect.forkScoped(Effect.interruptible(Effect.catchAllDefect(chore, Effect.logError)))
+
+  // Messages are still heard while runs finish, so that a request can be answered or a run cancelled.
+  const drain = Effect.fnUntraced(function* (ending: EndReason) {
+    yield* runs.drain(FAREWELLS[ending])
+    yield* Fiber.interrupt(listening)
+    yield* Effect.timeoutOption(Effect.zipRight(receiver.settled, delivery.flushed), LAST_MESSAGES_WAIT)
+    yield* pendingWrites.flush
+    return ending
+  })
+  const asked = Effect.raceFirst(lifecycle.ending, Fiber.join(listening))
+  const ended = yield* Effect.cached(
+    Effect.flatMap(
+      Effect.tapErrorCause(asked, () => drain("stop")),
+      drain,
+    ),
+  )
+
+  return { stop: lifecycle.end("stop"), ended }
+})
+
+/**
+ * Starts the bridge, and returns once it is listening. Closing the scope ends it at once, as a crash would, with
+ * nothing lost; to let runs finish first, call `stop` and wait for `ended`.
+ */
+export const startBridge = (builtIn: BuiltIn, options: BridgeOptions) =>
+  Effect.flatMap(Layer.build(layerServices), (services) =>
+    Effect.flatMap(Setup, (setup) =>
+      Effect.map(
+        Effect.provide(serve(builtIn, options), services),
+        (running): RunningBridge => ({ ...running, services: Context.add(services, Setup, setup) }),
+      ),
+    ),
+  )

@@ -1,0 +1,44 @@
+import { sentence } from "@untether/chat"
+import { ConfigChange, Configuration } from "@untether/config"
+import { Effect, Stream } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { projectChats } from "../routing/place.ts"
+
+const KEYS_NAMED = 12
+
+const keys = (title: string, all: ReadonlyArray<string>) => {
+  const more = all.length > KEYS_NAMED ? ` and ${all.length - KEYS_NAMED} more` : ""
+  return all.length > 0
+    ? [
+        `${title}: ${all
+          .slice(0, KEYS_NAMED)
+          .map((key) => `\`${key}\``)
+          .join(", ")}${more}`,
+      ]
+    : []
+}
+
+const describeChange = ConfigChange.$match({
+  Rejected: ({ message }) => `⚠️ The config was not reloaded, so the earlier settings stay. ${message}`,
+  Applied: ({ applied, awaitingRestart, warnings }) =>
+    [
+      "🔧 The config changed.",
+      ...keys("In force now", applied),
+      ...keys("After a /restart", awaitingRestart),
+      ...warnings.map((warning) => `⚠️ ${warning}`),
+    ].join("\n"),
+})
+
+/** Tells the project chats and the allowed users, or else the main chat, what an edit of the config did. */
+export const announceReloads = Effect.gen(function* () {
+  const configuration = yield* Configuration
+  const delivery = yield* Delivery
+  yield* Stream.runForEach(configuration.changes, (change) =>
+    Effect.flatMap(configuration.current, (config) => {
+      const chats = new Set([...projectChats(config), ...config.chat.allowed_user_ids])
+      const tell = (chat: string) =>
+        delivery.say({ chat }, sentence(describeChange(change)), { silent: change._tag === "Applied", ephemeral: true })
+      return Effect.forEach(chats.size > 0 ? chats : [config.chat.chat_id], tell)
+    }),
+  )
+})

@@ -1,0 +1,44 @@
+import { type Command, Delivery, Engines, type Feature, problem, usage } from "@untether/bridge/api"
+import { code, inline, lines, type Piece, paragraphs } from "@untether/chat"
+import { Duration, Effect, FiberHandle, Option } from "effect"
+
+const LONGEST = Duration.minutes(16)
+
+/** `/auth`: signs an engine in with a device code, one at a time. */
+export const auth: Feature = Effect.gen(function* () {
+  const delivery = yield* Delivery
+  const engines = yield* Engines
+  const signingIn = yield* FiberHandle.make()
+
+  const command: Command = {
+    name: "auth",
+    description: "Sign an engine in",
+    who: "admin",
+    onText: Effect.fnUntraced(function* ({ place, message, args }) {
+      const able = (yield* engines.all).flatMap(({ runner }) =>
+        runner._tag === "Right" && runner.right.login ? [runner.right] : [],
+      )
+      const { id, login } = able.find((runner) => runner.id === args.toLowerCase()) ?? {}
+      if (!login) return yield* usage(`/auth ${able.map((runner) => runner.id).join(" | ")}`)
+      if (Option.isSome(FiberHandle.unsafeGet(signingIn)))
+        return "A sign-in is under way already. Finish that one first."
+
+      const say = (body: Piece, ephemeral = false) => delivery.say(place.at, body, { replyTo: message.id, ephemeral })
+      const signIn = Effect.gen(function* () {
+        const { url, code: userCode, finished } = yield* login
+        const steps = lines(`🔑 To sign ${id} in, open ${url}`, inline("and enter ", code(userCode)))
+        yield* say(paragraphs(steps, "Do not share this code: whoever enters it chooses the account."), true)
+        yield* finished
+      }).pipe(
+        Effect.scoped,
+        Effect.timeoutFail({ duration: LONGEST, onTimeout: () => problem("The code was not entered in time.") }),
+        Effect.matchEffect({
+          onSuccess: () => say(`✅ ${id} is signed in.`),
+          onFailure: (error) => say(`⚠️ ${id} was not signed in. ${error.message} Send /auth ${id} to try again.`),
+        }),
+      )
+      yield* FiberHandle.run(signingIn, signIn)
+    }),
+  }
+  return { commands: [command] }
+})

@@ -1,0 +1,53 @@
+import { type Command, type Place, SETTINGS, type SettingName, Setup, type TapCall } from "@untether/bridge/api"
+import { bold, code, inline, lines } from "@untether/chat"
+import { Configuration, modeOf } from "@untether/config"
+import { Effect, Record } from "effect"
+import { changeSetting, standing } from "../settings/change.ts"
+import { BACK_TO_CONFIG, homePage, optionTag, settingPage } from "../settings/pages.ts"
+
+export const showSetting = Effect.fnUntraced(function* (place: Place, name: SettingName) {
+  const now = yield* standing(place)
+  return yield* Effect.match(now.options(name), {
+    onSuccess: (options) => settingPage(now, name, options),
+    onFailure: ({ message }) => settingPage(now, name, [], message),
+  })
+})
+
+const showHome = Effect.fnUntraced(function* ({ place, commands }: Pick<TapCall, "place" | "commands">) {
+  const now = yield* standing(place)
+  const pages = commands.flatMap(({ name, configPage, listed }) =>
+    configPage && (listed?.(now.around.config) ?? true) ? [{ label: configPage, data: `${name}:show:` }] : [],
+  )
+  return homePage(now, [...pages, { label: "About", data: "config:about:" }])
+})
+
+const showAbout = Effect.gen(function* () {
+  const { path, current } = yield* Configuration
+  const body = lines(
+    bold(`untether ${(yield* Setup).version}`),
+    `Mode: ${modeOf(yield* current)}`,
+    inline("Config: ", code(path)),
+  )
+  return { body, buttons: [[BACK_TO_CONFIG]] }
+})
+
+export const config: Command = {
+  name: "config",
+  description: "Settings for this chat or topic",
+  onText: showHome,
+  onTap: Effect.fnUntraced(function* (tap) {
+    const { place, action } = tap
+    const [key, tag] = tap.id.split("=")
+    const name = Record.keys(SETTINGS).find((each) => each === key)
+    if (name === undefined) return { replace: yield* action === "about" ? showAbout : showHome(tap) }
+    if (action === "page") return { replace: yield* showSetting(place, name) }
+
+    const options = action === "set" ? yield* (yield* standing(place)).options(name) : []
+    const picked = options.find(({ value }) => optionTag(value) === tag)
+    if (action === "set" && !picked)
+      return { refusal: "That choice is no longer offered.", replace: yield* showSetting(place, name) }
+    const changed = yield* Effect.either(changeSetting(place, name, picked?.value))
+    if (changed._tag === "Left") return { refusal: changed.left.message }
+    return { toast: changed.right, replace: yield* showSetting(place, name) }
+  }),
+}

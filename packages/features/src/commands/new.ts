@@ -1,0 +1,50 @@
+import {
+  type Command,
+  Delivery,
+  Extensions,
+  LiveSessions,
+  ownerOf,
+  RunQueue,
+  Runs,
+  SessionStore,
+  startAhead,
+  startPrompt,
+  tenantName,
+} from "@untether/bridge/api"
+import { counted } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Effect } from "effect"
+
+export const startAnew: Command = {
+  name: "new",
+  description: "Start a new session",
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, message, args } = call
+    const { chat } = place.at
+    const begin = startPrompt(call, { text: args, session: { _tag: "New" }, steer: false })
+    const owner = ownerOf(yield* (yield* Configuration).current, place)
+    if (owner === undefined)
+      return args
+        ? yield* begin
+        : "Each message here starts a new session already. Reply to an answer to continue that one."
+
+    const sessions = yield* SessionStore
+    const runs = (yield* RunQueue).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
+    for (const run of runs) {
+      run.update({ detached: true })
+      yield* (yield* Runs).cancel(run)
+    }
+    const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("new", place))
+    yield* sessions.forget({ chat, owner })
+    yield* startAhead(place)
+    yield* (yield* Delivery).background(
+      (yield* LiveSessions).closeIdle((tenant) => tenant === tenantName({ place, owner })),
+    )
+
+    const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
+    const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`
+    if (args === "") return `${swept}Your next message starts a new session.`
+    yield* (yield* Delivery).say(place.at, `${swept}This starts a new session.`, { replyTo: message.id, silent: true })
+    return yield* begin
+  }),
+}

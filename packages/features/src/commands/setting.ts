@@ -1,0 +1,32 @@
+import { type Call, type Command, Engines, isOn, SETTINGS, type SettingName, usage, words } from "@untether/bridge/api"
+import { Effect, Record } from "effect"
+import { changeSetting, standing } from "../settings/change.ts"
+import { showSetting } from "./config.ts"
+
+/** `[show]`, `[set] [engine] <value>` or `clear [engine]`. */
+export const onSettingText = (name: SettingName) =>
+  Effect.fnUntraced(function* ({ place, args, once }: Call) {
+    const { perEngine, command } = SETTINGS[name]
+    const given = yield* words(args)
+    const verb = given[0]?.toLowerCase()
+    if (verb === undefined && command?.toggles)
+      return yield* changeSetting(place, name, isOn((yield* standing(place)).settings[name]) ? "off" : "on", { once })
+    if (verb === undefined || (verb === "show" && given.length === 1)) return yield* showSetting(place, name)
+
+    const clears = verb === "clear" || verb === "reset"
+    const rest = clears || verb === "set" ? given.slice(1) : [...given]
+    const value = clears ? undefined : rest.pop()
+    const forEngine = perEngine ? " [engine]" : ""
+    const form = `/${command?.name} [show | set${forEngine} <value> | clear${forEngine}]`
+    const engines = (yield* (yield* Engines).all).map(({ engine }) => engine.id)
+    const lacksValue = value === undefined || (perEngine && rest.length === 0 && engines.includes(value.toLowerCase()))
+    if ((!clears && lacksValue) || rest.length > (perEngine ? 1 : 0)) return yield* usage(form)
+    // Without `set`, an unlisted word is more likely a typo or a guess, such as `/model list`.
+    const change = changeSetting(place, name, value, { engine: rest[0]?.toLowerCase(), listedOnly: verb !== "set" })
+    return yield* Effect.catchTag(change, "NotAChoice", ({ message }) => usage(form, message))
+  })
+
+/** One command for each setting that declares one. */
+export const settingCommands: ReadonlyArray<Command> = Record.toEntries(SETTINGS).flatMap(([name, { command }]) =>
+  command ? [{ name: command.name, description: command.description, onText: onSettingText(name) }] : [],
+)

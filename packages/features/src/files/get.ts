@@ -1,0 +1,39 @@
+import {
+  Delivery,
+  type Entry,
+  type Fence,
+  type Once,
+  type OutgoingMessage,
+  problem,
+  Spool,
+  Workspace,
+} from "@untether/bridge/api"
+import { fileSize, rich, Transport } from "@untether/chat"
+import { Effect, Stream } from "effect"
+
+/** Copies a file, or a directory's archive, into the spool, and gives it a caption. */
+export const pack = Effect.fnUntraced(function* (fence: Fence, { path, name }: Entry) {
+  const spool = yield* Spool
+  const bytes = (yield* Workspace).download({ ...fence, path, mostBytes: (yield* Transport).limits.uploadBytes })
+  let size = 0
+  const measured = Stream.map(bytes, (chunk) => {
+    size += chunk.length
+    return chunk
+  })
+  const file = yield* spool.bytes(name, measured)
+  if (size > 0) return { file, body: rich(`📎 ${name} (${fileSize(size)})`) }
+  yield* spool.discard(file.path)
+  return yield* problem(`\`${path}\` is empty, and an empty file cannot be sent.`)
+})
+
+/** Always as a document, so that the bytes arrive as they are. */
+export const sendPath = Effect.fnUntraced(function* (
+  fence: Fence,
+  path: string,
+  envelope: Pick<OutgoingMessage, "to" | "replyTo">,
+  once: Once,
+) {
+  const mostBytes = (yield* Transport).limits.uploadBytes
+  const packed = yield* pack(fence, yield* (yield* Workspace).describeDownload({ ...fence, path, mostBytes }))
+  yield* once((yield* Delivery).post({ ...envelope, ...packed }))
+})

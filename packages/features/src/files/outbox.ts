@@ -1,0 +1,147 @@
+import {
+  collection,
+  Database,
+  Delivery,
+  type Feature,
+  type Fence,
+  makeLocks,
+  NO_CHAT,
+  Origin,
+  OutboxContents,
+  type OutboxItem,
+  type Receipt,
+  type Result,
+  type Run,
+  type Services,
+  Workspace,
+} from "@untether/bridge/api"
+import { Address, lines, sentence, Transport } from "@untether/chat"
+import type { Config } from "@untether/config"
+import { Effect, Schema } from "effect"
+import { fenceAround, fileSettings } from "./access.ts"
+import { pack } from "./get.ts"
+
+const PICTURE = /\.(png|jpe?g|webp)$/i
+const MOST_NAMED = 20
+
+/** A run that has ended, whose outbox is still to be looked at. */
+const Round = Schema.Struct({
+  envelope: Schema.Struct({ to: Address, replyTo: Schema.optional(Schema.String), origin: Origin }),
+  directory: Schema.String,
+  since: Schema.Number,
+  succeeded: Schema.Boolean,
+})
+type Round = typeof Round.Type
+
+const isOn = ({ enabled, outbox_enabled }: Config["chat"]["files"]) => enabled && outbox_enabled
+
+const briefing = ({ chat: { files } }: Config) =>
+  isOn(files)
+    ? `To send the user a file or a picture, write or copy it into \`${files.outbox_dir}/\` in the working directory \
+(make that if need be). Up to ${files.outbox_max_files} files are sent after your answer\
+${files.outbox_cleanup ? ", and then deleted from there" : ""}.`
+    : undefined
+
+const roundOf = Effect.fnUntraced(function* ({ job, status, origin }: Run, { outcome }: Result) {
+  if (status.startedAt === undefined || !isOn(yield* fileSettings)) return undefined
+  const envelope = { to: job.place.at, replyTo: job.replyTo, origin }
+  return { envelope, directory: job.directory, since: status.startedAt, succeeded: outcome === "done" } satisfies Round
+})
+
+const notice = (reasons: ReadonlyArray<string>) =>
+  lines(
+    "⚠️ Not sent from the outbox:",
+    ...reasons.slice(0, MOST_NAMED).map((reason) => sentence(`• ${reason}`)),
+    reasons.length > MOST_NAMED && `…and ${reasons.length - MOST_NAMED} more.`,
+  )
+
+const heldBack = ({ path }: OutboxItem) => `\`${path}\` stays, as the run did not finish. Use \`/file get\` for it.`
+
+const collect = Effect.fnUntraced(function* (fence: Fence, since: number) {
+  const { outbox_dir: folder, outbox_max_files, outbox_deliver_directories } = yield* fileSettings
+  const limits = { mostFiles: outbox_max_files, mostBytes: (yield* Transport).limits.uploadBytes }
+  return yield* Effect.catchAll(
+    (yield* Workspace).collectOutbox({ ...fence, ...limits, folder, since, directories: outbox_deliver_directories }),
+    ({ message }) => Effect.succeed(OutboxContents.make({ send: [], skipped: [{ name: folder, message }] })),
+  )
+})
+
+const clearOnceDelivered = Effect.fnUntraced(function* (
+  outbox: Fence & { readonly folder: string },
+  posted: ReadonlyArray<{ readonly item: OutboxItem; readonly receipt: Receipt }>,
+) {
+  const workspace = yield* Workspace
+  for (const { item, receipt } of posted)
+    if ((yield* receipt).length > 0) yield* Effect.ignoreLogged(workspace.clearOutbox({ ...outbox, delivered: [item] }))
+})
+
+/** Sends what the agent leaves in its outbox, after the answer. */
+export const outbox: Feature = Effect.gen(function* () {
+  const services = yield* Effect.context<Services>()
+  const scope = yield* Effect.scope
+  const delivery = yield* Delivery
+  const { transaction } = yield* Database
+  const rounds = yield* collection("outbox-rounds", Round)
+  // Runs that overlap in one directory see the same files.
+  const sent = yield* collection("outbox-sent", Schema.Literal(true), "7 days")
+  const directories = makeLocks()
+  const leftOver = yield* rounds.list()
+
+  const empty = Effect.fnUntraced(function* ({ envelope, directory, since, succeeded }: Round) {
+    const settings = yield* fileSettings
+    const fence = yield* fenceAround(directory)
+    const { send, skipped } = yield* collect(fence, since)
+    const fresh = yield* Effect.filter(send, ({ mark }) => sent.get(NO_CHAT, mark).pipe(Effect.map(Boolean)), {
+      negate: true,
+    })
+    const [failures, packed] = yield* Effect.partition(succeeded ? fresh : [], (item) =>
+      Effect.map(pack(fence, item), (content) => ({ item, ...content })),
+    )
+    const reasons = [
+      ...[...failures, ...skipped].map(({ message }) => message),
+      ...(succeeded ? [] : fresh.map(heldBack)),
+    ]
+
+    const posted = yield* Effect.gen(function* () {
+      const all = yield* Effect.forEach(packed, ({ item, body, file }) => {
+        const outgoing = { ...envelope, body, file: { ...file, picture: PICTURE.test(file.name) }, silent: true }
+        return Effect.map(Effect.zipRight(sent.set(NO_CHAT, item.mark, true), delivery.post(outgoing)), (receipt) => ({
+          item,
+          receipt,
+        }))
+      })
+      if (settings.outbox_notify_skipped && reasons.length > 0)
+        yield* delivery.post({ ...envelope, body: notice(reasons), silent: true })
+      yield* rounds.remove(NO_CHAT, envelope.origin.runId)
+      return all
+    }).pipe(transaction)
+    if (settings.outbox_cleanup)
+      yield* Effect.forkIn(
+        Effect.interruptible(clearOnceDelivered({ ...fence, folder: settings.outbox_dir }, posted)),
+        scope,
+      )
+  })
+
+  const finish = (round: Round | undefined) =>
+    round === undefined
+      ? Effect.void
+      : directories(round.directory)(empty(round)).pipe(
+          Effect.catchAll(({ message }) =>
+            Effect.zipRight(Effect.logWarning(message), rounds.remove(NO_CHAT, round.envelope.origin.runId)),
+          ),
+        )
+
+  return {
+    briefing,
+    // Noted before the answer is stored, so that a crash just after it cannot strand the files.
+    garnish: (run, result) =>
+      roundOf(run, result).pipe(
+        Effect.tap((round) => round && rounds.set(NO_CHAT, run.job.id, round)),
+        Effect.as(undefined),
+        Effect.provide(services),
+      ),
+    afterRun: (run, result) => Effect.provide(Effect.flatMap(roundOf(run, result), finish), services),
+    // Read again, since a run that the crash cut off has had its round by now.
+    chore: Effect.forEach(leftOver, ({ key }) => Effect.flatMap(rounds.get(NO_CHAT, key), finish)),
+  }
+})

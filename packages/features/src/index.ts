@@ -1,0 +1,2 @@
+export { COMMANDS } from "./commands/index.ts"
+export { FEATURES } from "./features.ts"

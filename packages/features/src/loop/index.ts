@@ -1,0 +1,141 @@
+import {
+  collection,
+  Database,
+  Delivery,
+  type Feature,
+  type Hooks,
+  heldTo,
+  isOn,
+  type Job,
+  LiveSessions,
+  Moves,
+  NO_CHAT,
+  newId,
+  ownerOf,
+  Router,
+  RunQueue,
+  resolveSettings,
+  Scheduler,
+  SessionStore,
+  sequel,
+  sessionKeyOf,
+} from "@untether/bridge/api"
+import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Clock, Effect } from "effect"
+import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
+
+const TRIGGER = "🔁 loop"
+const CARRY_ON = "Your scheduled wake-up is due. Carry on."
+/** Longer than any loop may last, so that only the remains of finished ones lapse. */
+const KEPT_FOR = "31 days"
+
+/** Loop mode: an agent's own schedules keep resuming its session after its process has gone. */
+export const loop: Feature = Effect.gen(function* () {
+  const { current } = yield* Configuration
+  const { transaction, afterCommit } = yield* Database
+  const [scheduler, router, delivery] = [yield* Scheduler, yield* Router, yield* Delivery]
+  const [live, queue, sessions, moves] = [yield* LiveSessions, yield* RunQueue, yield* SessionStore, yield* Moves]
+  const loops = yield* collection("loops", Loop, KEPT_FOR)
+
+  const isEnabled = ({ place, engine }: Job) =>
+    Effect.map(router.surroundings(place), (around) => isOn(resolveSettings(around, engine).loop))
+  const arm = (key: string, { at }: Loop) =>
+    at === undefined ? Effect.void : afterCommit(scheduler.alarms.set(`loop:${key}`, at, fire(key)))
+  const keep = (key: string, next: Loop) => Effect.zipRight(loops.set(NO_CHAT, key, next), arm(key, next))
+
+  const submit = Effect.fnUntraced(function* ({ job, sessionId }: Loop, now: number) {
+    // A loop must not take the place of a session that its owner has moved on to.
+    const key = sessionKeyOf(job)
+    const owner = key && (yield* sessions.get(key)) === sessionId ? job.owner : undefined
+    yield* scheduler.add({ job: { ...job, id: newId(), owner }, at: now, label: TRIGGER })
+  })
+
+  const fire = (key: string): Effect.Effect<void> =>
+    Effect.gen(function* () {
+      const due = yield* loops.take(NO_CHAT, key)
+      if (due?.at === undefined || !(yield* isEnabled(due.job))) return
+      const { job, sessionId, firings, firstFiredAt } = due
+      const caps = (yield* current).loop
+      const now = yield* Clock.currentTimeMillis
+      if (due.at > now) return yield* keep(key, due)
+      const at = timeAfter(caps, due, now)
+      // While its process is there, the engine fires its own.
+      if (due.heldBy !== "nothing" && (yield* live.isLive(job.engine, sessionId)))
+        return yield* keep(key, { ...due, at })
+      const cap = capReached(caps, due, now)
+      if (cap)
+        return yield* delivery.say(job.place.at, sentence(`🔁 A loop has ended: ${cap}.`), { replyTo: job.replyTo })
+      if (queue.all().some((run) => sameAddress(run.job.place.at, job.place.at)))
+        return yield* keep(key, { ...due, at: at ?? now + caps.min_interval_seconds * 1000 })
+      yield* Effect.catchAll(submit(due, now), ({ message }) => Effect.logWarning(message))
+      yield* keep(key, { ...due, at, firings: firings + 1, firstFiredAt: firstFiredAt ?? now })
+    }).pipe(transaction, Effect.asVoid)
+
+  const onReport: Hooks["onReport"] = Effect.fnUntraced(function* ({ job, status, unprompted }, report) {
+    const { sessionId } = status
+    if (report.kind !== "schedule" || sessionId === undefined) return
+    const key = `${job.engine}:${sessionId}:${report.name}`
+    if (report.cancelled) return yield* loops.remove(NO_CHAT, key)
+    if (status.stop || !(yield* isEnabled(job))) return
+    const now = yield* Clock.currentTimeMillis
+    const { cron, prompt = "" } = report
+    const at = firstTime((yield* current).loop, report, now)
+    // What a firing schedules counts towards the same caps, whatever its name.
+    const kin = unprompted || job.trigger === TRIGGER ? (yield* loops.list()).map(({ value }) => value) : []
+    const [parent] = kin.filter((each) => each.sessionId === sessionId).sort((a, b) => b.firings - a.firings)
+    // Claude Code stands a `<<marker>>` in for a prompt that only its own scheduler can expand.
+    const text = /^(<<[\w-]+>>)?$/.test(prompt) ? CARRY_ON : prompt
+    const next: Job = {
+      ...heldTo(sequel(job, sessionId, text), status),
+      prompt: { text, literal: job.untrusted },
+      trigger: TRIGGER,
+    }
+    const tally = parent ?? { createdAt: now, firings: 0 }
+    const heldBy = cron === undefined ? "process" : "session"
+    yield* keep(key, { ...tally, job: next, sessionId, at, heldBy, cron: report.recurring ? cron : undefined })
+  })
+
+  const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
+    if (resumes === undefined || (yield* live.isLive(job.engine, resumes))) return undefined
+    for (const { key, value } of yield* loops.list())
+      if (value.sessionId === resumes && value.heldBy === "process")
+        yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
+  })
+
+  /** A resumed engine takes its crons up again: left live, it would repeat this firing and go on past the caps. */
+  const afterRun: Hooks["afterRun"] = Effect.fnUntraced(function* ({ job, status: { sessionId }, unprompted }) {
+    if (job.trigger !== TRIGGER || unprompted) return
+    if ((yield* loops.list()).some(({ value }) => value.sessionId === sessionId && value.cron !== undefined))
+      yield* live.closeIdle((_, id) => id === sessionId)
+  })
+
+  const pendingIn = (chat: string) =>
+    Effect.map(loops.list(), (all) =>
+      all.filter(({ value }) => value.at !== undefined && moves.current(value.job.place.at.chat) === chat),
+    )
+
+  for (const { key, value } of yield* loops.list()) yield* arm(key, value)
+
+  return {
+    beforeRun,
+    onReport,
+    afterRun,
+    scheduled: Effect.fnUntraced(function* (chat) {
+      const now = yield* Clock.currentTimeMillis
+      return (yield* pendingIn(chat)).map(({ value: { job, at = now } }) => ({
+        at: job.place.at,
+        messageId: job.replyTo,
+        text: dotted(`🔁 ${gist(job.prompt.text, 48)}`, `in ${duration(at - now)}`),
+      }))
+    }),
+    drop: Effect.fnUntraced(function* (command, place) {
+      const config = yield* current
+      const isOurs = ({ place: from }: Job) =>
+        from.at.topic === place.at.topic && (command === "cancel" || ownerOf(config, from) === ownerOf(config, place))
+      const ours = (yield* pendingIn(place.at.chat)).filter(({ value }) => isOurs(value.job))
+      yield* Effect.forEach(ours, ({ key }) => loops.remove(NO_CHAT, key))
+      return ours.length > 0 ? counted(ours.length, "loop") : undefined
+    }),
+  }
+})

@@ -1,0 +1,50 @@
+import { collection, LIMITS, NO_CHAT, printable, type Result, type Run } from "@untether/bridge/api"
+import { Duration, Effect, Schema } from "effect"
+import type { Reversal, TurnRecord } from "./records.ts"
+
+const MOST_NAMED = 50
+
+const DID = {
+  undo: "The user undid one of your turns. These files are back as they were before it",
+  redo: "The user reversed an undo. These files are again as your turn left them",
+}
+
+const noteOn = ({ way, paths }: Reversal) => {
+  // An `@` after a space would make an engine pull a file in.
+  const names = paths
+    .slice(0, MOST_NAMED)
+    .map((path) => JSON.stringify(printable(path)).replace(/(?<=\s)@/g, "\\u0040"))
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : ""
+  return `[${DID[way]}: ${names.join(", ")}${more}. Read them again before you rely on them.]`
+}
+
+/** What each session has yet to be told of undone work. */
+export const makeNotes = Effect.gen(function* () {
+  const notes = yield* collection("review-notes", Schema.Array(Schema.String), Duration.days(LIMITS.historyDays))
+  const given = new WeakMap<Run, number>()
+  const keyOf = (engine: string, sessionId = "") => `${engine}:${sessionId}`
+  const owed = (key: string) => Effect.map(notes.get(NO_CHAT, key), (found) => found ?? [])
+
+  return {
+    add: Effect.fnUntraced(function* ({ engine, sessionId }: TurnRecord, done: Reversal) {
+      const key = keyOf(engine, sessionId)
+      if (sessionId !== undefined) yield* notes.set(NO_CHAT, key, [...(yield* owed(key)), noteOn(done)])
+    }),
+    /** Text in front of a slash command would keep the engine from running it. */
+    give: Effect.fnUntraced(function* (run: Run) {
+      const { engine, prompt } = run.job
+      const all = !prompt.literal && prompt.text.startsWith("/") ? [] : yield* owed(keyOf(engine, run.status.resumes))
+      if (all.length === 0) return undefined
+      given.set(run, all.length)
+      return all.join("\n")
+    }),
+    /** A note stays owed until a prompt that carried it has reached the agent. */
+    settle: Effect.fnUntraced(function* (run: Run, { outcome }: Result) {
+      const count = given.get(run)
+      if (count === undefined || !(run.status.heard || outcome === "done")) return
+      const key = keyOf(run.job.engine, run.status.resumes)
+      yield* notes.set(NO_CHAT, key, (yield* owed(key)).slice(count))
+    }),
+  }
+})
+export type Notes = Effect.Effect.Success<typeof makeNotes>

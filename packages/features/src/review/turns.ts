@@ -1,0 +1,67 @@
+import { KEPT_DAYS, origins, problem, RunQueue } from "@untether/bridge/api"
+import type { Address } from "@untether/chat"
+import { Effect, Option, Stream } from "effect"
+import { findPrivateState } from "./private-state.ts"
+import { records, type TurnRecord } from "./records.ts"
+import { RESTARTED, type Tracker } from "./tracker.ts"
+
+export const missingReason = ({ lack = `${RESTARTED}.` }: TurnRecord) => `That turn has no diff or undo. ${lack}`
+
+/** What the workspace needs to know of a turn, or why the turn has no snapshots. */
+export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
+  const { before, after } = turn
+  if (!before || !after) return yield* problem(missingReason(turn))
+  return { before, after, privateState: yield* findPrivateState }
+})
+
+/** Finds the turn that a command or a button means. */
+export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
+  const queue = yield* RunQueue
+  const told = yield* origins
+  const { turns, latest } = yield* records
+
+  const get = (chat: string, id: string) => Effect.zipRight(settled(id), turns.get(chat, id))
+
+  const find = Effect.fnUntraced(function* (chat: string, id: string) {
+    const turn = yield* get(chat, id)
+    return (
+      turn ?? (yield* problem(`That turn has no snapshots. They are kept for ${KEPT_DAYS} days after a turn runs.`))
+    )
+  })
+
+  const last = Effect.fnUntraced(function* ({ chat, topic = "" }: Address) {
+    const id = yield* latest.get(chat, topic)
+    if (id === undefined)
+      return yield* problem("No turn has finished here lately. `/diff all` shows what is uncommitted.")
+    return yield* find(chat, id)
+  })
+
+  /** The turn that a message of ours tells of, or that a person's message began. */
+  const repliedTo = Effect.fnUntraced(function* (chat: string, messageId: string) {
+    const runId = (yield* told.get(chat, messageId))?.runId
+    if (queue.all().some(({ job }) => job.id === runId || (job.place.at.chat === chat && job.replyTo === messageId)))
+      return yield* problem("That turn has not finished. Wait for it or `/cancel` it, then try again.")
+    const id = runId ?? (yield* turns.list(chat)).findLast(({ value }) => value.promptId === messageId)?.key
+    if (id === undefined)
+      return yield* problem(
+        "That message is not from a recent turn. Reply to an answer, or send the command by itself.",
+      )
+    return yield* find(chat, id)
+  })
+
+  return {
+    find,
+    last,
+    repliedTo,
+    originOf: told.get,
+    /** A turn and those before it in its chat or topic, newest first. */
+    backFrom: (chat: string, { id }: TurnRecord) =>
+      Stream.unfoldEffect<string | undefined, TurnRecord, never, never>(id, (next) =>
+        Effect.map(next === undefined ? Effect.succeed(undefined) : get(chat, next), (turn) =>
+          Option.fromNullable(turn && ([turn, turn.previous] as const)),
+        ),
+      ),
+    setPassed: (chat: string, turn: TurnRecord, passed: boolean) => turns.set(chat, turn.id, { ...turn, passed }),
+  }
+})
+export type Turns = Effect.Effect.Success<ReturnType<typeof makeTurns>>

@@ -1,0 +1,92 @@
+import {
+  ChoiceStore,
+  choose,
+  Engines,
+  Grants,
+  Offered,
+  type Once,
+  type Place,
+  problem,
+  Router,
+  RunQueue,
+  requireAdmin,
+  resolveSettings,
+  SETTINGS,
+  type SettingName,
+  scopeOf,
+  startAhead,
+} from "@untether/bridge/api"
+import { sameAddress } from "@untether/chat"
+import { Data, Effect } from "effect"
+import { levelAfterPlan } from "./approved-plan.ts"
+
+/** How things stand in a place, for the engine named or else the one that a plain message would go to. */
+export const standing = Effect.fnUntraced(function* (place: Place, named?: string) {
+  const router = yield* Router
+  const around = yield* router.surroundings(place)
+  const route = yield* router.resolve(place)
+  const known = yield* (yield* Engines).get(named ?? route.engine.value)
+  const engine = known.engine.id
+  const settings = { ...resolveSettings(around, engine), engine: route.engine }
+  const offered = yield* Offered
+  const options = (name: SettingName) =>
+    offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
+  const afterPlan = yield* levelAfterPlan(place, route)
+  return { around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
+})
+export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
+
+export class NotAChoice extends Data.TaggedError("NotAChoice")<{ readonly message: string }> {}
+
+const CHOICES_NAMED = 12
+
+const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName, typed: string) {
+  const setting = SETTINGS[name]
+  const wanted = setting.command?.synonyms?.[typed.toLowerCase()] ?? typed.toLowerCase()
+  const engines = yield* Engines
+  const unready = name === "engine" ? engines.obstacle(yield* engines.get(wanted)) : undefined
+  if (unready) return yield* unready
+  const values = (yield* now.options(name)).map(({ value }) => value)
+  const found = values.find((value) => value.toLowerCase() === wanted)
+  if (found !== undefined) return found
+  if (values.length === 0 && setting.open) return typed
+  if (values.length === 0)
+    return yield* problem(`${now.engine} has no ${setting.title.toLowerCase()} setting for this model.`)
+  const named = `${values.slice(0, CHOICES_NAMED).join(", ")}${values.length > CHOICES_NAMED ? " and more" : ""}`
+  const anyway = setting.open ? " With `set`, any name is taken." : ""
+  return yield* new NotAChoice({ message: `\`${typed}\` is not one of the choices: ${named}.${anyway}` })
+})
+
+interface Change {
+  readonly engine?: string | undefined
+  readonly once?: Once
+  /** Even a setting that is `open` takes only what is listed. */
+  readonly listedOnly?: boolean
+}
+
+/** Sets a setting for the place's scope, or with `undefined` clears it. Returns the confirmation. */
+export const changeSetting = Effect.fnUntraced(function* (
+  place: Place,
+  name: SettingName,
+  typed: string | undefined,
+  { engine, once = (effect) => effect, listedOnly }: Change = {},
+) {
+  const setting = SETTINGS[name]
+  if (!setting.anyone) yield* requireAdmin(place)
+  const before = yield* standing(place, engine)
+  const value = typed === undefined || (setting.open && !listedOnly) ? typed : yield* validated(before, name, typed)
+  // Choosing a level again is how a person goes back to planning.
+  if (name === "permissions") yield* (yield* Grants).plans.clear(place.at.chat)
+  yield* once((yield* ChoiceStore).update(before.scope, (choices) => choose(choices, name, before.engine, value)))
+  if (name === "engine") yield* startAhead(place)
+
+  const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
+  const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
+  const where = before.scope.topic === undefined ? "chat" : "topic"
+  const running = (yield* RunQueue)
+    .all()
+    .some(({ job, status }) => status.session && sameAddress(job.place.at, place.at))
+  const caveat = name === "permissions" && running ? " The running turn keeps its level: /cancel stops it." : ""
+  if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.${caveat}`
+  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.${caveat}`
+})

@@ -1,0 +1,400 @@
+import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
+import { describe, expect, it } from "@effect/vitest"
+import type { ChatMessage } from "@untether/local/memory-chat"
+import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
+import { Deferred, Effect, Fiber, Schema, TestClock } from "effect"
+import { Router } from "../../bridge/src/routing/router.ts"
+import { Run } from "../../bridge/src/runs/state/run.ts"
+import { collection } from "../../bridge/src/store/collection.ts"
+import { CacheLimits } from "../../bridge/src/workspace/snapshots/cache.ts"
+import { Workspace } from "../../bridge/src/workspace/workspace.ts"
+import { formerSnapshot } from "../../bridge/test/workspace/former-snapshot.ts"
+import { folderAt } from "../../bridge/test/workspace/project.ts"
+import { review } from "../src/review/index.ts"
+import { makeTracker } from "../src/review/tracker.ts"
+import { makeTurns } from "../src/review/turns.ts"
+import { shortPatch, summary } from "../src/review/view.ts"
+
+const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
+
+const inRepository = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
+  const world = yield* startTestBridge(options)
+  const { chat, command, replyTo } = world
+  const files = folderAt(yield* makeRepository(world.project))
+  /** Taps a button, and waits for its message to be edited. */
+  const settle = (message: ChatMessage, label: string) =>
+    Effect.zipRight(
+      chat.tap(message, label),
+      chat.waitFor(({ id, edits }) => id === message.id && edits > message.edits),
+    )
+  return {
+    ...{ ...world, files, settle },
+    open: (message: ChatMessage, label: string) => Effect.zipRight(chat.tap(message, label), replyTo(message, /./)),
+    undo: Effect.flatMap(command("/undo"), (asked) => settle(asked, "Undo")),
+  }
+})
+
+describe("/diff", () => {
+  it.scoped("shows only the turn's changes, without git's headers or a denied file's content", () =>
+    Effect.gen(function* () {
+      const { ask, command, files } = yield* inRepository()
+      expect((yield* command("/diff")).text).toContain("No turn has finished")
+      expect((yield* command("/diff all")).text).toContain("Nothing is uncommitted")
+      files.write({ "mine.txt": "mine\n" })
+      const answer = yield* ask("go [[write: README.md | # New]] [[write: .env | KEY=hush]]")
+      expect([answer.text, labels(answer)]).toEqual([expect.stringContaining("📝 2 files changed · +2 −1"), ["Diff"]])
+      expect((yield* command("/diff")).text.split("\n").slice(1)).toEqual([
+        ...["2 files changed · +2 −1", "", "➕ .env +1 · content hidden", "✏️ README.md +1 −1", ""],
+        ...["README.md", "@@ line 1", "-# A project", "+# New", "\\ No newline at end of file"],
+      ])
+      const all = (yield* command("/diff all")).text
+      expect([all.includes("+mine"), all.includes("hush")]).toEqual([true, false])
+      for (const text of ["/diff some", "/undo all"]) expect((yield* command(text)).text).toContain("Usage")
+
+      expect(labels(yield* ask("thanks"))).toEqual([])
+      expect((yield* command("/diff")).text).toContain("changed no files")
+    }),
+  )
+
+  it.scoped("sends a long diff as a document, and covers failed and cancelled turns", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, replyTo, offers } = yield* inRepository()
+      yield* ask(`[[write: long.txt | ${"x\n".repeat(990)}x]] [[fail: other]]`)
+      yield* command("/diff")
+      const { files } = yield* chat.waitFor((message) => message.files.length > 0)
+      expect(new TextDecoder().decode(files[0]?.bytes)).toContain("+x\n".repeat(990))
+
+      const sent = yield* chat.say("[[write: b.txt | b]] [[ask: Well? | yes]]")
+      yield* offers(/yes/)
+      yield* chat.say("/cancel")
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^cancelled.*1 file changed/s)
+    }),
+  )
+
+  it.scoped("says so outside a repository, and works once there is one", () =>
+    Effect.gen(function* () {
+      const { ask, command, project } = yield* startTestBridge()
+      expect(labels(yield* ask("[[write: a.txt | a]]"))).toEqual([])
+      for (const text of ["/diff", "/diff all", "/undo"])
+        expect((yield* command(text)).text).toContain("not in a git repository")
+      yield* makeRepository(project)
+      expect(labels(yield* ask("[[write: b.txt | b]]"))).toEqual(["Diff"])
+    }),
+  )
+
+  it("names renames and binaries, and keeps a long list short", () => {
+    const many = Array.from({ length: 30 }, (_, index) => ({ path: `${index}.png`, change: "added" as const }))
+    const moved = { path: "b\nc", renamedFrom: "a", change: "renamed", lines: { added: 0, removed: 0 } } as const
+    const diff = { files: [...many, moved], patch: "", truncated: true, withheld: [], uncompared: [] }
+    expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more.*stops early/s)
+    expect(shortPatch(diff)).toBeUndefined()
+  })
+})
+
+describe("snapshots", () => {
+  const tracked = Effect.fnUntraced(function* (snapshot: (real: Workspace) => Workspace["snapshot"]) {
+    const { bridge } = yield* inRepository()
+    const real = yield* bridge.use(Workspace)
+    const workspace = new Workspace({ ...real, snapshot: snapshot(real) })
+    const tracker = yield* bridge.use(Effect.provideService(makeTracker, Workspace, workspace))
+    const place = { at: { chat: "1" }, chatKind: "private" } as const
+    const target = yield* bridge.use(Effect.flatMap(Router, (router) => router.here(place)))
+    const job = { ...target, id: "run", prompt: { text: "go" } }
+    const hooks = yield* bridge.use(Effect.provideService(review, Workspace, workspace))
+    const turns = yield* bridge.use(makeTurns(tracker))
+    return { tracker, turns, hooks, job, run: new Run("lane", { job, phase: "working", startedAt: 0 }) }
+  })
+
+  it.scoped("hold a prompt up for a second at most, and then the commands say why", () =>
+    Effect.gen(function* () {
+      const asked = yield* Deferred.make<void>()
+      const { tracker, turns, run } = yield* tracked(
+        () => () => Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never),
+      )
+      const opening = yield* Effect.fork(Effect.flatten(tracker.open(run)))
+      yield* asked
+      yield* TestClock.adjust("1 second")
+      yield* Fiber.join(opening)
+      yield* tracker.close(run)
+      expect((yield* turns.last({ chat: "1" })).lack).toContain("took too long")
+    }),
+  )
+
+  it.scoped("let an answer leave with its button alone when the second is slow", () =>
+    Effect.gen(function* () {
+      const asked = yield* Deferred.make<void>()
+      const stuck = Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never)
+      let taken = 0
+      const { hooks, run } = yield* tracked(
+        (real) =>
+          (...args) =>
+            taken++ === 0 ? real.snapshot(...args) : stuck,
+      )
+      yield* (yield* hooks.beforeRun?.(run) ?? Effect.void)?.pending ?? Effect.void
+      run.activity.count = 1
+      const garnish = yield* Effect.fork(hooks.garnish?.(run, { outcome: "done", answer: "" }) ?? Effect.void)
+      yield* asked
+      yield* TestClock.adjust("150 millis")
+      expect(yield* Fiber.join(garnish)).toEqual({ buttons: [[{ label: "Diff", data: "diff:show:run" }]] })
+    }),
+  )
+
+  it.scoped("are taken once for a turn with no tool, which an unprompted turn still counts as sharing with", () =>
+    Effect.gen(function* () {
+      let taken = 0
+      const { tracker, turns, run, job } = yield* tracked(
+        (real) =>
+          (...args) =>
+            Effect.tap(real.snapshot(...args), () => taken++),
+      )
+      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(run), turns.find("1", "run")])
+      expect(taken).toBe(1)
+
+      const unprompted = new Run("other", { ...run.status, job: { ...job, id: "own" } }, true)
+      for (const { activity } of [run, unprompted]) activity.count = 1
+      yield* Effect.flatten(tracker.open(run))
+      folderAt(job.directory).write({ a: "by either" })
+      yield* Effect.all([tracker.close(unprompted), tracker.close(run)])
+      expect((yield* turns.find("1", "run")).doubt).toContain("Another run")
+      expect((yield* turns.find("1", "own")).lack).toContain("by itself")
+    }),
+  )
+})
+
+describe("/undo", () => {
+  it.scoped("waits for its button, spares later edits and can be redone, all across restarts", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, files, settle, bridge, start } = yield* inRepository()
+      yield* ask("[[write: README.md | new]] [[write: a.txt | a]] [[write: b.txt | b]] [[write: c.txt | c]]")
+      files.write({ "b.txt": "mine" })
+      yield* bridge.crash
+      const second = yield* start
+      const asked = yield* command("/undo")
+      expect(asked.text).toContain("• revert README.md\n• remove a.txt\n• remove c.txt\n\nLeft alone:\n• b.txt changed")
+      expect(files.has("a.txt")).toBe(true)
+      files.write({ "b.txt": "b", "c.txt": "mine" })
+      yield* second.crash
+      yield* start
+      const done = yield* settle(asked, "Undo")
+      expect(done.text).toMatch(/^Undone: 2 files.*b.txt changed since.*c.txt changed since/s)
+      expect(files.contents()).toEqual({ "README.md": "# A project\n", "b.txt": "b", "c.txt": "mine" })
+      expect(labels(yield* settle(done, "Redo"))).toEqual([])
+      expect(yield* chat.toastFor(yield* chat.tap(asked, "Undo"))).toContain("settled already")
+      expect(files.contents()).toEqual({ "README.md": "new", "a.txt": "a", "b.txt": "b", "c.txt": "mine" })
+    }),
+  )
+
+  it.scoped("tells the agent once, and not in front of a slash command", () =>
+    Effect.gen(function* () {
+      const { ask, undo, agent, bridge, start } = yield* inRepository()
+      yield* ask("[[write: a.txt | a]]")
+      yield* undo
+      yield* bridge.crash
+      yield* start
+      for (const text of ["/compact", "next", "last"]) yield* ask(text)
+      expect(agent.turns.slice(1).map(({ prompt }) => prompt.text)).toEqual([
+        "/compact",
+        expect.stringMatching(/^\[The user undid.*"a.txt".*\]\n\nnext$/),
+        "last",
+      ])
+    }),
+  )
+
+  it.scoped("keeps old buttons to their own turn", () =>
+    Effect.gen(function* () {
+      const { ask, command, files, open, settle } = yield* inRepository()
+      const first = yield* ask("[[write: a.txt | a]]")
+      yield* ask("[[write: b.txt | b]]")
+      expect((yield* settle(yield* command("/undo"), "Keep")).text).toContain("Kept")
+      yield* settle(yield* open(yield* open(first, "Diff"), "Undo…"), "Undo")
+      expect([files.has("a.txt"), files.has("b.txt")]).toEqual([false, true])
+    }),
+  )
+
+  it.scoped("refuses while a run works in a nested directory, and for turns that overlapped", () =>
+    Effect.gen(function* () {
+      const config = (root: string) => ({ projects: { inner: { path: join(root, "app", "inner") } } })
+      const { ask, command, chat, files, replyTo, offers } = yield* inRepository({ config })
+      files.write({ "inner/kept.txt": "kept" })
+      yield* ask("[[write: inner/a.txt | a]]")
+      const asked = yield* command("/undo")
+      const other = yield* chat.say("/inner [[write: b.txt | b]] [[ask: Well? | yes]]", { topic: "7" })
+      const question = yield* offers(/yes/)
+      yield* chat.tap(asked, "Undo")
+      yield* chat.waitFor("working in that directory now")
+
+      const elsewhere = yield* ask("[[write: c.txt | c]]")
+      expect((yield* command("/undo", { replyTo: elsewhere.id })).text).toContain("remove c.txt")
+      yield* ask("[[write: inner/d.txt | d]]")
+      yield* chat.tap(question, "yes")
+      yield* replyTo(other, FINAL)
+      for (const where of [{}, { topic: "7" }]) expect((yield* command("/undo", where)).text).toContain("Another run")
+      expect((yield* command("/diff")).text).toContain("may not be its work")
+      expect(files.has("inner/a.txt")).toBe(true)
+      expect((yield* command("/undo")).text).toContain("remove c.txt")
+    }),
+  )
+
+  it.scoped("works in a project and in its worktree, whatever the other is doing", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, files, replyTo, offers, undo, agent } = yield* inRepository()
+      const topic = { topic: "7" }
+      const sent = yield* chat.say("@fix [[write: b.txt | b]] [[ask: Well? | yes]]", topic)
+      const question = yield* offers(/yes/)
+      expect((yield* command("/undo", { ...topic, replyTo: sent.id })).text).toContain("has not finished")
+      yield* ask("[[write: a.txt | a]]")
+      yield* undo
+      yield* chat.tap(question, "yes")
+      const answer = yield* replyTo(sent, FINAL)
+      expect([files.has("a.txt"), (yield* command("/undo", topic)).text]).toEqual([
+        false,
+        expect.stringContaining("remove b.txt"),
+      ])
+
+      const diff = yield* command("/diff all", { ...topic, replyTo: answer.id })
+      expect(diff.text).toMatch(/^Uncommitted · fix.*b\.txt/s)
+      yield* ask("[[write: c.txt | c]]", { ...topic, replyTo: diff.id })
+      expect([files.has(".worktrees/fix/c.txt"), agent.turns.length]).toEqual([true, 3])
+    }),
+  )
+
+  it.scoped("is not lost to a run beside it that used no tool", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, replyTo, offers } = yield* inRepository()
+      const sent = yield* chat.say("[[write: a.txt | a]] [[ask: Well? | yes]]")
+      const question = yield* offers(/yes/)
+      yield* ask("just asking", { topic: "7" })
+      yield* chat.tap(question, "yes")
+      yield* replyTo(sent, FINAL)
+      expect((yield* command("/undo")).text).toContain("remove a.txt")
+    }),
+  )
+
+  it.scoped("means the turn that it replies to, as /diff does, and otherwise walks back", () =>
+    Effect.gen(function* () {
+      const { ask, command, files, settle, undo } = yield* inRepository()
+      const write = (name: string) => ask(`[[write: ${name} | ${name}]]`)
+      const [one, two] = yield* Effect.all([write("one"), write("two"), write("three"), ask("thanks")])
+      const left = () => ["one", "two", "three"].filter(files.has)
+      const diff = yield* command("/diff", { replyTo: one.id })
+      expect(diff.text).toContain("+one")
+      expect((yield* command("/diff", { replyTo: two.replyTo })).text).toContain("+two")
+      expect((yield* command("/undo", { replyTo: (yield* command("/ping")).id })).text).toContain(
+        "not from a recent turn",
+      )
+      yield* settle(yield* command("/undo", { replyTo: diff.id }), "Undo")
+      expect(left()).toEqual(["two", "three"])
+
+      yield* settle(yield* undo, "Redo")
+      yield* undo
+      expect(left()).toEqual(["two"])
+      yield* undo
+      expect([left(), (yield* command("/undo")).text]).toEqual([[], "There is nothing to undo."])
+    }),
+  )
+
+  it.scoped("says once why a turn cannot be undone, and then goes further back", () =>
+    Effect.gen(function* () {
+      const { ask, command, files } = yield* inRepository()
+      yield* Effect.all([ask("[[write: one | 1]]"), ask("[[write: two | 2]]")])
+      files.commit({ two: "mine" })
+      expect((yield* command("/undo")).text).toMatch(/two changed since.*again to go further back/s)
+      expect((yield* command("/undo")).text).toMatch(/remove one.*Commits stay/s)
+      files.git("switch", "-qc", "release")
+      expect((yield* command("/undo")).text).toContain(
+        "The branch stays: it is release, and was main before that turn.",
+      )
+    }),
+  )
+
+  it.scoped("puts no button that changes files where the one that led to it was", () =>
+    Effect.gen(function* () {
+      const { ask, open, settle, files } = yield* inRepository()
+      const diff = yield* open(yield* ask("[[write: a.txt | a]]"), "Diff")
+      const asked = yield* open(diff, "Undo…")
+      const done = yield* settle(asked, "Undo")
+      expect([diff, asked, done].map(({ buttons }) => buttons.map((row) => row.map(({ label }) => label)))).toEqual([
+        [["Undo…", "All uncommitted"]],
+        [["Keep", "Undo"]],
+        [["Redo", "Diff"]],
+      ])
+      files.write({ "a.txt": "mine" })
+      const refused = yield* settle(done, "Redo")
+      files.remove("a.txt")
+      yield* settle(refused, "Redo")
+      expect(files.contents()["a.txt"]).toBe("a")
+    }),
+  )
+
+  it.scoped("leaves the bridge's and the engines' own state alone when home is the project", () =>
+    Effect.gen(function* () {
+      const env: Record<string, string | undefined> = { ...process.env }
+      const config = (root: string) => {
+        env.HOME = root
+        return { projects: { app: { path: root } } }
+      }
+      const { ask, command, root } = yield* startTestBridge({ config, setup: { env } })
+      yield* makeRepository(root)
+      yield* ask("[[write: note | x]] [[write: .claude/log | hush]] [[write: config/other | hush]]")
+      expect((yield* command("/undo")).text).toMatch(/\n• remove note\n\nNot compared:/)
+      for (const text of ["/diff", "/diff all"]) expect((yield* command(text)).text).not.toContain("+hush")
+    }),
+  )
+
+  it.scoped("says under the answer when there was no room for a snapshot", () =>
+    Effect.gen(function* () {
+      const { ask, command } = yield* Effect.provideService(inRepository(), CacheLimits, { cap: 1, floor: 0 })
+      expect((yield* ask("[[write: a.txt | a]]")).text).toContain("no room for a snapshot")
+      expect((yield* command("/diff")).text).toContain("would have taken the cache")
+    }),
+  )
+
+  it.scoped("works on what 0.1.0 stored, except for the private state in it", () =>
+    Effect.gen(function* () {
+      const env: Record<string, string | undefined> = { ...process.env }
+      const config = (root: string) => {
+        env.CODEX_HOME = join(root, "app", "state")
+        return {}
+      }
+      const { bridge, command, files, root, settle } = yield* inRepository({ config, setup: { env } })
+      files.write({ ".gitignore": "*.log\n", "old.log": "mine" })
+      folderAt(files.at("uploads"))
+      yield* Effect.promise(() => setTimeout(20))
+      const before = formerSnapshot(join(root, "cache"), files)
+      files.write({ "README.md": "new\n", "uploads/a": "a", "made/b": "b", "state/own": "hush", ".gitignore": "" })
+      const after = formerSnapshot(join(root, "cache"), files)
+      yield* bridge.use(
+        Effect.gen(function* () {
+          const stored = (name: string) => collection(name, Schema.Unknown)
+          yield* (yield* stored("review-turns")).set("1", "run", { id: "run", title: "go", engine: "x", before, after })
+          yield* (yield* stored("review-latest")).set("1", "", "run")
+        }),
+      )
+      const diff = (yield* command("/diff")).text
+      expect([diff.includes("+new"), /hush|mine/.test(diff)]).toEqual([true, false])
+      const done = yield* settle(yield* command("/undo"), "Undo")
+      expect(files.contents()).toEqual({
+        ".gitignore": "*.log\n",
+        "README.md": "# A project\n",
+        "old.log": "mine",
+        "state/own": "hush",
+      })
+      expect(files.has("uploads")).toBe(true)
+      yield* settle(done, "Redo")
+      expect(files.contents()).toMatchObject({ "README.md": "new\n", "made/b": "b" })
+    }),
+  )
+
+  it.scoped("refuses a turn that a crash cut off, whose diff may hold later edits", () =>
+    Effect.gen(function* () {
+      const { chat, command, bridge, start, offers } = yield* inRepository()
+      yield* chat.say("[[write: a.txt | a]] [[ask: Well? | yes]]")
+      yield* offers(/yes/)
+      yield* bridge.crash
+      yield* start
+      expect((yield* offers(/Diff/)).text).toMatch(/^interrupted/)
+      expect((yield* command("/undo")).text).toContain("The bridge was down")
+    }),
+  )
+})

@@ -1,0 +1,135 @@
+import { describe, expect, it } from "@effect/vitest"
+import { Unreachable } from "@untether/chat"
+import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
+import { Clock, Effect, TestClock } from "effect"
+import { Router } from "../../bridge/src/routing/router.ts"
+import { makeAlarms } from "../../bridge/src/schedule/alarms.ts"
+import { Scheduler } from "../../bridge/src/schedule/scheduler.ts"
+import { nextTime } from "../src/schedule/cron-times.ts"
+import { eventually } from "./net/mock.ts"
+
+describe("alarms", () => {
+  it.scoped("keep no timer while none is set, and notice a jump of the clock within 30 seconds", () =>
+    Effect.gen(function* () {
+      const clock = yield* Effect.clock
+      let jump = 0
+      const jumpy: Clock.Clock = Object.create(clock, {
+        currentTimeMillis: { value: Effect.map(clock.currentTimeMillis, (now) => now + jump) },
+      })
+      const rung: Array<string> = []
+      const alarms = yield* makeAlarms
+      yield* Effect.forkScoped(Effect.withClock(alarms.run, jumpy))
+      yield* TestClock.adjust(1)
+      expect([...(yield* TestClock.sleeps())]).toEqual([])
+
+      for (const [key, at] of Object.entries({ late: 9e6, second: 2e6, first: 1e6, cleared: 1e6 }))
+        yield* alarms.set(
+          key,
+          at,
+          Effect.sync(() => void rung.push(key)),
+        )
+      yield* alarms.clear("cleared")
+      yield* TestClock.adjust(1)
+      jump = 3e6
+      yield* TestClock.adjust("30 seconds")
+      expect(rung).toEqual(["first", "second"])
+    }),
+  )
+})
+
+describe("a schedule's times", () => {
+  const next = (schedule: string, after: string) =>
+    new Date(nextTime(schedule, Date.parse(after), { timezone: "Australia/Melbourne" }) ?? 0).toISOString().slice(0, 16)
+
+  it("meet a time that daylight saving skips as the clocks go forward", () =>
+    expect(next("30 2 * * *", "2027-10-02T15:50Z")).toBe("2027-10-02T16:00"))
+
+  it("meet a time that comes twice only once, and keep intervals going", () => {
+    expect(next("30 2 * * *", "2027-04-03T15:00Z")).toBe("2027-04-03T15:30")
+    for (const after of ["15:30", "16:10"]) expect(next("30 2 * * *", `2027-04-03T${after}Z`)).toBe("2027-04-04T16:30")
+    expect(next("*/20 * * * *", "2027-04-03T16:10Z")).toBe("2027-04-03T16:20")
+  })
+
+  it("need both the day and the weekday", () =>
+    expect(next("0 0 13 * 5", "2027-01-01T00:00Z")).toBe("2027-08-12T14:00"))
+})
+
+describe("/at", () => {
+  it.scoped("runs once in a session of its own, though the bridge crashes before and after", () =>
+    Effect.gen(function* () {
+      const { chat, ask, command, agent, bridge, start, project } = yield* startTestBridge()
+      yield* ask("alpha")
+      expect((yield* command("/at 2m later [[history]]")).text).toContain("runs in 2m 00s")
+      expect((yield* command("/status")).text).toBe("Scheduled\n• later [[history]] · in 2m 00s")
+      yield* bridge.crash
+      yield* TestClock.adjust("3 minutes")
+      const second = yield* start
+      expect((yield* chat.waitFor("history: later")).text).toContain("⏰ at")
+      yield* second.crash
+      yield* start
+      expect((yield* ask("beta [[history]]")).text).toContain("history: alpha; beta")
+      expect(agent.turns.map(({ cwd }) => cwd)).toEqual([project, project, project])
+    }),
+  )
+
+  it.scoped("is dropped by /cancel in its own topic only, and not by /new", () =>
+    Effect.gen(function* () {
+      const { chat, command, agent } = yield* startTestBridge()
+      yield* command("/at 60s here")
+      yield* command("/at 1h there", { topic: "7" })
+      expect((yield* command("/new")).text).not.toContain("scheduled")
+      expect((yield* command("/cancel")).text).toContain("Dropped 1 scheduled run.")
+      yield* TestClock.adjust("1 hour")
+      expect((yield* chat.waitFor(FINAL)).topic).toBe("7")
+      expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["there"])
+    }),
+  )
+
+  it.scoped("refuses what is out of bounds", () =>
+    Effect.gen(function* () {
+      const { command } = yield* startTestBridge()
+      for (const args of ["", "5m", "soon x", "5m /app"])
+        expect((yield* command(`/at ${args}`)).text).toContain("Usage")
+      for (const args of ["59s x", "25h x"]) expect((yield* command(`/at ${args}`)).text).toContain("from 60s to 24h")
+      for (let count = 0; count < 20; count++) yield* command("/at 24H x")
+      expect((yield* command("/at 1m x")).text).toContain("20 runs are scheduled")
+    }),
+  )
+})
+
+describe("an announced job", () => {
+  it.scoped("runs during an outage, and its answer follows the announcement", () =>
+    Effect.gen(function* () {
+      let down = false
+      let refused = 0
+      const outage = Effect.suspend(() => new Unreachable({ message: `down ${++refused}` }))
+      const { chat, agent, bridge } = yield* startTestBridge({
+        transport: (real) => ({
+          ...real,
+          send: (...args) => Effect.suspend(() => (down ? outage : real.send(...args))),
+        }),
+      })
+      yield* chat.waitFor(/ready/)
+      down = true
+      yield* Effect.gen(function* () {
+        const target = yield* (yield* Router).here({ at: { chat: "1" }, chatKind: "private" })
+        const job = { ...target, id: "one", prompt: { text: "go" } }
+        yield* (yield* Scheduler).add({
+          job,
+          at: yield* Clock.currentTimeMillis,
+          label: "go",
+          announcement: "It is time",
+        })
+      }).pipe(bridge.use)
+      yield* eventually(Effect.map(TestClock.adjust("1 second"), () => agent.turns.length > 0))
+      down = false
+      const finished = (messages: ReadonlyArray<{ text: string }>) => messages.some(({ text }) => FINAL.test(text))
+      yield* eventually(Effect.zipRight(TestClock.adjust("8 seconds"), Effect.map(chat.messages, finished)))
+      const texts = (yield* chat.messages).map(({ text }) => text)
+      expect(texts.filter((text) => /^(It is time|done)/.test(text)).map((text) => text.slice(0, 4))).toEqual([
+        "It i",
+        "done",
+      ])
+    }),
+  )
+})
