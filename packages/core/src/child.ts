@@ -5,7 +5,7 @@ import { PassThrough, type Readable } from "node:stream"
 import { stripVTControlCharacters } from "node:util"
 import * as NodeStream from "@effect/platform-node/NodeStream"
 import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
-import { EngineError, failure } from "./failure.ts"
+import { EngineError, engineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
 import { MARK, reap } from "./orphans.ts"
 
@@ -41,8 +41,7 @@ const STOP_GRACE = "2 seconds"
 
 /** An exit that nobody asked for, in the program's own words where it left any. */
 export const unexpectedExit = (name: string, { code, signal, stderr }: Ending): EngineError => {
-  if (signal)
-    return new EngineError({ kind: "other", message: `${name} was ended by ${signal}. Send a message to go on.` })
+  if (signal) return engineError(`${name} was ended by ${signal}. Send a message to go on.`)
   const words = stderr.trim().split("\n").slice(-12).join("\n")
   return new EngineError(failure(`${name} exited with code ${code}${words ? `:\n${words}` : " and gave no reason."}`))
 }
@@ -56,10 +55,7 @@ const start = ({ command, args, cwd, env }: Launch, mark: string) =>
       return child
     },
     catch: (error) =>
-      new EngineError({
-        kind: "other",
-        message: `${command} could not be started in ${cwd} (${error}). Check that the directory exists.`,
-      }),
+      engineError(`${command} could not be started in ${cwd} (${error}). Check that the directory exists.`),
   })
 
 const SLICE_BYTES = 16 * 1024
@@ -125,7 +121,7 @@ export const spawnChild = (
     const stdout = child.stdout.pipe(new PassThrough())
     child.stdout.once("close", () => stdout.end())
     return {
-      lines: splitLines(inSlices(stdout)),
+      lines: splitLines(inSlices(stdout), launch.command),
       send: (message: unknown) => Effect.sync(() => void child.stdin.write(`${JSON.stringify(message)}\n`)),
       closeInput,
       running,

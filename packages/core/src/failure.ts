@@ -28,6 +28,12 @@ export type Failure = typeof Failure.Type
 
 export class EngineError extends Data.TaggedError("EngineError")<Failure> {}
 
+/** An error in our own words, whose kind is not to be guessed from them. */
+export const engineError = (message: string): EngineError => new EngineError({ kind: "other", message })
+
+export const unknownResponse = (engine: string, request: string): EngineError =>
+  engineError(`${engine} answered ${request} in a form that untether does not know. Update both, then try again.`)
+
 const SIGNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
   ["limit", /\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests|credit balance/i],
   ["login", /\b401\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in|\/login\b/i],

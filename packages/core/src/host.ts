@@ -5,7 +5,7 @@ import which from "which"
 import { type Launch, spawnChild } from "./child.ts"
 import type { Engine, Host } from "./engine.ts"
 import { type Allowances, engineEnvironment } from "./environment.ts"
-import { EngineError } from "./failure.ts"
+import { EngineError, engineError } from "./failure.ts"
 
 export interface HostOptions {
   /** The variables to choose from. By default, this process's. */
@@ -53,9 +53,6 @@ export const capture = (host: Host, launch: Launch) =>
     Effect.timeoutFail({
       duration: "20 seconds",
       onTimeout: () =>
-        new EngineError({
-          kind: "other",
-          message: `\`${[launch.command, ...launch.args].join(" ")}\` did not finish. Try it in a terminal.`,
-        }),
+        engineError(`\`${[launch.command, ...launch.args].join(" ")}\` did not finish. Try it in a terminal.`),
     }),
   )

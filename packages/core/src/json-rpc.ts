@@ -1,5 +1,6 @@
-import { Data, Deferred, Effect, Schema, type Scope } from "effect"
+import { Data, Effect, Exit, Schema, type Scope } from "effect"
 import { type Child, unexpectedExit } from "./child.ts"
+import { makeCorrelator } from "./correlator.ts"
 import { EngineError, failure } from "./failure.ts"
 import { consume, decodeLines } from "./jsonl.ts"
 
@@ -57,56 +58,26 @@ export const makePeer = Effect.fnUntraced(function* (
   child: Child,
   onCall: (call: RpcCall, peer: Peer) => Effect.Effect<void>,
 ): Effect.fn.Return<Peer, never, Scope.Scope> {
-  const waiting = new Map<RpcId, Deferred.Deferred<unknown, RpcRefusal | EngineError>>()
-  const closed = yield* Deferred.make<EngineError>()
+  const correlator = yield* makeCorrelator<RpcId, RpcRefusal>(name, (count) => count)
   const send = (message: object) => child.send({ jsonrpc: "2.0", ...message })
-  let gone: EngineError | undefined
-  let lastId = 0
-
-  const ask = Effect.fnUntraced(function* (method: string, params: unknown) {
-    const response = yield* Deferred.make<unknown, RpcRefusal | EngineError>()
-    if (gone) return yield* gone
-    const id = ++lastId
-    waiting.set(id, response)
-    return yield* send({ id, method, params }).pipe(
-      Effect.zipRight(response),
-      Effect.ensuring(Effect.sync(() => waiting.delete(id))),
-    )
-  })
 
   const peer: Peer = {
-    request: (method, params, result) =>
-      Effect.flatMap(ask(method, params), Schema.decodeUnknown(result)).pipe(
-        Effect.catchTag("ParseError", () => {
-          const message = `${name} answered ${method} in a form that untether does not know. Update both, then try again.`
-          return new EngineError({ kind: "other", message })
-        }),
-      ),
+    request: (method, params, result) => correlator.request(method, (id) => send({ id, method, params }), result),
     notify: (method, params) => send({ method, params }),
     respond: (id, result) => send({ id, result }),
     reject: (id) => send({ id, error: { code: -32601, message: "Method not found" } }),
-    closed: Deferred.await(closed),
+    closed: correlator.closed,
   }
 
   const receive = ({ id, method, params, result, error }: typeof Envelope.Type) => {
     if (method !== undefined) return Effect.catchAllDefect(onCall({ id, method, params }, peer), Effect.logError)
-    const response = id === undefined ? undefined : waiting.get(id)
-    if (!response) return Effect.void
-    return error ? Deferred.fail(response, new RpcRefusal(error)) : Deferred.succeed(response, result)
+    if (id === undefined) return Effect.void
+    return correlator.settle(id, error ? Exit.fail(new RpcRefusal(error)) : Exit.succeed(result))
   }
-  const close = (reason: EngineError) =>
-    Effect.suspend(() => {
-      gone ??= reason
-      const failAll = Effect.forEach([...waiting.values()], (response) => Deferred.fail(response, reason))
-      return Effect.zipRight(failAll, Deferred.succeed(closed, reason))
-    })
-
-  yield* Effect.addFinalizer(() => close(new EngineError({ kind: "other", message: `${name} was closed.` })))
-  yield* consume(decodeLines(Envelope)(child.lines), receive).pipe(
+  yield* consume(decodeLines(Envelope, name)(child.lines), receive).pipe(
     Effect.zipRight(child.exit),
-    Effect.flatMap((ending) => close(unexpectedExit(name, ending))),
-    Effect.interruptible,
-    Effect.forkScoped,
+    Effect.map((ending) => unexpectedExit(name, ending)),
+    correlator.forkReader,
   )
   return peer
 })

@@ -4,7 +4,7 @@ import { lawful } from "./contract.ts"
 import { watchFolder } from "./disk.ts"
 import type { DriverSession, Engine, EngineMisconfigured, Host } from "./engine.ts"
 import type { RunEvent } from "./events.ts"
-import { EngineError } from "./failure.ts"
+import { type EngineError, engineError } from "./failure.ts"
 import { type HostOptions, makeHost } from "./host.ts"
 import { boundsOf } from "./policy/bounds.ts"
 import { checkInstructions } from "./policy/instructions.ts"
@@ -19,16 +19,16 @@ export const withoutBriefing = (text: string): string => {
   return end < 0 ? text : text.slice(end + BRIEFING_END.length)
 }
 
-const refusal = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
+const unsupportedReason = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
   if (!capabilities.levels.includes(level))
     return `${title} cannot be held to the ${level} level. Set permissions to ${capabilities.levels.join(" or ")}, or use another engine.`
   if (prompt?.images?.length && !capabilities.images)
     return `${title} cannot read images. Send text, or use another engine.`
 }
 
-const admit = (...given: Parameters<typeof refusal>): Effect.Effect<void, EngineError> => {
-  const message = refusal(...given)
-  return message ? Effect.fail(new EngineError({ kind: "other", message })) : Effect.void
+const checkSupported = (...given: Parameters<typeof unsupportedReason>): Effect.Effect<void, EngineError> => {
+  const message = unsupportedReason(...given)
+  return message ? Effect.fail(engineError(message)) : Effect.void
 }
 
 /** MCP servers can make a start very slow. */
@@ -59,7 +59,7 @@ const underContract = (
   }
   let broken = false
   /** After a defect nobody knows what state the engine is in, or hears what it does, so the session is closed. */
-  const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>) => {
+  const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>, attributes: Record<string, unknown>) => {
     const noteDefect = (cause: Cause.Cause<unknown>) =>
       Effect.sync(() => {
         broken ||= Cause.isDie(cause)
@@ -67,14 +67,16 @@ const underContract = (
     return Stream.ensuring(
       lawful(engine.id, Stream.tapErrorCause(turn, noteDefect)),
       Effect.when(Scope.close(scope, Exit.void), () => broken),
-    )
+    ).pipe(Stream.withSpan("Session.turn", { attributes: { engine: engine.id, ...attributes } }))
   }
   return {
     run: (prompt, settings = opening) =>
       Stream.suspend(() => {
         let ended = false
-        const turn = Effect.map(admit(engine, prompt, settings), () => inner.run(brief(prompt, settings), settings))
-        return lawfulTurn(Stream.unwrap(turn)).pipe(
+        const turn = Effect.map(checkSupported(engine, prompt, settings), () =>
+          inner.run(brief(prompt, settings), settings),
+        )
+        return lawfulTurn(Stream.unwrap(turn), { prompted: true, level: settings.level }).pipe(
           Stream.map((event) => {
             ended = event._tag === "Completed"
             return event
@@ -84,7 +86,7 @@ const underContract = (
         )
       }),
     expect: inner.expect ?? (() => Effect.void),
-    unprompted: Stream.map(inner.unprompted ?? Stream.empty, lawfulTurn),
+    unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawfulTurn(turn, { prompted: false })),
     // In the session's own fiber: settling a request often ends whoever waited on it, which must not cut the reply short.
     respond: (id, reply) =>
       Effect.interruptible(respond?.(id, reply) ?? Effect.succeed(false)).pipe(
@@ -140,18 +142,15 @@ export const makeRunner = Effect.fnUntraced(function* (
   const make = yield* engine.configure(given.options ?? {})
   const host = given.host ?? makeHost(engine, given)
   const driver = yield* make(host)
-  const neverStarted = () =>
-    new EngineError({
-      kind: "other",
-      message: `${engine.title} did not start in ${LONGEST_START}. Try it in a terminal.`,
-    })
+  const neverStarted = () => engineError(`${engine.title} did not start in ${LONGEST_START}. Try it in a terminal.`)
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
     const safeToRead = checkInstructions(boundsOf(host, options.cwd, options.settings))
-    const inner = yield* admit(engine, undefined, options.settings).pipe(
+    const inner = yield* checkSupported(engine, undefined, options.settings).pipe(
       Effect.zipRight(Effect.zip(safeToRead, removeStalePlaceholders(options.cwd), { concurrent: true })),
       Effect.flatMap(() => within(Scope.extend(driver.open(options), scope), LONGEST_START, undefined)),
       Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
+      Effect.withSpan("Runner.open", { attributes: { engine: engine.id, resumed: options.resume !== undefined } }),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
     )
     // Some engines read their instructions again with each turn.

@@ -1,7 +1,7 @@
 import { Cause, Deferred, Effect, Exit, Mailbox, Stream } from "effect"
 import { isRequest, type Request } from "./actions.ts"
 import { eventsOf, type RunEvent } from "./events.ts"
-import { describeCause, EngineError } from "./failure.ts"
+import { describeCause, type EngineError, engineError } from "./failure.ts"
 import type { Reply } from "./runner.ts"
 
 interface Turn {
@@ -64,7 +64,7 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
       finish(Exit.fail(reason))
       unprompted.unsafeDone(Exit.void)
     })
-  yield* Effect.addFinalizer(() => end(new EngineError({ kind: "other", message: `${engine} was closed.` })))
+  yield* Effect.addFinalizer(() => end(engineError(`${engine} was closed.`)))
 
   /** The message that was lost may have been the turn's end or a request, so waiting on could be waiting for ever. */
   const onDefect = Effect.fnUntraced(function* (defect: unknown) {
@@ -72,7 +72,7 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
     if (!current) return
     const why = describeCause(Cause.die(defect))
     const message = `untether could not handle a message from ${engine} (${why}), so the turn was stopped. Send a message to go on.`
-    const reason = new EngineError({ kind: "other", message })
+    const reason = engineError(message)
     finish(Exit.die(reason))
     yield* Effect.zipRight(end(reason), Deferred.die(broken, reason))
   })

@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { Effect, Schedule, Schema } from "effect"
+import { Effect, Logger, LogLevel, Schedule, Schema } from "effect"
 import { type Capabilities, type Driver, defineEngine, eventsOf, type Host, type Launch, Level } from "../src/index.ts"
 
 export const events = eventsOf("test")
@@ -29,3 +29,17 @@ export const until = (condition: () => boolean) =>
     Effect.promise(() => new Promise(setImmediate)),
     { until: condition, schedule: Schedule.forever },
   )
+
+/** Runs an effect, and returns its value with all that it logged. */
+export const logged = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+  Effect.suspend(() => {
+    const logs: Array<Record<string, unknown>> = []
+    const logger = Logger.make(({ logLevel, message, annotations }) => {
+      logs.push({ level: logLevel.label, text: String(message), ...Object.fromEntries(annotations) })
+    })
+    return effect.pipe(
+      Effect.map((value) => ({ value, logs })),
+      Logger.withMinimumLogLevel(LogLevel.Debug),
+      Effect.provide(Logger.replace(Logger.defaultLogger, logger)),
+    )
+  })

@@ -7,7 +7,7 @@ const split = (text: string, size: number, limit?: number) => {
   const pieces = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
     bytes.subarray(at * size, (at + 1) * size),
   )
-  return Effect.map(Stream.runCollect(splitLines(Stream.fromIterable(pieces), limit)), (lines) => [...lines])
+  return Effect.map(Stream.runCollect(splitLines(Stream.fromIterable(pieces), "Test", limit)), (lines) => [...lines])
 }
 
 const line = fc.array(fc.constantFrom("a", "é", "😀", "\u2028", "\r"), { minLength: 1 }).map((parts) => parts.join(""))

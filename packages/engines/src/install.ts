@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto"
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { EngineError } from "@untether/core"
+import { type EngineError, engineError } from "@untether/core"
 import { Effect } from "effect"
 
 /**
@@ -21,9 +21,6 @@ export const installModule = (engineFolder: string, source: string): Effect.Effe
       return path
     },
     catch: (error) =>
-      new EngineError({
-        kind: "other",
-        message: `The module that makes the engine ask could not be written (${error}). Make \`${folder}\` writable.`,
-      }),
+      engineError(`The module that makes the engine ask could not be written (${error}). Make \`${folder}\` writable.`),
   })
 }

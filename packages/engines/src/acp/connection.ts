@@ -1,8 +1,10 @@
 import {
   EngineError,
+  engineError,
   failure,
   type Host,
   type Launch,
+  makeDecoder,
   makePeer,
   type Peer,
   type RpcCall,
@@ -31,8 +33,6 @@ const PROTOCOL_VERSION = 1
 const AUTH_REQUIRED = -32000
 const EARLY_UPDATES_KEPT = 16
 
-export const refused = (message: string) => new EngineError({ kind: "other", message })
-
 const detailsOf = Schema.decodeUnknownOption(Schema.Struct({ details: Schema.String }))
 const providerError = Schema.decodeUnknownOption(
   Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),
@@ -47,15 +47,14 @@ export const explain = (error: RpcRefusal | EngineError): EngineError => {
   return new EngineError({ kind: error.code === AUTH_REQUIRED && kind === "other" ? "login" : kind, message })
 }
 
-const asNotification = Schema.decodeUnknownOption(Notification)
-const asPermissionRequest = Schema.decodeUnknownOption(PermissionRequest)
-
 /** Starts an agent and greets it. We offer it no files and no terminal, so it uses its own. */
 export const connect = Effect.fnUntraced(function* (
   title: string,
   host: Host,
   launch: Launch,
 ): Effect.fn.Return<Connection, EngineError, Scope.Scope> {
+  const decodeUpdate = makeDecoder(Notification, title)
+  const decodePermission = makeDecoder(PermissionRequest, title)
   const listeners = new Map<string, Listener>()
   // A session's commands can arrive hard on the heels of its id, before anyone listens.
   let early: ReadonlyArray<typeof Notification.Type> = []
@@ -67,13 +66,15 @@ export const connect = Effect.fnUntraced(function* (
   }
   const onCall = ({ id, method, params }: RpcCall, peer: Peer) => {
     if (id === undefined)
-      return Option.match(method === "session/update" ? asNotification(params) : Option.none(), {
-        onSome: notified,
-        onNone: () => Metric.increment(skippedLines),
-      })
+      return method === "session/update"
+        ? Effect.flatMap(decodeUpdate(params), Option.match({ onSome: notified, onNone: () => Effect.void }))
+        : Metric.increment(skippedLines)
     if (method !== "session/request_permission") return peer.reject(id)
-    const request = Option.getOrUndefined(asPermissionRequest(params))
-    return (request && listeners.get(request.sessionId)?.onPermission(id, request)) ?? peer.respond(id, CANCELLED)
+    return Effect.flatMap(
+      Effect.map(decodePermission(params), Option.getOrUndefined),
+      (request) =>
+        (request && listeners.get(request.sessionId)?.onPermission(id, request)) ?? peer.respond(id, CANCELLED),
+    )
   }
 
   const child = yield* host.spawn({ ...launch, stop: "close-input" })
@@ -84,11 +85,14 @@ export const connect = Effect.fnUntraced(function* (
       Effect.mapError(explain),
       Effect.timeoutFail({
         duration: "1 minute",
-        onTimeout: () => refused(`${title} did not answer as an ACP agent. Try \`${launch.command}\` in a terminal.`),
+        onTimeout: () =>
+          engineError(`${title} did not answer as an ACP agent. Try \`${launch.command}\` in a terminal.`),
       }),
     )
   if (agent.protocolVersion !== PROTOCOL_VERSION)
-    return yield* refused(`${title} speaks ACP version ${agent.protocolVersion}, which untether does not. Update both.`)
+    return yield* engineError(
+      `${title} speaks ACP version ${agent.protocolVersion}, which untether does not. Update both.`,
+    )
 
   const listen: Connection["listen"] = (sessionId, listener) =>
     Effect.acquireRelease(

@@ -1,6 +1,6 @@
-import type { Model, Peer, Settings } from "@untether/core"
+import { engineError, type Model, type Peer, type Settings } from "@untether/core"
 import { Effect, Schema } from "effect"
-import { explain, refused } from "./connection.ts"
+import { explain } from "./connection.ts"
 import type { Profile } from "./profile.ts"
 import { Offer, type Update } from "./schema.ts"
 
@@ -77,11 +77,11 @@ export const makeControls = (profile: Profile, peer: Peer, sessionId: string, op
       const { title, modes, defaults } = profile
       const mode = firstOffered("mode", modes[level])
       if (mode === undefined && level !== "full")
-        return yield* refused(
+        return yield* engineError(
           `${title} cannot be held to the ${level} level: it has no \`${modes[level].join("` or `")}\` mode, so it might act without asking. Set permissions to \`full\` if you trust it, or use another engine.`,
         )
       if (model !== undefined && !controlOf(offer, "model"))
-        return yield* refused(`${title} offers no choice of model. Clear the model, then try again.`)
+        return yield* engineError(`${title} offers no choice of model. Clear the model, then try again.`)
       yield* set("mode", mode ?? initial("mode"))
       yield* set("model", model ?? firstOffered("model", [defaults?.model]) ?? initial("model"))
       yield* set(

@@ -1,37 +1,25 @@
-import { randomUUID } from "node:crypto"
 import {
   type Approval,
   type Bounds,
   concernOf,
-  eventsOf,
+  makeOpenRequests,
   Reply,
   type Request,
   type Settings,
   type Turns,
   toAsk,
 } from "@untether/core"
-import { Deferred, Effect } from "effect"
+import { Effect } from "effect"
 
-/** Puts a reply on the wire. With none, the request has lapsed. `asked` is false when the policy gave the reply. */
+/** Puts a reply on the wire. With none, the request was cancelled. `asked` is false when the policy gave the reply. */
 export type Answer = (reply?: Reply, asked?: boolean) => Effect.Effect<void>
 
 /** The open requests of one session. Agents hang on a request that is left unanswered, even after a cancel. */
 export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
-  const events = eventsOf(engine)
-  const open = new Map<string, { readonly request?: Request; readonly answer: Answer }>()
   let bounds = opening
   let strict = false
   let stopping = false
-
-  const withdraw = (id: string) =>
-    Effect.suspend(() => {
-      const request = open.get(id)?.request
-      open.delete(id)
-      return turns.emit(request ? [events.finish(id, request, false)] : [])
-    })
-  const lapseAll = Effect.suspend(() =>
-    Effect.forEach([...open], ([id, { answer }]) => Effect.zipRight(withdraw(id), answer()), { discard: true }),
-  )
+  const open = makeOpenRequests(engine, turns, () => stopping)
 
   const judge = Effect.fnUntraced(function* (approval: Approval, allowed: boolean) {
     const withheld = bounds.level === "plan" || (bounds.level === "ask" && strict)
@@ -39,44 +27,31 @@ export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
     return yield* toAsk(approval, bounds)
   })
 
-  /** Approves what the level covers, and asks about the rest. `allowed`: one of the user's own allow rules covers it. */
-  const raise = Effect.fnUntraced(function* (id: string, given: Request, answer: Answer, allowed = false) {
-    const request = given.kind === "approval" ? yield* judge(given, allowed) : given
-    if (stopping) return yield* answer()
-    if (!request) return yield* answer(Reply.Approve({}), false)
-    open.set(id, { request, answer })
-    yield* turns.emit([events.begin(id, request)])
-  })
+  /** The reply to a request that the level covers. */
+  const automaticReply = () => (stopping ? undefined : Reply.Approve({}))
 
   return {
-    raise,
+    /** Approves what the level covers, and asks about the rest. `allowed`: one of the user's own allow rules covers it. */
+    raise: Effect.fnUntraced(function* (id: string, given: Request, answer: Answer, allowed = false) {
+      const request = given.kind === "approval" ? yield* judge(given, allowed) : given
+      if (!request) return yield* answer(automaticReply(), false)
+      yield* open.raise(id, request, (reply) => {
+        if (request.kind === "plan" && reply?._tag === "Approve")
+          bounds = { ...bounds, level: reply.level ?? (bounds.level === "plan" ? "edits" : bounds.level) }
+        return answer(reply, true)
+      })
+    }),
 
     /** The same as `raise`, for a caller that can wait. The request is withdrawn if the caller is interrupted. */
     decide: Effect.fnUntraced(function* (approval: Approval, allowed = false) {
-      const id = `call-${randomUUID()}`
-      const decided = yield* Deferred.make<{ readonly reply: Reply | undefined; readonly asked: boolean }>()
-      const answer: Answer = (reply, asked = false) => Deferred.succeed(decided, { reply, asked })
-      return yield* Effect.zipRight(raise(id, approval, answer, allowed), decided).pipe(
-        Effect.onInterrupt(() => withdraw(id)),
-      )
+      const request = yield* judge(approval, allowed)
+      return request ? { reply: yield* open.ask(request), asked: true } : { reply: automaticReply(), asked: false }
     }),
 
-    /** Keeps a request unanswered until the turn ends. */
-    park: (id: string, answer: Answer) =>
-      Effect.suspend(() => (stopping ? answer() : Effect.sync(() => void open.set(id, { answer })))),
-
-    respond: (id: string, reply: Reply) =>
-      turns.settle(id, reply, (request) => {
-        if (request.kind === "plan" && reply._tag === "Approve")
-          bounds = { ...bounds, level: reply.level ?? (bounds.level === "plan" ? "edits" : bounds.level) }
-        const answer = open.get(id)?.answer
-        open.delete(id)
-        return answer?.(reply, true) ?? Effect.void
-      }),
-
-    /** The agent no longer waits for this one. */
-    withdraw,
-    lapseAll,
+    hold: open.hold,
+    respond: open.respond,
+    withdraw: open.withdraw,
+    cancelAll: open.cancelAll,
     bounds: () => bounds,
     beginTurn: (settings: Settings) => {
       bounds = { ...bounds, level: settings.level, askEdits: settings.askEdits }

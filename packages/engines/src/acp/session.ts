@@ -3,6 +3,7 @@ import {
   type DriverSession,
   type EngineCommand,
   type EngineError,
+  engineError,
   eventsOf,
   type Host,
   makeTurns,
@@ -12,7 +13,7 @@ import {
   type Settings,
 } from "@untether/core"
 import { Effect, Either, Schema, Scope } from "effect"
-import { CANCELLED, type Connection, explain, refused } from "./connection.ts"
+import { CANCELLED, type Connection, explain } from "./connection.ts"
 import { makeControls } from "./controls.ts"
 import type { Profile, SideChannel } from "./profile.ts"
 import { type Answer, makeRequests } from "./requests.ts"
@@ -82,7 +83,7 @@ export const openSession = Effect.fnUntraced(function* (
       return peer.respond(id, optionId === undefined ? CANCELLED : { outcome: { outcome: "selected", optionId } })
     }
     if (!turn) return answer()
-    if (!profile.request) return requests.park(`request-${id}`, answer)
+    if (!profile.request) return requests.hold(`request-${id}`, answer)
     return Effect.flatMap(profile.request(turn.translator.recall(toolCall), cwd), (request) =>
       requests.raise(`request-${id}`, request, answer),
     )
@@ -94,7 +95,7 @@ export const openSession = Effect.fnUntraced(function* (
   const interrupt = Effect.suspend(() => {
     cancelled = true
     requests.stop()
-    return Effect.zipRight(insist, requests.lapseAll)
+    return Effect.zipRight(insist, requests.cancelAll)
   })
   const takeStamp = Effect.fnUntraced(function* (sessionId: string) {
     if (profile.stamp) stamp = yield* profile.stamp(sessionId)
@@ -123,7 +124,7 @@ export const openSession = Effect.fnUntraced(function* (
     const told = side && (yield* side.endTurn(result !== undefined && !cancelled))
     yield* takeStamp(sessionId)
     turn = undefined
-    yield* requests.lapseAll
+    yield* requests.cancelAll
     const { answer, usage } = ended.translator.ending(result, told?.asides)
     const ending = { answer, usage: { ...usage, ...told?.usage } }
     const failure = Either.match(outcome, {
@@ -153,7 +154,7 @@ export const openSession = Effect.fnUntraced(function* (
     cancelled = false
     requests.beginTurn(settings)
     if (prompt.images?.length && !agent.agentCapabilities?.promptCapabilities?.image)
-      return yield* refused(`${profile.title} cannot read images. Send text, or use another engine.`)
+      return yield* engineError(`${profile.title} cannot read images. Send text, or use another engine.`)
     const session = live ?? (yield* Effect.flatMap(createSession(connection, cwd), adopt))
     yield* session.controls.apply(settings)
     const text = profile.warning && settings.level !== "full" ? yield* profile.warning(requests.bounds()) : undefined

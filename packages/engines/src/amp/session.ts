@@ -44,7 +44,7 @@ export const openSession = Effect.fnUntraced(function* (mode: string | undefined
     yield* child.send(userMessage(prompt))
     yield* child.closeInput
     return Stream.mapEffect(child.lines, unlessSigningIn).pipe(
-      decodeLines(Event),
+      decodeLines(Event, "Amp"),
       Stream.mapAccum(initial, translate(model)),
       Stream.flattenIterables,
       Stream.concat(Effect.map(child.exit, (ending) => events.failed(failure(unexpectedExit("Amp", ending).message)))),

@@ -1,8 +1,8 @@
-import { capture, type Host, type Inspection, type Model, unexpectedExit } from "@untether/core"
+import { capture, type Host, type Inspection, type Model } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { maybe } from "../fields.ts"
 import { versionIn } from "../output.ts"
-import { makeControl, TITLE } from "./control.ts"
+import { makeControl } from "./control.ts"
 import { launchIn, PROTOCOL } from "./launch.ts"
 import { Models } from "./models.ts"
 import type { Options } from "./options.ts"
@@ -28,8 +28,7 @@ export const makeQueries = (options: Options, host: Host) => {
   ) {
     const args = [...PROTOCOL, "--no-session-persistence", "--strict-mcp-config"]
     const control = yield* makeControl(yield* host.spawn(launchIn(options, host, cwd, args)))
-    const ended = control.listen(() => Effect.void)
-    yield* Effect.forkScoped(Effect.flatMap(ended, (ending) => control.close(unexpectedExit(TITLE, ending))))
+    yield* control.listen(() => Effect.void)
     return yield* control.ask(request, result)
   }, Effect.scoped)
   const run = (...args: ReadonlyArray<string>) => capture(host, launchIn(options, host, host.home, args))

@@ -4,12 +4,14 @@ import {
   type DriverSession,
   type Ending,
   EngineError,
+  engineError,
   type Host,
+  makeDecoder,
+  makeOpenRequests,
   makeTurns,
   type Prompt,
   type QuotaWindow,
   Reply,
-  type Request,
   type SessionOptions,
   type Settings,
   unexpectedExit,
@@ -25,7 +27,7 @@ import { quotaOf } from "./outcome.ts"
 import { allow, decisionOf, requestOf } from "./requests.ts"
 import { type ControlRequest, type Event, HookCall, ToolRequest } from "./schema.ts"
 import { lastReply, savedCost, sessionFile } from "./stored.ts"
-import { events, initial, prompted, type State, translate } from "./translate.ts"
+import { initial, prompted, type State, translate } from "./translate.ts"
 
 const SESSION_ID = /^\w[\w-]*$/
 const BUDGET_SLACK_USD = 0.01
@@ -35,7 +37,7 @@ const REPLIES_REMEMBERED = 200
 const Initialised = Schema.Struct({
   commands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String })),
 })
-const decodeRequest = Schema.decodeUnknownOption(Schema.Union(ToolRequest, HookCall))
+const RequestBody = Schema.Union(ToolRequest, HookCall)
 
 const whyItEnded = ({ gone, run }: State, ending: Ending): EngineError => {
   if (gone) return new EngineError(gone)
@@ -65,7 +67,8 @@ export const openSession = Effect.fnUntraced(function* (
   const scope = yield* Effect.scope
   /** Where the shell of the agent, and of each subagent, was at its last call. */
   const folders = new Map<string | undefined, string>()
-  const open = new Map<string, { readonly asked: ToolRequest; readonly request: Request }>()
+  const requests = makeOpenRequests("claude", turns)
+  const decodeRequest = makeDecoder(RequestBody, TITLE)
   const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
   let state: State = { ...initial, total, mode: modeFor(launched), unproven: resume !== undefined }
   let settings = launched
@@ -78,12 +81,12 @@ export const openSession = Effect.fnUntraced(function* (
     if (knownReplies.length > REPLIES_REMEMBERED) knownReplies.shift()
     if (event.type === "rate_limit_event") onQuota(quotaOf(state.limit) ?? [])
     // A background subagent's request outlasts the run that showed it, so it is put again.
-    const outlasting = translated.at(-1)?._tag === "Completed" ? [...open] : []
-    return turns.emit([...translated, ...outlasting.map(([id, { request }]) => events.begin(id, request))])
+    const outlasting = translated.at(-1)?._tag === "Completed" ? requests.raiseAgain() : []
+    return turns.emit([...translated, ...outlasting])
   }
 
   const onRequest = Effect.fnUntraced(function* ({ request_id: id, request: body }: ControlRequest) {
-    const asked = Option.getOrUndefined(decodeRequest(body))
+    const asked = Option.getOrUndefined(yield* decodeRequest(body))
     if (!asked) return yield* control.refuse(id)
     if (asked.subtype === "hook_callback") {
       const { tool_name: name, tool_input: input, cwd: folder = cwd, agent_id } = asked.input
@@ -96,35 +99,33 @@ export const openSession = Effect.fnUntraced(function* (
     }
     const request = yield* requestOf(asked, folders.get(asked.agent_id) ?? cwd, boundsOf(host, cwd, settings))
     if (!request) return yield* control.answer(id, allow(asked.input))
-    open.set(id, { asked, request })
-    yield* turns.emit([events.begin(id, request)])
+    yield* requests.raise(id, request, (reply = Reply.Deny({})) => {
+      if (request.kind === "plan" && reply._tag === "Approve") settings = { ...settings, level: reply.level ?? "edits" }
+      return control.answer(id, decisionOf(asked, request, reply, settings))
+    })
   })
 
   const onMessage = (message: Incoming) => {
     if (message.type === "control_request") return onRequest(message)
-    if (message.type !== "control_cancel_request") return onEvent(message)
-    const withdrawn = open.get(message.request_id)
-    open.delete(message.request_id)
-    return turns.emit(withdrawn ? [events.finish(message.request_id, withdrawn.request, false)] : [])
+    return message.type === "control_cancel_request" ? requests.withdraw(message.request_id) : onEvent(message)
   }
 
-  yield* control.listen(turns.guard(onMessage)).pipe(
-    Effect.map((ending) => whyItEnded(state, ending)),
-    Effect.flatMap((reason) => Effect.zipRight(turns.end(reason), control.close(reason))),
-    Effect.interruptible,
-    Effect.forkScoped,
-  )
+  yield* control.listen(turns.guard(onMessage), (ending) => whyItEnded(state, ending))
+  yield* Effect.forkScoped(Effect.interruptible(Effect.flatMap(control.closed, turns.end)))
   // Nothing waits for the answer: the CLI reads its input in order.
-  const initialised = yield* control.post({
-    subtype: "initialize",
-    hooks: { PreToolUse: [{ hookCallbackIds: ["before-tool"] }] },
-    appendSystemPrompt: launched.instructions,
-    // Otherwise a session keeps the instructions of its first request for good, wherever it goes on.
-    systemPromptSnapshot: false,
-  })
+  const initialised = yield* control.post(
+    {
+      subtype: "initialize",
+      hooks: { PreToolUse: [{ hookCallbackIds: ["before-tool"] }] },
+      appendSystemPrompt: launched.instructions,
+      // Otherwise a session keeps the instructions of its first request for good, wherever it goes on.
+      systemPromptSnapshot: false,
+    },
+    Initialised,
+  )
   // Otherwise `plan` lets through any command that the reviewer of `auto` passes.
-  yield* control.post({ subtype: "apply_flag_settings", settings: { useAutoModeDuringPlan: false } })
-  const told = yield* Effect.forkScoped(initialised(Initialised))
+  yield* control.post({ subtype: "apply_flag_settings", settings: { useAutoModeDuringPlan: false } }, Schema.Unknown)
+  const told = yield* Effect.forkScoped(Effect.interruptible(initialised))
 
   const sameRules = (wanted: Settings) =>
     configuredArguments(options, wanted).join() === configuredArguments(options, launched).join()
@@ -132,7 +133,7 @@ export const openSession = Effect.fnUntraced(function* (
   const apply = Effect.fnUntraced(function* (wanted: Settings) {
     if (configuredArguments(options, wanted).length < configuredArguments(options, launched).length) {
       const message = `${TITLE} was started with allow rules that the ${wanted.level} level withholds. Open the session again.`
-      return yield* new EngineError({ kind: "other", message })
+      return yield* engineError(message)
     }
     const mode = modeFor(wanted)
     if (mode !== state.mode) yield* control.ask({ subtype: "set_permission_mode", mode }, Schema.Unknown)
@@ -164,14 +165,6 @@ export const openSession = Effect.fnUntraced(function* (
       )
     })
 
-  const respond = (id: string, reply: Reply) =>
-    turns.settle(id, reply, (request) => {
-      const asked = open.get(id)?.asked
-      open.delete(id)
-      if (request.kind === "plan" && reply._tag === "Approve") settings = { ...settings, level: reply.level ?? "edits" }
-      return asked ? control.answer(id, decisionOf(asked, request, reply, settings)) : Effect.void
-    })
-
   /** The CLI's limit is on all that the process spends, so it suits a turn only while that much of it is left. */
   const budgetFits = ({ maxCostUsd: wanted }: Settings) =>
     wanted === undefined || launched.maxCostUsd === undefined
@@ -189,7 +182,7 @@ export const openSession = Effect.fnUntraced(function* (
   return {
     run: (prompt, wanted = launched) => turns.run(inOrder(send(prompt, apply(wanted)))),
     unprompted: turns.unprompted,
-    respond,
+    respond: requests.respond,
     steer: (prompt) =>
       inOrder(
         Effect.flatMap(child.running, (alive) =>
@@ -199,8 +192,8 @@ export const openSession = Effect.fnUntraced(function* (
     interrupt: inOrder(
       Effect.suspend(() =>
         state.run
-          ? Effect.asVoid(control.post({ subtype: "interrupt", cancel_queued: true }))
-          : Effect.forEach([...open.keys()], (id) => respond(id, Reply.Deny({})), { discard: true }),
+          ? Effect.asVoid(control.post({ subtype: "interrupt", cancel_queued: true }, Schema.Unknown))
+          : requests.cancelAll,
       ),
     ),
     reusable: (wanted) =>

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
-import { EngineError, type Host } from "@untether/core"
+import { engineError, type Host } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
 import { Config, Table } from "./schema.ts"
@@ -36,7 +36,7 @@ const readProfile = (host: Host, name: string) =>
     ),
     Effect.mapError(() => {
       const message = `The Codex profile \`${name}\` is missing or not valid. Check \`${profileFile(host, name)}\`, or remove \`codex.profile\` from the config.`
-      return new EngineError({ kind: "other", message })
+      return engineError(message)
     }),
   )
 

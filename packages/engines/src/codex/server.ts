@@ -1,4 +1,13 @@
-import { EngineError, type Host, makePeer, type Peer, type QuotaWindow, type RpcCall, type RpcId } from "@untether/core"
+import {
+  EngineError,
+  type Host,
+  makeDecoder,
+  makePeer,
+  type Peer,
+  type QuotaWindow,
+  type RpcCall,
+  type RpcId,
+} from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
 import { makeGate } from "../gate.ts"
 import { refusal } from "./failures.ts"
@@ -14,8 +23,7 @@ export interface Listener {
   readonly onHook: (call: HookCall) => Effect.Effect<string | undefined>
 }
 
-const decodeNotice = Schema.decodeUnknownOption(Schema.Union(ThreadNotice, AccountNotice))
-const decodeRequest = Schema.decodeUnknownOption(ServerRequest)
+const Notice = Schema.Union(ThreadNotice, AccountNotice)
 
 const UNKNOWN_THREAD = "untether does not know this session yet, so this was not run. Try again."
 
@@ -31,11 +39,13 @@ const HELLO = {
 /** One `codex app-server`, which runs the threads of many directories at once. */
 const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray<string>) {
   const listeners = new Map<string, Listener>()
+  const decodeNotice = makeDecoder(Notice, "Codex")
+  const decodeRequest = makeDecoder(ServerRequest, "Codex")
   const loginEnded = yield* Deferred.make<void, EngineError>()
   let quota: ReadonlyArray<QuotaWindow> = []
   let retired = false
 
-  const onNotice = (notice: ThreadNotice | typeof AccountNotice.Type) => {
+  const onNotice = (notice: typeof Notice.Type) => {
     switch (notice.method) {
       case "account/rateLimits/updated":
         return Effect.sync(() => {
@@ -52,9 +62,12 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
     }
   }
   const onCall = ({ id, ...call }: RpcCall, peer: Peer): Effect.Effect<void> => {
-    if (id === undefined) return Option.match(decodeNotice(call), { onNone: () => Effect.void, onSome: onNotice })
-    const request = Option.getOrUndefined(decodeRequest(call))
-    return (request && listeners.get(request.params.threadId)?.onRequest(id, request)) ?? peer.reject(id)
+    if (id === undefined)
+      return Effect.flatMap(decodeNotice(call), Option.match({ onNone: () => Effect.void, onSome: onNotice }))
+    return Effect.flatMap(
+      Effect.map(decodeRequest(call), Option.getOrUndefined),
+      (request) => (request && listeners.get(request.params.threadId)?.onRequest(id, request)) ?? peer.reject(id),
+    )
   }
 
   const hook = hookLaunch(

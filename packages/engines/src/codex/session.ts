@@ -3,6 +3,7 @@ import {
   concernOf,
   type DriverSession,
   explained,
+  makeOpenRequests,
   makeTurns,
   type Prompt,
   Reply,
@@ -13,7 +14,7 @@ import {
   type Settings,
   toAsk,
 } from "@untether/core"
-import { Deferred, Effect, Fiber, FiberSet } from "effect"
+import { Effect, Fiber, FiberSet } from "effect"
 import { refusalOf } from "../refusal.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
 import { guardOf } from "./guard.ts"
@@ -36,13 +37,9 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   /** Closed from when a turn is asked for until it has begun, or has failed to. */
   const underWay = yield* Effect.makeLatch(true)
   const idle = yield* Effect.makeLatch(true)
-  const open = new Map<
-    string,
-    { readonly request: Request; readonly answer: (reply: Reply) => Effect.Effect<unknown> }
-  >()
+  const requests = makeOpenRequests("codex", turns)
   /** Calls that a person let through at the gate, which Codex may go on to ask about itself. */
   const approved = new Set<string>()
-  let hookRequests = 0
   let held: Held | undefined
   let settings = options.settings
   let state = initial
@@ -51,47 +48,33 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const isBusy = () => state.commands.size + state.subagents.size > 0
   const isAtRest = () => !state.turn && !isBusy()
 
-  const raise = (id: string, request: Request, answer: (reply: Reply) => Effect.Effect<unknown>) => {
-    open.set(id, { request, answer })
-    return turns.emit([events.begin(id, request)])
-  }
-
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
     const { request, result } = askedBy(call, state, held?.config ?? {})
-    const answer = (reply: Reply) => server.respond(id, result(reply))
-    if (request.kind !== "approval") return yield* raise(requestId(id), request, answer)
+    const answer = (reply: Reply = Reply.Deny({})) => server.respond(id, result(reply))
+    if (request.kind !== "approval") return yield* requests.raise(requestId(id), request, answer)
     const again = request.access !== "other" && "itemId" in call.params && approved.delete(call.params.itemId ?? "")
     // Codex does not ask about what the sandbox allows, so there the level has had its say.
     const judge = held?.confined && needsSandbox(settings) ? explained : toAsk
     const toPut = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
-    yield* toPut ? raise(requestId(id), toPut, answer) : answer(Reply.Approve({}))
+    yield* toPut ? requests.raise(requestId(id), toPut, answer) : answer(Reply.Approve({}))
   })
 
   const onHook = Effect.fnUntraced(function* (call: HookCall) {
     const bounds = boundsOf(host, cwd, settings)
     for (const approval of approvalsOf(call, host.home)) {
       if ((yield* concernOf(approval, bounds)) === undefined) continue
-      const id = `hook-${++hookRequests}`
-      const decided = yield* Deferred.make<Reply>()
       const request = { ...(yield* explained(approval, bounds)), subagent: call.session_id !== state.threadId }
-      yield* raise(id, request, (reply) => Deferred.succeed(decided, reply))
-      const refusal = refusalOf(yield* Effect.onInterrupt(decided, () => lapse(id)))
+      const refusal = refusalOf(yield* requests.ask(request))
       if (refusal !== undefined) return refusal
       approved.add(call.tool_use_id)
     }
   })
 
-  const lapse = (id: string) => {
-    const request = open.get(id)?.request
-    open.delete(id)
-    return turns.emit(request ? [events.finish(id, request, false)] : [])
-  }
-
   const afterTurn = Effect.fnUntraced(function* (end: Extract<RunEvent, { _tag: "Completed" }>) {
     if (end.failure?.kind === "login") yield* server.retire
     // A subagent can outlast the turn, and its request must be put again.
-    const late = [...open].filter(([, { request }]) => request.kind === "approval" && request.subagent)
-    const again = end.outcome === "cancelled" ? [] : late.map(([id, { request }]) => events.begin(id, request))
+    const isSubagents = (request: Request) => request.kind === "approval" && request.subagent === true
+    const again = end.outcome === "cancelled" ? [] : requests.raiseAgain(isSubagents)
     yield* turns.emit([end, ...again])
     yield* idle.open
   })
@@ -103,7 +86,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   })
 
   const onNotice = Effect.fnUntraced(function* (notice: ThreadNotice) {
-    if (notice.method === "serverRequest/resolved") return yield* lapse(requestId(notice.params.requestId))
+    if (notice.method === "serverRequest/resolved") return yield* requests.withdraw(requestId(notice.params.requestId))
     const wasAtRest = isAtRest()
     const [next, emitted] = translate(state, notice, server.quota())
     state = next
@@ -189,11 +172,9 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     if (older.length > 0) yield* endCommandsBut(threadId, older)
   }).pipe(exclusively, Effect.ignore)
 
-  const respond = (id: string, reply: Reply) =>
+  /** Codex does not wait on a question that came as a message, so its answer is steered in. */
+  const answerBySteering = (id: string, reply: Reply) =>
     turns.settle(id, reply, (request) => {
-      const asked = open.get(id)
-      open.delete(id)
-      if (asked) return asked.answer(reply)
       state = answered(state, id)
       return steer({ text: answerInWords(request, reply), literal: true })
     })
@@ -216,7 +197,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     run: (prompt, chosen = options.settings) => turns.run(send(prompt, chosen)),
     expect: loadAhead,
     unprompted: turns.unprompted,
-    respond,
+    respond: (id, reply) => Effect.suspend(() => (requests.has(id) ? requests.respond : answerBySteering)(id, reply)),
     steer,
     interrupt: Effect.asVoid(inBackground(stop)),
     reusable: (wanted) => {

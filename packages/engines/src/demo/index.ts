@@ -2,18 +2,19 @@ import { randomUUID } from "node:crypto"
 import {
   type DriverSession,
   defineEngine,
-  EngineError,
+  engineError,
   eventsOf,
   failureOf,
   type Host,
   Level,
+  makeOpenRequests,
   makeTurns,
-  type Reply,
+  Reply,
   type RunEvent,
   type SessionOptions,
   type Settings,
 } from "@untether/core"
-import { Effect, FiberHandle, Queue, Schema } from "effect"
+import { Effect, FiberHandle, Schema } from "effect"
 import { isDemoRepository } from "./repository.ts"
 import { DISCLAIMER, perform } from "./script.ts"
 
@@ -25,27 +26,25 @@ const open = Effect.fnUntraced(function* (host: Host, pause: number, options: Se
   const { cwd, resume } = options
   if (!(yield* isDemoRepository(cwd))) {
     const message = `The demo works only in its own scratch repository. Use another engine in \`${cwd}\`.`
-    return yield* new EngineError({ kind: "other", message })
+    return yield* engineError(message)
   }
   const sessionId = resume ?? randomUUID()
   const turns = yield* makeTurns("demo")
   const working = yield* FiberHandle.make()
-  let replies = yield* Queue.unbounded<Reply>()
+  const requests = makeOpenRequests("demo", turns)
 
   const emit = (event: RunEvent) => turns.emit([event])
   const paced = (event: RunEvent) => Effect.zipRight(emit(event), Effect.sleep(pause))
 
   const turn = Effect.fnUntraced(
     function* ({ level, askEdits }: Settings) {
-      // A new queue, so that a reply to a cancelled turn can never approve something in this one.
-      replies = yield* Queue.unbounded<Reply>()
       yield* emit(events.started({ sessionId }))
       const answer = yield* perform({
         host,
         bounds: { level, askEdits, cwd, guarded: host.guarded },
         begin: (id, detail) => paced(events.begin(id, detail)),
         show: (id, detail, ok) => paced(events.finish(id, detail, ok)),
-        ask: (request) => Effect.zipRight(emit(events.begin(randomUUID(), request)), replies.take),
+        ask: (request) => Effect.map(requests.ask(request), (reply) => reply ?? Reply.Deny({})),
       })
       return events.done({ answer: `${answer}\n\n_${DISCLAIMER}_` })
     },
@@ -56,7 +55,7 @@ const open = Effect.fnUntraced(function* (host: Host, pause: number, options: Se
   return {
     run: (_prompt, settings = options.settings) =>
       turns.run(FiberHandle.run(working, Effect.interruptible(turn(settings)))),
-    respond: (id, reply) => turns.settle(id, reply, () => replies.offer(reply)),
+    respond: requests.respond,
     interrupt: Effect.zipRight(FiberHandle.clear(working), emit(events.cancelled())),
     reusable: () => Effect.succeed(true),
   } satisfies DriverSession

@@ -4,7 +4,7 @@ import { mkdir, readdir, writeFile } from "node:fs/promises"
 import { devNull } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
-import { EngineError } from "@untether/core"
+import { type EngineError, engineError } from "@untether/core"
 import { Effect } from "effect"
 
 export const SOURCE = "median.mjs"
@@ -50,8 +50,7 @@ export const makeDemoRepository = (folder: string): Effect.Effect<void, EngineEr
   Effect.tryPromise({
     try: () => create(folder),
     catch: (error) =>
-      new EngineError({
-        kind: "other",
-        message: `The demo project could not be made in \`${folder}\` (${error}). It needs \`git\` and an empty folder.`,
-      }),
+      engineError(
+        `The demo project could not be made in \`${folder}\` (${error}). It needs \`git\` and an empty folder.`,
+      ),
   }).pipe(Effect.unlessEffect(isDemoRepository(folder)), Effect.asVoid)

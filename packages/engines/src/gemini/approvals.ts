@@ -1,7 +1,6 @@
 import { pathToFileURL } from "node:url"
-import { type Host, holdsPrivate, placesOf } from "@untether/core"
+import { engineError, type Host, holdsPrivate, placesOf } from "@untether/core"
 import { Effect, Schema } from "effect"
-import { refused } from "../acp/connection.ts"
 import type { Profile } from "../acp/profile.ts"
 import type { Requests } from "../acp/requests.ts"
 import { makeGate } from "../gate.ts"
@@ -44,7 +43,7 @@ export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
     warning: Effect.fnUntraced(function* (bounds) {
       if (greeted) return undefined
       if (!holdsPrivate(yield* placesOf(bounds))) return `${UNWATCHED} ${REMEDY} to have them checked.`
-      return yield* refused(`${UNWATCHED} This project holds the bot token. ${REMEDY}, or choose another project.`)
+      return yield* engineError(`${UNWATCHED} This project holds the bot token. ${REMEDY}, or choose another project.`)
     }),
   }
   const NODE_OPTIONS = `${host.env.NODE_OPTIONS ?? ""} --import=${preload}`.trim()

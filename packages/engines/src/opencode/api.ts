@@ -4,9 +4,8 @@ import { Agent, type IncomingMessage, request } from "node:http"
 import { createServer } from "node:net"
 import { json } from "node:stream/consumers"
 import * as NodeStream from "@effect/platform-node/NodeStream"
-import { EngineError, splitLines } from "@untether/core"
+import { decodeLines, EngineError, engineError, splitLines, unknownResponse } from "@untether/core"
 import { Chunk, Effect, identity, Option, Schema, Stream } from "effect"
-import { refused } from "../acp/connection.ts"
 import { ServerEvent } from "./schema.ts"
 
 export const LOOPBACK = "127.0.0.1"
@@ -21,8 +20,8 @@ const freePort = Effect.promise(async () => {
   return port
 })
 
-const asEvent = Schema.decodeOption(Schema.parseJson(ServerEvent))
-const eventIn = (line: string) => (line.startsWith("data:") ? asEvent(line.slice("data:".length)) : Option.none())
+const DATA = "data:"
+const dataIn = (line: string) => (line.startsWith(DATA) ? Option.some(line.slice(DATA.length)) : Option.none())
 
 /** A client for the HTTP API that `opencode acp` also serves. Its own agent keeps the password away from any proxy. */
 export const makeApi = Effect.gen(function* () {
@@ -41,15 +40,14 @@ export const makeApi = Effect.gen(function* () {
       const outgoing = request({ host: LOOPBACK, port, path, method, headers, agent, auth: `${USER}:${password}` })
       outgoing.on("response", (response) => resume(Effect.succeed(response)))
       outgoing.on("error", ({ message }) =>
-        resume(refused(`OpenCode did not answer on its port (${message}). Send your message again.`)),
+        resume(engineError(`OpenCode did not answer on its port (${message}). Send your message again.`)),
       )
       outgoing.end(JSON.stringify(body))
       return Effect.sync(() => void outgoing.destroy())
     })
 
   const get = Effect.fnUntraced(function* <A, I>(route: string, directory: string, schema: Schema.Schema<A, I>) {
-    const unknownForm = () =>
-      refused(`OpenCode answered ${route} in a form that untether does not know. Update both, then try again.`)
+    const unknownForm = () => unknownResponse("OpenCode", route)
     const response = yield* send(route, directory)
     const body = yield* Effect.tryPromise({ try: () => json(response), catch: unknownForm })
     if (response.statusCode === 200) return yield* Effect.mapError(Schema.decodeUnknown(schema)(body), unknownForm)
@@ -68,8 +66,12 @@ export const makeApi = Effect.gen(function* () {
       Effect.ignoreLogged(Effect.map(send(route, directory, body), (response) => response.resume())),
     /** Succeeds once subscribed. The stream ends when the connection does. */
     subscribe: Effect.map(send("/global/event"), (response) =>
-      splitLines(NodeStream.fromReadable<unknown, Buffer>(() => response, identity)).pipe(
-        Stream.mapChunks(Chunk.filterMap(eventIn)),
+      splitLines(
+        NodeStream.fromReadable<unknown, Buffer>(() => response, identity),
+        "OpenCode",
+      ).pipe(
+        Stream.mapChunks(Chunk.filterMap(dataIn)),
+        decodeLines(ServerEvent, "OpenCode"),
         Stream.orElse(() => Stream.empty),
       ),
     ),

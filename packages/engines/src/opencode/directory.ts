@@ -1,6 +1,12 @@
-import { type EngineCommand, type Model, realLocation, type StoredSession, withoutBriefing } from "@untether/core"
+import {
+  type EngineCommand,
+  engineError,
+  type Model,
+  realLocation,
+  type StoredSession,
+  withoutBriefing,
+} from "@untether/core"
 import { Effect, Schema } from "effect"
-import { refused } from "../acp/connection.ts"
 import { listSessions, sessionGone } from "../acp/stored.ts"
 import type { Api } from "./api.ts"
 import { MARKER } from "./plugin.ts"
@@ -14,7 +20,7 @@ const UNTITLED = /^New session - \d{4}-/
 const workingAgents = Effect.fnUntraced(function* (api: Api, cwd: string) {
   const agents = yield* api.get("/agent", cwd, Agents)
   if (!agents.every((agent) => agent.permission.some(({ permission }) => permission === MARKER)))
-    return yield* refused(
+    return yield* engineError(
       "OpenCode did not load the plugin that makes it ask before acting. Unset `OPENCODE_PURE` or update OpenCode, then try again.",
     )
   return agents.flatMap(({ name, mode, hidden }) => (mode === "subagent" || hidden || name === "plan" ? [] : [name]))
@@ -59,7 +65,7 @@ export const checkResumable = Effect.fnUntraced(function* (api: Api, cwd: string
     error.kind === "session-gone" ? sessionGone(TITLE, sessionId) : error,
   )
   if ((yield* realLocation(directory)) !== (yield* realLocation(cwd)))
-    return yield* refused(
+    return yield* engineError(
       `That OpenCode session works in \`${directory}\`. Continue it from that project, or send \`/new\`.`,
     )
 })

@@ -74,7 +74,7 @@ const Payload = Schema.Union(
     }),
   ),
   event(["permission.replied", "question.replied", "question.rejected"], about({ requestID: Schema.String })),
-  event(["session.created", "session.updated"], about({ info: Schema.Struct({ parentID: Schema.String }) })),
+  event(["session.created", "session.updated"], about({ info: Schema.Struct({ parentID: Text }) })),
   event(["session.status"], about({ status: Schema.Struct({ type: Schema.String, message: Text }) })),
   event(["message.updated"], about({ info: Schema.Struct({ id: Schema.String, summary: Schema.Literal(true) }) })),
   event(
@@ -85,7 +85,7 @@ const Payload = Schema.Union(
   ),
 )
 
-/** The events that we use, in the forms that we use: a session only if it is a subagent's, a message if it is a summary. */
+/** The events that we use, in the forms that we use: a message only if it is a summary. */
 export const ServerEvent = Schema.Struct({ directory: Schema.String, payload: Payload })
 export type ServerEvent = typeof ServerEvent.Type
 

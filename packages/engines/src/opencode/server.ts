@@ -1,8 +1,8 @@
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { capture, consume, type EngineError, type Host } from "@untether/core"
+import { capture, consume, type EngineError, engineError, type Host } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
-import { type Connection, connect, refused } from "../acp/connection.ts"
+import { type Connection, connect } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
 import { installModule } from "../install.ts"
 import { versionIn } from "../output.ts"
@@ -29,7 +29,7 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   const { stdout } = yield* capture(host, { command: "opencode", args: ["--version"], cwd: host.home })
   const version = versionIn(stdout)
   if (version && Number.parseInt(version, 10) > 1)
-    return yield* refused(
+    return yield* engineError(
       `OpenCode ${version} is not supported: 2.x handles permissions differently, so it could act without asking. Install 1.x with \`${INSTALL}\`.`,
     )
   return version
@@ -45,7 +45,7 @@ const InlineConfig = Schema.parseJson(
 const environment = Effect.fnUntraced(function* (host: Host, { password }: Api, gate: string) {
   const { env } = host
   const given = yield* Effect.mapError(Schema.decode(InlineConfig)(env.OPENCODE_CONFIG_CONTENT || "{}"), () =>
-    refused("`OPENCODE_CONFIG_CONTENT` is not a plain JSON object. Correct or unset it, then restart untether."),
+    engineError("`OPENCODE_CONFIG_CONTENT` is not a plain JSON object. Correct or unset it, then restart untether."),
   )
   // Ours comes last, so it sees a call as the user's own plugins have left it.
   const ours = pathToFileURL(yield* installModule(configFolder(host), PLUGIN)).href

@@ -30,8 +30,8 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
     let notices = 0
 
     const onEvent = ({ directory, payload: { type, properties } }: ServerEvent): Effect.Effect<void> => {
-      if ((type === "session.created" || type === "session.updated") && family.has(properties.info.parentID))
-        family.add(properties.sessionID)
+      const parent = type === "session.created" || type === "session.updated" ? properties.info.parentID : undefined
+      if (parent !== undefined && family.has(parent)) family.add(properties.sessionID)
       if (!family.has(properties.sessionID)) return Effect.void
       switch (type) {
         case "permission.asked":

@@ -1,4 +1,4 @@
-import { EngineError, type Model, type Settings } from "@untether/core"
+import { engineError, type Model, type Settings } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { flagValue, type Options } from "./options.ts"
 import type { Rpc } from "./rpc.ts"
@@ -38,7 +38,7 @@ export const findModel = (models: ReadonlyArray<PiModel>, name: string, provider
 }
 
 const unknown = (what: string, name: string) =>
-  new EngineError({ kind: "other", message: `Pi has no ${what} \`${name}\`. Choose another with \`/${what}\`.` })
+  engineError(`Pi has no ${what} \`${name}\`. Choose another with \`/${what}\`.`)
 
 /** Keeps a process on the chosen model and thinking level, and takes it back to the user's defaults when none is. */
 export const makeTuner = (rpc: Rpc, options: Options, hello: Hello, opened: typeof SessionState.Type) => {

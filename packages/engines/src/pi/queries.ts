@@ -1,4 +1,4 @@
-import { capture, EngineError, type Host, type Inspection, unexpectedExit } from "@untether/core"
+import { capture, type EngineError, engineError, type Host, type Inspection, unexpectedExit } from "@untether/core"
 import { Effect } from "effect"
 import { CANCELLED, isDialog } from "./dialogs.ts"
 import { describeModel } from "./models.ts"
@@ -19,7 +19,7 @@ export const usableVersion = Effect.fnUntraced(function* (host: Host) {
   if (!version) return yield* unexpectedExit("Pi", ending)
   if (version.localeCompare(OLDEST, "en", { numeric: true }) >= 0) return version
   const message = `Pi ${version} is too old: untether needs ${OLDEST} or later. Under Node 22.19 or later, run \`${INSTALL}@latest\`.`
-  return yield* new EngineError({ kind: "other", message })
+  return yield* engineError(message)
 })
 
 /** The models that Pi has credentials for. */

@@ -117,4 +117,4 @@ export const Models = Schema.Struct({ models: Schema.Array(PiModel) })
 export const Commands = Schema.Struct({
   commands: Schema.Array(Schema.Struct({ name: Schema.String, description: text })),
 })
-export const Switched = Schema.Struct({ cancelled: Schema.Literal(false) })
+export const Switched = Schema.Struct({ cancelled: Schema.Boolean })

@@ -1,26 +1,26 @@
 import {
   boundsOf,
   type DriverSession,
-  EngineError,
+  engineError,
   fingerprint,
   type Host,
+  makeOpenRequests,
   makeTurns,
   type Prompt,
-  type Reply,
   realLocation,
   type SessionOptions,
   type Settings,
 } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { installModule } from "../install.ts"
-import { type Answer, type Asked, CANCELLED, consider, isDialog } from "./dialogs.ts"
+import { type Answer, CANCELLED, consider, isDialog } from "./dialogs.ts"
 import { EXTENSION, MARK } from "./extension.ts"
 import { agentDir } from "./files.ts"
 import { makeTuner, nameOf } from "./models.ts"
 import type { Options } from "./options.ts"
 import { belongsTo, connect, sessionGone } from "./rpc.ts"
 import { Commands, Hello, type PiEvent, SessionState, Switched, type UiRequest } from "./schema.ts"
-import { events, type Identity, prompted, type Turn, translate } from "./translate.ts"
+import { type Identity, prompted, type Turn, translate } from "./translate.ts"
 
 /** To Pi, a typed `/compact` is plain text. What follows it says what to keep. */
 const compaction = ({ text, literal }: Prompt) => {
@@ -51,7 +51,6 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
 
   const turns = yield* makeTurns("pi")
   const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  const open = new Map<string, Asked>()
   let settings = session.settings
   let hello: Hello | undefined
   /** Absent while a session is loading. */
@@ -62,6 +61,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   let written = ""
   /** It picked its model by the logins that it found at its start. */
   let signedOut = false
+  const requests = makeOpenRequests("pi", turns, () => turn?.cancelled === true)
 
   const answer = (id: string, fields: Answer) => child.send({ type: "extension_ui_response", id, ...fields })
   // Text still queued would otherwise go into the history, unanswered.
@@ -72,14 +72,9 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     const bounds = boundsOf(host, cwd, settings)
     const outcome = identity && !turn?.cancelled ? yield* consider(dialog, settings, place, bounds) : CANCELLED
     if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
-    open.set(dialog.id, outcome)
-    yield* turns.emit([events.begin(dialog.id, outcome.request)])
-  })
-
-  const dismissDialogs = Effect.suspend(() => {
-    const ids = [...open.keys()]
-    open.clear()
-    return Effect.forEach(ids, (id) => answer(id, CANCELLED))
+    yield* requests.raise(dialog.id, outcome.request, (reply) =>
+      answer(dialog.id, reply ? outcome.answer(reply) : CANCELLED),
+    )
   })
 
   const onEvent = Effect.fnUntraced(function* (event: PiEvent) {
@@ -95,7 +90,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     const last = emitted.at(-1)
     if (last?._tag === "Completed") {
       signedOut = last.failure?.kind === "login"
-      written = yield* Effect.zipRight(dismissDialogs, fingerprint(file))
+      written = yield* Effect.zipRight(requests.cancelAll, fingerprint(file))
     }
     yield* turns.emit(emitted)
   })
@@ -105,8 +100,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
 
   const takeStock = Effect.fnUntraced(function* (hasHistory: boolean) {
     const state = yield* rpc.request("get_state", {}, SessionState)
-    if (!hello)
-      return yield* new EngineError({ kind: "other", message: "Pi did not load the approval extension. Update Pi." })
+    if (!hello) return yield* engineError("Pi did not load the approval extension. Update Pi.")
     // Given a file that is missing, Pi opens an empty session. Given another directory's, it works there.
     if (hasHistory && state.messageCount === 0) return yield* sessionGone()
     if (resume && (yield* realLocation(hello.cwd)) !== (yield* realLocation(cwd))) return yield* belongsTo(hello.cwd)
@@ -124,7 +118,9 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     if ((yield* fingerprint(file)) === written) return
     hello = identity = undefined
     yield* install
-    yield* rpc.request("switch_session", { sessionPath: file[0] }, Switched)
+    const { cancelled } = yield* rpc.request("switch_session", { sessionPath: file[0] }, Switched)
+    if (cancelled)
+      return yield* engineError("One of Pi's extensions kept it from reloading the session. Send your message again.")
     loaded = yield* takeStock(true)
   })
 
@@ -158,20 +154,13 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     yield* onceSent
     if (!turn) return
     turn = { ...turn, cancelled: true }
-    yield* Effect.zipRight(abort, dismissDialogs)
+    yield* Effect.zipRight(abort, requests.cancelAll)
   })
-
-  const respond = (id: string, reply: Reply) =>
-    turns.settle(id, reply, () => {
-      const fields = open.get(id)?.answer(reply)
-      open.delete(id)
-      return answer(id, fields ?? CANCELLED)
-    })
 
   return {
     run: (prompt, chosen = session.settings) => turns.run(send(prompt, chosen)),
     unprompted: turns.unprompted,
-    respond,
+    respond: requests.respond,
     steer,
     interrupt,
     reusable: () => Effect.map(child.running, (running) => running && !signedOut && identity !== undefined),
