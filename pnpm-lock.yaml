@@ -269,6 +269,9 @@ importers:
       '@untether/chat':
         specifier: '*'
         version: link:../chat
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
 
   packages/machine:
     dependencies:

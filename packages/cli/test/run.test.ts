@@ -4,7 +4,7 @@ import { expect, it } from "@effect/vitest"
 import { lawful, makeRunner } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { Effect, Stream } from "effect"
-import { planThenAct } from "../src/run/plan-auto.ts"
+import { runWithPermissions } from "../src/run/plan-auto.ts"
 import { makeWorld, SAMPLE } from "./world.ts"
 
 const worldWith = (...lines: Array<string>) =>
@@ -83,7 +83,9 @@ it.scopedLive("plan-auto goes on at full, as one run, where the answer is the pl
     const { engine, turns } = scriptedEngine("plain", { capabilities: { plans: false } })
     const runner = yield* makeRunner(engine)
     const play = (prompt: string) =>
-      Effect.map(Stream.runCollect(lawful("plain", planThenAct(runner, { prompt }))), (events) => [...events])
+      Effect.map(Stream.runCollect(lawful("plain", runWithPermissions(runner, { prompt }, "plan-auto"))), (events) => [
+        ...events,
+      ])
     expect(yield* play('[[usage: {"costUsd":1} ]] [[say: do it]]')).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ detail: { kind: "plan", text: "do it" } }),

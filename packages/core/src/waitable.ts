@@ -15,6 +15,12 @@ export class Waitable<A> {
     this.touch()
   }
 
+  readonly get: Effect.Effect<A> = Effect.sync(() => this.current)
+
+  update(change: (value: A) => A): Effect.Effect<void> {
+    return Effect.sync(() => this.set(change(this.current)))
+  }
+
   /** Makes the waiters look again, after a change in place. */
   touch(): void {
     for (const look of this.waiters) look()

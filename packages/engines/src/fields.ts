@@ -13,6 +13,10 @@ export const setting = Schema.optional(Schema.Trim.pipe(Schema.nonEmptyString({ 
 
 export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
 
+/** A message that is told from others by its `type`. */
+export const typed = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
+  Schema.Struct({ type: Schema.Literal(type), ...fields })
+
 /** Decodes a value that may be of another shape, which then gives nothing. */
 export const lenient = <A, I>(schema: Schema.Schema<A, I>) => {
   const decode = Schema.decodeUnknownOption(schema)

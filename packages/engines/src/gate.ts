@@ -1,9 +1,8 @@
 import { randomBytes, timingSafeEqual } from "node:crypto"
-import { once } from "node:events"
 import { createServer, type Socket } from "node:net"
 import { Effect, FiberSet, Schema, type Scope } from "effect"
+import { LOOPBACK, listenOnLoopback } from "./loopback.ts"
 
-const LOOPBACK = "127.0.0.1"
 const LARGEST_CALL = 2 ** 25
 const UNREADABLE = "untether could not read this call, so it was not run."
 
@@ -66,10 +65,6 @@ export const makeGate = Effect.fnUntraced(function* <A, I>(
     const serving = run(serve(socket))
     socket.on("error", () => {}).once("close", () => serving.unsafeInterruptAsFork(serving.id()))
   })
-  yield* Effect.acquireRelease(
-    Effect.promise(() => once(server.listen(0, LOOPBACK), "listening")),
-    () => Effect.sync(() => server.close()),
-  )
-  const { port } = Schema.decodeUnknownSync(Schema.Struct({ port: Schema.Number }))(server.address())
+  const port = yield* Effect.acquireRelease(listenOnLoopback(server), () => Effect.sync(() => server.close()))
   return `${port}:${secret}`
 })

@@ -1,5 +1,4 @@
 import type { Address, Attachment, Button, RichText } from "@untether/chat"
-import { Deferred, Effect, Exit, FiberId } from "effect"
 
 export interface ChatFile {
   readonly id: string
@@ -59,26 +58,4 @@ export const capped = (messages: ReadonlyArray<ChatMessage>, cap: HistoryCap): R
     return count > 1 && (count > cap.messages || bytes > cap.fileBytes)
   })
   return messages.slice(lastDropped + 1)
-}
-
-/** A value that can be waited on. Unlike a `SubscriptionRef`, it queues nothing for a slow reader. */
-export const makeCell = <State>(initial: State) => {
-  let state = initial
-  let changed = Deferred.unsafeMake<void>(FiberId.none)
-  const until = <A>(pick: (state: State) => A | undefined | false): Effect.Effect<A> =>
-    Effect.suspend(() => {
-      const found = pick(state)
-      return found === undefined || found === false ? Effect.zipRight(changed, until(pick)) : Effect.succeed(found)
-    })
-  return {
-    get: Effect.sync(() => state),
-    update: (change: (state: State) => State) =>
-      Effect.sync(() => {
-        const waiting = changed
-        state = change(state)
-        changed = Deferred.unsafeMake(FiberId.none)
-        Deferred.unsafeDone(waiting, Exit.void)
-      }),
-    until,
-  }
 }

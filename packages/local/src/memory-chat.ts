@@ -21,7 +21,8 @@ export const makeMemoryChat = (options: MemoryChatOptions = {}) =>
   Effect.sync(() => {
     const { name = "untether_bot", privateTopics = true, admins = [], history = HISTORY } = options
     const room = makeRoom(history)
-    const { get: state, until } = room.state
+    const state = room.state.get
+    const until = <A>(pick: (state: ChatState) => A | undefined | false) => room.state.until(pick)
     return {
       transport: botSide(room, { name, privateTopics, admins }),
       ...personSide(room),
@@ -36,8 +37,12 @@ export const makeMemoryChat = (options: MemoryChatOptions = {}) =>
 
       /** Waits until `pick` gives something other than `undefined` or `false`. */
       until,
-      /** Waits for a state other than this one. */
-      changedFrom: (seen: ChatState | undefined) => until((now) => now !== seen && now),
+      /** Waits for a state other than this one, and gives the newest. */
+      changedFrom: (seen: ChatState | undefined) =>
+        Effect.zipRight(
+          until((now) => now !== seen),
+          state,
+        ),
       /** Waits for a message of the bot's that matches, there already or not, and gives the newest. */
       waitFor: (wanted: string | RegExp | ((message: ChatMessage) => boolean)) =>
         until(({ messages }) =>

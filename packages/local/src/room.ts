@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto"
 import { type Batch, type Incoming, Refused } from "@untether/chat"
+import { Waitable } from "@untether/core"
 import { Clock, Effect } from "effect"
-import { type ChatMessage, capped, emptyChat, type HistoryCap, makeCell, type Topic } from "./chat-state.ts"
+import { type ChatMessage, capped, emptyChat, type HistoryCap, type Topic } from "./chat-state.ts"
 
 const BATCH_SIZE = 100
 
@@ -9,8 +10,8 @@ type Draft = Omit<ChatMessage, "id" | "sentAt" | "edits">
 
 /** What the bot's side and the person's side of a chat in memory share. */
 export const makeRoom = (cap: HistoryCap) => {
-  const state = makeCell(emptyChat)
-  const unconfirmed = makeCell<Batch["updates"]>([])
+  const state = new Waitable(emptyChat)
+  const unconfirmed = new Waitable<Batch["updates"]>([])
   // The bridge stores ids, so those of the next process must differ.
   const prefix = randomBytes(5).toString("hex")
   let count = 0

@@ -1,15 +1,14 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import type { Terminal } from "@effect/platform/Terminal"
-import { afterPlan } from "@untether/bridge"
 import { cleanText } from "@untether/chat"
-import { eventsOf, lawful, Reply, type Request, type RunEvent, type RunRequest } from "@untether/core"
+import { afterPlan, eventsOf, lawful, Reply, type Request, type RunEvent, type RunRequest } from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"
 import { argument, flag, leaf, option } from "../command.ts"
 import { INTERRUPTED, quit, USAGE } from "../exit.ts"
 import { startLogging } from "../logging.ts"
 import { planRun } from "../run/plan.ts"
-import { planThenAct } from "../run/plan-auto.ts"
+import { runWithPermissions } from "../run/plan-auto.ts"
 import { askInTerminal, denyUnasked } from "../run/requests.ts"
 import { closingLine, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
@@ -63,11 +62,12 @@ const run = Effect.fnUntraced(function* ({
   })
 
   const request: RunRequest = {
-    ...{ ...settings, prompt, resume, level: permissions === "plan-auto" ? "plan" : permissions },
+    ...settings,
+    prompt,
+    resume,
     onRequest: (request) => Effect.provide(alone(decide(request)), services),
   }
-  const events =
-    permissions === "plan-auto" && !runner.capabilities.plans ? planThenAct(runner, request) : runner.run(request)
+  const events = runWithPermissions(runner, request, permissions)
   const untilCancelled = Stream.concat(
     Stream.interruptWhenDeferred(events, cancelled),
     Stream.succeed(eventsOf(engine.id).cancelled()),

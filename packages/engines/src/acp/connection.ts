@@ -13,6 +13,7 @@ import {
   skippedLines,
 } from "@untether/core"
 import { Effect, Metric, Option, Schema, type Scope } from "effect"
+import { lenient } from "../fields.ts"
 import { Initialized, Notification, PermissionRequest, type Update } from "./schema.ts"
 
 export interface Listener {
@@ -33,16 +34,14 @@ const PROTOCOL_VERSION = 1
 const AUTH_REQUIRED = -32000
 const EARLY_UPDATES_KEPT = 16
 
-const detailsOf = Schema.decodeUnknownOption(Schema.Struct({ details: Schema.String }))
-const providerError = Schema.decodeUnknownOption(
-  Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })),
-)
+const detailsOf = lenient(Schema.Struct({ details: Schema.String }))
+const providerError = lenient(Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })))
 
 /** An agent's error without its wrapping. Some agents give the provider's HTTP status as the code. */
 export const explain = (error: RpcRefusal | EngineError): EngineError => {
   if (error._tag === "EngineError") return error
-  const said = Option.getOrUndefined(detailsOf(error.data))?.details ?? error.message.replace(/^Internal error: /, "")
-  const message = Option.getOrUndefined(providerError(said))?.error.message ?? said
+  const said = detailsOf(error.data)?.details ?? error.message.replace(/^Internal error: /, "")
+  const message = providerError(said)?.error.message ?? said
   const { kind } = failure(`${error.code} ${said}`)
   return new EngineError({ kind: error.code === AUTH_REQUIRED && kind === "other" ? "login" : kind, message })
 }

@@ -9,9 +9,9 @@ import {
   searchRoot,
   toAsk,
 } from "@untether/core"
-import { Effect, Option, Schema } from "effect"
+import { Effect, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
-import { maybe } from "../fields.ts"
+import { lenient, maybe } from "../fields.ts"
 import { EDITING_TOOLS, pathOf, type ToolCall, textField } from "../stream-json/tools.ts"
 import { modeFor } from "./launch.ts"
 import type { ToolRequest } from "./schema.ts"
@@ -43,7 +43,7 @@ const isUsersOwn = (asked: ToolRequest) =>
   asked.requires_user_interaction === true ||
   (asked.decision_reason_type === "hook" && asked.decision_reason !== OUR_REASON)
 
-const decodeQuestions = Schema.decodeUnknownOption(
+const decodeQuestions = lenient(
   Schema.Array(
     Schema.Struct({
       question: Schema.String,
@@ -68,7 +68,7 @@ export const requestOf = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Request | undefined> {
   const { tool_name: name, input, blocked_path, decision_reason, decision_reason_type, agent_id } = call
   if (name === "ExitPlanMode") return { kind: "plan", text: textField(input, "plan") ?? "" }
-  const asked = name === "AskUserQuestion" ? Option.getOrUndefined(decodeQuestions(input.questions)) : undefined
+  const asked = name === "AskUserQuestion" ? decodeQuestions(input.questions) : undefined
   if (asked) {
     const questions = asked.map(({ question, options, multiSelect }) => ({
       text: question,

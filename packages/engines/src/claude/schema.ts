@@ -1,12 +1,9 @@
 import { Schema } from "effect"
-import { keyed, maybe } from "../fields.ts"
+import { keyed, maybe, typed } from "../fields.ts"
 import { Assistant, Tokens, ToolInput, User } from "../stream-json/messages.ts"
 
-const message = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
-  Schema.Struct({ type: Schema.Literal(type), ...fields })
-
 const system = <const Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
-  message("system", { subtype: Schema.Literal(subtype), ...fields })
+  typed("system", { subtype: Schema.Literal(subtype), ...fields })
 
 const System = Schema.Union(
   system("init", { session_id: Schema.String, model: maybe(Schema.String), permissionMode: maybe(Schema.String) }),
@@ -25,7 +22,7 @@ const System = Schema.Union(
 )
 export type System = typeof System.Type
 
-const Result = message("result", {
+const Result = typed("result", {
   is_error: Schema.Boolean,
   result: maybe(Schema.String),
   errors: maybe(Schema.Array(Schema.String)),
@@ -59,8 +56,8 @@ const Event = Schema.Union(
   User,
   System,
   Result,
-  message("command_lifecycle", { command_uuid: Schema.String, state: Schema.String, session_id: maybe(Schema.String) }),
-  message("rate_limit_event", { rate_limit_info: RateLimit }),
+  typed("command_lifecycle", { command_uuid: Schema.String, state: Schema.String, session_id: maybe(Schema.String) }),
+  typed("rate_limit_event", { rate_limit_info: RateLimit }),
 )
 export type Event = typeof Event.Type
 
@@ -94,10 +91,10 @@ export const PermissionRules = Schema.Struct({
 })
 
 /** Its body is decoded later, because even one that we cannot read needs an answer. */
-const ControlRequest = message("control_request", { request_id: Schema.String, request: Schema.Unknown })
+const ControlRequest = typed("control_request", { request_id: Schema.String, request: Schema.Unknown })
 export type ControlRequest = typeof ControlRequest.Type
 
-const ControlResponse = message("control_response", {
+const ControlResponse = typed("control_response", {
   response: Schema.Struct({
     request_id: Schema.String,
     response: Schema.optional(Schema.Unknown),
@@ -109,6 +106,6 @@ export const Output = Schema.Union(
   Event,
   ControlRequest,
   ControlResponse,
-  message("control_cancel_request", { request_id: Schema.String }),
+  typed("control_cancel_request", { request_id: Schema.String }),
 )
 export type Output = typeof Output.Type

@@ -12,7 +12,7 @@ import {
   realLocation,
 } from "@untether/core"
 import { Effect, Either } from "effect"
-import { installModule } from "../install.ts"
+import { installFile } from "../install.ts"
 import { codexHome } from "./config.ts"
 import type { Config, Table } from "./schema.ts"
 
@@ -56,7 +56,7 @@ const hidingPlaceholders = Effect.fnUntraced(
   function* ({ absent }: Confinement, bounds: HostBounds) {
     const theirs = yield* excludesFileOf(bounds)
     const own = yield* Effect.promise(() => readFile(theirs, "utf8").catch(() => ""))
-    const file = yield* installModule(codexHome(bounds), [own, ...absent, ""].join("\n"))
+    const file = yield* installFile(codexHome(bounds), [own, ...absent, ""].join("\n"), ".gitignore")
     const variables = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: file }
     return Object.fromEntries(
       Object.entries(variables).map(([name, value]) => [`shell_environment_policy.set.${name}`, value]),

@@ -15,7 +15,7 @@ import {
   toAsk,
 } from "@untether/core"
 import { Effect, Fiber, FiberSet } from "effect"
-import { refusalOf } from "../refusal.ts"
+import { denialOf } from "../denial.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
 import { guardOf } from "./guard.ts"
 import { approvalsOf } from "./hook.ts"
@@ -64,7 +64,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     for (const approval of approvalsOf(call, host.home)) {
       if ((yield* concernOf(approval, bounds)) === undefined) continue
       const request = { ...(yield* explained(approval, bounds)), subagent: call.session_id !== state.threadId }
-      const refusal = refusalOf(yield* requests.ask(request))
+      const refusal = denialOf(yield* requests.ask(request))
       if (refusal !== undefined) return refusal
       approved.add(call.tool_use_id)
     }

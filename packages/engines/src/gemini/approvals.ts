@@ -3,9 +3,9 @@ import { engineError, type Host, holdsPrivate, placesOf } from "@untether/core"
 import { Effect, Schema } from "effect"
 import type { Profile } from "../acp/profile.ts"
 import type { Requests } from "../acp/requests.ts"
+import { denialMessage } from "../denial.ts"
 import { makeGate } from "../gate.ts"
-import { installModule } from "../install.ts"
-import { declined } from "../refusal.ts"
+import { installFile } from "../install.ts"
 import { approvalOfCall, Call, isAllowedByUser } from "./calls.ts"
 import { GATE_VARIABLE, PRELOAD } from "./preload.ts"
 import { geminiFolder } from "./sessions.ts"
@@ -27,14 +27,14 @@ export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
     if (!approval) return undefined
     const decided = requests && (yield* requests.decide(approval, isAllowedByUser(call)))
     // A reason for the denial goes to Gemini as the next prompt.
-    return decided?.reply?._tag === "Approve" ? undefined : declined(undefined)
+    return decided?.reply?._tag === "Approve" ? undefined : denialMessage()
   })
   const gate = yield* makeGate(Hook, (hook) => {
     if (hook.type === "call") return onCall(hook)
     greeted = true
     return Effect.succeed(undefined)
   })
-  const preload = pathToFileURL(yield* installModule(geminiFolder(host), PRELOAD)).href
+  const preload = pathToFileURL(yield* installFile(geminiFolder(host), PRELOAD, ".mjs")).href
 
   const profile: Pick<Profile, "attach" | "warning"> = {
     attach: (given) => {

@@ -6,18 +6,18 @@ import { json } from "node:stream/consumers"
 import * as NodeStream from "@effect/platform-node/NodeStream"
 import { decodeLines, EngineError, engineError, splitLines, unknownResponse } from "@untether/core"
 import { Chunk, Effect, identity, Option, Schema, Stream } from "effect"
+import { LOOPBACK, listenOnLoopback } from "../loopback.ts"
 import { ServerEvent } from "./schema.ts"
 
-export const LOOPBACK = "127.0.0.1"
 export const USER = "opencode"
 
 /** OpenCode does not say which port it took, so we choose one. */
-const freePort = Effect.promise(async () => {
-  const server = createServer().listen(0, LOOPBACK)
-  await once(server, "listening")
-  const { port } = Schema.decodeUnknownSync(Schema.Struct({ port: Schema.Number }))(server.address())
-  await once(server.close(), "close")
-  return port
+const freePort = Effect.suspend(() => {
+  const server = createServer()
+  return Effect.zipLeft(
+    listenOnLoopback(server),
+    Effect.promise(() => once(server.close(), "close")),
+  )
 })
 
 const DATA = "data:"

@@ -1,7 +1,7 @@
 import { type Approval, concernOf, type Reply } from "@untether/core"
 import { Effect } from "effect"
 import type { Answer, Requests } from "../acp/requests.ts"
-import { refusalOf } from "../refusal.ts"
+import { denialOf } from "../denial.ts"
 import { approvalOfAttachments, approvalOfCall, approvalOfInput, approvalOfRequest, diffOfCall } from "./calls.ts"
 import { type Ruling, rulingOn, rulingOnCommand, strictest, withHome } from "./rules.ts"
 import type { Hook, HookCall, PermissionAsked, Rule } from "./schema.ts"
@@ -53,7 +53,7 @@ export const makeApprovals = (
     if (ruling === "deny") return DENIED_BY_RULE
     const { reply, asked } = yield* requests.decide(complete(approval, sessionID, ruling), ruling === "allow")
     record(call, approval, reply, asked)
-    return refusalOf(reply)
+    return denialOf(reply)
   })
 
   const onCall = Effect.fnUntraced(function* (hook: HookCall) {

@@ -1,5 +1,6 @@
 import { parseScript } from "@untether/core"
 import { Effect } from "effect"
+import { matchesWildcard } from "../wildcard.ts"
 import type { Rule } from "./schema.ts"
 
 /** What the user's own rules say of a call. With none, the level decides. */
@@ -7,15 +8,8 @@ export type Ruling = Rule["action"] | undefined
 
 const slashed = (text: string) => text.replaceAll("\\", "/")
 
-/** OpenCode's wildcards. A closing ` *` also matches no arguments. */
-const matches = (text: string, wildcard: string) => {
-  const source = slashed(wildcard)
-    .replace(/[.+^${}()|[\]]/g, "\\$&")
-    .replaceAll("?", ".")
-    .replace(/\*+/g, ".*")
-    .replace(/ \.\*$/, "( .*)?")
-  return new RegExp(`^${source}$`, "s").test(slashed(text))
-}
+/** OpenCode takes a backslash for a slash, and `?` for any one character. */
+const matches = (text: string, pattern: string) => matchesWildcard(slashed(pattern), slashed(text), "?")
 
 /** An allow rule for all tools, all commands or any edit would do away with the levels, so it counts for nothing. */
 const isBlanket = ({ name, pattern }: Rule, permission: string) =>

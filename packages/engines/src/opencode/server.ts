@@ -4,9 +4,10 @@ import { capture, consume, type EngineError, engineError, type Host } from "@unt
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
-import { installModule } from "../install.ts"
+import { installFile } from "../install.ts"
+import { LOOPBACK } from "../loopback.ts"
 import { versionIn } from "../output.ts"
-import { type Api, LOOPBACK, makeApi, USER } from "./api.ts"
+import { type Api, makeApi, USER } from "./api.ts"
 import { type Hooks, makeHooks } from "./hooks.ts"
 import { PLUGIN } from "./plugin.ts"
 import type { ServerEvent } from "./schema.ts"
@@ -48,7 +49,7 @@ const environment = Effect.fnUntraced(function* (host: Host, { password }: Api, 
     engineError("`OPENCODE_CONFIG_CONTENT` is not a plain JSON object. Correct or unset it, then restart untether."),
   )
   // Ours comes last, so it sees a call as the user's own plugins have left it.
-  const ours = pathToFileURL(yield* installModule(configFolder(host), PLUGIN)).href
+  const ours = pathToFileURL(yield* installFile(configFolder(host), PLUGIN, ".mjs")).href
   const plugin = [...(given.plugin ?? []), [ours, { gate }]]
   // OpenCode's ACP side is itself a client of the port.
   const direct = [env.no_proxy ?? env.NO_PROXY, LOOPBACK].filter(Boolean).join()

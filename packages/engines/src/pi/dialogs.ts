@@ -1,6 +1,7 @@
 import { type Bounds, type Reply, type Request, type Settings, toAsk } from "@untether/core"
-import { Effect, Option, Schema } from "effect"
-import { declined } from "../refusal.ts"
+import { Effect } from "effect"
+import { denialMessage, denialOf } from "../denial.ts"
+import { lenient } from "../fields.ts"
 import { MARK } from "./extension.ts"
 import { briefing, PLANNING } from "./levels.ts"
 import type { Place } from "./paths.ts"
@@ -33,7 +34,7 @@ const foreign = ({ method, title, message, options = [] }: UiRequest): Asked => 
   }
 }
 
-const decodeCall = Schema.decodeOption(Call)
+const decodeCall = lenient(Call)
 
 /** Answers a dialog at once where the settings decide it, and otherwise says what to ask. */
 export const consider = Effect.fnUntraced(function* (
@@ -43,7 +44,7 @@ export const consider = Effect.fnUntraced(function* (
   bounds: Bounds,
 ): Effect.fn.Return<Answer | Asked> {
   if (!dialog.title?.startsWith(MARK)) return foreign(dialog)
-  const call = Option.getOrUndefined(decodeCall(dialog.title.slice(MARK.length)))
+  const call = decodeCall(dialog.title.slice(MARK.length))
   if (!call) return CANCELLED
   if (call.type === "briefing") return { value: briefing(settings) }
   if (call.type === "question") {
@@ -52,7 +53,7 @@ export const consider = Effect.fnUntraced(function* (
       questions.map(({ text }, index) => `${text} ${answers[index]?.join(", ") || "(no answer)"}`).join("\n")
     return {
       request: { kind: "question", questions },
-      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : declined(reply) }),
+      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : denialMessage(reply) }),
     }
   }
   const approval = yield* toAsk(yield* approvalOf(call, place), bounds)
@@ -61,6 +62,6 @@ export const consider = Effect.fnUntraced(function* (
   if (settings.level === "plan" && approval.access !== "read") return { value: PLANNING }
   return {
     request: yield* withDiff(approval, call.input),
-    answer: (reply) => ({ value: reply._tag === "Approve" ? "allow" : declined(reply) }),
+    answer: (reply) => ({ value: denialOf(reply) ?? "allow" }),
   }
 })

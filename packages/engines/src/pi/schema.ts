@@ -1,5 +1,5 @@
 import { Schema } from "effect"
-import { keyed, maybe } from "../fields.ts"
+import { keyed, maybe, typed } from "../fields.ts"
 
 const text = maybe(Schema.String)
 
@@ -20,10 +20,7 @@ export type Spent = typeof Spent.Type
 export const ToolInput = keyed(Schema.Unknown)
 export type ToolInput = typeof ToolInput.Type
 
-const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
-  Schema.Struct({ type: Schema.Literal(type), ...fields })
-
-const UiRequest = event("extension_ui_request", {
+const UiRequest = typed("extension_ui_request", {
   id: Schema.String,
   method: Schema.String,
   title: text,
@@ -35,17 +32,17 @@ const UiRequest = event("extension_ui_request", {
 export type UiRequest = typeof UiRequest.Type
 
 export const PiEvent = Schema.Union(
-  event("response", {
+  typed("response", {
     id: text,
     command: Schema.String,
     success: Schema.Boolean,
     data: maybe(ToolInput),
     error: text,
   }),
-  event("agent_start", {}),
-  event("agent_settled", { aborted: maybe(Schema.Boolean) }),
-  event("message_update", { assistantMessageEvent: event("text_delta", { delta: Schema.String }) }),
-  event("message_end", {
+  typed("agent_start", {}),
+  typed("agent_settled", { aborted: maybe(Schema.Boolean) }),
+  typed("message_update", { assistantMessageEvent: typed("text_delta", { delta: Schema.String }) }),
+  typed("message_end", {
     message: Schema.Struct({
       role: Schema.Literal("assistant", "toolResult"),
       content: Content,
@@ -54,15 +51,15 @@ export const PiEvent = Schema.Union(
       errorMessage: text,
     }),
   }),
-  event("tool_execution_start", { toolCallId: Schema.String, toolName: Schema.String, args: ToolInput }),
-  event("tool_execution_end", {
+  typed("tool_execution_start", { toolCallId: Schema.String, toolName: Schema.String, args: ToolInput }),
+  typed("tool_execution_end", {
     toolCallId: Schema.String,
     isError: Schema.Boolean,
     result: Schema.Struct({ content: maybe(Content), structuredContent: maybe(Schema.Unknown) }),
   }),
-  event("auto_retry_start", { attempt: Schema.Number, maxAttempts: Schema.Number, errorMessage: Schema.String }),
-  event("compaction_start", {}),
-  event("compaction_end", { result: maybe(Schema.Struct({ usage: maybe(Spent) })) }),
+  typed("auto_retry_start", { attempt: Schema.Number, maxAttempts: Schema.Number, errorMessage: Schema.String }),
+  typed("compaction_start", {}),
+  typed("compaction_end", { result: maybe(Schema.Struct({ usage: maybe(Spent) })) }),
   UiRequest,
 )
 export type PiEvent = typeof PiEvent.Type
@@ -70,9 +67,9 @@ export type PiEvent = typeof PiEvent.Type
 /** What our extension asks. */
 export const Call = Schema.parseJson(
   Schema.Union(
-    event("briefing", {}),
-    event("approval", { tool: Schema.String, input: ToolInput, custom: Schema.optional(Schema.Boolean) }),
-    event("question", {
+    typed("briefing", {}),
+    typed("approval", { tool: Schema.String, input: ToolInput, custom: Schema.optional(Schema.Boolean) }),
+    typed("question", {
       questions: Schema.Array(
         Schema.Struct({
           question: Schema.String,

@@ -11,8 +11,9 @@ import {
   type SessionOptions,
   type Settings,
 } from "@untether/core"
-import { Effect, Option, Schema } from "effect"
-import { installModule } from "../install.ts"
+import { Effect, Schema } from "effect"
+import { lenient } from "../fields.ts"
+import { installFile } from "../install.ts"
 import { type Answer, CANCELLED, consider, isDialog } from "./dialogs.ts"
 import { EXTENSION, MARK } from "./extension.ts"
 import { agentDir } from "./files.ts"
@@ -38,12 +39,12 @@ const promptFields = ({ text, literal, images }: Prompt) => ({
   streamingBehavior: "steer",
 })
 
-const decodeHello = Schema.decodeUnknownOption(Hello)
+const decodeHello = lenient(Hello)
 
 export const openSession = Effect.fnUntraced(function* (host: Host, options: Options, session: SessionOptions) {
   const { cwd, resume, fork } = session
   if (resume?.startsWith("-")) return yield* sessionGone()
-  const install = installModule(agentDir(host, options), EXTENSION)
+  const install = installFile(agentDir(host, options), EXTENSION, ".mjs")
   const extension = yield* install
   const from = resume ? [fork ? "--fork" : "--session", resume] : []
   const args = ["--mode", "rpc", "-e", extension, ...from, ...options.extra_args]
@@ -80,7 +81,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   const onEvent = Effect.fnUntraced(function* (event: PiEvent) {
     if (event.type === "extension_ui_request") {
       if (isDialog(event)) return yield* onDialog(event)
-      if (event.statusKey === MARK) hello = Option.getOrUndefined(decodeHello(event.statusText))
+      if (event.statusKey === MARK) hello = decodeHello(event.statusText)
     }
     if (!identity) return
     // An abort that came before the work began had nothing to stop.
