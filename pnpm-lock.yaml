@@ -126,28 +126,21 @@ importers:
       '@untether/core':
         specifier: '*'
         version: link:../core
+      '@untether/worker':
+        specifier: '*'
+        version: link:../worker
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
-      picomatch:
-        specifier: ^4.0.7
-        version: 4.0.7
       shlex:
         specifier: ^3.0.1
         version: 3.0.1
-      yazl:
-        specifier: ^3.3.1
-        version: 3.3.1
-    devDependencies:
-      '@types/picomatch':
-        specifier: ^4.0.3
-        version: 4.0.3
-      '@types/yazl':
-        specifier: ^3.3.1
-        version: 3.3.1
 
   packages/chat:
     dependencies:
+      '@untether/core':
+        specifier: '*'
+        version: link:../core
       entities:
         specifier: ^9.0.1
         version: 9.0.1
@@ -326,6 +319,19 @@ importers:
       '@untether/machine':
         specifier: '*'
         version: link:../machine
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      yazl:
+        specifier: ^3.3.1
+        version: 3.3.1
+    devDependencies:
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
+      '@types/yazl':
+        specifier: ^3.3.1
+        version: 3.3.1
 
 packages:
 

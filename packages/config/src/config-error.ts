@@ -12,6 +12,4 @@ export class ConfigError extends Error {
   }
 }
 
-/** The system's name for a failure, such as `EACCES`. */
-export const codeOf = (error: unknown): string =>
-  error instanceof Error && "code" in error ? String(error.code) : "unknown error"
+export { codeOf } from "@untether/core"

@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Configuration } from "@untether/config"
 import { makeRepository } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
-import { makeGuard } from "../../bridge/src/workspace/files/guard.ts"
+import { makeGuard } from "../../worker/src/workspace/files/guard.ts"
 import { fenceAround } from "../src/files/access.ts"
 import { doc, GROUP, photo, startWithFiles } from "./files-support.ts"
 

@@ -1,3 +1,5 @@
+export { clip, fileSize, gist } from "@untether/core/text"
+
 const pad = (value: number) => String(value).padStart(2, "0")
 
 /** `9s`, `1m 05s`, `1h 02m`, `4d 3h`. */
@@ -18,24 +20,5 @@ export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0
 /** `950`, `12.4k`, `3.1M`. */
 export const tokens = (count: number): string =>
   count < 1000 ? String(count) : count < 1e6 ? `${(count / 1e3).toFixed(1)}k` : `${(count / 1e6).toFixed(1)}M`
-
-export const fileSize = (bytes: number): string => {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KB", "MB", "GB"][power]}`
-}
-
-export const clip = (text: string, most: number): string =>
-  text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…`
-
-/** The start of a text of any size, on one line. */
-export const gist = (text: string, most: number): string =>
-  clip(
-    text
-      .trimStart()
-      .slice(0, most * 4)
-      .replace(/\s+/g, " ")
-      .trimEnd(),
-    most,
-  )
 
 export const dotted = (...parts: ReadonlyArray<string | false | undefined>): string => parts.filter(Boolean).join(" · ")

@@ -1,4 +1,4 @@
-import { codeOf } from "@untether/config"
+import { codeOf } from "@untether/core"
 import { Effect, Schema } from "effect"
 
 /** The message is for the chat. The reason is for callers that treat some failures in their own way. */

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
-import { gist } from "@untether/chat"
 import { foldName, isInside, realLocation } from "@untether/core"
+import { gist } from "@untether/core/text"
 import { Effect, Either, Schema } from "effect"
 import picomatch from "picomatch"
 import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"

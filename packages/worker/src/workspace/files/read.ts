@@ -1,7 +1,7 @@
 import { constants, type Stats } from "node:fs"
 import { lstat, open, realpath, stat } from "node:fs/promises"
 import { basename } from "node:path"
-import { fileSize } from "@untether/chat"
+import { fileSize } from "@untether/core/text"
 import { Effect, Option, Schema, Stream } from "effect"
 import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
 import type { Admitted, Guard } from "./guard.ts"

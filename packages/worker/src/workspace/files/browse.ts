@@ -1,7 +1,7 @@
 import type { Dirent } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
-import { clip } from "@untether/chat"
+import { clip } from "@untether/core/text"
 import { Effect, Option, Schema, Stream } from "effect"
 import { onDisk } from "../error.ts"
 import { type Admitted, Fenced, type Guard, makeGuard } from "./guard.ts"

@@ -1,7 +1,7 @@
 import type { StatsFs } from "node:fs"
 import { lstat, readdir, readFile, rm, statfs } from "node:fs/promises"
 import { dirname, join } from "node:path"
-import { fileSize } from "@untether/chat"
+import { fileSize } from "@untether/core/text"
 import { Array as Arr, Clock, Context, Data, Duration, Effect } from "effect"
 import { onDisk, unlessAbsent, workspaceError } from "../error.ts"
 import type { Locks } from "../locks.ts"

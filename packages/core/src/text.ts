@@ -1,0 +1,18 @@
+export const fileSize = (bytes: number): string => {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KB", "MB", "GB"][power]}`
+}
+
+export const clip = (text: string, most: number): string =>
+  text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…`
+
+/** The start of a text of any size, on one line. */
+export const gist = (text: string, most: number): string =>
+  clip(
+    text
+      .trimStart()
+      .slice(0, most * 4)
+      .replace(/\s+/g, " ")
+      .trimEnd(),
+    most,
+  )
