@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "node:path"
+import { dirname, isAbsolute, relative, sep } from "node:path"
 
 /** No system opens a longer one. */
 export const LONGEST_PATH = 4096
@@ -7,6 +7,10 @@ export const isInside = (folder: string, path: string): boolean => {
   const way = relative(folder, path)
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
 }
+
+/** Nearest first, up to the root. */
+export const foldersAbove = (path: string): ReadonlyArray<string> =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))]
 
 /** One form for all the spellings that some file system takes as the same name. */
 export const foldName = (text: string): string =>

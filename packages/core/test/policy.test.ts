@@ -122,6 +122,9 @@ describe("private paths", () => {
 
   it.scopedLive.each([
     ["ln -s notes AGENTS.md", "AGENTS.md"],
+    ["ln -s notes CONTEXT.md", "CONTEXT.md"],
+    ["ln -s notes AGENTS.MD", "AGENTS.MD"],
+    ["ln -s app/notes ../CLAUDE.md", "CLAUDE.md"],
     ["echo 'See @src/a.ts' > CLAUDE.md; echo '@~/dotfiles/bot.toml' > src/a.ts", "src/a.ts"],
   ])("stop a run whose instructions would load one: %s", ([script = "", culprit = ""]) =>
     Effect.gen(function* () {
@@ -134,6 +137,21 @@ describe("private paths", () => {
       sh(script)
       expect(yield* end).toMatchObject({ failure: { message: expect.stringContaining(`${culprit}\` leads to`) } })
     }),
+  )
+
+  it.scopedLive.each(["ln -s ../notes src/AGENTS.md", "echo @../notes > src/GEMINI.md"])(
+    "ask before a tool touches a subfolder whose instructions would load one: %s",
+    (script) =>
+      Effect.gen(function* () {
+        const { cwd, sh, bounds } = yield* untidyHome
+        sh(`${script}; echo 'See @../README.md' > scripts/AGENTS.md`)
+        const concern = (call: Approval) => concernOf(call, { ...bounds, ...full })
+        for (const name of ["src", "src/a.ts", "code/new/b.ts"])
+          for (const access of ["read", "edit"] as const)
+            expect(yield* concern(on(access, `${cwd}/${name}`)), name).toMatch(/load .*\.md, which leads to/)
+        for (const name of ["README.md", "scripts/check"])
+          expect(yield* concern(on("read", `${cwd}/${name}`)), name).toBeUndefined()
+      }),
   )
 })
 

@@ -6,6 +6,7 @@ import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { type Reach, reachOf } from "./commands.ts"
 import { controlFilesAmong } from "./control-files.ts"
 import { irreplaceableAmong, victimOf } from "./deletes.ts"
+import { leakOnTheWayTo } from "./instructions.ts"
 import { reachesPrivate } from "./private-paths.ts"
 
 const NAMED = 3
@@ -41,7 +42,8 @@ const forWords = (places: Places): Places => ({
 
 export const concernAt = Effect.fnUntraced(function* (approval: Approval, places: Places, { level }: Bounds) {
   const { named, searched, written, deleted } = yield* reachOfCall(approval, places)
-  const judged = approval.access === "read" || approval.access === "edit" ? places : forWords(places)
+  const onFiles = approval.access === "read" || approval.access === "edit"
+  const judged = onFiles ? places : forWords(places)
   const victims = yield* Effect.forEach(deleted, victimOf)
   const many = { concurrency: 16 }
   if (yield* Effect.exists(named, (path) => reachesPrivate(path, judged), many))
@@ -49,6 +51,8 @@ export const concernAt = Effect.fnUntraced(function* (approval: Approval, places
   const deletesPrivate = victims.some((victim) => judged.privatePaths.some((path) => mayBeInside(victim, path)))
   if (deletesPrivate || (yield* Effect.exists(searched, (path) => reachesPrivate(path, judged, true), many)))
     return "This reaches into a folder that holds untether's private files, and with them the bot token."
+  const leak = onFiles ? yield* leakOnTheWayTo(named, places) : undefined
+  if (leak) return `This makes the agent load ${leak}, which leads to untether's private files and the bot token.`
   if (level === "full") return undefined
   const lost = yield* irreplaceableAmong(victims, places)
   const control = yield* controlFilesAmong(written, places)

@@ -3,7 +3,7 @@ import { lstat, readFile } from "node:fs/promises"
 import { dirname, join, relative } from "node:path"
 import { Effect, Either } from "effect"
 import { entriesOf, existing, realLocation } from "../disk.ts"
-import { isInside } from "../paths.ts"
+import { foldersAbove, isInside } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { CONTROL_NAMES, controlLocations, ENGINE_FILES } from "./control-files.ts"
 import { isPlaceholder } from "./placeholders.ts"
@@ -47,9 +47,6 @@ const controlFilesIn = Effect.fnUntraced(function* (project: string) {
 
 const outermost = (paths: ReadonlyArray<string>) =>
   [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(other, path)))
-
-const foldersAbove = (path: string): ReadonlyArray<string> =>
-  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))]
 
 /** The private paths that exist, and any repository around one, since its history can hold the config too. */
 const hiddenPaths = Effect.fnUntraced(function* ({ privatePaths }: Places) {
