@@ -38,6 +38,7 @@ export {
   type SessionOptions,
   type Settings,
   Started,
+  toAsk,
   Usage,
   unexpectedExit,
 } from "@untether/core"
