@@ -149,6 +149,7 @@ describe("private paths", () => {
         for (const name of ["src", "src/a.ts", "code/new/b.ts"])
           for (const access of ["read", "edit"] as const)
             expect(yield* concern(on(access, `${cwd}/${name}`)), name).toMatch(/load .*\.md, which leads to/)
+        expect(yield* concern(command("cat src/a.ts"))).toContain("which leads to")
         for (const name of ["README.md", "scripts/check"])
           expect(yield* concern(on("read", `${cwd}/${name}`)), name).toBeUndefined()
       }),

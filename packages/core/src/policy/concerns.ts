@@ -1,4 +1,4 @@
-import { basename } from "node:path"
+import { basename, dirname } from "node:path"
 import { Effect, Predicate } from "effect"
 import type { Approval } from "../actions.ts"
 import { isInside, LONGEST_PATH, mayBeInside, pathFrom } from "../paths.ts"
@@ -51,7 +51,8 @@ export const concernAt = Effect.fnUntraced(function* (approval: Approval, places
   const deletesPrivate = victims.some((victim) => judged.privatePaths.some((path) => mayBeInside(victim, path)))
   if (deletesPrivate || (yield* Effect.exists(searched, (path) => reachesPrivate(path, judged, true), many)))
     return "This reaches into a folder that holds untether's private files, and with them the bot token."
-  const leak = onFiles ? yield* leakOnTheWayTo(named, places) : undefined
+  // An engine takes a plain `cat` for a read. A command may name thousands of files, but in few folders.
+  const leak = yield* leakOnTheWayTo(onFiles ? named : [...new Set(named.map(dirname))], places)
   if (leak) return `This makes the agent load ${leak}, which leads to untether's private files and the bot token.`
   if (level === "full") return undefined
   const lost = yield* irreplaceableAmong(victims, places)

@@ -54,5 +54,5 @@ export const checkInstructions = Effect.fnUntraced(function* (bounds: Omit<Bound
 export const leakOnTheWayTo = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, places: Places) {
   if (places.privatePaths.length === 0) return undefined
   const folders = (yield* foldersOnTheWay(paths)).filter((folder) => !isInside(folder, places.project))
-  return yield* firstLeak(yield* instructionsIn(folders), places)
+  return yield* firstLeak(yield* instructionsIn(yield* existing(folders)), places)
 })
