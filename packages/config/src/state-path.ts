@@ -8,3 +8,7 @@ export const statePath = (
   { path, folder }: { readonly path: string; readonly folder: string },
   suffix: string,
 ): string => join(folder, `${parse(path).name}${suffix}`)
+
+/** Each transport but Telegram has its own database, lock and outgoing files, so that it can run beside the bot. */
+export const stateFolder = (configFolder: string, transport: string): string =>
+  transport === "telegram" ? configFolder : join(configFolder, `${transport}-state`)

@@ -47,7 +47,8 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       const key = JSON.stringify([engine.id, options])
       const found = made.get(key)
       if (found) return found
-      const machine = { owner, env: setup.env, guarded: privatePaths(configuration.path, setup.env) }
+      const guarded = privatePaths(configuration.path, setup.env, configuration.folder)
+      const machine = { owner, env: setup.env, guarded }
       // The bridge's own keys too: a mistyped `permissions` must not fall through to a level that allows more.
       const [fault] = engineFaults({ [engine.id]: config.engines[engine.id] ?? {} }, [engine])
       const sound: Effect.Effect<void, Problem> = fault ? problem(describe(fault, configuration.path)) : Effect.void

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { Configuration } from "@untether/config"
+import { Configuration, stateFolder } from "@untether/config"
 import { demo, makeDemoRepository } from "@untether/engines"
 import { Context, Effect, Layer } from "effect"
 import { quit, USAGE } from "../exit.ts"
@@ -16,8 +16,7 @@ export const configure = Effect.fnUntraced(function* (found: Installation, overr
   const { env } = yield* Shell
   const written = (found.setting("transport") ?? "telegram").toLowerCase()
   const transport = overrides.transport?.toLowerCase() ?? written
-  // Its own database, lock and outgoing files, so that it can run beside the Telegram bot.
-  const folder = transport === "telegram" ? found.folder : join(found.folder, `${transport}-state`)
+  const folder = stateFolder(found.folder, transport)
 
   const named = overrides.engine?.toLowerCase()
   if (named && named !== demo.id && !knows(found, named))

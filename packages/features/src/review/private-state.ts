@@ -1,7 +1,7 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { type PrivateState, Setup } from "@untether/bridge/api"
-import { Configuration, privatePaths, statePath } from "@untether/config"
+import { Configuration, privatePaths } from "@untether/config"
 import { agentFolders } from "@untether/core"
 import { Effect } from "effect"
 
@@ -17,14 +17,10 @@ const ENGINE_SCRATCH = [
 export const findPrivateState = Effect.gen(function* () {
   const { env } = yield* Setup
   const configuration = yield* Configuration
-  // Beside another transport, these are not next to the config.
-  const state = [".db", ".db-wal", ".db-shm", "-outgoing", "-webhooks"].map((suffix) =>
-    statePath(configuration, suffix),
-  )
   const home = env.HOME ?? homedir()
   const temporary = [env.TMPDIR, env.CLAUDE_CODE_TMPDIR].flatMap((folder) => folder || [])
   return {
-    bridge: [...privatePaths(configuration.path, env), ...state, ...temporary],
+    bridge: [...privatePaths(configuration.path, env, configuration.folder), ...temporary],
     engines: [...agentFolders(env, home), ...ENGINE_SCRATCH.map((path) => join(home, path))],
   } satisfies PrivateState
 })
