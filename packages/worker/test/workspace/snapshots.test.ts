@@ -151,3 +151,19 @@ it.effect(
     expect(readdirSync(outside.at("cache/untether/snapshots"))).toEqual([])
   }),
 )
+
+it.effect(
+  "passes over the placeholders of a sandboxed command that is running, ignored or not",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ ".gitignore": ".claude\n" })
+    const during = yield* turnIn(workspace, project, () => {
+      project.write({ ".claude": "", ".mcp.json": "", "opencode.json": "{}", empty: "" })
+      for (const name of [".claude", ".mcp.json", "opencode.json", "empty"]) chmodSync(project.at(name), 0o444)
+    })
+    expect(pathsOf(yield* workspace.diff({ ...during, denyGlobs: [] }))).toEqual(["empty", "opencode.json"])
+    expect(pathsOf(yield* uncommittedIn(workspace, project))).toEqual(["empty", "opencode.json"])
+    const after = yield* turnIn(workspace, project, () => [".claude", ".mcp.json"].map(project.remove))
+    expect(pathsOf(yield* workspace.planUndo(after))).toEqual([])
+  }),
+)

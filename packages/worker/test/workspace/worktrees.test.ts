@@ -94,6 +94,18 @@ it.effect(
 )
 
 it.effect(
+  "checks a worktree out through the filters in the repository's config",
+  scenario(function* (bench) {
+    const { project } = bench
+    project.init()
+    for (const way of ["clean", "smudge"]) project.git("config", `filter.cipher.${way}`, "tr a-z n-za-m")
+    project.commit({ ".gitattributes": "secret filter=cipher\n", secret: "plain" })
+    expect(project.git("show", "HEAD:secret")).toBe("cynva")
+    expect(folderAt(yield* directory(bench, "feat")).contents().secret).toBe("plain")
+  }),
+)
+
+it.effect(
   "makes a worktree again after its folder was deleted or emptied, and forgets no other",
   scenario(function* (bench) {
     const { project, outside } = bench

@@ -2,6 +2,7 @@
 import { lstatSync, opendirSync, type Stats } from "node:fs"
 import { basename, join } from "node:path"
 import { setImmediate } from "node:timers/promises"
+import { isPlaceholder } from "@untether/core"
 import { decodePath, native } from "../names.ts"
 import { isLinkedWorktree } from "../reach.ts"
 import { type Entry, stamped } from "./manifest.ts"
@@ -22,10 +23,11 @@ const GENERATED = new Set(
 /** Files by which tools mark a folder of theirs, whatever it is called. */
 const GENERATED_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"]
 
-/** `undefined` for a path that is not there, or is in a folder that may not be searched. */
+/** `undefined` for a path that is not there, is in a folder that may not be searched, or is a sandbox's placeholder. */
 export const statsOf = (directory: string, path: string): Stats | undefined => {
   try {
-    return lstatSync(native(`${directory}/${path}`), { throwIfNoEntry: false })
+    const stats = lstatSync(native(`${directory}/${path}`), { throwIfNoEntry: false })
+    return stats && isPlaceholder(path, stats) ? undefined : stats
   } catch {
     return undefined
   }

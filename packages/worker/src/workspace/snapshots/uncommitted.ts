@@ -12,6 +12,7 @@ import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
 import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
 import { PrivateState, sealedIn } from "./private.ts"
+import { statsOf } from "./survey.ts"
 
 export const Uncommitted = Schema.Struct({
   root: Schema.String,
@@ -70,7 +71,9 @@ const statusOf = Effect.fnUntraced(function* (root: string) {
   // Placeholders make git read untracked files from the disk without storing them.
   const blob = yield* empty("blob")
   const untracked = fields(yield* git(["ls-files", "-z", "--others", "--exclude-standard"]))
-  const [loose, nested] = Arr.partition(untracked, (path) => path.endsWith("/"))
+  // Codex's sandbox may have its own empty files at the root just now, which `statsOf` passes over.
+  const present = untracked.filter((path) => path.includes("/") || statsOf(root, path))
+  const [loose, nested] = Arr.partition(present, (path) => path.endsWith("/"))
   const placeholders = loose.map((path) => `100644 ${blob}\t${prefix}${path}`)
   yield* git(["update-index", "-z", "--add", "--replace", "--index-info"], { input: terminated(placeholders) })
   const all = yield* summarise(git, [commit ?? (yield* empty("tree"))])
