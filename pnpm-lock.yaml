@@ -271,6 +271,9 @@ importers:
       '@untether/core':
         specifier: '*'
         version: link:../core
+      msgpackr:
+        specifier: ^1.12.1
+        version: 1.12.1
 
   packages/telegram:
     dependencies:

@@ -202,15 +202,26 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
       letGo,
     ).pipe(Effect.interruptible, Effect.forkIn(poolScope), Effect.asVoid)
 
+  const closeAndCount = Effect.fnUntraced(function* (chosen: ReadonlyArray<Entry>) {
+    const closing = yield* retire(chosen)
+    for (const { free } of closing) yield* free.await
+    return closing.length
+  })
+
   return {
     lease,
     startAhead,
     /** Closes the idle sessions that are chosen by their last tenant or their id, and counts them. */
-    closeIdle: Effect.fnUntraced(function* (chosen: (tenant?: string, sessionId?: string) => boolean) {
-      const closing = yield* retire([...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId)))
-      for (const { free } of closing) yield* free.await
-      return closing.length
-    }),
+    closeIdle: (chosen: (tenant?: string, sessionId?: string) => boolean) =>
+      Effect.suspend(() =>
+        closeAndCount([...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId))),
+      ),
+    /** Closes the idle sessions that have no background work. */
+    closeQuiet: Effect.suspend(() =>
+      Effect.flatMap(Effect.filter([...entries], isBusy, { negate: true }), closeAndCount),
+    ),
+    /** Whether any session has background work. */
+    busy: Effect.suspend(() => Effect.exists([...entries], isBusy)),
     /** Whether a process now holds this session for somebody. Nobody hears the turns of one started ahead. */
     isLive: (engine: string, sessionId: string) =>
       Effect.sync(() =>

@@ -9,14 +9,14 @@ import { TURN_CALLS } from "./turns.ts"
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
 export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS)
 
-type Result<Call> =
+type Result<Call, E> =
   Rpc.SuccessSchema<Call> extends RpcSchema.Stream<infer Item, infer Failure>
-    ? Stream.Stream<Item["Type"], Failure["Type"]>
-    : Effect.Effect<Rpc.Success<Call>, Rpc.Error<Call>>
+    ? Stream.Stream<Item["Type"], Failure["Type"] | E>
+    : Effect.Effect<Rpc.Success<Call>, Rpc.Error<Call> | E>
 
-/** Calls as plain functions. */
-export type Methods<Calls extends Rpc.Any> = {
-  readonly [Call in Calls as Call["_tag"]]: (payload: Rpc.Payload<Call>) => Result<Call>
+/** Calls as plain functions. `E` is what any of them may fail with besides. */
+export type Methods<Calls extends Rpc.Any, E = never> = {
+  readonly [Call in Calls as Call["_tag"]]: (payload: Rpc.Payload<Call>) => Result<Call, E>
 }
 
 export type MachineMethods = Methods<RpcGroup.Rpcs<typeof MachineRpcs>>

@@ -1,9 +1,8 @@
 import { totalmem } from "node:os"
-import { makePool, markedProcesses, Waitable } from "@untether/core"
+import { availableMemory, makePool, markedProcesses, memoryIsBelow, Waitable } from "@untether/core"
 import type { MachineConfig, MachineMethods } from "@untether/machine"
 import { Duration, Effect } from "effect"
 import { engineMethods } from "./engine-methods.ts"
-import { availableMemory, memoryIsBelow } from "./processes/memory.ts"
 import { type Installed, makeRunners } from "./runners.ts"
 import { type Archive, NO_ARCHIVE } from "./turns/archive.ts"
 import { makeTurnTable } from "./turns/turns.ts"
@@ -43,6 +42,6 @@ export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCH
     ShortOfMemory: ({ megabytes }) =>
       Effect.tap(memoryIsBelow(megabytes), (short) => (short ? pool.closeIdle(() => true) : Effect.void)),
   }
-  return { methods, pool, activeTurns: turns.active, swept: turns.swept }
+  return { methods, pool, turns }
 })
 export type Worker = Effect.Effect.Success<ReturnType<typeof makeWorker>>

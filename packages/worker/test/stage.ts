@@ -1,3 +1,4 @@
+import { isRequest } from "@untether/core"
 import type { JournalEntry, MachineConfig, MachineMethods, TurnRequest } from "@untether/machine"
 import { Chunk, Effect, Schedule, Stream } from "effect"
 
@@ -33,3 +34,13 @@ export const eventually = <A, E, R>(look: Effect.Effect<A, E, R>, holds: (value:
     Effect.filterOrFail(look, (value) => Boolean(holds(value))),
     Schedule.spaced("20 millis"),
   )
+
+/** Waits for the turn's first request, and gives its id. */
+export const requestOf = (machine: MachineMethods, turnId: string) =>
+  Effect.map(
+    entryWhere(machine, turnId, ({ event }) => event._tag === "Action" && isRequest(event.detail)),
+    ({ event }) => (event._tag === "Action" ? event.id : ""),
+  )
+
+export const untilBegun = (machine: MachineMethods, turnId: string) =>
+  entryWhere(machine, turnId, ({ event }) => event._tag === "Started")

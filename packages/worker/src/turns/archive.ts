@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { entriesOf } from "@untether/core"
-import { JournalEntry, UnpromptedTurn } from "@untether/machine"
+import { JournalEntry, SteerOutcome, UnpromptedTurn } from "@untether/machine"
+import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
 
 export const EndedTurn = Schema.Struct({
@@ -9,6 +9,8 @@ export const EndedTurn = Schema.Struct({
   cwd: Schema.String,
   unprompted: Schema.optional(UnpromptedTurn),
   entries: Schema.Array(JournalEntry),
+  /** By steer id. Without these, a prompt that the turn had taken would be run again. */
+  steers: Schema.Record({ key: Schema.String, value: SteerOutcome }),
 })
 export type EndedTurn = typeof EndedTurn.Type
 
@@ -25,16 +27,22 @@ export const NO_ARCHIVE: Archive = { save: () => Effect.void, remove: () => Effe
 const Json = Schema.parseJson(EndedTurn)
 
 /** A file for each turn. One that cannot be written still has its journal in memory. */
-export const archiveIn = (folder: string): Archive => {
+export const archiveIn = ({ archive: folder, archived }: WorkerFolder): Archive => {
   const fileOf = (id: string) => join(folder, `${encodeURIComponent(id)}.json`)
   const logged = (operation: () => Promise<unknown>) =>
     Effect.catchAll(Effect.asVoid(Effect.tryPromise(operation)), ({ cause }) =>
       Effect.logWarning(`${folder}: ${cause}`),
     )
-  const read = (name: string) =>
+  // Set aside, or every bridge would start a worker to read it.
+  const setAside = (file: string) =>
+    Effect.zipRight(
+      Effect.logWarning(`${file} cannot be read by this version.`),
+      logged(() => rename(file, `${file}.unread`)),
+    )
+  const read = (file: string) =>
     Effect.flatMap(
-      Effect.tryPromise(() => readFile(join(folder, name), "utf8")),
-      Schema.decode(Json),
+      Effect.tryPromise(() => readFile(file, "utf8")),
+      (text) => Effect.tapError(Schema.decode(Json)(text), () => setAside(file)),
     )
   return {
     save: (turn) =>
@@ -45,8 +53,8 @@ export const archiveIn = (folder: string): Archive => {
         await rename(draft, fileOf(turn.id))
       }),
     remove: (id) => logged(() => rm(fileOf(id), { force: true })),
-    load: Effect.flatMap(entriesOf(folder), (entries) =>
-      Effect.allSuccesses(entries.flatMap(({ name }) => (name.endsWith(".json") ? [read(name)] : []))),
+    load: Effect.flatMap(archived, (names) =>
+      Effect.allSuccesses(names.map((name) => read(join(folder, `${name}.json`)))),
     ),
   }
 }

@@ -13,8 +13,6 @@ export interface TurnStatus {
   readonly ended?: boolean
 }
 
-const WORK = new Set(["command", "tool", "search", "files", "subagent"])
-
 /** One turn, from its opening until the bridge has forgotten it. */
 export class Turn {
   readonly journal: Journal
@@ -24,8 +22,6 @@ export class Turn {
   sessionId: string | undefined
   model: string | undefined
   lastSignAt = 0
-  /** It has used a tool, so it may have changed files. */
-  worked = false
   /** The engine is waiting on its provider. */
   retrying = false
   /** The requests that are open, by id. */
@@ -46,6 +42,13 @@ export class Turn {
     this.status.set({ ...this.status.value, ...change })
   }
 
+  /** Closes a request that is being answered, and gives its kind if it was open. */
+  takeRequest(id: string): Action["detail"]["kind"] | undefined {
+    const kind = this.requests.get(id)
+    this.requests.delete(id)
+    return kind
+  }
+
   /** The first reason is the one that counts. */
   stop(limit?: Limit): void {
     if (!this.status.value.stopping) this.update({ stopping: true, limit })
@@ -64,7 +67,6 @@ export class Turn {
   }
 
   private note({ id, phase, detail }: Action): void {
-    this.worked ||= WORK.has(detail.kind)
     this.retrying = detail.kind === "notice" && detail.retrying === true
     if (!isRequest(detail)) return
     if (phase === "completed") this.requests.delete(id)

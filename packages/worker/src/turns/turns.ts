@@ -6,27 +6,21 @@ import {
   type Lease,
   type Pool,
   type RunEvent,
+  type Runner,
   type Tenant,
   Waitable,
 } from "@untether/core"
-import {
-  type MachineConfig,
-  type Methods,
-  type SteerOutcome,
-  type TURN_CALLS,
-  type TurnRequest,
-  UnknownTurn,
-} from "@untether/machine"
+import { type MachineConfig, type Methods, type TURN_CALLS, type TurnRequest, UnknownTurn } from "@untether/machine"
 import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
 import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
 import type { Archive } from "./archive.ts"
 import { follow } from "./follow.ts"
+import { makeSteers } from "./steers.ts"
 import { Turn } from "./turn.ts"
 
 /** A bridge that is listening has forgotten a turn well before this, so the usual turn is never written to disk. */
 const ARCHIVE_AFTER = "1 second"
-const STEER_CONFIRMED_WITHIN = "10 seconds"
 
 export interface TurnsOptions {
   readonly runners: Runners
@@ -40,12 +34,9 @@ export interface TurnsOptions {
 export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, config, mark, archive }: TurnsOptions) {
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
-  const stored = yield* archive.load
-  const turns = new Waitable(
-    new Map(stored.map(({ id, cwd, unprompted, entries }) => [id, new Turn(id, cwd, unprompted, entries)])),
-  )
-  const archived = new Set(turns.value.keys())
-  const steers = new Map<string, Fiber.Fiber<SteerOutcome>>()
+  const turns = new Waitable(new Map<string, Turn>())
+  const archived = new Set<string>()
+  const steers = makeSteers(background)
   /** A sweep for what a stopped turn left running must not take the next turn's processes for those. */
   const afterSweeps = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const limits = { mark, silence: Effect.map(config, ({ silence }) => silence) }
@@ -61,9 +52,18 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     const { id, cwd, unprompted, journal } = turn
     if (turns.value.get(id) !== turn || archived.has(id)) return
     archived.add(id)
-    yield* archive.save({ id, cwd, unprompted, entries: journal.entries })
+    yield* archive.save({ id, cwd, unprompted, entries: journal.entries, steers: steers.into(id) })
     if (!turns.value.has(id)) yield* archive.remove(id)
   }, Effect.uninterruptible)
+
+  const readArchive = Effect.map(archive.load, (stored) => {
+    for (const { id, cwd, unprompted, entries, steers: outcomes } of stored) {
+      if (turns.value.has(id)) continue
+      archived.add(id)
+      steers.restore(id, outcomes)
+      enter(new Turn(id, cwd, unprompted, entries))
+    }
+  })
 
   const sweep = Effect.fnUntraced(function* (turn: Turn, engine: string, startedAt: number) {
     if (!(yield* config).engines.find(({ id }) => id === engine)?.reapOrphans) return
@@ -91,25 +91,26 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     background(Effect.ensuring(Effect.sleep(ARCHIVE_AFTER), keep(turn)))
   })
 
-  const tenantOf = (asked: Turn, { engine, cwd, tenant: name, context }: TurnRequest): Tenant => ({
-    name,
-    onTurn: (events: Stream.Stream<RunEvent>, lease: Lease) => {
-      const { sessionId, model, level } = asked
+  const tenantOf = (asked: Turn, { engine, cwd, tenant: name, context }: TurnRequest): Tenant => {
+    let previous = asked
+    const onTurn = (events: Stream.Stream<RunEvent>, lease: Lease) => {
+      const { sessionId, model, level } = previous
       const turnId = randomUUID()
-      const turn = new Turn(turnId, cwd, { turnId, context, sessionId, model, level })
-      turn.level = level
+      const turn = Object.assign(new Turn(turnId, cwd, { turnId, context, sessionId, model, level }), {
+        sessionId,
+        model,
+        level,
+      })
+      previous = turn
       turn.update({ session: lease.session })
       enter(turn)
       // Not in the session's scope, whose closing must still leave the turn with an end.
       return Effect.asVoid(background(conclude(turn, engine, follow(turn, lease, events, limits))).await)
-    },
-  })
+    }
+    return { name, onTurn }
+  }
 
-  const run = Effect.fnUntraced(function* (
-    turn: Turn,
-    request: TurnRequest,
-    runner: Effect.Effect.Success<ReturnType<Runners["get"]>>,
-  ) {
+  const run = Effect.fnUntraced(function* (turn: Turn, request: TurnRequest, runner: Runner) {
     const { cwd, resume, fork: copy, settings } = request
     const ready = Effect.gen(function* () {
       yield* afterSweeps(Effect.void)
@@ -132,36 +133,21 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     })
   }, Effect.scoped)
 
-  const steer = Effect.fnUntraced(function* (turn: Turn, prompt: Parameters<Lease["session"]["steer"]>[0]) {
-    // An engine can be steered only once it has begun the turn.
-    const { session, stopping } = yield* turn.status.until((status) => (status.begun || status.ended) && status)
-    if (!session || stopping) return "refused" as const
-    const givenUp = Effect.zipRight(
-      turn.status.until(({ ended }) => ended),
-      Effect.sleep(STEER_CONFIRMED_WITHIN),
-    )
-    return yield* Effect.raceFirst(
-      Effect.map(session.steer(prompt), (taken): SteerOutcome => (taken ? "taken" : "refused")),
-      Effect.as(givenUp, "unconfirmed" as const),
-    )
-  })
+  const open = (request: TurnRequest, runner: Runner) => {
+    const { turnId, engine, cwd, settings } = request
+    const turn = Object.assign(new Turn(turnId, cwd), { level: settings.level })
+    const span = { attributes: { turnId, engine }, captureStackTrace: false }
+    enter(turn)
+    background(Effect.withSpan(conclude(turn, engine, run(turn, request, runner)), "worker.turn", span))
+    return turn
+  }
 
   const methods: Methods<(typeof TURN_CALLS)[number]> = {
     OpenTurn: Effect.fnUntraced(function* (request) {
-      const { turnId, engine, cwd, settings } = request
-      const runner = yield* runners.get(engine)
-      const known = turns.value.get(turnId)
-      const turn = known ?? new Turn(turnId, cwd)
-      if (!known) {
-        turn.level = settings.level
-        enter(turn)
-        background(
-          Effect.withSpan(conclude(turn, engine, run(turn, request, runner)), "worker.turn", {
-            attributes: { turnId, engine },
-            captureStackTrace: false,
-          }),
-        )
-      }
+      const known = () => turns.value.get(request.turnId)
+      // Looked for again, since a repeat may have come while the engine was being set up.
+      const turn =
+        known() ?? (yield* Effect.map(runners.get(request.engine), (runner) => known() ?? open(request, runner)))
       yield* turn.status.until(({ session, ended }) => session !== undefined || ended)
     }),
     StartTurn: ({ turnId, prompt }) =>
@@ -171,20 +157,22 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     Events: ({ turnId, after }) => Stream.unwrap(Effect.map(find(turnId), ({ journal }) => journal.after(after))),
     Respond: Effect.fnUntraced(function* ({ turnId, requestId, reply }) {
       const turn = yield* find(turnId)
-      if (turn.requests.get(requestId) === "plan" && reply._tag === "Approve") turn.level = reply.level ?? "edits"
-      yield* turn.status.value.session?.respond(requestId, reply) ?? Effect.void
+      const { session } = turn.status.value
+      if (!session) return
+      // The first reply is the one that counts, and it is sent even if its caller goes.
+      if (turn.takeRequest(requestId) === "plan" && reply._tag === "Approve") turn.level = reply.level ?? "edits"
+      yield* Fiber.await(background(session.respond(requestId, reply)))
     }),
-    Steer: Effect.fnUntraced(function* ({ turnId, steerId, prompt }) {
-      const attempt = steers.get(steerId) ?? background(steer(yield* find(turnId), prompt))
-      steers.set(steerId, attempt)
-      return yield* Fiber.join(attempt)
-    }),
+    Steer: ({ turnId, steerId, prompt }) =>
+      Effect.suspend(
+        () => steers.outcome(steerId) ?? Effect.flatMap(find(turnId), (turn) => steers.attempt(steerId, turn, prompt)),
+      ),
     Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
     Forget: Effect.fnUntraced(function* ({ ids }) {
       for (const id of ids) {
         turns.value.get(id)?.stop()
         turns.value.delete(id)
-        steers.delete(id)
+        steers.forget(id)
       }
       turns.touch()
       yield* Effect.forEach(
@@ -207,6 +195,11 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     methods,
     watch,
     ids: Effect.sync(() => all().flatMap(({ id, unprompted }) => (unprompted ? [] : id))),
+    /** Takes up the turns that other workers have left. */
+    readArchive,
+    /** The ids of all that are not forgotten yet. */
+    held: Effect.sync(() => [...turns.value.keys()]),
+    allForgotten: Effect.asVoid(turns.until(({ size }) => size === 0)),
     /** How many turns are open or under way. */
     active: Effect.sync(() => all().filter(({ status }) => !status.value.ended).length),
     /** Waits until what stopped turns left running has been ended. */

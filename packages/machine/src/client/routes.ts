@@ -1,0 +1,176 @@
+// Which worker each call goes to. A call that is not named here goes to the current one, which is started for it.
+import { totalmem } from "node:os"
+import type * as RpcGroup from "@effect/rpc/RpcGroup"
+import { availableMemory } from "@untether/core"
+import { Effect, Stream } from "effect"
+import { MachineError, UnknownTurn } from "../errors.ts"
+import type { Health } from "../link.ts"
+import { type MachineMethods, MachineRpcs } from "../machine.ts"
+import type { JournalEntry, SessionRequest } from "../turns.ts"
+import { type AnyCall, everyMethod, LinkLost } from "../wire/rpc.ts"
+import type { Link } from "./link.ts"
+import type { Workers } from "./workers.ts"
+
+type Remote = Link["methods"]
+
+/** A call that kills its worker would otherwise start workers for ever. */
+const MOST_REPEATS = 3
+
+const lost = () => new MachineError({ message: "The link to the worker was lost. Try again." })
+
+const sum = (numbers: ReadonlyArray<number>) => numbers.reduce((total, each) => total + each, 0)
+
+const addUp = Effect.fnUntraced(function* (all: ReadonlyArray<Health>) {
+  const resident = sum(all.map(({ memory }) => memory.resident ?? 0))
+  return {
+    memory: { ...(all[0]?.memory ?? { available: yield* availableMemory, total: totalmem() }), resident },
+    sessions: sum(all.map(({ sessions }) => sessions)),
+    processes: sum(all.map(({ processes }) => processes)),
+  }
+})
+
+/** The methods of a `Machine`. A call whose link is lost is routed again, once it is known what became of the worker. */
+export const routeCalls = (workers: Workers, background: (work: Effect.Effect<unknown>) => unknown): MachineMethods => {
+  const untilAnswered = <A, E>(call: Effect.Effect<A, E | LinkLost>): Effect.Effect<A, Exclude<E, LinkLost>> =>
+    Effect.catchAll(call, (error) =>
+      error instanceof LinkLost ? untilAnswered(call) : Effect.fail(error as Exclude<E, LinkLost>),
+    )
+
+  const onChosen = <A, E>(
+    choose: Effect.Effect<Link, MachineError | LinkLost>,
+    call: (link: Link) => Effect.Effect<A, E>,
+  ) =>
+    Effect.retry(Effect.flatMap(choose, call), {
+      times: MOST_REPEATS,
+      while: (error) => error instanceof LinkLost,
+    }).pipe(
+      Effect.mapError((error) => (error instanceof LinkLost ? lost() : (error as Exclude<E, LinkLost> | MachineError))),
+    )
+
+  /** Asks all that are running, and starts none. */
+  const onAll = <A>(call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
+    untilAnswered(
+      Effect.flatMap(workers.all, (links) =>
+        Effect.forEach(links, ({ methods }) => call(methods), { concurrency: "unbounded" }),
+      ),
+    )
+
+  /** Asks each in turn, until one knows the turn. */
+  const onHolder = <A>(turnId: string, call: (remote: Remote) => Effect.Effect<A, UnknownTurn | LinkLost>) =>
+    untilAnswered(
+      Effect.flatMap(workers.all, (links) =>
+        links.reduce<ReturnType<typeof call>>(
+          (earlier, { methods }) => Effect.catchTag(earlier, "UnknownTurn", () => call(methods)),
+          Effect.fail(new UnknownTurn({ turnId })),
+        ),
+      ),
+    )
+
+  /** A retired worker keeps a turn that it has opened, and a session for as long as that is at work. */
+  const forSession = Effect.fnUntraced(function* ({ engine, resume, fork }: SessionRequest, turnId?: string) {
+    for (const link of yield* workers.all) {
+      if (workers.isCurrent(link)) continue
+      if (turnId !== undefined && (yield* link.methods.Turns()).includes(turnId)) return link
+      if (resume !== undefined && !fork && (yield* link.methods.IsLive({ engine, sessionId: resume }))) return link
+    }
+    return yield* workers.current
+  })
+
+  const events: MachineMethods["Events"] = ({ turnId, after }) =>
+    Stream.suspend(() => {
+      let last = after
+      const fromHolder = Effect.map(workers.all, (links) =>
+        links.reduce<Stream.Stream<JournalEntry, UnknownTurn | LinkLost>>(
+          (earlier, { methods }) =>
+            Stream.catchTag(earlier, "UnknownTurn", () => methods.Events({ turnId, after: last })),
+          Stream.fail(new UnknownTurn({ turnId })),
+        ),
+      )
+      return Stream.unwrap(fromHolder).pipe(
+        Stream.map((entry) => {
+          last = entry.seq
+          return entry
+        }),
+        Stream.catchTag("LinkLost", () => events({ turnId, after: last })),
+      )
+    })
+
+  const watch = Stream.suspend(() => {
+    const told = new Set<string>()
+    return workers.links.pipe(
+      Stream.flatMap(({ methods }) => Stream.catchTag(methods.Watch(), "LinkLost", () => Stream.empty), {
+        concurrency: "unbounded",
+      }),
+      Stream.filter(({ turnId }) => !told.has(turnId) && Boolean(told.add(turnId))),
+    )
+  })
+
+  /** The method by its name, whatever its types. */
+  const methodOf = <Result>({ methods, greeting }: Link, { name }: AnyCall) =>
+    greeting.methods.includes(name)
+      ? Effect.succeed((methods as unknown as Record<typeof name, unknown>)[name] as (payload: unknown) => Result)
+      : Effect.fail(new MachineError({ message: "The worker is of another version. Send /restart, then try again." }))
+  const declared = (call: AnyCall) => (error: unknown) =>
+    call.mayFailWith(error) ? Effect.fail(error) : Effect.die(error)
+
+  const onCurrent = everyMethod<RpcGroup.Rpcs<typeof MachineRpcs>>(
+    MachineRpcs,
+    (call, payload) =>
+      onChosen(workers.current, (link) =>
+        Effect.flatMap(methodOf<Effect.Effect<unknown, unknown>>(link, call), (method) => method(payload)),
+      ).pipe(Effect.catchAll(declared(call))),
+    // Not repeated, since it has no way to go on from where it was.
+    (call, payload) =>
+      Effect.flatMap(workers.current, (link) => methodOf<Stream.Stream<unknown, unknown>>(link, call)).pipe(
+        Effect.map((method) => method(payload)),
+        Stream.unwrap,
+        Stream.catchAll((error) => declared(call)(error instanceof LinkLost ? lost() : error)),
+      ),
+  )
+
+  return {
+    ...onCurrent,
+    Configure: workers.configure,
+    Watch: () => watch,
+    Events: events,
+
+    OpenTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.OpenTurn(request)),
+    Warm: (request) =>
+      Effect.sync(
+        () =>
+          void background(Effect.ignoreLogged(onChosen(forSession(request), ({ methods }) => methods.Warm(request)))),
+      ),
+
+    StartTurn: (payload) => onHolder(payload.turnId, ({ StartTurn }) => StartTurn(payload)),
+    Respond: (payload) => onHolder(payload.turnId, ({ Respond }) => Respond(payload)),
+    Steer: (payload) => onHolder(payload.turnId, ({ Steer }) => Steer(payload)),
+
+    Stop: (payload) => Effect.asVoid(onAll(({ Stop }) => Stop(payload))),
+    Forget: (payload) => Effect.asVoid(onAll(({ Forget }) => Forget(payload))),
+    Turns: () =>
+      Effect.map(
+        onAll(({ Turns }) => Turns()),
+        (ids) => [...new Set(ids.flat())],
+      ),
+    CloseIdle: (payload) =>
+      Effect.map(
+        onAll(({ CloseIdle }) => CloseIdle(payload)),
+        sum,
+      ),
+    IsLive: (payload) =>
+      Effect.map(
+        onAll(({ IsLive }) => IsLive(payload)),
+        (answers) => answers.includes(true),
+      ),
+    Commands: (payload) =>
+      Effect.map(
+        onAll(({ Commands }) => Commands(payload)),
+        (lists) => lists.findLast(({ length }) => length > 0) ?? [],
+      ),
+    Health: () =>
+      Effect.flatMap(
+        onAll(({ Health }) => Health()),
+        addUp,
+      ),
+  }
+}

@@ -1,0 +1,5 @@
+/** `@untether/machine/wire`: what the two ends of a worker's socket share. */
+export * from "./wire/folder.ts"
+export * from "./wire/protocol.ts"
+export * from "./wire/rpc.ts"
+export * from "./wire/socket.ts"
