@@ -1,4 +1,5 @@
 // Engines send instruction files to the model with no tool call, and any agent may edit those.
+import { existsSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { Effect } from "effect"
@@ -24,8 +25,9 @@ const foldersOnTheWay = (paths: ReadonlyArray<string>) =>
     ...new Set(names.flat().flatMap((name) => [name, ...foldersAbove(name)])),
   ])
 
+/** Synchronous, because each turn and call waits for dozens of these, and nearly none exists. */
 const instructionsIn = (folders: ReadonlyArray<string>) =>
-  existing(folders.flatMap((folder) => INSTRUCTION_FILES.map((name) => join(folder, name))))
+  folders.filter(existsSync).flatMap((folder) => INSTRUCTION_FILES.map((name) => join(folder, name)).filter(existsSync))
 
 /** The first of these files, or of those that they import, that links to a private path or imports one with `@path`. */
 const firstLeak = Effect.fnUntraced(function* (files: ReadonlyArray<string>, places: Places) {
@@ -43,7 +45,7 @@ const firstLeak = Effect.fnUntraced(function* (files: ReadonlyArray<string>, pla
 /** Stops a run if the instructions that an engine loads at the start, from the project and above it, would leak. */
 export const checkInstructions = Effect.fnUntraced(function* (bounds: Omit<Bounds, "level">) {
   if (bounds.guarded.length === 0) return
-  const files = yield* instructionsIn(yield* foldersOnTheWay([bounds.cwd]))
+  const files = instructionsIn(yield* foldersOnTheWay([bounds.cwd]))
   const leak = files.length > 0 ? yield* firstLeak(files, yield* placesOf(bounds)) : undefined
   if (leak === undefined) return
   const message = `\`${leak}\` leads to untether's private files, which the agent would send to its model. Remove that link or \`@\` import, then try again.`
@@ -54,5 +56,5 @@ export const checkInstructions = Effect.fnUntraced(function* (bounds: Omit<Bound
 export const leakOnTheWayTo = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, places: Places) {
   if (places.privatePaths.length === 0) return undefined
   const folders = (yield* foldersOnTheWay(paths)).filter((folder) => !isInside(folder, places.project))
-  return yield* firstLeak(yield* instructionsIn(yield* existing(folders)), places)
+  return yield* firstLeak(instructionsIn(folders), places)
 })
