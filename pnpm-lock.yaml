@@ -114,6 +114,12 @@ importers:
       '@untether/features':
         specifier: '*'
         version: link:../features
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
+      '@untether/worker':
+        specifier: '*'
+        version: link:../worker
 
   packages/bridge:
     dependencies:
@@ -126,6 +132,9 @@ importers:
       '@untether/core':
         specifier: '*'
         version: link:../core
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
       '@untether/worker':
         specifier: '*'
         version: link:../worker
@@ -250,6 +259,9 @@ importers:
       '@untether/core':
         specifier: '*'
         version: link:../core
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
       croner:
         specifier: ^11.2.1
         version: 11.2.1
@@ -310,9 +322,15 @@ importers:
       '@untether/local':
         specifier: '*'
         version: link:../local
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
       '@untether/telegram':
         specifier: '*'
         version: link:../telegram
+      '@untether/worker':
+        specifier: '*'
+        version: link:../worker
 
   packages/worker:
     dependencies:

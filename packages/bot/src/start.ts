@@ -1,6 +1,18 @@
-import { type BridgeOptions, startBridge } from "@untether/bridge"
+import { type BridgeOptions, ProcessOwner, Setup, startBridge } from "@untether/bridge"
 import { COMMANDS, FEATURES } from "@untether/features"
+import { Machine } from "@untether/machine"
+import { makeWorker } from "@untether/worker"
+import { Effect } from "effect"
+
+const workerInProcess = Effect.gen(function* () {
+  const { engines, acp, env } = yield* Setup
+  const { methods } = yield* makeWorker({ engines, acp, env, mark: (yield* ProcessOwner).mark })
+  return Machine.of({ ...methods, outlivesBridge: false })
+})
+
+/** The `Machine` that was provided, or else a worker that ends with the bridge. */
+const machine = Effect.orElse(Effect.flatten(Effect.serviceOption(Machine)), () => workerInProcess)
 
 /** The bridge with its built-in commands and features. */
 export const startBot = (options: BridgeOptions = {}) =>
-  startBridge({ commands: COMMANDS, features: FEATURES }, options)
+  startBridge({ machine, commands: COMMANDS, features: FEATURES }, options)

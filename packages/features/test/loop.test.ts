@@ -1,10 +1,9 @@
 import { describe, expect, it } from "@effect/vitest"
+import { Machine, Runs } from "@untether/bridge/api"
 import type { Table } from "@untether/config"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
-import { LiveSessions } from "../../bridge/src/machines/live-sessions.ts"
-import { RunQueue } from "../../bridge/src/runs/queue.ts"
 import { capReached, type Loop } from "../src/loop/loop.ts"
 import { eventually } from "./net/mock.ts"
 
@@ -20,11 +19,11 @@ const begin = Effect.fnUntraced(function* (loop: Table = {}) {
   const config = { default_engine: "looper", loop: { enabled: true, ...loop } }
   const world = yield* startTestBridge({ engines: [agent.engine], config })
   let { bridge } = world
-  const idle = Effect.suspend(() => bridge.use(Effect.map(RunQueue, (queue) => queue.all().length === 0)))
-  const closed = Effect.flatMap(LiveSessions, (live) =>
+  const idle = Effect.suspend(() => bridge.use(Effect.map(Runs, (queue) => queue.all().length === 0)))
+  const closed = Effect.flatMap(Machine, (live) =>
     Effect.zipRight(
-      live.closeIdle(() => true),
-      live.size,
+      live.CloseIdle({}),
+      Effect.map(live.Health(), ({ sessions }) => sessions),
     ),
   )
   /** Waits until this many turns have been taken, and ends their process. */
@@ -33,7 +32,7 @@ const begin = Effect.fnUntraced(function* (loop: Table = {}) {
     yield* eventually(idle)
     yield* eventually(Effect.map(bridge.use(closed), (size) => size === 0))
   })
-  const noneLive = Effect.flatMap(LiveSessions, (live) => Effect.map(live.size, (size) => size === 0))
+  const noneLive = Effect.flatMap(Machine, (live) => Effect.map(live.Health(), ({ sessions }) => sessions === 0))
   const processesGone = Effect.suspend(() => Effect.zipWith(bridge.use(noneLive), idle, (none, done) => none && done))
   const restart = Effect.gen(function* () {
     yield* bridge.crash

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process"
+import { randomUUID } from "node:crypto"
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -9,6 +10,8 @@ import { Transport } from "@untether/chat"
 import { Configuration, merged, type Table } from "@untether/config"
 import type { Engine } from "@untether/core"
 import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
+import { Machine } from "@untether/machine"
+import { type Installed, makeWorker } from "@untether/worker"
 import { ConfigProvider, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
 import { scriptedEngine } from "./scripted-engine.ts"
 
@@ -31,6 +34,12 @@ export const makeRepository = (path: string) =>
     return path
   })
 
+/** A worker that lasts for the scope, however many bridges come and go. */
+export const lastingMachine = ({ engines, acp, env }: Installed) =>
+  Effect.map(makeWorker({ engines, acp, env, mark: randomUUID() }), ({ methods }) =>
+    Machine.of({ ...methods, outlivesBridge: true }),
+  )
+
 export interface TestBridgeOptions extends BridgeOptions {
   /** Laid over the defaults, with the config file's own keys. `root` holds the project `app`. */
   readonly config?: Table | ((root: string) => Table)
@@ -41,6 +50,8 @@ export interface TestBridgeOptions extends BridgeOptions {
   readonly memory?: MemoryChatOptions
   /** Wraps the transport, as to inject faults. */
   readonly transport?: (transport: Transport["Type"]) => Transport["Type"]
+  /** Its worker goes on when the bridge crashes or restarts, as the CLI's does. */
+  readonly outlives?: boolean
   readonly setup?: Partial<Setup["Type"]>
 }
 
@@ -65,11 +76,13 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
   const table = merged(defaults, (typeof options.config === "function" ? options.config(root) : options.config) ?? {})
   const setup = { version: "0.0.0", engines, directory: root, env: process.env, finalNotify: true, ...options.setup }
   const ownCache = ConfigProvider.fromJson({ XDG_CACHE_HOME: join(root, "cache") })
+  const layerCache = Layer.setConfigProvider(ConfigProvider.orElse(ownCache, ConfigProvider.fromEnv))
   const outside = Layer.mergeAll(
     Layer.succeed(Transport, options.transport?.(chat.transport) ?? chat.transport),
     Layer.succeed(Setup, setup),
+    options.outlives ? Layer.succeed(Machine, yield* Effect.provide(lastingMachine(setup), layerCache)) : Layer.empty,
     Configuration.fromTable(table, { engines, folder }),
-    Layer.setConfigProvider(ConfigProvider.orElse(ownCache, ConfigProvider.fromEnv)),
+    layerCache,
   )
 
   const start = Effect.gen(function* () {

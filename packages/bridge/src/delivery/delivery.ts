@@ -109,7 +109,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
         ? Effect.succeed(undefined)
         : rows(
             Inserted,
-            sql`INSERT INTO deliveries (parcel) VALUES (${Schema.encodeSync(OutgoingJson)(outgoing)}) RETURNING seq`,
+            sql`INSERT INTO deliveries (message) VALUES (${Schema.encodeSync(OutgoingJson)(outgoing)}) RETURNING seq`,
           ).pipe(Effect.map(([inserted]) => inserted?.seq))
 
     /** Returns once they are stored. Inside a transaction, they are stored and sent only if it commits. */
@@ -122,7 +122,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
         Effect.map((receipts) => Effect.map(Effect.all(receipts), (ids) => ids.flat())),
       )
 
-    const owed = yield* rows(Stored, sql`SELECT seq, parcel AS outgoing FROM deliveries ORDER BY seq`)
+    const owed = yield* rows(Stored, sql`SELECT seq, message AS outgoing FROM deliveries ORDER BY seq`)
     yield* spool.keepOnly(owed.flatMap(({ outgoing }) => outgoing.file?.path ?? []))
     yield* Effect.forEach(owed, dispatch)
     yield* Effect.forEach(yield* stale.list(), ({ chat, key }) => remove(chat, key))

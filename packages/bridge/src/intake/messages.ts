@@ -3,10 +3,10 @@ import { Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
-import { Asking } from "../requests/asking.ts"
 import { vocabularyOf } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
+import { Runs } from "../runs/runs.ts"
 import { resolveSettings } from "../settings/resolve.ts"
 import { dottedName, isAddressed, isForAnotherBot, leadingCommand } from "./admit.ts"
 import type { Arrival } from "./arrival.ts"
@@ -23,7 +23,7 @@ const prepared = Effect.fnUntraced(function* (first: Draft) {
   return draft
 })
 
-const addMaterial = Effect.fnUntraced(function* (arrival: Arrival, { message, after }: Draft) {
+const addContext = Effect.fnUntraced(function* (arrival: Arrival, { message, after }: Draft) {
   const text = [quoted(`Forwarded from ${gist(message.forwardedFrom ?? "", 80)}`, message.text), after]
     .filter(Boolean)
     .join("\n\n")
@@ -34,19 +34,26 @@ const addMaterial = Effect.fnUntraced(function* (arrival: Arrival, { message, af
 /** Text that an open request was waiting for. Returns whether that was the end of it. */
 const answerRequest = Effect.fnUntraced(function* (arrival: Arrival) {
   const { place, message } = arrival
-  const took = yield* (yield* Asking).offerText(message)
-  if (took === "answer")
-    yield* arrival.once(
-      (yield* Delivery).say(place.at, `✓ Answered: ${gist(message.text, 200)}`, { replyTo: message.id, silent: true }),
-    )
-  if (took !== "reason") return took !== undefined
-  const { engine } = yield* (yield* Router).resolve(place, message)
-  const { capabilities } = (yield* (yield* Engines).get(engine.value)).engine
-  if (!capabilities.denyReason) yield* startPrompt(arrival, { steer: true })
+  const request = (yield* Runs).requests.meantBy(message)
+  if (!request) return false
+  if (request.kind === "question") {
+    const told = (yield* Delivery).say(place.at, `✓ Answered: ${gist(message.text, 200)}`, {
+      replyTo: message.id,
+      silent: true,
+    })
+    return yield* Effect.as(arrival.once(Effect.zipRight(request.answer, told)), true)
+  }
+  const { capabilities } = (yield* (yield* Engines).get(request.engine)).engine
+  if (capabilities.denyReason) return yield* Effect.as(arrival.once(request.answer), true)
+  // The engine cannot be given a reason with the denial, so it follows as a message.
+  yield* startPrompt(
+    { ...arrival, once: (effect) => arrival.once(Effect.zipRight(request.answer, effect)) },
+    { steer: true },
+  )
   return true
 })
 
-/** Decides what an admitted message is, in this order: a command, not for us, material, an answer, a prompt. */
+/** Decides what an admitted message is, in this order: a command, not for us, context, an answer, a prompt. */
 export const handleMessage = Effect.fnUntraced(function* (
   given: Arrival,
   commands: ReadonlyArray<Command>,
@@ -83,7 +90,7 @@ export const handleMessage = Effect.fnUntraced(function* (
   const unread = attachments.find((attachment) => !isImage(attachment))
   if (unread?.kind === "sticker") return
   if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
-  if (forwardedFrom !== undefined || text.trim() === "") return yield* addMaterial(arrival, draft)
+  if (forwardedFrom !== undefined || text.trim() === "") return yield* addContext(arrival, draft)
   if (attachments.length === 0 && draft.after === undefined && (yield* answerRequest(arrival))) return
   const mayBeUnbound = around.topic !== undefined && aliases.length > 0 && draft.message === message
   if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* queryProject(arrival, aliases)

@@ -5,7 +5,6 @@ import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { withContext } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
-import { RunQueue } from "../runs/queue.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
 import { collection } from "../store/collection.ts"
 import type { Arrival } from "./arrival.ts"
@@ -20,7 +19,6 @@ export class PendingContext extends Effect.Service<PendingContext>()("untether/P
   effect: Effect.gen(function* () {
     const configuration = yield* Configuration
     const delivery = yield* Delivery
-    const queue = yield* RunQueue
     const runs = yield* Runs
     const kept = yield* collection("material", Prompt, KEPT_FOR)
     const keyOf = ({ at, sender }: Place) => `${at.topic ?? ""} ${sender}`
@@ -35,7 +33,7 @@ export class PendingContext extends Effect.Service<PendingContext>()("untether/P
     /** The sender's prompt of a moment ago, if it has not been answered yet. */
     const recentPrompt = (place: Place) =>
       Effect.map(Clock.currentTimeMillis, (now) =>
-        queue
+        runs
           .all()
           .findLast(
             ({ job, status }) =>
@@ -46,9 +44,9 @@ export class PendingContext extends Effect.Service<PendingContext>()("untether/P
           ),
       )
 
-    const keep = Effect.fnUntraced(function* ({ place, message }: Arrival, material: Prompt) {
+    const keep = Effect.fnUntraced(function* ({ place, message }: Arrival, context: Prompt) {
       const earlier = yield* kept.get(place.at.chat, keyOf(place))
-      const all = withContext(earlier ?? { text: "" }, material)
+      const all = withContext(earlier ?? { text: "" }, context)
       yield* checkSize(all)
       yield* kept.set(place.at.chat, keyOf(place), all)
       const told = `📎 Kept. It goes with your next message, if that comes within ${Duration.toMinutes(KEPT_FOR)} minutes.`
@@ -58,13 +56,15 @@ export class PendingContext extends Effect.Service<PendingContext>()("untether/P
     return {
       openUntil,
       recentPrompt,
-      add: Effect.fnUntraced(function* (arrival: Arrival, material: Prompt) {
+      add: Effect.fnUntraced(function* (arrival: Arrival, context: Prompt) {
         const run = yield* recentPrompt(arrival.place)
-        if (!run) return yield* arrival.once(keep(arrival, material))
-        const until = yield* openUntil
-        run.update({ openUntil: until, notBefore: until })
-        const added = runs.amend(run, { prompt: withContext(run.job.prompt, material), typed: run.job.typed })
-        yield* arrival.once(Effect.unlessEffect(keep(arrival, material), added))
+        if (!run) return yield* arrival.once(keep(arrival, context))
+        const added = runs.amend(
+          run,
+          { prompt: withContext(run.job.prompt, context), typed: run.job.typed },
+          yield* openUntil,
+        )
+        yield* arrival.once(Effect.unlessEffect(keep(arrival, context), added))
       }),
       take: (place: Place) => kept.take(place.at.chat, keyOf(place)),
     }

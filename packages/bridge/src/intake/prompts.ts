@@ -11,7 +11,6 @@ import { scopeOf } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
-import { RunQueue } from "../runs/queue.ts"
 import { Runs } from "../runs/runs.ts"
 import type { Arrival } from "./arrival.ts"
 import { downloadImages } from "./attachments.ts"
@@ -47,7 +46,7 @@ export const startPrompt = Effect.fnUntraced(function* (
   options: PromptOptions = {},
 ) {
   const router = yield* Router
-  const material = yield* PendingContext
+  const pending = yield* PendingContext
   const bindings = yield* Bindings
   const route = yield* router.resolve(place, { ...message, text: options.text ?? message.text })
   const engines = yield* Engines
@@ -65,7 +64,7 @@ export const startPrompt = Effect.fnUntraced(function* (
 
   yield* Effect.gen(function* () {
     // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
-    const extras = /^\/[\w:-]+(\s|$)/.test(own.text) ? [] : [replied, (yield* material.take(place)) ?? { text: "" }]
+    const extras = /^\/[\w:-]+(\s|$)/.test(own.text) ? [] : [replied, (yield* pending.take(place)) ?? { text: "" }]
     const prompt = extras.reduce(withContext, own)
     const job: Job = {
       ...target,
@@ -82,13 +81,13 @@ export const startPrompt = Effect.fnUntraced(function* (
     const age = (yield* Clock.currentTimeMillis) - message.sentAt
     if (age > Duration.toMillis(STALE_AFTER)) return yield* offerToRun(job, age)
     const wantsToSteer = options.steer ?? route.settings.followUps.value === "steer"
-    yield* (yield* Runs).submit(job, { wantsToSteer, openUntil: yield* material.openUntil })
+    yield* (yield* Runs).submit(job, { wantsToSteer, openUntil: yield* pending.openUntil })
   }).pipe(once)
 })
 
 /** Editing a prompt that is still queued changes it. Any other edit is ignored. */
 export const editPrompt = Effect.fnUntraced(function* ({ at, id, text }: Edit) {
-  const find = (yield* RunQueue).all
+  const find = (yield* Runs).all
   const queued = () =>
     find().find(({ job, status }) => status.phase === "queued" && job.replyTo === id && sameAddress(job.place.at, at))
   const place = queued()?.job.place

@@ -1,21 +1,18 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type { Transport } from "@untether/chat"
 import type { Configuration } from "@untether/config"
+import type { Machine } from "@untether/machine"
 import type { Delivery } from "../delivery/delivery.ts"
 import type { Spool } from "../delivery/spool.ts"
 import type { Lifecycle } from "../lifecycle.ts"
 import type { EngineCommands } from "../machines/engine-commands.ts"
 import type { Engines } from "../machines/engines.ts"
-import type { LiveSessions } from "../machines/live-sessions.ts"
-import type { ProcessOwner } from "../machines/process-owner.ts"
-import type { Asking } from "../requests/asking.ts"
 import type { Grants } from "../requests/grants.ts"
 import type { Bindings } from "../routing/bindings.ts"
 import type { Offered } from "../routing/offered.ts"
 import type { Router } from "../routing/router.ts"
 import type { Extensions } from "../runs/hooks/extensions.ts"
 import type { Offers } from "../runs/offers.ts"
-import type { RunQueue } from "../runs/queue.ts"
 import type { Runs } from "../runs/runs.ts"
 import type { Scheduler } from "../schedule/scheduler.ts"
 import type { Secrets } from "../secrets.ts"
@@ -31,7 +28,6 @@ import type { PendingContext } from "./pending-context.ts"
 
 /** All that a command or a feature may ask for. */
 export type Services =
-  | Asking
   | Bindings
   | Bot
   | ChoiceStore
@@ -46,14 +42,12 @@ export type Services =
   | History
   | Inbox
   | Lifecycle
-  | LiveSessions
+  | Machine
   | PendingContext
   | Moves
   | Offered
   | Offers
-  | ProcessOwner
   | Router
-  | RunQueue
   | Runs
   | Scheduler
   | Secrets

@@ -1,6 +1,7 @@
 import type { EngineCommand } from "@untether/core"
 import { Effect, FiberMap, PubSub, Schema, Stream } from "effect"
 import { collection, NO_CHAT } from "../store/collection.ts"
+import { engineKey } from "../store/keys.ts"
 
 const Listed = Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String }))
 
@@ -17,7 +18,7 @@ export class EngineCommands extends Effect.Service<EngineCommands>()("untether/E
     const records = yield* collection("engine-commands", Listed)
     const changed = yield* PubSub.sliding<void>(1)
     const asking = yield* FiberMap.make<string>()
-    const of = (engine: string) => Effect.map(records.get(NO_CHAT, engine), (listed) => listed ?? [])
+    const of = (engine: string) => Effect.map(records.get(NO_CHAT, engineKey({ engine })), (listed) => listed ?? [])
     const names = (listed: ReadonlyArray<EngineCommand>) => listed.map(({ name }) => name).join()
     return {
       of,
@@ -27,7 +28,7 @@ export class EngineCommands extends Effect.Service<EngineCommands>()("untether/E
         Effect.gen(function* () {
           const listed = yield* ask
           if (listed.length === 0 || names(listed) === names(yield* of(engine))) return
-          yield* records.set(NO_CHAT, engine, listed)
+          yield* records.set(NO_CHAT, engineKey({ engine }), listed)
           yield* changed.publish()
         }).pipe(FiberMap.run(asking, engine), Effect.asVoid),
       /** Gives a command that was picked from the menu its real name back. */

@@ -1,8 +1,11 @@
 import { type Config, Configuration, describe, engineFaults, privatePaths } from "@untether/config"
 import { type Engine, type Facilities, isInstalled, makeRunner, notInstalled, type Runner } from "@untether/core"
-import { Effect, Either, Schema, Scope } from "effect"
+import { Machine } from "@untether/machine"
+import { Effect, Either, Option, Scope, Stream } from "effect"
 import { type Problem, problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
+import { askingMachine } from "./facilities.ts"
+import { isAcpTable, machineConfig, runnerOptions } from "./machine-config.ts"
 import { ProcessOwner } from "./process-owner.ts"
 
 export interface KnownEngine {
@@ -11,8 +14,6 @@ export interface KnownEngine {
   readonly runner: Either.Either<Runner, Problem>
   readonly defaults: NonNullable<Facilities["defaults"]>
 }
-
-const isAcpTable = Schema.is(Schema.Struct({ acp: Schema.NonEmptyArray(Schema.String) }))
 
 /** The built-in and plugin engines, then one for each `acp` table. */
 export const enginesOf = (setup: Pick<Setup["Type"], "engines" | "acp">, config: Config): ReadonlyArray<Engine> => [
@@ -24,19 +25,15 @@ export const enginesOf = (setup: Pick<Setup["Type"], "engines" | "acp">, config:
   ),
 ]
 
-/** All that a runner is made from, so that a runner is replaced only when something that it uses changes. */
-export const runnerOptions = (config: Config, engine: Engine) => ({
-  options: { stream_idle_timeout_ms: config.watchdog.claude_stream_idle_timeout_ms, ...config.engines[engine.id] },
-  allow: { names: config.security.env_extra_allow, prefixes: config.security.env_extra_prefix_allow },
-  reapOrphans: config.watchdog.reap_orphans,
-})
-
-/** The engines that this bridge knows, each configured by the config as it now stands. */
+/** The engines that this bridge knows, each configured by the config as it now stands, as the worker is too. */
 export class Engines extends Effect.Service<Engines>()("untether/Engines", {
   scoped: Effect.gen(function* () {
     const setup = yield* Setup
     const configuration = yield* Configuration
     const { mark: owner } = yield* ProcessOwner
+    // Absent in a trial start, which runs nothing.
+    const machine = Option.getOrUndefined(yield* Effect.serviceOption(Machine))
+    const guarded = privatePaths(configuration.path, setup.env, configuration.folder)
     const scope = yield* Effect.scope
     const configuring = yield* Effect.makeSemaphore(1)
     const made = new Map<string, KnownEngine>()
@@ -47,12 +44,14 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       const key = JSON.stringify([engine.id, options])
       const found = made.get(key)
       if (found) return found
-      const guarded = privatePaths(configuration.path, setup.env, configuration.folder)
-      const machine = { owner, env: setup.env, guarded }
       // The bridge's own keys too: a mistyped `permissions` must not fall through to a level that allows more.
       const [fault] = engineFaults({ [engine.id]: config.engines[engine.id] ?? {} }, [engine])
       const sound: Effect.Effect<void, Problem> = fault ? problem(describe(fault, configuration.path)) : Effect.void
-      const runner = yield* Effect.zipRight(sound, makeRunner(engine, { ...options, ...machine })).pipe(
+      const runner = yield* Effect.zipRight(
+        sound,
+        makeRunner(engine, { ...options, owner, env: setup.env, guarded }),
+      ).pipe(
+        Effect.map((made) => (machine ? askingMachine(made, machine) : made)),
         Scope.extend(scope),
         Effect.catchAllDefect((defect) => problem(`${engine.id} could not be set up: ${defect}`)),
         Effect.mapError((error) => problem(error.message)),
@@ -67,12 +66,15 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       latest?.config === config
         ? Effect.succeed(latest.all)
         : Effect.forEach(enginesOf(setup, config), (engine) => configure(config, engine)).pipe(
+            Effect.tap(() => machine?.Configure(machineConfig(config, enginesOf(setup, config), guarded))),
             Effect.tap((known) => {
               latest = { config, all: known }
             }),
             configuring.withPermits(1),
           ),
     )
+
+    yield* Effect.forkScoped(Effect.interruptible(Stream.runForEach(configuration.changes, () => all)))
 
     const get = Effect.fnUntraced(function* (id: string) {
       const known = yield* all

@@ -5,7 +5,7 @@ import { Effect, Schema } from "effect"
 import { collection, NO_CHAT } from "../store/collection.ts"
 
 /**
- * The mark that this bridge's processes carry. It is stored before the first of them starts and removed after the
+ * The mark that processes carry when the bridge itself starts them. It is stored before the first of them starts and removed after the
  * last has ended, so a mark found at start-up is what a crash left behind.
  */
 export class ProcessOwner extends Effect.Service<ProcessOwner>()("untether/ProcessOwner", {

@@ -18,7 +18,7 @@ interface Rule {
   readonly mayRefuse?: boolean
 }
 
-/** `garnish` and `afterRun` are timed where they are called. `beforeRun` may wait for as long as its run is wanted. */
+/** `beforeRun` may wait for as long as its run is wanted. */
 const RULES = {
   prepare: { gives: maybeStruct({ message: Message }), timeout: "5 minutes", mayRefuse: true },
   beforeRun: {
@@ -29,21 +29,23 @@ const RULES = {
     }),
     mayRefuse: true,
   },
+  onResume: { gives: Schema.Unknown, timeout: QUICK },
   onReport: { gives: Schema.Unknown, timeout: QUICK },
   garnish: {
     gives: maybeStruct({
       lines: list(Schema.Unknown),
       buttons: list(Schema.Array(Schema.Struct({ label: Schema.String }))),
     }),
+    timeout: QUICK,
   },
-  afterRun: { gives: Schema.Unknown },
+  afterRun: { gives: Schema.Unknown, timeout: "5 minutes" },
   drop: { gives: Text, timeout: QUICK },
   scheduled: { gives: Schema.Array(Schema.Struct({ at: Address, text: Schema.String })), timeout: QUICK },
   summary: { gives: Text, timeout: QUICK },
 } satisfies Record<Exclude<keyof Hooks, "briefing">, Rule>
 
 const logFault = (part: string, cause: Cause.Cause<unknown>) =>
-  Effect.logError(`A plugin's \`${part}\` failed, and was passed over.`, cause)
+  Effect.logError(`A feature's \`${part}\` failed, and was passed over.`, cause)
 
 const logged = <R>(part: string, effect: Effect.Effect<unknown, never, R>) =>
   Effect.catchAllCause(effect, (cause) => logFault(part, cause))
@@ -80,26 +82,31 @@ export const containCommand = (command: Command): Effect.Effect<Command> =>
     listed: (config) => callNow("listed", () => command.listed?.(config) ?? true, false),
   }))
 
-/** A feature from outside the bridge. Whatever goes wrong in it is logged, and the rest goes on without it. */
+/** Whatever goes wrong in a feature, built in or not, is logged, and the rest goes on without it. */
 export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
   const own = yield* feature
   const callNow = yield* makeCallNow
-  const contained: Required<Effect.Effect.Success<Feature>> = {
+  const { briefing, prepare, beforeRun, onResume, onReport, garnish, afterRun, drop, scheduled, summary } = own
+  const contained: Effect.Effect.Success<Feature> & Record<keyof Hooks, unknown> = {
     commands: yield* Effect.forEach(own.commands ?? [], containCommand),
-    chore: logged("chore", own.chore ?? Effect.void),
-    briefing: (config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined),
-    prepare: (draft) => call("prepare", () => own.prepare?.(draft), draft),
-    beforeRun: (run) =>
-      Effect.map(
-        call("beforeRun", () => own.beforeRun?.(run), undefined),
-        (given) => given && { ...given, pending: given.pending && logged("pending", given.pending) },
-      ),
-    onReport: (run, report) => call("onReport", () => own.onReport?.(run, report), undefined),
-    garnish: (run, result) => call("garnish", () => own.garnish?.(run, result), undefined),
-    afterRun: (run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined),
-    drop: (command, place) => call("drop", () => own.drop?.(command, place), undefined),
-    scheduled: (chat) => call("scheduled", () => own.scheduled?.(chat), []),
-    summary: (chat) => call("summary", () => own.summary?.(chat), undefined),
+    chore: own.chore && logged("chore", own.chore),
+    briefing:
+      briefing && ((config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined)),
+    prepare: prepare && ((draft) => call("prepare", () => own.prepare?.(draft), draft)),
+    beforeRun:
+      beforeRun &&
+      ((run) =>
+        Effect.map(
+          call("beforeRun", () => own.beforeRun?.(run), undefined),
+          (given) => given && { ...given, pending: given.pending && logged("pending", given.pending) },
+        )),
+    onResume: onResume && ((run) => call("onResume", () => own.onResume?.(run), undefined)),
+    onReport: onReport && ((run, report) => call("onReport", () => own.onReport?.(run, report), undefined)),
+    garnish: garnish && ((run, result) => call("garnish", () => own.garnish?.(run, result), undefined)),
+    afterRun: afterRun && ((run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined)),
+    drop: drop && ((command, place) => call("drop", () => own.drop?.(command, place), undefined)),
+    scheduled: scheduled && ((chat) => call("scheduled", () => own.scheduled?.(chat), [])),
+    summary: summary && ((chat) => call("summary", () => own.summary?.(chat), undefined)),
   }
   return contained
 })

@@ -11,7 +11,7 @@ import {
   untappable,
 } from "@untether/chat"
 import { type Approval, Reply } from "@untether/core"
-import type { Ask } from "./asking.ts"
+import type { Card, Decision, Gesture } from "./card.ts"
 
 const FOLDED_FROM = 700
 /** Past this, a command or a diff goes as a document. It is never cut. */
@@ -53,13 +53,6 @@ const exhibit = ({ name, text, language }: ReturnType<typeof exhibits>[number]):
 
 const WANTS = { command: "run a command", edit: "edit", read: "read", other: "use a tool" }
 
-export interface Verdict {
-  readonly reply: Reply
-  readonly forSession?: boolean
-}
-
-export const denial = (typed: string) => ({ reply: Reply.Deny({ reason: typed }) })
-
 /** A path on one line, so that a name cannot pose as a further line of the request. */
 const pathText = (path: string) => code(visible(path).replaceAll("\n", "\\n"))
 
@@ -73,7 +66,7 @@ export const circumstances = ({ folder, links = [], concern, rule }: Approval): 
   )
 
 /** `covers` says what "For this session" would allow, where that is on offer. */
-export const approvalAsk = (engine: string, approval: Approval, covers?: string): Omit<Ask<Verdict>, "envelope"> => {
+export const approvalCard = (engine: string, approval: Approval, covers?: string): Card => {
   const grantable = covers !== undefined
   const who = approval.subagent ? `A subagent of ${engine}` : engine
   return {
@@ -89,23 +82,20 @@ export const approvalAsk = (engine: string, approval: Approval, covers?: string)
       ...exhibits(approval).map(exhibit),
     ),
     hint: `${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`,
-    buttons: () => [
+    buttons: [
       [
         { label: "✅ Approve", data: "yes", style: "success" },
         { label: "❌ Deny", data: "no", style: "danger" },
       ],
       ...(grantable ? [[{ label: "✅ For this session", data: "session" }]] : []),
     ],
-    onTap: (action) => {
-      if (action === "yes") return { value: { reply: Reply.Approve({}) }, verdict: "✅ Approved" }
-      if (action === "session" && grantable)
-        return {
-          value: { reply: Reply.Approve({}), forSession: true },
-          verdict: `✅ Approved for this session: ${covers}`,
-        }
-      return { value: denial(EXPLAIN), verdict: "❌ Denied" }
-    },
-    onText: (typed) => ({ value: denial(typed), verdict: `❌ Denied: ${typed}` }),
-    unreachable: denial("The user could not be reached."),
   }
+}
+
+export const decideApproval = (gesture: Gesture, covers: string | undefined): Decision => {
+  if ("text" in gesture) return { reply: Reply.Deny({ reason: gesture.text }), verdict: `❌ Denied: ${gesture.text}` }
+  if (gesture.action === "yes") return { reply: Reply.Approve({}), verdict: "✅ Approved" }
+  return gesture.action === "session" && covers !== undefined
+    ? { reply: Reply.Approve({}), forSession: true, verdict: `✅ Approved for this session: ${covers}` }
+    : { reply: Reply.Deny({ reason: EXPLAIN }), verdict: "❌ Denied" }
 }

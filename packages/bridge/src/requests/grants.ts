@@ -2,6 +2,7 @@ import type { Approval } from "@untether/core"
 import { Duration, Effect, Schema } from "effect"
 import { LIMITS } from "../limits.ts"
 import { collection } from "../store/collection.ts"
+import { type EngineRef, engineKey } from "../store/keys.ts"
 
 const scopeOf = ({ tool, access, subject, paths, search, deletes }: Approval) => {
   if (access === "command" || access === "other")
@@ -26,9 +27,8 @@ export const grantFor = (approval: Approval) => {
   return { key: [...circumstances, ...what].join("\n"), covers: folder ? `${covers}, in that folder` : covers }
 }
 
-export interface SessionRef {
+export interface SessionRef extends EngineRef {
   readonly chat: string
-  readonly engine: string
   readonly sessionId: string | undefined
   /** Where it runs. A session can be resumed elsewhere, and what was allowed in one project does not go with it. */
   readonly directory?: string
@@ -40,7 +40,7 @@ export class Grants extends Effect.Service<Grants>()("untether/Grants", {
     const keep = Duration.days(LIMITS.historyDays)
     const flags = (name: string) =>
       Effect.map(collection(name, Schema.Union(Schema.Literal(true), Schema.String), keep), (records) => {
-        const keyOf = ({ engine, sessionId }: SessionRef, what: string) => `${engine}:${sessionId}:${what}`
+        const keyOf = (session: SessionRef, what: string) => engineKey(session, session.sessionId, what)
         return {
           has: (session: SessionRef, what = "") =>
             Effect.map(

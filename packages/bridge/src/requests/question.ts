@@ -1,31 +1,29 @@
 import { bold, gist, inline, lines, paragraphs, sentence } from "@untether/chat"
 import type { Question } from "@untether/core"
-import type { Ask } from "./asking.ts"
+import type { Card, Gesture } from "./card.ts"
 
 const MOST_BUTTONS = 30
+const NO_QUESTION: Question = { text: "", options: [] }
 
-export const questionAsk = (
-  question: Question,
+export const questionCard = (
+  questions: ReadonlyArray<Question>,
   index: number,
-  count: number,
-): Omit<Ask<ReadonlyArray<string>>, "envelope"> => {
-  const { text, options, multiple } = question
-  const ticked = new Set<number>()
-  const answered = (value: ReadonlyArray<string>) => ({ value, verdict: `→ ${value.join(", ")}` })
-  const tickedLabels = () => options.filter((_, at) => ticked.has(at)).map(({ label }) => label)
+  ticked: ReadonlyArray<number>,
+): Card => {
+  const { text, options, multiple } = questions[index] ?? NO_QUESTION
   const needsListing =
     options.length > MOST_BUTTONS || options.some(({ label, description }) => description || label.length > 40)
   return {
     body: paragraphs(
-      inline("❓ ", count > 1 && `${index + 1}/${count} `, sentence(text)),
+      inline("❓ ", questions.length > 1 && `${index + 1}/${questions.length} `, sentence(text)),
       needsListing &&
         lines(...options.map(({ label, description }) => inline("• ", bold(label), description && `: ${description}`))),
     ),
     hint: multiple ? "Tick all that apply, then tap Done." : undefined,
-    buttons: () => [
+    buttons: [
       ...options.slice(0, MOST_BUTTONS).map(({ label }, at) => [
         {
-          label: `${multiple ? (ticked.has(at) ? "☑ " : "☐ ") : ""}${gist(label, 60) || "(blank)"}`,
+          label: `${multiple ? (ticked.includes(at) ? "☑ " : "☐ ") : ""}${gist(label, 60) || "(blank)"}`,
           data: String(at),
         },
       ]),
@@ -34,17 +32,26 @@ export const questionAsk = (
         ...(multiple ? [{ label: "Done", data: "done", style: "primary" as const }] : []),
       ],
     ],
-    onTap: (action) => {
-      if (action === "done")
-        return ticked.size > 0 ? answered(tickedLabels()) : "Tick at least one, or type your answer."
-      const option = options[Number(action)]
-      if (!option) return "Type your answer as a message."
-      if (!multiple) return answered([option.label])
-      if (!ticked.delete(Number(action))) ticked.add(Number(action))
-      return gist(tickedLabels().join(", "), 150) || "Nothing ticked."
-    },
-    onText: (typed) => answered([...tickedLabels(), typed]),
-    takesAnyText: true,
-    unreachable: ["The user could not be reached."],
   }
+}
+
+type Outcome =
+  { readonly answer: ReadonlyArray<string> } | { readonly toast: string; readonly ticked: ReadonlyArray<number> }
+
+export const answerQuestion = (
+  { options, multiple }: Question = NO_QUESTION,
+  ticked: ReadonlyArray<number>,
+  gesture: Gesture,
+): Outcome => {
+  const labels = (chosen: ReadonlyArray<number>) =>
+    options.filter((_, at) => chosen.includes(at)).map(({ label }) => label)
+  if ("text" in gesture) return { answer: [...labels(ticked), gesture.text] }
+  if (gesture.action === "done")
+    return ticked.length > 0 ? { answer: labels(ticked) } : { toast: "Tick at least one, or type your answer.", ticked }
+  const at = Number(gesture.action)
+  const option = options[at]
+  if (!option) return { toast: "Type your answer as a message.", ticked }
+  if (!multiple) return { answer: [option.label] }
+  const toggled = ticked.includes(at) ? ticked.filter((each) => each !== at) : [...ticked, at]
+  return { toast: gist(labels(toggled).join(", "), 150) || "Nothing ticked.", ticked: toggled }
 }

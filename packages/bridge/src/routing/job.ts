@@ -1,5 +1,7 @@
-import { Permissions, Prompt, Usage } from "@untether/core"
+import { addressKey } from "@untether/chat"
+import { Permissions, Prompt } from "@untether/core"
 import { Schema } from "effect"
+import { engineKey, machineOf } from "../store/keys.ts"
 import { Place } from "./place.ts"
 
 export const SessionChoice = Schema.Union(
@@ -31,6 +33,8 @@ export const Job = Schema.Struct({
   replyTo: Schema.optional(Schema.String),
   /** Whichever session runs becomes this owner's stored one. */
   owner: Schema.optional(Schema.String),
+  /** Absent for the bridge's own. */
+  machine: Schema.optional(Schema.String),
   engine: Schema.String,
   project: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),
@@ -51,37 +55,22 @@ export const Job = Schema.Struct({
 })
 export type Job = typeof Job.Type
 
-/** How far a job got, which is all that a restart needs to know. */
-export const Reached = Schema.Struct({
-  /** Its progress message. */
-  messageId: Schema.optional(Schema.String),
-  /** Set before the prompt goes to the engine. From then on the job is never run again unasked. */
-  startedAt: Schema.optional(Schema.Number),
-  sessionId: Schema.optional(Schema.String),
-  /** The engine has acted on the prompt, so its session holds it. */
-  heard: Schema.optional(Schema.Boolean),
-  cancelled: Schema.optional(Schema.Boolean),
-  /** Of all its turns so far. */
-  usage: Schema.optional(Usage),
-  /** The level in force. With the next two, it is the run's `Allowance`. */
-  permissions: Schema.optional(Permissions),
-  strict: Schema.optional(Schema.Boolean),
-  askEdits: Schema.optional(Schema.Boolean),
-})
-export type Reached = typeof Reached.Type
-
 export const sessionKeyOf = ({
   place,
   owner,
   directory,
   engine,
-}: Pick<Job, "place" | "owner" | "directory" | "engine">) =>
-  owner === undefined ? undefined : { chat: place.at.chat, owner, directory, engine }
+  ...job
+}: Pick<Job, "place" | "owner" | "machine" | "directory" | "engine">) =>
+  owner === undefined ? undefined : { chat: place.at.chat, owner, machine: machineOf(job), directory, engine }
+
+/** Names a session's last user to the worker, so that `/cancel` and `/new` can find their idle sessions. */
+export const tenantOf = ({ place, owner = "" }: Pick<Job, "place" | "owner">) => `${addressKey(place.at)} ${owner}`
 
 /** Jobs in one lane run in order. A new session has no id yet, so an owner's lane goes by directory and engine. */
 export const laneOf = (job: Job): string => {
   if (job.owner !== undefined) return JSON.stringify(sessionKeyOf(job))
-  return job.session._tag === "Given" ? `${job.engine}:${job.session.sessionId}` : job.id
+  return job.session._tag === "Given" ? engineKey(job, job.session.sessionId) : job.id
 }
 
 /** A job in the same place and session, for what comes next. */

@@ -1,15 +1,11 @@
-import { allowsLess, type Level, Permissions } from "@untether/core"
+import { afterPlan, allowsLess, Permissions } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { Grants } from "../requests/grants.ts"
-import type { Allowance, Job, Reached } from "../routing/job.ts"
+import type { Allowance, Job } from "../routing/job.ts"
 import { Router } from "../routing/router.ts"
 import { isOn, type Resolved, resolveSettings } from "../settings/resolve.ts"
 
-export type LevelSource = Pick<Job, "place" | "engine" | "permissions" | "untrusted" | "ceiling">
-
-/** Where an approved plan takes a session. */
-export const afterPlan = (permissions: Permissions): Level =>
-  permissions === "plan" ? "edits" : permissions === "plan-auto" ? "full" : permissions
+export type LevelSource = Pick<Job, "place" | "machine" | "engine" | "permissions" | "untrusted" | "ceiling">
 
 const lower = (one: Permissions, other: Permissions) => (allowsLess(other, one) ? other : one)
 
@@ -29,10 +25,17 @@ const allowanceOf = (job: LevelSource, resolved: Resolved, planApproved: boolean
 export const levelNow = Effect.fnUntraced(function* (job: LevelSource, sessionId: string | undefined) {
   const around = yield* (yield* Router).surroundings(job.place)
   const resolved = resolveSettings(around, job.engine)
-  const planApproved = yield* (yield* Grants).plans.has({ chat: job.place.at.chat, engine: job.engine, sessionId })
+  const planApproved = yield* (yield* Grants).plans.has({
+    chat: job.place.at.chat,
+    machine: job.machine,
+    engine: job.engine,
+    sessionId,
+  })
   return { config: around.config, resolved, allowance: allowanceOf(job, resolved, planApproved) }
 })
 
 /** A job that follows from a run, held to what that run was allowed. */
-export const heldTo = (job: Job, { permissions, strict = false, askEdits = false }: Reached): Job =>
-  permissions === undefined ? job : { ...job, ceiling: { permissions, strict, askEdits } }
+export const heldTo = (
+  job: Job,
+  { permissions, strict = false, askEdits = false }: { readonly [K in keyof Allowance]?: Allowance[K] | undefined },
+): Job => (permissions === undefined ? job : { ...job, ceiling: { permissions, strict, askEdits } })

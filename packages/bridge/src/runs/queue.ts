@@ -1,64 +1,57 @@
 import { Configuration } from "@untether/config"
-import { Effect, FiberHandle } from "effect"
-import { LiveSessions } from "../machines/live-sessions.ts"
-import { memoryIsBelow } from "./memory.ts"
-import type { Run } from "./state/run.ts"
+import { Waitable } from "@untether/core"
+import { Effect } from "effect"
+import { Input } from "./step/messages.ts"
 import { turnOrder } from "./turn-order.ts"
+import { type LiveRun, report } from "./writer.ts"
 
 const KEPT = "Kept for when the bridge is back."
-const SHORT_OF_MEMORY = "Waiting for memory to be freed on that machine."
 
 /** The runs that are queued or under way, and whose turn it is. */
 export class RunQueue extends Effect.Service<RunQueue>()("untether/RunQueue", {
-  scoped: Effect.gen(function* () {
-    const configuration = yield* Configuration
-    const live = yield* LiveSessions
-    const recheck = yield* FiberHandle.make()
-    const runs = new Map<string, Run>()
-    const all = () => [...runs.values()]
-    let shut = false
+  effect: Effect.map(Configuration, ({ current }) => {
+    const runs = new Waitable(new Map<string, LiveRun>())
+    const all = () => [...runs.value.values()]
+    let closed: string | undefined
 
+    // Each input is decided just before it is given, since giving one can let other fibers in. It is not
+    // interruptible, because admitting a run ends that run's own task, which may be the one that is advancing.
     const advance: Effect.Effect<void> = Effect.gen(function* () {
-      if (!all().some(({ status }) => status.phase === "queued")) return
-      const { watchdog } = yield* configuration.current
-      const short = yield* memoryIsBelow(watchdog.prespawn_ram_block_mb)
-      const closed = shut ? KEPT : short ? SHORT_OF_MEMORY : undefined
-      for (const { run, starts, holdUp } of turnOrder(all(), { cap: watchdog.max_concurrent_engine_runs, closed })) {
-        if (starts && !run.status.stop) run.update({ phase: "starting", holdUp: undefined })
-        else if (holdUp !== run.status.holdUp) run.update({ holdUp })
+      const cap = (yield* current).watchdog.max_concurrent_engine_runs
+      for (;;) {
+        const order = turnOrder(
+          all().map(({ view }) => view),
+          { cap, closed },
+        )
+        const next = order.find(({ run, starts, holdUp }) => starts || holdUp !== run.status.holdUp)
+        const run = next && runs.value.get(next.run.job.id)
+        if (!run) return
+        yield* report(run, next.starts ? Input.Admitted() : Input.HeldUp({ why: next.holdUp }))
       }
-      if (!short) return
-      const freeSome = Effect.zipRight(
-        live.closeIdle(() => true),
-        Effect.sleep("5 seconds"),
-      )
-      yield* FiberHandle.run(recheck, Effect.interruptible(Effect.zipRight(freeSome, advance)))
-    })
+    }).pipe(Effect.uninterruptible)
 
     return {
-      all: (): ReadonlyArray<Run> => all().filter(({ status }) => status.phase !== "finished"),
-      get: (id: string) => runs.get(id),
-      has: (run: Run) => runs.get(run.job.id) === run,
+      advance,
+      /** Those that have not finished. */
+      all: (): ReadonlyArray<LiveRun> => all().filter(({ view }) => view.status.phase !== "finished"),
+      get: (id: string) => runs.value.get(id),
       /** The run that is under way in this lane. */
       active: (lane: string) =>
-        all().find((run) => run.lane === lane && ["starting", "working"].includes(run.status.phase)),
-      enter: (run: Run) =>
-        Effect.zipRight(
-          Effect.sync(() => runs.set(run.job.id, run)),
-          advance,
-        ),
-      leave: (run: Run) =>
+        all().find(({ view }) => view.lane === lane && ["starting", "working"].includes(view.status.phase)),
+      add: (run: LiveRun) => runs.set(runs.value.set(run.view.job.id, run)),
+      leave: (run: LiveRun) =>
         Effect.suspend(() => {
-          runs.delete(run.job.id)
-          run.update()
+          runs.value.delete(run.view.job.id)
+          runs.touch()
           return advance
         }),
-      /** Nothing more starts. Returns the runs that are still under way. */
-      shut: Effect.suspend(() => {
-        shut = true
+      untilLeft: (run: LiveRun) => Effect.asVoid(runs.until((now) => !now.has(run.view.job.id))),
+      /** Nothing more starts. Returns the runs that are still under way, or ending. */
+      close: Effect.suspend(() => {
+        closed = KEPT
         return Effect.as(
           advance,
-          all().filter(({ status }) => status.phase !== "queued"),
+          all().filter(({ view }) => view.status.phase !== "queued"),
         )
       }),
     }

@@ -1,19 +1,17 @@
-import { addressKey } from "@untether/chat"
 import type { Prompt } from "@untether/core"
-import { Duration, Effect } from "effect"
-import { Delivery } from "../delivery/delivery.ts"
+import { Effect } from "effect"
 import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
 import { type Job, laneOf } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
-import { makeLifetimes } from "./lifetime.ts"
+import { machineOf } from "../store/keys.ts"
+import { answersTo } from "./answers.ts"
+import { Launcher } from "./launcher.ts"
 import { RunQueue } from "./queue.ts"
-import { answeredMarker } from "./state/answered-marker.ts"
-import { CANCELLED, Run, type Status } from "./state/run.ts"
-import { JobStore } from "./state/store.ts"
-
-const DRAIN_FOR = Duration.seconds(120)
-const CUT_OFF = "The bridge stopped while this was running. Nothing has been run again."
+import type { Run } from "./state/run.ts"
+import type { RunState, Stop } from "./state/state.ts"
+import { RunStore } from "./state/store.ts"
+import { Input } from "./step/messages.ts"
 
 export const checkSize = ({ text, images = [] }: Prompt): Effect.Effect<void, Problem> => {
   if (text.length > LIMITS.promptCharacters)
@@ -25,92 +23,75 @@ export const checkSize = ({ text, images = [] }: Prompt): Effect.Effect<void, Pr
   return Effect.void
 }
 
-/** The one way into the run queue. */
+/** The runs that are queued or under way, and the only ways to add or change one. */
 export class Runs extends Effect.Service<Runs>()("untether/Runs", {
-  scoped: Effect.gen(function* () {
+  effect: Effect.gen(function* () {
     const { afterCommit } = yield* Database
-    const jobs = yield* JobStore
+    const store = yield* RunStore
     const queue = yield* RunQueue
-    const delivery = yield* Delivery
-    const lifetimes = yield* makeLifetimes
+    const launcher = yield* Launcher
+    const all = (): ReadonlyArray<Run> => queue.all().map(({ view }) => view)
 
     /** A message for a session that is at work, or that has no id yet, waits behind the run that has it. */
     const laneFor = (job: Job) => {
       const { session } = job
-      const ahead = queue
-        .all()
-        .findLast(({ job: other, status }) =>
-          session._tag === "OfRun"
-            ? other.id === session.runId
-            : session._tag === "Given" &&
-              other.engine === job.engine &&
-              (status.sessionId ?? status.resumes) === session.sessionId,
-        )
+      const ahead = all().findLast(({ job: other, status }) =>
+        session._tag === "OfRun"
+          ? other.id === session.runId
+          : session._tag === "Given" &&
+            machineOf(other) === machineOf(job) &&
+            other.engine === job.engine &&
+            (status.sessionId ?? status.resumes) === session.sessionId,
+      )
       return ahead?.lane ?? laneOf(job)
     }
-    const queued = (job: Job, known: Partial<Status>) => new Run(laneFor(job), { ...known, job, phase: "queued" })
 
-    /** Stores a job, and starts it once the enclosing transaction, if any, has committed. */
-    const submit = Effect.fnUntraced(function* (job: Job, options: Pick<Status, "wantsToSteer" | "openUntil"> = {}) {
-      const run = queued(job, options)
+    const submit = Effect.fnUntraced(function* (job: Job, options: Pick<RunState, "wantsToSteer" | "openUntil"> = {}) {
+      const lane = laneFor(job)
       yield* checkSize(job.prompt)
-      if (queue.all().filter(({ lane }) => lane === run.lane).length > LIMITS.queuedInSession)
+      if (all().filter((run) => run.lane === lane).length > LIMITS.queuedInSession)
         return yield* problem(
           `${LIMITS.queuedInSession} prompts are queued here already, so this one was not added. Send it again later.`,
         )
-      yield* jobs.add(job)
-      yield* afterCommit(lifetimes.begin(run))
-      return run
+      const state: RunState = { ...options, phase: "queued", job, lane, requests: [] }
+      const run = launcher.make(state)
+      yield* store.add(state)
+      yield* afterCommit(launcher.launch([run]))
+      return run.view
     })
 
-    /** Changes the prompt of a run, which starts again if it is under way. False if it has finished. */
-    const amend = Effect.fnUntraced(function* (run: Run, change: Pick<Job, "prompt" | "typed">) {
-      yield* checkSize(change.prompt)
-      const job = { ...run.job, ...change }
-      yield* jobs.replace(job)
+    const give = (run: Run, input: Input) =>
+      Effect.suspend(() => Effect.asVoid(queue.get(run.job.id)?.dispatch(input) ?? Effect.void))
+
+    const amend = Effect.fnUntraced(function* (
+      run: Run,
+      { prompt, typed }: Pick<Job, "prompt" | "typed">,
+      moreUntil?: number,
+    ) {
+      yield* checkSize(prompt)
       if (run.status.phase === "finished") return false
-      run.update({ job })
-      return true
+      return yield* Effect.as(give(run, Input.Amended({ prompt, typed, moreUntil })), true)
     })
 
-    /** Noted in the store, so that a restart cannot bring a cancelled prompt back. */
-    const cancel = (run: Run) =>
-      Effect.suspend(() => {
-        run.stop({ outcome: "cancelled" })
-        run.update({ cancelled: true })
-        return jobs.note(run.job.id, run.status)
-      })
-
-    const forgetIfAnswered = Effect.fnUntraced(function* (job: Job) {
-      const marker = yield* answeredMarker(job)
-      if (!(yield* marker.isSet)) return false
-      return yield* Effect.as(Effect.zipRight(jobs.remove(job.id), marker.clear), true)
-    })
-
-    /** Takes up what the last process left: a run that had begun is reported, never repeated. */
-    const recover = Effect.gen(function* () {
-      const left = yield* Effect.filter(yield* jobs.all, ({ job }) => forgetIfAnswered(job), { negate: true })
-      const isOver = ({ reached }: (typeof left)[number]) => reached.cancelled || reached.startedAt !== undefined
-      for (const { job, reached } of left.filter(isOver))
-        yield* lifetimes.end(
-          queued(job, reached),
-          reached.cancelled ? CANCELLED : { outcome: "interrupted", answer: "", note: CUT_OFF },
-        )
-      for (const { job, reached } of left.filter((each) => !isOver(each))) yield* lifetimes.begin(queued(job, reached))
-    })
-
-    /** Lets the runs under way finish, for a while. What is queued stays stored. */
-    const drain = Effect.fnUntraced(function* (announcement: string) {
-      const active = yield* queue.shut
-      const places = new Map(active.map(({ job }) => [addressKey(job.place.at), job.place.at]))
-      const notice = `${announcement} The running turn has ${Duration.toMinutes(DRAIN_FOR)} minutes to finish, and new messages are kept.`
-      yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
-      const ended = Effect.forEach(active, (run) => run.until(() => !queue.has(run)))
-      yield* Effect.timeoutOption(ended, DRAIN_FOR)
-      for (const run of active) run.stop({ outcome: "interrupted", note: CUT_OFF })
-      yield* Effect.timeoutOption(ended, "10 seconds")
-    })
-
-    return { submit, amend, cancel, recover, drain }
+    return {
+      requests: answersTo(queue),
+      /** Oldest first. */
+      all,
+      /** Stores a job, and starts it once the enclosing transaction, if any, has committed. */
+      submit,
+      /**
+       * Changes the prompt of a run, which starts again if it is under way, and waits until `moreUntil` for further
+       * changes. False if it has finished.
+       */
+      amend,
+      /** As `stop`, with no reason given. */
+      cancel: (run: Run) => give(run, Input.Stopped({ reason: { outcome: "cancelled" } })),
+      /** The first reason given is the one that counts. */
+      stop: (run: Run, reason: Stop) => give(run, Input.Stopped({ reason })),
+      /** Keeps a run's session from becoming its owner's stored one. */
+      detach: (run: Run) => give(run, Input.Detached()),
+      /** Puts a queued run's prompt into the turn that is under way in its lane, if that can be done. */
+      steer: (run: Run) => give(run, Input.SteerWanted()),
+    }
   }),
 }) {}

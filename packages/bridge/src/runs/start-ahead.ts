@@ -1,6 +1,6 @@
+import { Machine } from "@untether/machine"
 import { Effect } from "effect"
 import { Engines } from "../machines/engines.ts"
-import { LiveSessions } from "../machines/live-sessions.ts"
 import { sessionKeyOf } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
@@ -16,6 +16,6 @@ export const startAhead = Effect.fnUntraced(function* (place: Place) {
   const key = sessionKeyOf(target)
   const resume = key && (yield* (yield* SessionStore).get(key))
   const { settings } = yield* turnSettings(target, resume)
-  const runner = yield* (yield* Engines).runner(target.engine)
-  yield* (yield* LiveSessions).startAhead(runner, { cwd: target.directory, resume, settings })
+  const { id: engine } = yield* (yield* Engines).runner(target.engine)
+  yield* (yield* Machine).Warm({ engine, cwd: target.directory, resume, settings })
 }, Effect.ignore)

@@ -18,7 +18,7 @@ export const turnOrder = (runs: ReadonlyArray<Run>, { cap, closed }: Room) => {
       const first = !taken.has(run.lane)
       taken.add(run.lane)
       const full = cap > 0 && running >= cap
-      const starts = first && !full && closed === undefined
+      const starts = first && !full && closed === undefined && !run.status.steering
       if (starts) running++
       const crowded = first && full ? `Waiting for another run to end: the config allows ${cap} at once.` : undefined
       return { run, starts, holdUp: closed ?? crowded }

@@ -1,4 +1,4 @@
-import type { Settings } from "@untether/core"
+import { type Settings, startingLevel } from "@untether/core"
 import { Effect } from "effect"
 import { isOn } from "../settings/resolve.ts"
 import { briefing } from "./briefing.ts"
@@ -11,7 +11,7 @@ export const turnSettings = Effect.fnUntraced(function* (job: LevelSource, sessi
   const { permissions, strict, askEdits } = allowance
   const extras = (yield* Extensions).all.map((hooks) => hooks.briefing?.(config))
   const settings: Settings = {
-    level: permissions === "plan-auto" ? "plan" : permissions,
+    level: startingLevel(permissions),
     strict,
     askEdits,
     model: resolved.model.value,

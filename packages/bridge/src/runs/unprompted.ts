@@ -1,43 +1,39 @@
-import { allowsLess, type Lease, type RunEvent } from "@untether/core"
-import { Clock, Effect, type Stream } from "effect"
-import { newId } from "../ids.ts"
-import { sequel } from "../routing/job.ts"
-import { Database } from "../store/database.ts"
-import { bookkeeping, follow, reach } from "./follow.ts"
+import { afterPlan, allowsLess, startingLevel } from "@untether/core"
+import type { UnpromptedTurn } from "@untether/machine"
+import { Clock, Effect, Schema } from "effect"
+import { Job, sequel } from "../routing/job.ts"
 import { levelNow } from "./level.ts"
-import { Run } from "./state/run.ts"
-import { JobStore } from "./state/store.ts"
+import { Checkpoint, type RunState } from "./state/state.ts"
 
 const LOWERED = "The agent began this by itself, and permissions were lowered since. Send a message to go on."
 
-/** The run for a turn that the engine has begun by itself, in the session of an earlier run. */
-export const unpromptedRun = ({ lane, job, status }: Run) => {
-  const { sessionId, settings, permissions, strict, askEdits, model } = status
-  const own = { ...sequel(job, sessionId ?? "", ""), id: newId() }
-  return new Run(
-    lane,
-    { job: own, phase: "working", sessionId, heard: true, settings, permissions, strict, askEdits, model },
-    true,
-  )
-}
+const Context = Schema.parseJson(
+  Schema.Struct({ ...Checkpoint.pick("lane", "settings", "permissions", "strict", "askEdits").fields, job: Job }),
+)
 
-/** `show` is run once the job is stored, so that a restart knows of its progress message. */
-export const followUnprompted = Effect.fnUntraced(function* (
-  run: Run,
-  lease: Lease,
-  turn: Stream.Stream<RunEvent>,
-  show: Effect.Effect<unknown>,
-) {
-  const { job, status } = run
-  run.update({ startedAt: yield* Clock.currentTimeMillis })
-  // As one, or a restart could take it for a prompt that is still to be run.
-  yield* bookkeeping((yield* Database).transaction(Effect.zipRight((yield* JobStore).add(job), reach(run, {}))))
+/** What a turn that the engine starts by itself inherits from this run, which may be long gone by then. */
+export const contextOf = (state: RunState): string =>
+  Schema.encodeSync(Context)({ ...state, job: sequel(state.job, "", "") })
+
+/** The run for a turn that the engine has begun by itself. It has the turn's id. */
+export const unpromptedRun = Effect.fnUntraced(function* ({
+  turnId,
+  context,
+  sessionId,
+  model,
+  level,
+}: UnpromptedTurn) {
+  const { job: earlier, permissions: opening = level, ...inherited } = yield* Schema.decode(Context)(context)
+  const job = { ...sequel(earlier, sessionId ?? "", ""), id: turnId }
+  const permissions = level === startingLevel(opening) ? opening : afterPlan(opening)
   // The process is still at the level of its last prompt, and only a prompt can change that.
-  const { allowance } = yield* levelNow(job, status.sessionId)
-  if (status.permissions && allowsLess(allowance.permissions, status.permissions)) {
-    run.stop({ outcome: "cancelled", note: LOWERED })
-    yield* lease.discard
+  const lowered = allowsLess((yield* levelNow(job, sessionId)).allowance.permissions, permissions)
+  const state: RunState = {
+    ...{ ...inherited, job, sessionId, model, permissions },
+    ...{ phase: "working", unprompted: true, promptAccepted: true, requests: [] },
+    startedAt: yield* Clock.currentTimeMillis,
+    turn: { id: turnId, sent: 0, seen: 0 },
+    ...(lowered && { detached: true, stop: { outcome: "cancelled", note: LOWERED } }),
   }
-  yield* show
-  return yield* follow(run, lease, turn, ({ stop }) => stop)
+  return state
 })

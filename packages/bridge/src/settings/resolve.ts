@@ -1,27 +1,37 @@
 import type { Config } from "@untether/config"
-import { Record } from "effect"
+import { Record, Schema } from "effect"
 import type { KnownEngine } from "../machines/engines.ts"
 import type { Choices } from "../store/choices.ts"
 import { SETTINGS, type SettingName } from "./settings.ts"
 
-export type Source =
-  | "trigger"
-  | "reply"
-  | "resume line"
-  | "directive"
-  | "topic"
-  | "chat"
-  | "project chat"
-  | "project"
-  | "config"
-  | "default"
+export const Source = Schema.Literal(
+  "trigger",
+  "reply",
+  "resume line",
+  "directive",
+  "topic",
+  "chat",
+  "project chat",
+  "project",
+  "config",
+  "default",
+)
+export type Source = typeof Source.Type
 
 export interface Sourced<A> {
   readonly value: A
   readonly source: Source
 }
 
-export type Resolved = Readonly<Record<SettingName, Sourced<string | undefined>>>
+const Setting = Schema.Struct({ value: Schema.optional(Schema.String), source: Source })
+
+/** Stored with a run. A setting that a later release adds has its default there. */
+export const Resolved = Schema.Struct(
+  Record.map(SETTINGS, ({ fallback }) =>
+    Schema.optionalWith(Setting, { default: () => ({ value: fallback, source: "default" as const }) }),
+  ),
+)
+export type Resolved = typeof Resolved.Type
 
 /** The strongest of the candidates that has a value. */
 export const strongest = <A>(
@@ -62,4 +72,4 @@ export const resolveSettings = ({ config, engines, chat, topic }: Layers, engine
   )
 }
 
-export const isOn = (setting: Sourced<string | undefined>) => setting.value === "on"
+export const isOn = (setting: typeof Setting.Type) => setting.value === "on"

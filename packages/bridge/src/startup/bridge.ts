@@ -1,5 +1,6 @@
 import type { TransportDown } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { Machine } from "@untether/machine"
 import { Context, Effect, Fiber, Layer, Schedule } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { ask } from "../intake/buttons/ask.ts"
@@ -12,14 +13,14 @@ import { type EndReason, Lifecycle } from "../lifecycle.ts"
 import { containCommand, containFeature } from "../plugins/contain.ts"
 import type { Feature } from "../plugins/feature.ts"
 import { Extensions } from "../runs/hooks/extensions.ts"
-import { Runs } from "../runs/runs.ts"
+import { Launcher } from "../runs/launcher.ts"
 import { startAhead } from "../runs/start-ahead.ts"
 import { Setup } from "../setup.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
 import { prune } from "../store/prune.ts"
 import { checkTopics } from "./checks.ts"
 import { greet } from "./greeting.ts"
-import { layerServices } from "./layer.ts"
+import { layerServices, type MakeMachine } from "./layer.ts"
 import { keepMenu } from "./menu.ts"
 import { announceReloads } from "./reload-notices.ts"
 
@@ -30,8 +31,9 @@ export interface BridgeOptions {
   readonly warnings?: ReadonlyArray<string>
 }
 
-/** The product's own, which come first and are trusted not to throw. */
+/** The product's own parts. Its commands and features come before any that are added. */
 export interface BuiltIn {
+  readonly machine: MakeMachine
   readonly commands: ReadonlyArray<Command>
   readonly features: ReadonlyArray<Feature>
 }
@@ -39,7 +41,7 @@ export interface BuiltIn {
 export interface RunningBridge {
   /** Asks the bridge to end. */
   readonly stop: Effect.Effect<void>
-  /** Waits until it has been asked to end, by `stop` or `/restart`, and has let its runs finish. */
+  /** Waits until it has been asked to end, by `stop` or `/restart`, and has let its runs finish or left them with the worker. */
   readonly ended: Effect.Effect<EndReason, TransportDown>
   readonly services: Context.Context<Services>
 }
@@ -56,10 +58,11 @@ const warmMainChat = Effect.gen(function* () {
 const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOptions) {
   const lifecycle = yield* Lifecycle
   const delivery = yield* Delivery
-  const runs = yield* Runs
+  const launcher = yield* Launcher
+  const machine = yield* Machine
   const pendingWrites = yield* PendingWrites
   const warnings = [...(options.warnings ?? []), ...(yield* checkTopics)]
-  const features = yield* Effect.all([...builtIn.features, ...(options.features ?? []).map(containFeature)])
+  const features = yield* Effect.forEach([...builtIn.features, ...(options.features ?? [])], containFeature)
   yield* Effect.forEach(features, (yield* Extensions).add)
   const added = yield* Effect.forEach(options.commands ?? [], containCommand)
   const commands = [
@@ -71,10 +74,11 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
     ...added,
   ]
 
-  yield* runs.recover
+  yield* launcher.recover
   const receiver = yield* makeReceiver(commands)
   const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
   const chores: ReadonlyArray<Effect.Effect<unknown, never, Services>> = [
+    launcher.adoptUnprompted,
     greet(warnings),
     keepMenu(commands),
     announceReloads,
@@ -85,11 +89,13 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   for (const chore of chores)
     yield* Effect.forkScoped(Effect.interruptible(Effect.catchAllDefect(chore, Effect.logError)))
 
-  // Messages are still heard while runs finish, so that a request can be answered or a run cancelled.
   const drain = Effect.fnUntraced(function* (ending: EndReason) {
-    yield* runs.drain(FAREWELLS[ending])
+    const handsOver = ending === "restart" && machine.outlivesBridge
+    // Messages are still heard while runs finish, so that a request can be answered or a run cancelled.
+    if (!handsOver) yield* launcher.drain(FAREWELLS[ending])
     yield* Fiber.interrupt(listening)
-    yield* Effect.timeoutOption(Effect.zipRight(receiver.settled, delivery.flushed), LAST_MESSAGES_WAIT)
+    const lastWork = Effect.all([receiver.settled, handsOver ? launcher.handOver : Effect.void, delivery.flushed])
+    yield* Effect.timeoutOption(lastWork, LAST_MESSAGES_WAIT)
     yield* pendingWrites.flush
     return ending
   })
@@ -109,7 +115,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
  * nothing lost; to let runs finish first, call `stop` and wait for `ended`.
  */
 export const startBridge = (builtIn: BuiltIn, options: BridgeOptions) =>
-  Effect.flatMap(Layer.build(layerServices), (services) =>
+  Effect.flatMap(Layer.build(layerServices(builtIn.machine)), (services) =>
     Effect.flatMap(Setup, (setup) =>
       Effect.map(
         Effect.provide(serve(builtIn, options), services),

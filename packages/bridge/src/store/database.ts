@@ -5,7 +5,7 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
-import { Cause, Context, Data, Effect, Layer, Option, Schema } from "effect"
+import { Cause, Context, Data, Effect, Exit, Layer, Option, Schema } from "effect"
 import { MIGRATIONS } from "./migrations.ts"
 
 export class StoreFailed extends Data.TaggedError("StoreFailed")<{ readonly file: string; readonly reason: string }> {
@@ -27,6 +27,8 @@ export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly file
   }
 }
 
+type AfterTransaction = (failure?: unknown) => Effect.Effect<void>
+
 type Query = Effect.Effect<ReadonlyArray<unknown>, SqlError>
 
 /**
@@ -43,10 +45,12 @@ export class Database extends Context.Tag("untether/Database")<
     readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
     /** Runs once the enclosing transaction has committed; at once outside one. */
     readonly afterCommit: (effect: Effect.Effect<void>) => Effect.Effect<void>
+    /** The same, but it also runs after a rollback, and is then given the reason. */
+    readonly afterTransaction: (then: AfterTransaction) => Effect.Effect<void>
   }
 >() {}
 
-class AfterCommit extends Context.Tag("untether/AfterCommit")<AfterCommit, Array<Effect.Effect<void>>>() {}
+class OpenTransaction extends Context.Tag("untether/OpenTransaction")<OpenTransaction, Array<AfterTransaction>>() {}
 
 const reasonOf = (error: unknown): string =>
   error instanceof Error ? (error.cause === undefined ? error.message : reasonOf(error.cause)) : String(error)
@@ -102,9 +106,9 @@ export const layerDatabase = (
 
     const outermost = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
       Effect.suspend(() => {
-        const deferred: Array<Effect.Effect<void>> = []
+        const deferred: Array<AfterTransaction> = []
         let outcome: Cause.Cause<E> | undefined
-        const body = Effect.tapErrorCause(Effect.provideService(effect, AfterCommit, deferred), (cause) =>
+        const body = Effect.tapErrorCause(Effect.provideService(effect, OpenTransaction, deferred), (cause) =>
           Effect.sync(() => {
             outcome = cause
           }),
@@ -112,10 +116,17 @@ export const layerDatabase = (
         return sql.withTransaction(body).pipe(
           // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
           Effect.catchAllCause((cause) => Effect.failCause(outcome ?? Cause.die(failed(Cause.squash(cause))))),
-          Effect.tap(() => Effect.all(deferred)),
+          Effect.onExit((exit) =>
+            Effect.forEach(deferred, (then) => then(Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined)),
+          ),
           Effect.uninterruptible,
         )
       })
+
+    const afterTransaction = (then: AfterTransaction) =>
+      Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
+        Option.isSome(open) ? Effect.sync(() => void open.value.push(then)) : then(),
+      )
 
     return Database.of({
       sql,
@@ -127,11 +138,11 @@ export const layerDatabase = (
           ),
         ),
       transaction: (effect) =>
-        Effect.flatMap(Effect.serviceOption(AfterCommit), (open) => (Option.isSome(open) ? effect : outermost(effect))),
-      afterCommit: (effect) =>
-        Effect.flatMap(Effect.serviceOption(AfterCommit), (open) =>
-          Option.isSome(open) ? Effect.sync(() => void open.value.push(effect)) : effect,
+        Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
+          Option.isSome(open) ? effect : outermost(effect),
         ),
+      afterCommit: (effect) => afterTransaction((failure) => (failure === undefined ? effect : Effect.void)),
+      afterTransaction,
     })
   })
   return Layer.scoped(Database, make)

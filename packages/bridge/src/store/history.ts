@@ -2,6 +2,7 @@ import { Address } from "@untether/chat"
 import { Usage } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { Database } from "./database.ts"
+import { type EngineRef, engineKey } from "./keys.ts"
 
 export const Outcome = Schema.Literal("done", "error", "cancelled", "interrupted")
 export type Outcome = typeof Outcome.Type
@@ -9,6 +10,7 @@ export type Outcome = typeof Outcome.Type
 export const PastRun = Schema.Struct({
   id: Schema.String,
   at: Address,
+  machine: Schema.optional(Schema.String),
   engine: Schema.String,
   directory: Schema.String,
   sessionId: Schema.optional(Schema.String),
@@ -81,7 +83,7 @@ export class History extends Effect.Service<History>()("untether/History", {
           output_tokens = output_tokens + excluded.output_tokens, last_at = max(last_at, excluded.last_at)`)
     return {
       add: (past: PastRun) => {
-        const session = past.sessionId === undefined ? null : `${past.engine}:${past.sessionId}`
+        const session = past.sessionId === undefined ? null : engineKey(past, past.sessionId)
         const insert = sql`INSERT OR REPLACE INTO history (id, chat, topic, session, ended_at, run)
           VALUES (${past.id}, ${past.at.chat}, ${past.at.topic ?? ""}, ${session}, ${past.endedAt}, ${Schema.encodeSync(RunJson)(past)})`
         return transaction(Effect.zipRight(run(insert), addTotals(dayOf(past.endedAt), totalsOf(past))))
@@ -93,8 +95,8 @@ export class History extends Effect.Service<History>()("untether/History", {
           Effect.map((found) => found[0]),
         ),
       /** Oldest first. */
-      ofSession: (engine: string, sessionId: string) =>
-        runs(sql`SELECT run FROM history WHERE session = ${`${engine}:${sessionId}`} ORDER BY seq`),
+      ofSession: (engine: EngineRef, sessionId: string) =>
+        runs(sql`SELECT run FROM history WHERE session = ${engineKey(engine, sessionId)} ORDER BY seq`),
       /** By engine, from this day on. */
       totalsSince: (day: string) =>
         rows(

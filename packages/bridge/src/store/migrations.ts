@@ -28,4 +28,26 @@ export const MIGRATIONS: ReadonlyArray<ReadonlyArray<string>> = [
       input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, last_at INTEGER NOT NULL,
       PRIMARY KEY (day, engine)) WITHOUT ROWID`,
   ],
+  [
+    "CREATE TABLE checkpoints (id TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE, checkpoint TEXT NOT NULL)",
+    `INSERT INTO checkpoints SELECT id, json_patch(json_remove(reached, '$.heard', '$.cancelled'), json_object(
+      'promptAccepted', json(reached -> '$.heard'),
+      'stop', json(iif(reached ->> '$.cancelled', '{"outcome":"cancelled"}', NULL)))) FROM reached`,
+    "DROP TABLE reached",
+    `CREATE TABLE requests (
+      turn_id TEXT NOT NULL, request_id TEXT NOT NULL, run_id TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+      request TEXT NOT NULL, PRIMARY KEY (turn_id, request_id))`,
+    "ALTER TABLE deliveries RENAME COLUMN parcel TO message",
+    // All that format 1 holds was on the bridge's own machine. A job or an origin with no `machine` means that one.
+    "ALTER TABLE sessions RENAME TO former_sessions",
+    `CREATE TABLE sessions (
+      chat TEXT NOT NULL, owner TEXT NOT NULL, machine TEXT NOT NULL, directory TEXT NOT NULL, engine TEXT NOT NULL,
+      session_id TEXT NOT NULL, updated_at INTEGER NOT NULL,
+      PRIMARY KEY (chat, owner, machine, directory, engine)) WITHOUT ROWID`,
+    "INSERT INTO sessions SELECT chat, owner, 'local', directory, engine, session_id, updated_at FROM former_sessions",
+    "DROP TABLE former_sessions",
+    `UPDATE records SET key = 'local:' || key
+      WHERE collection IN ('grants', 'approved-plans', 'loops', 'quota', 'review-notes', 'engine-commands')`,
+    "UPDATE history SET session = 'local:' || session WHERE session IS NOT NULL",
+  ],
 ]

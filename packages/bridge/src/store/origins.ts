@@ -5,6 +5,7 @@ import { collection } from "./collection.ts"
 /** The run that one of our messages tells of, so that a reply to it goes on from there. */
 export const Origin = Schema.Struct({
   runId: Schema.String,
+  machine: Schema.optional(Schema.String),
   engine: Schema.String,
   project: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),

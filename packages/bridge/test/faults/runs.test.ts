@@ -4,9 +4,8 @@ import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 import type { Hooks } from "../../src/runs/hooks/extensions.ts"
-import { RunQueue } from "../../src/runs/queue.ts"
 import { Runs } from "../../src/runs/runs.ts"
-import { JobStore } from "../../src/runs/state/store.ts"
+import { RunStore } from "../../src/runs/state/store.ts"
 import { Database } from "../../src/store/database.ts"
 import { History } from "../../src/store/history.ts"
 import { inTime, withSessions } from "./support.ts"
@@ -151,7 +150,7 @@ describe("a turn that the engine starts itself", () => {
       yield* chat.waitFor(/Deployed|lowered/)
       yield* bridge.use(
         Effect.repeat(
-          Effect.flatMap(RunQueue, (queue) => Effect.as(Effect.yieldNow(), queue.all())),
+          Effect.flatMap(Runs, (queue) => Effect.as(Effect.yieldNow(), queue.all())),
           { until: (runs) => runs.length === 0 },
         ),
       )
@@ -191,11 +190,11 @@ it.scoped("a change that comes just as a run ends does not bring its job back", 
     const { chat, offers, replyTo, bridge } = yield* startTestBridge()
     const sent = yield* chat.say("[[bash: ls]]")
     const request = yield* offers(/Approve/)
-    const runs = yield* bridge.use(Effect.map(RunQueue, (queue) => queue.all()))
+    const runs = yield* bridge.use(Effect.map(Runs, (queue) => queue.all()))
     yield* chat.tap(request, /Approve/)
     yield* replyTo(sent, FINAL)
     const { amend } = yield* bridge.use(Runs)
     const taken = yield* Effect.forEach(runs, (run) => amend(run, { prompt: { text: "late" } }))
-    expect([taken, yield* bridge.use(Effect.flatMap(JobStore, (jobs) => jobs.all))]).toEqual([[false], []])
+    expect([taken, yield* bridge.use(Effect.flatMap(RunStore, (jobs) => jobs.all))]).toEqual([[false], []])
   }),
 )

@@ -3,12 +3,13 @@ import { join } from "node:path"
 import { startBot } from "@untether/bot"
 import { Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { Machine } from "@untether/machine"
 import { layerTransport } from "@untether/telegram"
 import { BotApi } from "@untether/telegram/bot-api"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { BOT, type FakeTelegram, OWNER } from "@untether/testkit/telegram/index"
-import { scratchFolder } from "@untether/testkit/test-bridge"
-import { Context, Deferred, Effect, Fiber, Layer, Schema } from "effect"
+import { lastingMachine, scratchFolder } from "@untether/testkit/test-bridge"
+import { Context, Deferred, Effect, Fiber, Layer, Record, Schema, Stream } from "effect"
 import type { Command } from "../../src/intake/command.ts"
 import { Setup } from "../../src/setup.ts"
 import { collection } from "../../src/store/collection.ts"
@@ -29,6 +30,16 @@ const hasWorkLeft = ({ sql, rows }: Database["Type"]) =>
       UNION SELECT 1 FROM records WHERE collection IN ('stale-messages', 'asked')`,
   ).pipe(Effect.map((found) => found.length > 0))
 
+/** The link to the worker, which carries no call of a dead bridge. */
+const cutOffWhen = (isDead: () => boolean, worker: Machine["Type"]) =>
+  Record.map(worker, (method, name) => {
+    if (typeof method !== "function") return method
+    const call = method as (payload: unknown) => Effect.Effect<unknown>
+    if (name === "Events" || name === "Watch")
+      return (payload: unknown) => Stream.suspend(() => (isDead() ? Stream.never : call(payload)))
+    return (payload: unknown) => Effect.suspend(() => (isDead() ? Effect.never : call(payload)))
+  }) as Machine["Type"]
+
 /** A command whose effect would show if it were lost or repeated. */
 const count: Command = {
   name: "count",
@@ -42,9 +53,10 @@ const count: Command = {
 
 /**
  * A machine that keeps the bridge running. A kill is instant, as `kill -9` is: the next bridge gets the disk as it
- * stood at that moment, and nothing that the old one does afterwards reaches Telegram or the engine.
+ * stood at that moment, and nothing that the old one does afterwards reaches Telegram or the engine. The worker either
+ * `outlives` it, as under the CLI, or dies with it, as in the library.
  */
-export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) {
+export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, outlives: boolean) {
   const root = yield* scratchFolder
   const clock = yield* Effect.clock
   const agent = scriptedEngine()
@@ -62,6 +74,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     transports: { telegram: chat },
     watchdog: { prespawn_ram_block_mb: 0 },
   }
+  const worker = outlives ? yield* lastingMachine({ engines, env: {} }) : undefined
   const starts: Array<number> = []
   let kill = () => {}
   let idle = Effect.succeed(false)
@@ -98,6 +111,12 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
           Layer.succeed(BotApi, { botId: String(BOT.id), call, file: () => Effect.never }),
         ),
         Layer.succeed(Setup, { version: "0", engines, directory: root, env: {}, finalNotify: true }),
+        worker
+          ? Layer.succeed(
+              Machine,
+              cutOffWhen(() => turnsAtDeath !== undefined, worker),
+            )
+          : Layer.empty,
         Configuration.fromTable(table, { engines, folder }),
       ),
     )
@@ -114,7 +133,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram) 
     })
     yield* Effect.raceFirst(Effect.scoped(serving), Deferred.await(killed))
     die()
-    agent.turns.length = turnsAtDeath ?? 0
+    if (!outlives) agent.turns.length = turnsAtDeath ?? 0
   }).pipe(Effect.scoped)
 
   const supervisor = yield* Effect.forkScoped(Effect.forever(life))

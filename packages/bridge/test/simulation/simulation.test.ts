@@ -21,11 +21,11 @@ const outcomeOf = ({ text = "" }: FakeMessage) =>
 const outcomesOf = ({ said }: Story, { message }: Asked) => said.filter(isReplyTo(message)).flatMap(outcomeOf)
 
 const eachPromptEndsOnce = (story: Story) => {
-  const { steps, asked, deleted, restarts, general } = story
+  const { steps, asked, deleted, restarts, outlives, general } = story
   const possible = ["done", "steered"]
   if (steps.some((step) => step.kind === "command" || (step.kind === "tap" && step.label.test("cancel"))))
     possible.push("cancelled")
-  if (restarts.length > 0) possible.push("interrupted")
+  if (restarts.length > 0 && !outlives) possible.push("interrupted")
   let unanswered = 0
   for (const each of asked) {
     const outcomes = outcomesOf(story, each)
@@ -87,8 +87,8 @@ const nothingFloods = ({ calls, restarts }: Story) => {
   expect(flooded.filter(({ at }) => !restarts.some((start) => at >= start && at < start + FLOOD_WINDOW))).toEqual([])
 }
 
-const simulate = (steps: ReadonlyArray<Step>) =>
-  Effect.map(playOut(steps), (story) => {
+const simulate = (steps: ReadonlyArray<Step>, outlives: boolean) =>
+  Effect.map(playOut(steps, outlives), (story) => {
     expect(story.tally).toBe(`counted ${steps.filter(({ kind }) => kind === "count").length}`)
     eachPromptEndsOnce(story)
     nothingRunsAgainUnasked(story)
@@ -100,13 +100,13 @@ const simulate = (steps: ReadonlyArray<Step>) =>
 
 const batches = Arr.chunksOf(schedules(SEED, SCHEDULES), BATCH)
 
-it.live.each(batches.map((batch, index) => ({ batch, index })))(
-  "nothing is lost, repeated or flooded in random schedules: batch $index",
-  ({ batch }) =>
+it.live.each(batches.map((batch, index) => ({ batch, index, outlives: index % 3 !== 2 })))(
+  "nothing is lost, repeated or flooded in random schedules: batch $index, worker outlives the bridge: $outlives",
+  ({ batch, outlives }) =>
     Effect.forEach(
       batch,
       (steps) =>
-        simulate(steps).pipe(
+        simulate(steps, outlives).pipe(
           Effect.scoped,
           Effect.provide(TestContext.TestContext),
           Logger.withMinimumLogLevel(LogLevel.None),

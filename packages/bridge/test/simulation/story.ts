@@ -35,13 +35,13 @@ const withButton = (side: UserSide, label: RegExp) =>
 const turns = (count: number) => Effect.repeatN(Effect.yieldNow(), count)
 
 /** Plays a schedule, lets the bridge finish what it owes, and returns all that a check could want to know. */
-export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>) {
+export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, outlives: boolean) {
   const telegram = yield* makeFakeTelegram()
   const general = telegram.chat(GROUP, { is_forum: true })
   const own = telegram.chat(OWNER.id)
   const doomed = yield* general.openTopic("two")
   let sides = [own, yield* general.openTopic("one"), doomed]
-  const machine = yield* makeMachine(telegram)
+  const machine = yield* makeMachine(telegram, outlives)
   const asked: Array<Asked> = []
   const forwards: Array<{ readonly name: string; readonly side: UserSide }> = []
   /** What the bot had said in the topic that was deleted. */
@@ -145,7 +145,7 @@ export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>) 
   return {
     /** It took long enough for a kept forward to lapse. */
     slow: (yield* TestClock.currentTimeMillis) > Duration.toMillis("10 minutes"),
-    ...{ steps, asked, forwards, tally, erased, general },
+    ...{ steps, outlives, asked, forwards, tally, erased, general },
     said: said.sort((a, b) => a.message_id - b.message_id),
     deleted: sides.includes(doomed) ? undefined : doomed,
     turns: machine.agent.turns.map(({ prompt }) => prompt.text),

@@ -1,4 +1,4 @@
-import { type Call, type Command, RunQueue, startPrompt } from "@untether/bridge/api"
+import { type Call, type Command, Runs, startPrompt } from "@untether/bridge/api"
 import { Effect } from "effect"
 import { changeSetting } from "../settings/change.ts"
 
@@ -13,11 +13,12 @@ export const steer: Command = {
   name: "steer",
   description: "Put a message into the running turn",
   onText: followUp("steer"),
-  onTap: Effect.fnUntraced(function* ({ place, id }) {
-    const run = (yield* RunQueue).get(id)
+  onTap: Effect.fnUntraced(function* ({ place, id, once }) {
+    const runs = yield* Runs
+    const run = runs.all().find(({ job }) => job.id === id)
     if (run?.status.phase !== "queued" || run.job.place.at.chat !== place.at.chat)
       return { toast: "That is no longer queued." }
-    run.update({ wantsToSteer: true })
+    yield* once(runs.steer(run))
     return { toast: "Steering…" }
   }),
 }

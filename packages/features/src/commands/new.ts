@@ -2,14 +2,13 @@ import {
   type Command,
   Delivery,
   Extensions,
-  LiveSessions,
+  Machine,
   ownerOf,
-  RunQueue,
   Runs,
   SessionStore,
   startAhead,
   startPrompt,
-  tenantName,
+  tenantOf,
 } from "@untether/bridge/api"
 import { counted } from "@untether/chat"
 import { Configuration } from "@untether/config"
@@ -29,17 +28,15 @@ export const startAnew: Command = {
         : "Each message here starts a new session already. Reply to an answer to continue that one."
 
     const sessions = yield* SessionStore
-    const runs = (yield* RunQueue).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
+    const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
     for (const run of runs) {
-      run.update({ detached: true })
+      yield* (yield* Runs).detach(run)
       yield* (yield* Runs).cancel(run)
     }
     const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("new", place))
     yield* sessions.forget({ chat, owner })
     yield* startAhead(place)
-    yield* (yield* Delivery).background(
-      (yield* LiveSessions).closeIdle((tenant) => tenant === tenantName({ place, owner })),
-    )
+    yield* (yield* Delivery).background((yield* Machine).CloseIdle({ tenant: tenantOf({ place, owner }) }))
 
     const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
     const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`

@@ -1,4 +1,4 @@
-import { type Command, describeContext, Extensions, type Run, RunQueue } from "@untether/bridge/api"
+import { type Command, describeContext, Extensions, type Run, Runs } from "@untether/bridge/api"
 import {
   type Address,
   bold,
@@ -32,14 +32,14 @@ export const status: Command = {
     const config = yield* (yield* Configuration).current
     const transport = yield* Transport
     const now = yield* Clock.currentTimeMillis
-    const runs = (yield* RunQueue).all().filter(({ job }) => job.place.at.chat === chat)
+    const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat)
     const scheduled = (yield* (yield* Extensions).each((hooks) => hooks.scheduled?.(chat))).flat()
 
     const bullet = (text: string, at: Address, messageId: string | undefined) => {
       const url = messageId && transport.linkTo(at, messageId)
       return inline("• ", url ? link(text, url) : text)
     }
-    const entry = ({ job, status: { messageId, startedAt, permissions }, activity }: Run) => {
+    const entry = ({ job, status: { messageId, startedAt, permissions }, waitingOn }: Run) => {
       const title = gist(job.trigger ?? job.typed ?? job.prompt.text, 48) || "background work"
       const facts = dotted(
         job.engine,
@@ -49,7 +49,7 @@ export const status: Command = {
       )
       return lines(
         inline(bullet(title, job.place.at, messageId ?? job.replyTo), " · ", code(facts)),
-        ...[...activity.waitingOn.values()].map((request) => inline("   ", describeRequest(request))),
+        ...waitingOn.map((request) => inline("   ", describeRequest(request))),
       )
     }
     const inState = (...states: ReadonlyArray<Run["state"]>) =>

@@ -42,7 +42,7 @@ export const exportSession: Command = {
     const latest = yield* history.latest(place.at)
     if (!latest) return "Nothing has run here yet, so there is nothing to export."
 
-    const turns = latest.sessionId === undefined ? [latest] : yield* history.ofSession(latest.engine, latest.sessionId)
+    const turns = latest.sessionId === undefined ? [latest] : yield* history.ofSession(latest, latest.sessionId)
     const text = FORMATS[format](latest, turns)
     if (text.length <= SHOWN_UP_TO) return pre(text, format)
     const file = yield* (yield* Spool).text(`${latest.engine}-session.${format}`, `${text}\n`)

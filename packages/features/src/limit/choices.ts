@@ -1,4 +1,4 @@
-import { collection, Engines, heldTo, Job, Reached, type Run, sequel, turnSettings } from "@untether/bridge/api"
+import { Checkpoint, collection, Engines, heldTo, Job, type Run, sequel, turnSettings } from "@untether/bridge/api"
 import { Duration, Effect, Schema } from "effect"
 
 const CARRY_ON = "A usage limit stopped you part-way. Check what has been done already, then finish the task."
@@ -7,7 +7,7 @@ const CARRY_ON = "A usage limit stopped you part-way. Check what has been done a
 export const Stopped = Schema.Struct({
   job: Job,
   sessionId: Schema.optional(Schema.String),
-  ...Reached.pick("permissions", "strict", "askEdits").fields,
+  ...Checkpoint.pick("permissions", "strict", "askEdits").fields,
   /** It had begun to use tools, so its prompt is not to be repeated. */
   partWay: Schema.Boolean,
   resetsAt: Schema.optional(Schema.Number),

@@ -54,7 +54,7 @@ const handOver = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped, sw
   const job = (yield* successors(stopped)).find((each) => each.engine === engine)
   if (!job) return yield* problem(`${engine} can no longer take this over. Choose another button.`)
   const history = yield* History
-  const turns = sessionId === undefined ? [] : yield* history.ofSession(old.engine, sessionId)
+  const turns = sessionId === undefined ? [] : yield* history.ofSession(old, sessionId)
   const earlier = turns.filter(({ id }) => id !== old.id)
   yield* (yield* Runs).submit({ ...job, id: newId(), prompt: handoverPrompt(old.engine, earlier, old.prompt) })
 

@@ -2,18 +2,19 @@ import {
   collection,
   Database,
   Delivery,
+  engineKey,
   type Feature,
   type Hooks,
   heldTo,
   isOn,
   type Job,
-  LiveSessions,
+  Machine,
   Moves,
   NO_CHAT,
   newId,
   ownerOf,
   Router,
-  RunQueue,
+  Runs,
   resolveSettings,
   Scheduler,
   SessionStore,
@@ -35,7 +36,7 @@ export const loop: Feature = Effect.gen(function* () {
   const { current } = yield* Configuration
   const { transaction, afterCommit } = yield* Database
   const [scheduler, router, delivery] = [yield* Scheduler, yield* Router, yield* Delivery]
-  const [live, queue, sessions, moves] = [yield* LiveSessions, yield* RunQueue, yield* SessionStore, yield* Moves]
+  const [machine, runs, sessions, moves] = [yield* Machine, yield* Runs, yield* SessionStore, yield* Moves]
   const loops = yield* collection("loops", Loop, KEPT_FOR)
 
   const isEnabled = ({ place, engine }: Job) =>
@@ -51,22 +52,31 @@ export const loop: Feature = Effect.gen(function* () {
     yield* scheduler.add({ job: { ...job, id: newId(), owner }, at: now, label: TRIGGER })
   })
 
+  /** The worker is asked first, since a transaction must not wait for it. */
   const fire = (key: string): Effect.Effect<void> =>
+    Effect.flatMap(loops.get(NO_CHAT, key), (due) =>
+      due
+        ? Effect.flatMap(machine.IsLive({ engine: due.job.engine, sessionId: due.sessionId }), (isLive) =>
+            fireDue(key, isLive),
+          )
+        : Effect.void,
+    )
+
+  const fireDue = (key: string, isLive: boolean): Effect.Effect<void> =>
     Effect.gen(function* () {
       const due = yield* loops.take(NO_CHAT, key)
       if (due?.at === undefined || !(yield* isEnabled(due.job))) return
-      const { job, sessionId, firings, firstFiredAt } = due
+      const { job, firings, firstFiredAt } = due
       const caps = (yield* current).loop
       const now = yield* Clock.currentTimeMillis
       if (due.at > now) return yield* keep(key, due)
       const at = timeAfter(caps, due, now)
       // While its process is there, the engine fires its own.
-      if (due.heldBy !== "nothing" && (yield* live.isLive(job.engine, sessionId)))
-        return yield* keep(key, { ...due, at })
+      if (due.heldBy !== "nothing" && isLive) return yield* keep(key, { ...due, at })
       const cap = capReached(caps, due, now)
       if (cap)
         return yield* delivery.say(job.place.at, sentence(`🔁 A loop has ended: ${cap}.`), { replyTo: job.replyTo })
-      if (queue.all().some((run) => sameAddress(run.job.place.at, job.place.at)))
+      if (runs.all().some((run) => sameAddress(run.job.place.at, job.place.at)))
         return yield* keep(key, { ...due, at: at ?? now + caps.min_interval_seconds * 1000 })
       yield* Effect.catchAll(submit(due, now), ({ message }) => Effect.logWarning(message))
       yield* keep(key, { ...due, at, firings: firings + 1, firstFiredAt: firstFiredAt ?? now })
@@ -75,7 +85,7 @@ export const loop: Feature = Effect.gen(function* () {
   const onReport: Hooks["onReport"] = Effect.fnUntraced(function* ({ job, status, unprompted }, report) {
     const { sessionId } = status
     if (report.kind !== "schedule" || sessionId === undefined) return
-    const key = `${job.engine}:${sessionId}:${report.name}`
+    const key = engineKey(job, sessionId, report.name)
     if (report.cancelled) return yield* loops.remove(NO_CHAT, key)
     if (status.stop || !(yield* isEnabled(job))) return
     const now = yield* Clock.currentTimeMillis
@@ -97,7 +107,7 @@ export const loop: Feature = Effect.gen(function* () {
   })
 
   const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
-    if (resumes === undefined || (yield* live.isLive(job.engine, resumes))) return undefined
+    if (resumes === undefined || (yield* machine.IsLive({ engine: job.engine, sessionId: resumes }))) return undefined
     for (const { key, value } of yield* loops.list())
       if (value.sessionId === resumes && value.heldBy === "process")
         yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
@@ -105,9 +115,9 @@ export const loop: Feature = Effect.gen(function* () {
 
   /** A resumed engine takes its crons up again: left live, it would repeat this firing and go on past the caps. */
   const afterRun: Hooks["afterRun"] = Effect.fnUntraced(function* ({ job, status: { sessionId }, unprompted }) {
-    if (job.trigger !== TRIGGER || unprompted) return
+    if (job.trigger !== TRIGGER || unprompted || sessionId === undefined) return
     if ((yield* loops.list()).some(({ value }) => value.sessionId === sessionId && value.cron !== undefined))
-      yield* live.closeIdle((_, id) => id === sessionId)
+      yield* machine.CloseIdle({ sessionId })
   })
 
   const pendingIn = (chat: string) =>

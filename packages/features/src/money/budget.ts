@@ -1,4 +1,4 @@
-import { dayOf, type Feature, History, isOn, OVER_BUDGET, problem, type Run, RunQueue } from "@untether/bridge/api"
+import { dayOf, type Feature, History, isOn, OVER_BUDGET, problem, type Run, Runs } from "@untether/bridge/api"
 import { dollars } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
@@ -35,11 +35,11 @@ const enforces = (run: Run) => checks(run) && run.status.settings !== undefined 
 export const budget: Feature = Effect.gen(function* () {
   const configuration = yield* Configuration
   const history = yield* History
-  const queue = yield* RunQueue
+  const runs = yield* Runs
 
   const standing = Effect.fnUntraced(function* (run: Run, cost: number) {
     const finished = yield* history.totalsSince(dayOf(yield* Clock.currentTimeMillis))
-    const others = queue.all().flatMap((other) => (other === run ? [] : (other.status.usage ?? [])))
+    const others = runs.all().flatMap((other) => (other === run ? [] : (other.status.usage ?? [])))
     const day = [...finished, ...others].reduce((sum, { costUsd = 0 }) => sum + costUsd, cost)
     return standings((yield* configuration.current).cost_budget, { run: cost, day })
   })
@@ -58,7 +58,7 @@ export const budget: Feature = Effect.gen(function* () {
       // The report covers one turn, and the status all of the run's.
       const spent = run.status.usage?.costUsd
       if (report.kind !== "usage" || !spent || !enforces(run)) return
-      if ((yield* standing(run, spent)).some(({ left }) => left <= 0)) run.stop(OVER_BUDGET)
+      if ((yield* standing(run, spent)).some(({ left }) => left <= 0)) yield* runs.stop(run, OVER_BUDGET)
     }),
     garnish: Effect.fnUntraced(function* (run, { usage }) {
       if (!checks(run) || usage?.costUsd === undefined) return undefined

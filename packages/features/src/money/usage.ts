@@ -3,8 +3,10 @@ import {
   collection,
   describeQuota,
   Engines,
+  engineKey,
   type Feature,
   History,
+  type Job,
   NO_CHAT,
   PERIODS,
   Router,
@@ -41,15 +43,15 @@ const spending = (title: string, totals: Totals | undefined) =>
 /** `/usage`. Quota comes from the engine's protocol, either asked for or as last told with a turn. */
 export const usage: Feature = Effect.gen(function* () {
   const seen = yield* collection("quota", Seen)
-  const remember = (engine: string, windows: ReadonlyArray<QuotaWindow> = []) =>
+  const remember = (engine: Pick<Job, "machine" | "engine">, windows: ReadonlyArray<QuotaWindow> = []) =>
     windows.length === 0
       ? Effect.void
-      : Effect.flatMap(Clock.currentTimeMillis, (at) => seen.set(NO_CHAT, engine, { windows, at }))
+      : Effect.flatMap(Clock.currentTimeMillis, (at) => seen.set(NO_CHAT, engineKey(engine), { windows, at }))
 
   const refresh = (runner: Runner) =>
     Effect.either(
       Effect.flatMap(Effect.timeout(runner.quota ?? Effect.succeed([]), "15 seconds"), (found) =>
-        remember(runner.id, found),
+        remember({ engine: runner.id }, found),
       ),
     )
 
@@ -61,7 +63,7 @@ export const usage: Feature = Effect.gen(function* () {
       const runner = yield* (yield* Engines).runner((yield* (yield* Router).resolve(place)).engine.value)
       const asked = yield* refresh(runner)
       const now = yield* Clock.currentTimeMillis
-      const quota = yield* seen.get(NO_CHAT, runner.id)
+      const quota = yield* seen.get(NO_CHAT, engineKey({ engine: runner.id }))
       const current = quota?.windows.filter(({ resetsAt = now }) => resetsAt >= now) ?? []
       const history = yield* History
       const since = (day: string) =>
@@ -81,5 +83,5 @@ export const usage: Feature = Effect.gen(function* () {
       )
     }),
   }
-  return { commands: [command], afterRun: (run, result) => remember(run.job.engine, result.usage?.quota) }
+  return { commands: [command], afterRun: (run, result) => remember(run.job, result.usage?.quota) }
 })

@@ -1,4 +1,4 @@
-import { collection, LIMITS, NO_CHAT, printable, type Result, type Run } from "@untether/bridge/api"
+import { collection, engineKey, LIMITS, NO_CHAT, printable, type Result, type Run } from "@untether/bridge/api"
 import { Duration, Effect, Schema } from "effect"
 import type { Reversal, TurnRecord } from "./records.ts"
 
@@ -21,29 +21,30 @@ const noteOn = ({ way, paths }: Reversal) => {
 /** What each session has yet to be told of undone work. */
 export const makeNotes = Effect.gen(function* () {
   const notes = yield* collection("review-notes", Schema.Array(Schema.String), Duration.days(LIMITS.historyDays))
-  const given = new WeakMap<Run, number>()
-  const keyOf = (engine: string, sessionId = "") => `${engine}:${sessionId}`
   const owed = (key: string) => Effect.map(notes.get(NO_CHAT, key), (found) => found ?? [])
 
   return {
-    add: Effect.fnUntraced(function* ({ engine, sessionId }: TurnRecord, done: Reversal) {
-      const key = keyOf(engine, sessionId)
+    add: Effect.fnUntraced(function* ({ engine, sessionId, origin }: TurnRecord, done: Reversal) {
+      const key = engineKey({ machine: origin?.machine, engine }, sessionId)
       if (sessionId !== undefined) yield* notes.set(NO_CHAT, key, [...(yield* owed(key)), noteOn(done)])
     }),
     /** Text in front of a slash command would keep the engine from running it. */
     give: Effect.fnUntraced(function* (run: Run) {
-      const { engine, prompt } = run.job
-      const all = !prompt.literal && prompt.text.startsWith("/") ? [] : yield* owed(keyOf(engine, run.status.resumes))
-      if (all.length === 0) return undefined
-      given.set(run, all.length)
-      return all.join("\n")
+      const { prompt } = run.job
+      const all =
+        !prompt.literal && prompt.text.startsWith("/") ? [] : yield* owed(engineKey(run.job, run.status.resumes))
+      return all.length === 0 ? undefined : all.join("\n")
     }),
     /** A note stays owed until a prompt that carried it has reached the agent. */
-    settle: Effect.fnUntraced(function* (run: Run, { outcome }: Result) {
-      const count = given.get(run)
-      if (count === undefined || !(run.status.heard || outcome === "done")) return
-      const key = keyOf(run.job.engine, run.status.resumes)
-      yield* notes.set(NO_CHAT, key, (yield* owed(key)).slice(count))
+    settle: Effect.fnUntraced(function* ({ job, status }: Run, { outcome }: Result) {
+      const { notes: told = [], promptAccepted, resumes } = status
+      if (told.length === 0 || !(promptAccepted || outcome === "done")) return
+      const key = engineKey(job, resumes)
+      yield* notes.set(
+        NO_CHAT,
+        key,
+        (yield* owed(key)).filter((note) => !told.some((text) => text.includes(note))),
+      )
     }),
   }
 })

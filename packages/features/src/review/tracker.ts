@@ -1,4 +1,4 @@
-import { Database, namesOf, type Run, RunQueue, type Turn, Workspace, workspaceError } from "@untether/bridge/api"
+import { Database, namesOf, type Run, Runs, type Turn, Workspace, workspaceError } from "@untether/bridge/api"
 import { gist } from "@untether/chat"
 import { type Duration, Effect, FiberMap, Option } from "effect"
 import { findPrivateState } from "./private-state.ts"
@@ -27,7 +27,7 @@ const blank = ({ job }: Run): TurnRecord => ({
 export const makeTracker = Effect.gen(function* () {
   const { transaction } = yield* Database
   const workspace = yield* Workspace
-  const queue = yield* RunQueue
+  const runs = yield* Runs
   const { turns, latest } = yield* records
   const privateState = yield* findPrivateState
   /** For each turn that awaits its second snapshot, the directories of the runs that have ended meanwhile. */
@@ -75,7 +75,7 @@ export const makeTracker = Effect.gen(function* () {
     if (!before || (ended && run.activity.count === 0)) return { after: before }
     const taken = yield* snapshot("after", run, SECOND_SNAPSHOT_WAIT)
     if (!ended) return { ...taken, doubt: RESTARTED }
-    const others = [...queue.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : [])), ...ended]
+    const others = [...runs.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : [])), ...ended]
     if (!taken.after || others.length === 0) return taken
     return { ...taken, ...(yield* sharing({ before, after: taken.after }, others)) }
   })

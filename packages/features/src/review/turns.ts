@@ -1,4 +1,4 @@
-import { KEPT_DAYS, origins, problem, RunQueue } from "@untether/bridge/api"
+import { KEPT_DAYS, origins, problem, Runs } from "@untether/bridge/api"
 import type { Address } from "@untether/chat"
 import { Effect, Option, Stream } from "effect"
 import { findPrivateState } from "./private-state.ts"
@@ -16,7 +16,7 @@ export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
 
 /** Finds the turn that a command or a button means. */
 export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
-  const queue = yield* RunQueue
+  const runs = yield* Runs
   const told = yield* origins
   const { turns, latest } = yield* records
 
@@ -39,7 +39,7 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
   /** The turn that a message of ours tells of, or that a person's message began. */
   const repliedTo = Effect.fnUntraced(function* (chat: string, messageId: string) {
     const runId = (yield* told.get(chat, messageId))?.runId
-    if (queue.all().some(({ job }) => job.id === runId || (job.place.at.chat === chat && job.replyTo === messageId)))
+    if (runs.all().some(({ job }) => job.id === runId || (job.place.at.chat === chat && job.replyTo === messageId)))
       return yield* problem("That turn has not finished. Wait for it or `/cancel` it, then try again.")
     const id = runId ?? (yield* turns.list(chat)).findLast(({ value }) => value.promptId === messageId)?.key
     if (id === undefined)

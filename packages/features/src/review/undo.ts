@@ -5,7 +5,7 @@ import {
   newId,
   problem,
   type Restoration,
-  RunQueue,
+  Runs,
   sawNoChange,
   type TapCall,
   type Turn,
@@ -51,7 +51,7 @@ const mayNeedUndoing = ({ before, after, passed, usedNoTool }: TurnRecord) =>
   !passed && !usedNoTool && !(before && after && sawNoChange({ before, after }))
 
 const requireQuiet = Effect.fnUntraced(function* ({ after: { directory } }: Turn, paths: ReadonlyArray<string>) {
-  const others = (yield* RunQueue).all().flatMap(({ job, state }) => (state === "queued" ? [] : job.directory))
+  const others = (yield* Runs).all().flatMap(({ job, state }) => (state === "queued" ? [] : job.directory))
   if ((yield* (yield* Workspace).withinReach({ directory, paths, others })).length > 0)
     return yield* problem("A run is working in that directory now. Wait for it or `/cancel` it, then try again.")
 })

@@ -8,7 +8,7 @@ import {
   Job,
   newId,
   Router,
-  RunQueue,
+  Runs,
   SessionStore,
   sessionKeyOf,
   startAhead,
@@ -90,8 +90,8 @@ const command: Command = {
     yield* once(Effect.zipRight(store, (yield* Delivery).say(place.at, body, { replyTo: messageId, origin })))
     if (!key) return {}
 
-    for (const run of (yield* RunQueue).all())
-      if (isDeepStrictEqual(sessionKeyOf(run.job), key)) run.update({ detached: true })
+    const runs = yield* Runs
+    for (const run of runs.all()) if (isDeepStrictEqual(sessionKeyOf(run.job), key)) yield* runs.detach(run)
     if (isNext) yield* startAhead(place)
     return { replace: view(id, listing, chosen.id, yield* Clock.currentTimeMillis) }
   }),

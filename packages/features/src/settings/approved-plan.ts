@@ -4,7 +4,7 @@ import {
   type Place,
   type Route,
   Router,
-  RunQueue,
+  Runs,
   SessionStore,
   sessionKeyOf,
 } from "@untether/bridge/api"
@@ -16,9 +16,9 @@ const currentSession = Effect.fnUntraced(
   function* (place: Place, route: Route) {
     const key = sessionKeyOf(yield* (yield* Router).target(place, route, { existingOnly: true }))
     if (key) return yield* (yield* SessionStore).get(key)
-    const running = (yield* RunQueue)
+    const running = (yield* Runs)
       .all()
-      .findLast(({ job, status }) => status.session && sameAddress(job.place.at, place.at))
+      .findLast(({ job, status }) => status.phase === "working" && sameAddress(job.place.at, place.at))
     return (running?.status ?? (yield* (yield* History).latest(place.at)))?.sessionId
   },
   Effect.orElseSucceed(() => undefined),

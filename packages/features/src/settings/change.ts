@@ -8,7 +8,7 @@ import {
   type Place,
   problem,
   Router,
-  RunQueue,
+  Runs,
   requireAdmin,
   resolveSettings,
   SETTINGS,
@@ -83,9 +83,9 @@ export const changeSetting = Effect.fnUntraced(function* (
   const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
   const where = before.scope.topic === undefined ? "chat" : "topic"
-  const running = (yield* RunQueue)
+  const running = (yield* Runs)
     .all()
-    .some(({ job, status }) => status.session && sameAddress(job.place.at, place.at))
+    .some(({ job, status }) => status.phase === "working" && sameAddress(job.place.at, place.at))
   const caveat = name === "permissions" && running ? " The running turn keeps its level: /cancel stops it." : ""
   if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.${caveat}`
   return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.${caveat}`

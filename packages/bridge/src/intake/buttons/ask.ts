@@ -1,10 +1,11 @@
 import { Effect } from "effect"
-import { Asking } from "../../requests/asking.ts"
+import { Runs } from "../../runs/runs.ts"
 import type { Command } from "../command.ts"
 
 /** The buttons of approvals, questions and plans. */
 export const ask: Command = {
   name: "ask",
-  onTap: ({ place, action, id }) =>
-    Effect.flatMap(Asking, (asking) => Effect.map(asking.tap(id, action, place.at.chat), (toast) => ({ toast }))),
+  onTap: Effect.fnUntraced(function* ({ place, messageId, action, id, once }) {
+    return { toast: yield* once((yield* Runs).requests.tap(place.at.chat, messageId, id, action)) }
+  }),
 }

@@ -7,9 +7,9 @@ import { History } from "../../store/history.ts"
 import type { Command } from "../command.ts"
 
 /** "Go ahead" would approve whatever the agent said last, which must be what the button was shown with. */
-const isOlderPlan = Effect.fnUntraced(function* ({ id, engine, session, approvesPlan }: Job) {
+const isOlderPlan = Effect.fnUntraced(function* ({ id, session, approvesPlan, ...job }: Job) {
   if (!approvesPlan || session._tag !== "Given") return false
-  const turns = yield* (yield* History).ofSession(engine, session.sessionId)
+  const turns = yield* (yield* History).ofSession(job, session.sessionId)
   return turns.findLast(({ outcome }) => outcome === "done")?.id !== id
 })
 

@@ -7,7 +7,8 @@ import { Engines } from "../../machines/engines.ts"
 import { Setup } from "../../setup.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import { Offers } from "../offers.ts"
-import type { Result, Run } from "../state/run.ts"
+import type { Run } from "../state/run.ts"
+import type { Result } from "../state/state.ts"
 import { finalMessages } from "../view/final.ts"
 import { header } from "../view/footer.ts"
 import { nextSteps } from "./next-steps.ts"
@@ -18,7 +19,7 @@ const envelopeOf = ({ job, origin }: Run) => ({ to: job.place.at, replyTo: job.r
 const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
   const { job, status } = run
   const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
-  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result), "10 seconds")
+  const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result))
   const offered = yield* (yield* Offers)
     .make(job.place.at.chat, nextSteps(status, result, engine?.capabilities))
     .pipe(Effect.catchAllDefect(() => Effect.succeed([])))

@@ -1,23 +1,23 @@
-import type { Capabilities } from "@untether/core"
-import { APPROVE_PLAN, GO_AHEAD } from "../../requests/plan.ts"
+import { type Capabilities, GO_AHEAD } from "@untether/core"
+import { APPROVE_PLAN } from "../../requests/plan.ts"
 import { sequel } from "../../routing/job.ts"
 import { heldTo } from "../level.ts"
 import type { Alternative } from "../offers.ts"
-import type { Result, Status } from "../state/run.ts"
+import type { Result, RunState } from "../state/state.ts"
 
 const RESUME = "You were interrupted part-way. Check what has been done already, then finish the task."
 
 /** What a run's last message offers to do next. */
 export const nextSteps = (
-  status: Status,
+  status: RunState,
   result: Result,
   capabilities: Capabilities | undefined,
 ): ReadonlyArray<Alternative> => {
-  const { job, sessionId, heard, permissions } = status
+  const { job, sessionId, promptAccepted, permissions } = status
   const sameSession = sessionId === undefined ? job : { ...job, session: { _tag: "Given" as const, sessionId } }
   if (result.outcome === "interrupted") {
     // An engine that had not acted on the prompt yet may never have stored it.
-    const rest = heard && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession
+    const rest = promptAccepted && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession
     return [{ label: "▶️ Resume", job: heldTo(rest, status) }]
   }
 

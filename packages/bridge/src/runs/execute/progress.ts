@@ -3,11 +3,11 @@ import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import { throughOutages } from "../../delivery/sender.ts"
-import { Database } from "../../store/database.ts"
 import { origins } from "../../store/origins.ts"
-import { reach } from "../follow.ts"
 import type { Run } from "../state/run.ts"
+import { Input } from "../step/messages.ts"
 import { progressContent } from "../view/progress.ts"
+import type { LiveRun } from "../writer.ts"
 
 /** Seconds between edits. They slow as a run ages, since Telegram counts them against the chat's budget. */
 const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
@@ -17,16 +17,17 @@ const isStill = (state: Run["state"]) => state === "queued" || state === "waitin
 
 /** Keeps a run's one progress message up to date, until the run finishes. */
 export const showProgress = Effect.fnUntraced(
-  function* (run: Run, steerable: () => boolean) {
+  function* ({ view: run, dispatch }: LiveRun, steerable: () => boolean) {
     const transport = yield* Transport
     const configuration = yield* Configuration
     const { at } = run.job.place
     const finished = () => run.status.phase === "finished"
-    let drawnFrom = run.status
+    /** What the message shows. Absent when an edit was lost, and is owed. */
+    let drawn: { readonly status: Run["status"]; readonly version: number } | undefined
     let shown = ""
 
     const draw = Effect.map(Effect.zip(configuration.current, Clock.currentTimeMillis), ([config, now]) => {
-      drawnFrom = run.status
+      drawn = { status: run.status, version: run.activity.version }
       return progressContent(run, { config, now, limits: transport.limits, steerable: steerable() })
     })
 
@@ -40,9 +41,8 @@ export const showProgress = Effect.fnUntraced(
       } as const
       const messageId = yield* throughOutages(Effect.flatMap(draw, (content) => transport.send(at, content, options)))
       if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
-      run.update({ messageId })
       const remember = (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined })
-      yield* (yield* Database).transaction(Effect.zipRight(reach(run, { messageId }), remember))
+      yield* Effect.zipRight(dispatch(Input.ProgressShown({ messageId })), remember)
     })
 
     const refresh = Effect.gen(function* () {
@@ -52,7 +52,7 @@ export const showProgress = Effect.fnUntraced(
       yield* Effect.sleep(Duration.seconds(editGap(Math.max(progress.min_render_interval, 0.1), age)))
       const heartbeat = isStill(run.state) ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
       yield* Effect.timeoutOption(
-        run.until((status) => status !== drawnFrom),
+        run.until((status) => status !== drawn?.status || run.activity.version !== drawn.version),
         heartbeat,
       )
       const content = yield* draw
@@ -60,7 +60,13 @@ export const showProgress = Effect.fnUntraced(
       if (finished() || JSON.stringify(content) === shown) return
       yield* transport.edit(at.chat, messageId, content, "progress")
       shown = JSON.stringify(content)
-    }).pipe(Effect.catchTag("Unreachable", () => Effect.sync(() => run.update())))
+    }).pipe(
+      Effect.catchTag("Unreachable", () =>
+        Effect.sync(() => {
+          drawn = undefined
+        }),
+      ),
+    )
 
     if (run.status.messageId === undefined) yield* announce
     if (!finished()) yield* Effect.raceFirst(Effect.forever(refresh), run.until(finished))

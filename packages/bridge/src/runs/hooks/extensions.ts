@@ -1,10 +1,11 @@
 import type { Address, Button, Message, Piece } from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { ActionDetail } from "@untether/core"
-import { Cause, type Duration, Effect } from "effect"
+import { Effect } from "effect"
 import type { Problem } from "../../problem.ts"
 import type { Place } from "../../routing/place.ts"
-import type { Result, Run } from "../state/run.ts"
+import type { Run } from "../state/run.ts"
+import type { Result } from "../state/state.ts"
 
 /** A message on its way to becoming a prompt. `before` and `after` go around the prompt once directives are read. */
 export interface Draft {
@@ -35,7 +36,7 @@ export interface ScheduledWork {
   readonly text: string
 }
 
-/** Where a feature joins one message's way. Each is optional. */
+/** Where a feature joins one message's way. Each is optional. One that throws or outlasts its time is logged and passed over. */
 export interface Hooks {
   /** Sees a message before it is routed. `undefined` means that it has been dealt with. */
   readonly prepare?: (draft: Draft) => Effect.Effect<Draft | undefined, Problem>
@@ -43,6 +44,8 @@ export interface Hooks {
   readonly briefing?: (config: Config) => string | undefined
   /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */
   readonly beforeRun?: (run: Run) => Effect.Effect<Preparation | undefined, Problem>
+  /** A restarted bridge has taken up a run whose `beforeRun` was called by the one before it. */
+  readonly onResume?: (run: Run) => Effect.Effect<void>
   readonly onReport?: (run: Run, report: Extract<ActionDetail, { kind: "usage" | "schedule" }>) => Effect.Effect<void>
   /** Runs before the last message is sent, however the run ended, so it must be quick. The run is not in History yet. */
   readonly garnish?: (run: Run, result: Result) => Effect.Effect<Garnish | undefined>
@@ -56,14 +59,6 @@ export interface Hooks {
   readonly summary?: (chat?: string) => Effect.Effect<string | undefined>
 }
 
-const within = <A, E>(
-  duration: Duration.DurationInput | undefined,
-  hook: Effect.Effect<A, E> | undefined,
-): Effect.Effect<A | undefined, E> => {
-  if (hook === undefined || duration === undefined) return hook ?? Effect.succeed(undefined)
-  return Effect.timeoutFailCause(hook, { duration, onTimeout: () => Cause.die("A feature's hook took too long.") })
-}
-
 /** The hooks of every feature. They are added at start-up, before the first message. */
 export class Extensions extends Effect.Service<Extensions>()("untether/Extensions", {
   sync: () => {
@@ -71,20 +66,12 @@ export class Extensions extends Effect.Service<Extensions>()("untether/Extension
     return {
       all: all as ReadonlyArray<Hooks>,
       add: (hooks: Hooks) => Effect.sync(() => void all.push(hooks)),
-      /**
-       * Calls one hook of each feature, in order. One that throws, or outlasts `patience`, is logged and harms neither
-       * the rest nor the run.
-       */
-      each: <A, E>(
-        call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined,
-        patience?: Duration.DurationInput,
-      ): Effect.Effect<Array<A>, E> =>
-        Effect.forEach(all, (hooks) =>
-          Effect.catchAllDefect(
-            Effect.suspend(() => within(patience, call(hooks))),
-            (defect) => Effect.as(Effect.logError(defect), undefined),
-          ),
-        ).pipe(Effect.map((results) => results.filter((result) => result !== undefined))),
+      /** Calls one hook of each feature, in order. */
+      each: <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined): Effect.Effect<Array<A>, E> =>
+        Effect.map(
+          Effect.forEach(all, (hooks): Effect.Effect<A | undefined, E> => call(hooks) ?? Effect.succeed(undefined)),
+          (results) => results.filter((result) => result !== undefined),
+        ),
     }
   },
 }) {}

@@ -1,4 +1,4 @@
-import { type Action, type ActionDetail, isRequest, type Request, type TodoItem } from "@untether/core"
+import { type Action, type ActionDetail, isRequest, type TodoItem } from "@untether/core"
 import { LIMITS } from "../../limits.ts"
 
 export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
@@ -15,11 +15,11 @@ const RECENT = 50
 /** What a run has done so far, in bounded memory. It is folded in place, since a run can have 100,000 events. */
 export class Activity {
   count = 0
+  /** Rises with each change, which tells whoever draws it that it is out of date. */
+  version = 0
   readonly first: Array<Step> = []
   readonly recent: Array<Step> = []
   readonly running = new Map<string, Step>()
-  /** Requests that wait for a person. */
-  readonly waitingOn = new Map<string, Request>()
   words: string | undefined
   todo: ReadonlyArray<TodoItem> = []
   notice: string | undefined
@@ -29,6 +29,7 @@ export class Activity {
 
   note({ id, phase, detail, ok }: Action, now: number): void {
     this.lastSignAt = now
+    this.version++
     if (isRequest(detail)) return
     if (this.retrying) this.notice = undefined
     this.retrying = detail.kind === "notice" && detail.retrying === true

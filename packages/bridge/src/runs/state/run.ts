@@ -1,118 +1,46 @@
-import type { Failure, Session, Usage } from "@untether/core"
+import type { Request, Waitable } from "@untether/core"
 import { Effect } from "effect"
-import type { Job, Reached } from "../../routing/job.ts"
-import type { Resolved } from "../../settings/resolve.ts"
-import type { Outcome } from "../../store/history.ts"
+import { isWaiting, waitingFor } from "../../requests/open-request.ts"
+import type { Job } from "../../routing/job.ts"
 import type { Origin } from "../../store/origins.ts"
-import { Activity } from "./activity.ts"
+import type { Activity } from "./activity.ts"
+import type { RunState } from "./state.ts"
 
-/** Why a run was told to stop, as its last message will say. */
-export interface Stop {
-  readonly outcome: Exclude<Outcome, "done">
-  readonly note?: string | undefined
-}
-
-export interface Result {
-  readonly outcome: Outcome
-  readonly answer: string
-  readonly failure?: Failure | undefined
-  /** A word from the bridge on how it ended. */
-  readonly note?: string | undefined
-  readonly usage?: Usage | undefined
-}
-
-export const CANCELLED: Result = { outcome: "cancelled", answer: "" }
-
-export const OVER_BUDGET: Stop = { outcome: "cancelled", note: "It was stopped at the budget's limit." }
-
-export interface Status extends Reached {
+/** One job from the queue to its last message, or a turn that an engine started by itself. It can only be read. */
+export interface Run {
+  readonly status: RunState
   readonly job: Job
-  readonly phase: "queued" | "starting" | "working" | "finished"
-  /** Why it is not moving, when that is more than the queue. */
-  readonly holdUp?: string | undefined
-  /** Shown for as long as it is queued. */
-  readonly remark?: string | undefined
-  readonly settings?: Resolved | undefined
-  readonly model?: string | undefined
-  /** The session that it set out to continue. */
-  readonly resumes?: string | undefined
-  /** Set while its turn is under way. */
-  readonly session?: Session | undefined
-  readonly stop?: Stop | undefined
-  /** Forwards from its sender belong to it until then. */
-  readonly openUntil?: number | undefined
-  /** Forwards have begun to come, so it waits until then for the rest. */
-  readonly notBefore?: number | undefined
-  /** Its owner has started afresh, so its session must not become the stored one. */
-  readonly detached?: boolean | undefined
-  readonly wantsToSteer?: boolean | undefined
-}
-
-/** One job from the queue to its last message, or a turn that an engine started by itself. */
-export class Run {
-  readonly activity = new Activity()
-  private readonly listeners = new Set<() => void>()
-
-  constructor(
-    readonly lane: string,
-    private current: Status,
-    readonly unprompted = false,
-  ) {}
-
-  get status(): Status {
-    return this.current
-  }
-
-  get job(): Job {
-    return this.current.job
-  }
-
+  readonly lane: string
+  readonly unprompted: boolean
   /** What people are told. */
-  get state() {
-    const { phase } = this.current
-    return phase === "working" && this.activity.waitingOn.size > 0 ? "waiting" : phase
-  }
-
-  get origin(): Origin {
-    const { id: runId, engine, project, branch } = this.job
-    return { runId, engine, project, branch, sessionId: this.current.sessionId }
-  }
-
-  update(change: Partial<Status> = {}): void {
-    this.current = { ...this.current, ...change }
-    for (const listener of this.listeners) listener()
-  }
-
-  /** The first reason given is the one that counts. */
-  stop(reason: Stop): void {
-    this.update({ stop: this.current.stop ?? reason })
-  }
-
-  /** Waits until the condition holds, looking again after each `update`. */
-  until(condition: (status: Status) => unknown): Effect.Effect<void> {
-    return Effect.async((resume) => {
-      const forget = () => void this.listeners.delete(look)
-      const look = () => {
-        if (!condition(this.current)) return
-        forget()
-        // Later, so that whoever made the change finishes making it first.
-        resume(Effect.yieldNow())
-      }
-      this.listeners.add(look)
-      look()
-      return Effect.sync(forget)
-    })
-  }
+  readonly state: RunState["phase"] | "waiting"
+  readonly waitingOn: ReadonlyArray<Request>
+  readonly origin: Origin
+  readonly activity: Readonly<Omit<Activity, "note">>
+  /** Waits until the condition holds, looking again after each change. */
+  readonly until: (condition: (status: RunState) => unknown) => Effect.Effect<void>
 }
 
-/** Gives up, with `undefined`, when the run is told to stop. */
-export const unlessStopped =
-  (run: Run) =>
-  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | undefined, E, R> =>
-    Effect.raceFirst(
-      effect,
-      Effect.as(
-        run.until(({ stop }) => stop),
-        undefined,
-      ),
-    )
+export const viewOf = (current: Waitable<RunState>, activity: Activity, lane: string): Run => ({
+  lane,
+  activity,
+  unprompted: current.value.unprompted === true,
+  get status() {
+    return current.value
+  },
+  get job() {
+    return current.value.job
+  },
+  get state() {
+    const { phase, requests } = current.value
+    return phase === "working" && requests.some(isWaiting) ? "waiting" : phase
+  },
+  get waitingOn() {
+    return current.value.requests.filter(isWaiting).map(waitingFor)
+  },
+  get origin() {
+    const { id: runId, machine, engine, project, branch } = current.value.job
+    return { runId, machine, engine, project, branch, sessionId: current.value.sessionId }
+  },
+  until: (condition) => Effect.asVoid(current.until((status) => Boolean(condition(status)))),
+})

@@ -20,7 +20,8 @@ import type { Engine, FailureKind } from "@untether/core"
 import { LIMITS } from "../../limits.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Garnish } from "../hooks/extensions.ts"
-import type { Result, Run } from "../state/run.ts"
+import type { Run } from "../state/run.ts"
+import type { Result } from "../state/state.ts"
 import { contextLine, costLine, header, quotaLine } from "./footer.ts"
 
 /** What a part leaves free for its header and footer. */

@@ -1,28 +1,28 @@
 import { sentence } from "@untether/chat"
 import { describeCause } from "@untether/core"
+import { Machine } from "@untether/machine"
 import { Cause, Clock, Effect } from "effect"
-import { Delivery } from "../delivery/delivery.ts"
-import type { OutgoingMessage } from "../delivery/outgoing.ts"
-import type { Job } from "../routing/job.ts"
-import { Secrets } from "../secrets.ts"
-import { Database } from "../store/database.ts"
-import { History, type PastRun } from "../store/history.ts"
-import { PendingWrites } from "../store/pending-writes.ts"
-import { lastMessages } from "./execute/last-messages.ts"
-import { Extensions } from "./hooks/extensions.ts"
-import { answeredMarker } from "./state/answered-marker.ts"
-import type { Result, Run } from "./state/run.ts"
-import { JobStore } from "./state/store.ts"
-import { header } from "./view/footer.ts"
-import { stepLine } from "./view/steps.ts"
-
-/** An engine calls every halt `cancelled`; the bridge knows why it asked. An answer that got in first stands. */
-const explained = ({ status: { stop, usage } }: Run, result: Result): Result =>
-  stop && result.outcome !== "done" ? { answer: result.answer, usage, ...stop } : { ...result, usage }
+import { Delivery } from "../../delivery/delivery.ts"
+import type { OutgoingMessage } from "../../delivery/outgoing.ts"
+import type { Job } from "../../routing/job.ts"
+import { Secrets } from "../../secrets.ts"
+import { Database } from "../../store/database.ts"
+import { History, type PastRun } from "../../store/history.ts"
+import { PendingWrites } from "../../store/pending-writes.ts"
+import { Extensions } from "../hooks/extensions.ts"
+import { answeredMarker } from "../state/answered-marker.ts"
+import type { Run } from "../state/run.ts"
+import { heldIds, type Result } from "../state/state.ts"
+import { RunStore } from "../state/store.ts"
+import { header } from "../view/footer.ts"
+import { stepLine } from "../view/steps.ts"
+import { lastMessages } from "./last-messages.ts"
+import { finishSteered } from "./steer.ts"
 
 const pastRun = ({ job, status, activity }: Run, result: Result, now: number): PastRun => ({
   id: job.id,
   at: job.place.at,
+  machine: job.machine,
   engine: job.engine,
   directory: job.directory,
   sessionId: status.sessionId,
@@ -51,18 +51,17 @@ const sendUnstored = Effect.fnUntraced(function* (
   const recordLater = (yield* PendingWrites).add(Effect.zipRight(record, marker.clear))
   yield* Effect.logError(defect)
   const warning = { to: job.place.at, body: sentence(`⚠️ ${describeCause(Cause.die(defect))}`) }
-  const arrived = yield* delivery.post(...messages.map((outgoing) => ({ ...outgoing, ephemeral: true })))
+  const arrived = yield* delivery.post(...messages.map((message) => ({ ...message, ephemeral: true })))
   yield* delivery.background(Effect.all([arrived, marker.set, recordLater]))
   yield* delivery.post({ ...warning, ephemeral: true })
 })
 
-/** Ends a run: its last message, its history and its leaving the queue are stored as one. */
-export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
-  run.update({ phase: "finished" })
+/** Its last message, its history and its leaving the store are committed as one. */
+const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const delivery = yield* Delivery
   const { job, status } = run
   const { at } = job.place
-  const result = explained(run, { ...raw, answer: yield* (yield* Secrets).redact(raw.answer) })
+  const result = { ...raw, answer: yield* (yield* Secrets).redact(raw.answer) }
   const now = yield* Clock.currentTimeMillis
 
   // A turn that only carried a late request has nothing to add.
@@ -71,7 +70,7 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const worthKeeping = status.startedAt !== undefined && (!silent || result.usage)
   const { transaction } = yield* Database
   const record = Effect.all([
-    (yield* JobStore).remove(job.id),
+    (yield* RunStore).remove(job.id),
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])
@@ -79,5 +78,21 @@ export const conclude = Effect.fnUntraced(function* (run: Run, raw: Result) {
     sendUnstored(job, messages, transaction(record), defect),
   )
   yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
-  yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result), "5 minutes")
+  return result
+})
+
+/** Ends a run. Only once its outcome is stored may the worker forget its turns. */
+export const finishRun = Effect.fnUntraced(function* (run: Run) {
+  const machine = yield* Machine
+  const { status } = run
+  const result = status.result
+    ? yield* tellOutcome(run, status.result)
+    : yield* Effect.as(finishSteered(run), undefined)
+  const ids = heldIds(status)
+  if (ids.length > 0) yield* machine.Forget({ ids })
+  if (!result) return
+  // Kept, its session could start turns of its own in a chat that has moved on.
+  if (status.detached && status.turn && status.sessionId !== undefined)
+    yield* machine.CloseIdle({ sessionId: status.sessionId })
+  yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result))
 })

@@ -1,0 +1,32 @@
+import { EngineError, type Runner } from "@untether/core"
+import type { MachineError, MachineMethods } from "@untether/machine"
+import { Chunk, Effect, Option, Stream } from "effect"
+
+const asEngineError = ({ message }: MachineError) => new EngineError({ kind: "other", message })
+
+/** The runner, with all that it can tell or do outside a turn asked of the worker, which has the engine's processes. */
+export const askingMachine = (runner: Runner, machine: MachineMethods): Runner => {
+  const engine = runner.id
+  const ask = Effect.mapError(asEngineError)
+  const login = Effect.gen(function* () {
+    const pull = yield* Stream.toPull(Stream.mapError(machine.Login({ engine }), asEngineError))
+    const ended = new EngineError({ kind: "other", message: `${engine} gave no code to log in with. Try again.` })
+    const code = yield* Effect.mapError(
+      pull,
+      Option.getOrElse(() => ended),
+    )
+    const finished = Effect.catchAll(
+      Effect.forever(pull),
+      Option.match({ onNone: () => Effect.void, onSome: Effect.fail }),
+    )
+    return { ...Chunk.unsafeHead(code), finished }
+  })
+  return {
+    ...runner,
+    sessions: runner.sessions && ((cwd, limit) => ask(machine.Sessions({ engine, cwd, limit }))),
+    models: runner.models && ((cwd) => ask(machine.Models({ engine, cwd }))),
+    quota: runner.quota && ask(Effect.suspend(() => machine.Quota({ engine }))),
+    inspect: runner.inspect && ask(Effect.suspend(() => machine.Inspect({ engine }))),
+    login: runner.login && login,
+  }
+}

@@ -1,0 +1,109 @@
+import { type Address, Content, duration, italic, paragraphs, rich, splitText, Transport } from "@untether/chat"
+import { Deferred, Duration, Effect, Schema } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import type { OutgoingMessage } from "../delivery/outgoing.ts"
+import { Spool } from "../delivery/spool.ts"
+import { collection } from "../store/collection.ts"
+import { approvalDocuments } from "./approval.ts"
+import { cardId, cardOf, LONGEST_VERDICT, type OpenRequest } from "./open-request.ts"
+
+const FIRST_REMINDER = Duration.minutes(10)
+const ROOM_FOR_VERDICT = LONGEST_VERDICT + 50
+
+/** Whose request it is, and where its card goes. */
+export interface Asker extends Pick<OutgoingMessage, "to" | "replyTo" | "origin"> {
+  readonly engine: string
+}
+
+/** Draws requests in a chat. What a tap does to one is for its run to say. */
+export class Cards extends Effect.Service<Cards>()("untether/Cards", {
+  effect: Effect.gen(function* () {
+    const delivery = yield* Delivery
+    const transport = yield* Transport
+    const spool = yield* Spool
+    const { limits } = transport
+    /** Cards that are settled, and what each is still to become. With nothing, it only loses its buttons. */
+    const settled = yield* collection("asked", Schema.NullOr(Content))
+    /** By card, the receipt of one that is on its way. */
+    const sending = new Map<string, Deferred.Deferred<ReadonlyArray<string>>>()
+
+    const rewrite = (chat: string, id: string, content: Content | null) =>
+      content
+        ? delivery.revise(chat, id, content, settled.remove(chat, id))
+        : delivery.removeButtons(chat, id, settled.remove(chat, id))
+    for (const { chat, key, value } of yield* settled.list()) yield* rewrite(chat, key, value)
+
+    const layOut = (engine: string, open: OpenRequest) => {
+      const { body, hint, buttons } = cardOf(engine, open)
+      const parts = splitText(body, { length: limits.length - ROOM_FOR_VERDICT, spans: limits.spans - 1 })
+      const last = parts.at(-1) ?? body
+      const keyboard = buttons.map((row) =>
+        row.map((button) => ({ ...button, data: `ask:${button.data}:${cardId(open)}` })),
+      )
+      return { leading: parts.slice(0, -1), last, content: { body: paragraphs(last, italic(hint)), buttons: keyboard } }
+    }
+
+    /** Gives the ids of its messages once they have arrived, or none if they could not. */
+    const show = Effect.fnUntraced(function* ({ engine, ...envelope }: Asker, open: OpenRequest) {
+      const arrived = yield* Deferred.make<ReadonlyArray<string>>()
+      sending.set(cardId(open), arrived)
+      return yield* Effect.gen(function* () {
+        for (const { name, text } of open.request.kind === "approval" ? approvalDocuments(open.request) : []) {
+          const file = yield* Effect.orDie(spool.text(name, text))
+          yield* delivery.post({ ...envelope, body: rich(""), file, silent: true, ephemeral: true })
+        }
+        const { leading, content } = layOut(engine, open)
+        const parts = [...leading.map((body) => ({ body })), content]
+        return yield* yield* delivery.post(
+          ...parts.map((part, at) => ({ ...envelope, ...part, silent: at > 0, ephemeral: true })),
+        )
+      }).pipe(
+        Effect.catchAllDefect((defect) => Effect.as(Effect.logError(defect), [])),
+        Effect.tap((ids) => Deferred.succeed(arrived, ids)),
+      )
+    })
+
+    const retire = ({ engine, to }: Asker, open: OpenRequest, verdict: string) =>
+      Effect.suspend(() => {
+        const content = { body: paragraphs(layOut(engine, open).last, verdict) }
+        const settle = (ids: ReadonlyArray<string>) =>
+          Effect.forEach(ids.slice(-1), (id) =>
+            Effect.zipRight(settled.set(to.chat, id, content), rewrite(to.chat, id, content)),
+          )
+        const onItsWay = sending.get(cardId(open))
+        sending.delete(cardId(open))
+        return onItsWay && open.messageIds.length === 0
+          ? delivery.background(Effect.flatMap(onItsWay, settle))
+          : settle(open.messageIds)
+      })
+
+    /** Returns once the card is found to be gone, as with its topic. An edit that changes nothing tells. */
+    const remind = Effect.fnUntraced(function* (engine: string, to: Address, current: () => OpenRequest) {
+      for (let gap = FIRST_REMINDER, waited = gap; ; gap = Duration.times(gap, 2), waited = Duration.sum(waited, gap)) {
+        yield* Effect.sleep(gap)
+        const replyTo = current().messageIds.at(-1) ?? ""
+        const gone = yield* Effect.match(
+          transport.edit(to.chat, replyTo, layOut(engine, current()).content, "progress"),
+          {
+            onSuccess: () => false,
+            onFailure: (error) => error._tag === "Refused" && ["message-gone", "topic-gone"].includes(error.reason),
+          },
+        )
+        if (gone) return
+        const text = `⏳ Still waiting for you, after ${duration(Duration.toMillis(waited))}.`
+        yield* Effect.flatten(delivery.say(to, text, { replyTo, ephemeral: true }))
+      }
+    })
+
+    return {
+      show,
+      remind,
+      /** Puts the verdict in the place of a card's buttons, even if a restart comes between. */
+      retire,
+      redraw: ({ engine, to }: Asker, open: OpenRequest) =>
+        Effect.forEach(open.messageIds.slice(-1), (id) =>
+          delivery.background(transport.edit(to.chat, id, layOut(engine, open).content, "feedback")),
+        ),
+    }
+  }),
+}) {}

@@ -1,0 +1,74 @@
+import { gist } from "@untether/chat"
+import { Reply, ReplySchema, Request } from "@untether/core"
+import { Schema } from "effect"
+import { approvalCard, decideApproval } from "./approval.ts"
+import type { Card, Gesture } from "./card.ts"
+import { decidePlan, planCard } from "./plan.ts"
+import { answerQuestion, questionCard } from "./question.ts"
+
+/** A request from its raising until the engine has its reply. It is a row, so its buttons work across a restart. */
+export const OpenRequest = Schema.Struct({
+  /** The engine's, which is unique within its turn. */
+  id: Schema.String,
+  request: Request,
+  /** Unguessable. Its buttons carry it. */
+  token: Schema.String,
+  /** What "For this session" would allow, where that is on offer. */
+  grant: Schema.optional(Schema.Struct({ key: Schema.String, covers: Schema.String })),
+  /** The messages of the card that is now showing, the one with the buttons last. */
+  messageIds: Schema.Array(Schema.String),
+  /** Questions come one at a time: these are the answers so far, and the ticks on the one that is showing. */
+  answers: Schema.Array(Schema.Array(Schema.String)),
+  ticked: Schema.Array(Schema.Number),
+  /** Decided, and perhaps not with the engine yet. */
+  reply: Schema.optional(ReplySchema),
+})
+export type OpenRequest = typeof OpenRequest.Type
+
+export const isWaiting = ({ reply }: OpenRequest): boolean => reply === undefined
+
+/** Each question has a card of its own, so that a late tap cannot answer the next one. */
+export const cardId = ({ token, answers }: OpenRequest): string => `${token}.${answers.length}`
+
+export const cardOf = (engine: string, { request, grant, answers, ticked }: OpenRequest): Card => {
+  if (request.kind === "approval") return approvalCard(engine, request, grant?.covers)
+  return request.kind === "plan"
+    ? planCard(engine, request.text)
+    : questionCard(request.questions, answers.length, ticked)
+}
+
+/** What now waits for an answer. */
+export const waitingFor = ({ request, answers }: OpenRequest): Request =>
+  request.kind === "question" ? { ...request, questions: request.questions.slice(answers.length) } : request
+
+export const LONGEST_VERDICT = 200
+
+export interface Reaction {
+  readonly next: OpenRequest
+  /** For the tap's toast. */
+  readonly toast: string
+  /** The card is done with, and this takes the place of its buttons. */
+  readonly verdict?: string
+  readonly forSession?: boolean | undefined
+}
+
+export const react = (open: OpenRequest, gesture: Gesture): Reaction => {
+  const { request, grant } = open
+  const closed = (text: string, change: Partial<OpenRequest>, forSession?: boolean): Reaction => {
+    const verdict = gist(text, LONGEST_VERDICT)
+    return { next: { ...open, ...change, messageIds: [], ticked: [] }, toast: verdict, verdict, forSession }
+  }
+  if (request.kind !== "question") {
+    const decision = request.kind === "plan" ? decidePlan(gesture) : decideApproval(gesture, grant?.covers)
+    return closed(decision.verdict, { reply: decision.reply }, decision.forSession)
+  }
+  const outcome = answerQuestion(request.questions[open.answers.length], open.ticked, gesture)
+  if ("toast" in outcome)
+    return { next: outcome.ticked === open.ticked ? open : { ...open, ticked: outcome.ticked }, toast: outcome.toast }
+  const answers = [...open.answers, outcome.answer]
+  const reply = answers.length >= request.questions.length ? Reply.Answer({ answers }) : undefined
+  return closed(`→ ${outcome.answer.join(", ")}`, { answers, reply })
+}
+
+/** The gesture that stands for a person who cannot be shown the card at all. */
+export const UNREACHABLE: Gesture = { text: "The user could not be reached." }

@@ -1,0 +1,130 @@
+import { describeCause } from "@untether/core"
+import { Machine } from "@untether/machine"
+import { Cause, Effect, FiberMap, FiberSet } from "effect"
+import { RunQueue } from "../queue.ts"
+import { startAhead } from "../start-ahead.ts"
+import type { Run } from "../state/run.ts"
+import { Input, type Task } from "../step/messages.ts"
+import { type Executor, type LiveRun, report } from "../writer.ts"
+import { keepCardShown } from "./ask.ts"
+import { finishRun } from "./finish.ts"
+import { prepare } from "./prepare.ts"
+import { showProgress } from "./progress.ts"
+import { aimSteer, canSteer, steer } from "./steer.ts"
+import { followTurn, openTurn } from "./turn.ts"
+import { applyWrite } from "./writes.ts"
+
+/** With no stored session to go on with, this person's next message needs a new one. */
+const readyForNext = ({ job, unprompted }: Run) =>
+  job.owner === undefined && job.trigger === undefined && !unprompted ? startAhead(job.place) : Effect.void
+
+/** These run beside a run's main task. Each of the others takes the place of the one before it. */
+const SIDE_TASKS: ReadonlyArray<Task["_tag"]> = ["StopTurn", "ShowCard", "Respond"]
+
+/** These give a prompt to an engine, which must never happen unless a restart would know of it. */
+const NEED_THE_STORE: ReadonlyArray<Task["_tag"]> = ["FollowTurn", "Steer"]
+
+type Needs = Effect.Effect.Context<
+  ReturnType<
+    | typeof applyWrite
+    | typeof prepare
+    | typeof openTurn
+    | typeof followTurn
+    | typeof aimSteer
+    | typeof steer
+    | typeof keepCardShown
+    | typeof finishRun
+    | typeof showProgress
+    | typeof startAhead
+  >
+>
+
+/** Carries out what runs' steps ask for, in fibers that end with the scope. Their ending writes nothing. */
+export const makeExecutor = Effect.gen(function* () {
+  const services = yield* Effect.context<Needs>()
+  const machine = yield* Machine
+  const queue = yield* RunQueue
+  const mainTasks = yield* FiberMap.make<LiveRun>()
+  const forkMain = yield* FiberMap.runtime(mainTasks)<Needs>()
+  const forkSide = yield* FiberSet.makeRuntime<Needs>()
+  /** The features' work that a run's first prompt waits for. */
+  const pending = new WeakMap<LiveRun, Effect.Effect<unknown>>()
+  let suspended = false
+
+  const perform = Effect.fnUntraced(function* (run: LiveRun, task: Task) {
+    const { turn, steering } = run.view.status
+    switch (task._tag) {
+      case "AimSteer":
+        return yield* Effect.zipRight(aimSteer(run), queue.advance)
+      case "Steer":
+        return steering && (yield* Effect.zipRight(steer(run, steering), queue.advance))
+      case "Prepare":
+        return yield* prepare(run, (work) => pending.set(run, work))
+      case "OpenTurn":
+        if (task.afterMillis > 0) yield* Effect.sleep(task.afterMillis)
+        return turn && (yield* openTurn(run, turn, pending.get(run) ?? Effect.void))
+      case "FollowTurn":
+        return turn && (yield* followTurn(run, turn, task.resumed))
+      case "Finish":
+        yield* Effect.catchAllCause(Effect.zipRight(finishRun(run.view), readyForNext(run.view)), Effect.logError)
+        return yield* queue.leave(run)
+      case "StopTurn":
+        return yield* machine.Stop({ turnId: task.turnId })
+      case "ShowCard":
+        return yield* keepCardShown(run, task.open)
+      case "Respond": {
+        const { id: requestId, reply } = task.open
+        // If the turn has gone, its follower is told too.
+        return reply && (yield* Effect.ignore(machine.Respond({ turnId: task.turnId, requestId, reply })))
+      }
+    }
+  })
+
+  const fail = (run: LiveRun, cause: Cause.Cause<unknown>) =>
+    Effect.zipRight(
+      Cause.isDie(cause) ? Effect.logError(cause) : Effect.void,
+      report(run, Input.Failed({ message: describeCause(cause) })),
+    )
+
+  const start: Executor["start"] = (run, task, failure) => {
+    const { job, status } = run.view
+    const isSide = SIDE_TASKS.includes(task._tag)
+    // A task whose commit was slow must not displace the run's ending.
+    if (task._tag !== "Finish" && !isSide && (suspended || status.phase === "finished")) return
+    const unstored = failure !== undefined && NEED_THE_STORE.includes(task._tag)
+    const work = (unstored ? Effect.die(failure) : perform(run, task)).pipe(
+      Effect.withSpan(`run.${task._tag}`, {
+        attributes: { run: job.id, engine: job.engine },
+        captureStackTrace: false,
+      }),
+      Effect.catchAllCause((cause) => (Cause.isInterruptedOnly(cause) ? Effect.void : fail(run, cause))),
+      Effect.interruptible,
+    )
+    if (isSide) forkSide(work)
+    // It yields first, or a task that it asked for at once would be registered before it, and displaced by it.
+    else forkMain(run, Effect.zipRight(Effect.yieldNow(), work))
+  }
+
+  return {
+    start,
+    write: (run, write) => Effect.provide(applyWrite(run, write), services),
+    /** A prompt that goes straight into another run's turn never shows as queued. */
+    show: (run: LiveRun): void =>
+      void forkSide(
+        run.view
+          .until(({ wantsToSteer, messageId, phase }) => !wantsToSteer || messageId || phase === "finished")
+          .pipe(
+            Effect.zipRight(canSteer(run.view)),
+            Effect.flatMap((steerable) => showProgress(run, steerable)),
+            Effect.catchAllCause(Effect.logError),
+            Effect.interruptible,
+          ),
+      ),
+    /** Leaves every run where it is, for the next bridge to take up. Those that are ending still end. */
+    suspend: Effect.suspend(() => {
+      suspended = true
+      const unfinished = [...mainTasks].flatMap(([run]) => (run.view.status.phase === "finished" ? [] : [run]))
+      return Effect.forEach(unfinished, (run) => FiberMap.remove(mainTasks, run), { discard: true })
+    }),
+  } satisfies Executor & Record<string, unknown>
+})

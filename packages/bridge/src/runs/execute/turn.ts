@@ -1,0 +1,117 @@
+import { Configuration } from "@untether/config"
+import { type Action, consume, isRequest } from "@untether/core"
+import { type JournalEntry, Machine } from "@untether/machine"
+import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
+import { newId } from "../../ids.ts"
+import { EngineCommands } from "../../machines/engine-commands.ts"
+import { Engines } from "../../machines/engines.ts"
+import type { Problem } from "../../problem.ts"
+import { Grants } from "../../requests/grants.ts"
+import { tenantOf } from "../../routing/job.ts"
+import { Extensions } from "../hooks/extensions.ts"
+import type { Run } from "../state/run.ts"
+import { budgetLeft, type Turn } from "../state/state.ts"
+import { Input } from "../step/messages.ts"
+import { grantOn } from "../step/requests.ts"
+import { retryPolicy } from "../step/retries.ts"
+import { turnSettings } from "../turn-settings.ts"
+import { contextOf } from "../unprompted.ts"
+import { type LiveRun, report } from "../writer.ts"
+import { warnOfStalls } from "./stalls.ts"
+import { granteeOf } from "./writes.ts"
+
+/** Waits out a burst of forwards that belong to the prompt. */
+const restOfPrompt = Effect.fnUntraced(function* (run: Run) {
+  for (;;) {
+    const wait = (run.status.notBefore ?? 0) - (yield* Clock.currentTimeMillis)
+    if (wait <= 0) return
+    yield* Effect.sleep(wait)
+  }
+})
+
+/** Gets the turn its session, while the features' own work goes on. */
+export const openTurn = Effect.fnUntraced(function* (
+  run: LiveRun,
+  { id: turnId, resume, fork }: Turn,
+  pending: Effect.Effect<unknown>,
+) {
+  const { job, status } = run.view
+  const { resolved, allowance, settings } = yield* turnSettings(job, resume)
+  yield* (yield* Machine).OpenTurn({
+    ...{ turnId, engine: job.engine, cwd: job.directory, resume, fork },
+    settings: { ...settings, maxCostUsd: budgetLeft(status) },
+    tenant: tenantOf(job),
+    context: contextOf({ ...status, ...allowance, settings: resolved }),
+  })
+  yield* Effect.zipRight(pending, restOfPrompt(run.view))
+  yield* report(run, Input.TurnOpened({ turnId, settings: resolved, allowance, now: yield* Clock.currentTimeMillis }))
+})
+
+const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
+  if (text !== undefined) return { text }
+  const own = yield* (yield* EngineCommands).respell(job.engine, job.prompt.text)
+  return { ...job.prompt, text: [...(status.notes ?? []), own].join("\n\n") }
+})
+
+/** The others only show in progress, and a run can have 100,000 of them. */
+const hasEffect = ({ detail }: Action) => isRequest(detail) || ["usage", "schedule", "warning"].includes(detail.kind)
+
+const onAction = Effect.fnUntraced(function* (run: LiveRun, turnId: string, seq: number, event: Action) {
+  const { view } = run
+  const { detail } = event
+  const extensions = yield* Extensions
+  const grant = detail.kind === "approval" && event.phase !== "completed" && grantOn(view.status, detail)
+  const granted = grant ? yield* (yield* Grants).approvals.has(granteeOf(view), grant.key) : false
+  // A schedule is kept before its number is, so that a crash between the two repeats it rather than loses it.
+  if (detail.kind === "schedule") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
+  yield* report(run, Input.Acted({ turnId, seq, event, token: newId(), granted }))
+  if (detail.kind === "usage") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
+})
+
+const trace = ({ event }: JournalEntry) =>
+  Effect.annotateLogs(Effect.logDebug(JSON.stringify(event)), { pipeline: true })
+
+/** Sends the prompt, which the worker takes only once, and reads the turn's journal from its start to its end. */
+export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn, resumed: boolean) {
+  const { view, activity } = run
+  const { engine } = view.job
+  const machine = yield* Machine
+  const clock = yield* Effect.clock
+  const turnId = turn.id
+  const journalOf = (id: string) => machine.Events({ turnId: id, after: 0 })
+  const note = (event: Action) => {
+    activity.note(event, clock.unsafeCurrentTimeMillis())
+    run.touch()
+  }
+
+  const onEntry = ({
+    seq,
+    event,
+    limit,
+  }: JournalEntry): Effect.Effect<void, Problem, Configuration | EngineCommands | Engines | Extensions | Grants> => {
+    if (event._tag === "Started") return report(run, Input.TurnBegan({ turnId, event }))
+    if (event._tag === "Completed")
+      return Effect.gen(function* () {
+        const retries = retryPolicy(yield* (yield* Configuration).current)
+        const { capabilities } = (yield* (yield* Engines).get(engine)).engine
+        yield* (yield* EngineCommands).learn(engine, machine.Commands({ engine }))
+        yield* report(run, Input.TurnEnded({ turnId, event, limit, retries, capabilities }))
+      })
+    note(event)
+    const routine = seq <= turn.seen || (view.status.promptAccepted && !hasEffect(event))
+    return routine ? Effect.void : onAction(run, turnId, seq, event)
+  }
+
+  yield* Effect.gen(function* () {
+    for (const earlier of resumed ? (view.status.earlier ?? []) : [])
+      yield* Effect.ignore(
+        consume(journalOf(earlier), ({ event }) => Effect.sync(() => event._tag === "Action" && note(event))),
+      )
+    if (!view.unprompted) yield* machine.StartTurn({ turnId, prompt: yield* promptOf(view, turn) })
+    if (resumed && !view.unprompted) yield* (yield* Extensions).each((hooks) => hooks.onResume?.(view))
+    activity.lastSignAt = clock.unsafeCurrentTimeMillis()
+    yield* Effect.forkScoped(warnOfStalls(view))
+    const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
+    yield* consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
+  }).pipe(Effect.catchTag("UnknownTurn", () => report(run, Input.TurnLost({ turnId }))))
+}, Effect.scoped)

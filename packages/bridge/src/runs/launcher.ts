@@ -1,0 +1,109 @@
+import { addressKey } from "@untether/chat"
+import { Machine, type UnpromptedTurn } from "@untether/machine"
+import { Duration, Effect, Schema, Stream } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { isWaiting } from "../requests/open-request.ts"
+import { laneOf } from "../routing/job.ts"
+import { collection, NO_CHAT } from "../store/collection.ts"
+import { Database } from "../store/database.ts"
+import { makeExecutor } from "./execute/executor.ts"
+import { RunQueue } from "./queue.ts"
+import { answeredMarker } from "./state/answered-marker.ts"
+import { heldIds, type RunState } from "./state/state.ts"
+import { RunStore } from "./state/store.ts"
+import { Input } from "./step/messages.ts"
+import { CUT_OFF } from "./step/step.ts"
+import { unpromptedRun } from "./unprompted.ts"
+import { type LiveRun, makeWriter, report } from "./writer.ts"
+
+const DRAIN_FOR = Duration.seconds(120)
+const SENDS_WAIT = "2 seconds"
+
+/** Brings stored runs to life, and lets go of them when the bridge ends. */
+export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
+  scoped: Effect.gen(function* () {
+    const { transaction } = yield* Database
+    const store = yield* RunStore
+    const queue = yield* RunQueue
+    const machine = yield* Machine
+    const delivery = yield* Delivery
+    const executor = yield* makeExecutor
+    const writer = yield* makeWriter
+    /** The worker offers a turn until it is forgotten, which a crash can leave undone after its run has ended. */
+    const adopted = yield* collection("adopted-turns", Schema.Null, Duration.days(30))
+
+    const make = (state: RunState) => writer(state, state.lane ?? laneOf(state.job), executor)
+
+    /** All are in the queue before any moves, so that none overtakes a run that was under way in its lane. */
+    const launch = Effect.fnUntraced(function* (runs: ReadonlyArray<LiveRun>) {
+      for (const run of runs) queue.add(run)
+      for (const run of runs) yield* report(run, Input.Entered())
+      yield* queue.advance
+      for (const run of runs) executor.show(run)
+    })
+
+    const forgetIfAnswered = Effect.fnUntraced(function* ({ job }: RunState) {
+      const marker = yield* answeredMarker(job)
+      if (!(yield* marker.isSet)) return false
+      return yield* Effect.as(Effect.zipRight(store.remove(job.id), marker.clear), true)
+    })
+
+    /** Takes up what the last bridge left. A turn that the worker still has is followed, and none is ever repeated. */
+    const recover = Effect.gen(function* () {
+      const left = yield* Effect.filter(yield* store.all, forgetIfAnswered, { negate: true })
+      // A run that had sent no prompt starts afresh, so the session that it had opened is let go too.
+      const wanted = new Set(
+        left.flatMap((state) => heldIds(state.startedAt === undefined ? { ...state, turn: undefined } : state)),
+      )
+      const ids = (yield* machine.Turns()).filter((id) => !wanted.has(id))
+      if (ids.length > 0) yield* machine.Forget({ ids })
+      yield* launch(left.map(make))
+    })
+
+    const adopt = Effect.fnUntraced(function* (turn: UnpromptedTurn) {
+      const { turnId } = turn
+      if (queue.get(turnId)) return
+      if ((yield* adopted.get(NO_CHAT, turnId)) !== undefined) return yield* machine.Forget({ ids: [turnId] })
+      const state = yield* unpromptedRun(turn)
+      const keep = transaction(Effect.zipRight(store.add(state), adopted.set(NO_CHAT, turnId, null)))
+      yield* Effect.catchAllDefect(keep, Effect.logError)
+      yield* launch([make(state)])
+    }, Effect.catchAllCause(Effect.logError))
+
+    /** Lets the runs under way finish, for a while. What is queued stays stored. */
+    const drain = Effect.fnUntraced(function* (announcement: string) {
+      const active = yield* queue.close
+      const places = new Map(active.map(({ view: { job } }) => [addressKey(job.place.at), job.place.at]))
+      const notice = `${announcement} The running turn has ${Duration.toMinutes(DRAIN_FOR)} minutes to finish, and new messages are kept.`
+      yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
+      const ended = Effect.forEach(active, queue.untilLeft)
+      yield* Effect.timeoutOption(ended, DRAIN_FOR)
+      for (const run of active) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
+      yield* Effect.timeoutOption(ended, "10 seconds")
+    })
+
+    /** Leaves the runs with the worker. It waits only for messages that are on their way, whose ids must be stored. */
+    const handOver = Effect.gen(function* () {
+      yield* executor.suspend
+      const active = yield* queue.close
+      const atRest = (run: LiveRun) =>
+        run.view.status.phase === "finished"
+          ? queue.untilLeft(run)
+          : run.view.until(
+              ({ messageId, requests }) =>
+                messageId && requests.every((open) => !isWaiting(open) || open.messageIds.length > 0),
+            )
+      yield* Effect.timeoutOption(Effect.forEach(new Set([...active, ...queue.all()]), atRest), SENDS_WAIT)
+    })
+
+    return {
+      make,
+      launch,
+      recover,
+      /** Gives each turn that an engine starts by itself a run of its own, with progress and an answer. */
+      adoptUnprompted: Stream.runForEach(machine.Watch(), adopt),
+      drain,
+      handOver,
+    }
+  }),
+}) {}

@@ -1,0 +1,108 @@
+// What can happen to a run, and what a run can have done about it.
+import type { Action, Capabilities, Completed, Prompt, Started } from "@untether/core"
+import type { Limit, SteerOutcome } from "@untether/machine"
+import { Data } from "effect"
+import type { Gesture } from "../../requests/card.ts"
+import type { OpenRequest } from "../../requests/open-request.ts"
+import type { Allowance } from "../../routing/job.ts"
+import type { Resolved } from "../../settings/resolve.ts"
+import type { RunState, Stop } from "../state/state.ts"
+import type { RetryPolicy } from "./retries.ts"
+
+type Nothing = Record<never, never>
+type Chosen = { readonly settings: Resolved; readonly allowance: Allowance }
+
+export type Input = Data.TaggedEnum<{
+  /** It was submitted, adopted or read from the store, and nothing is being done for it yet. */
+  Entered: Nothing
+  Admitted: Nothing
+  HeldUp: { readonly why: string | undefined }
+  ProgressShown: { readonly messageId: string }
+
+  Stopped: { readonly reason: Stop }
+  Detached: Nothing
+  Amended: { readonly prompt: Prompt; readonly typed: string | undefined; readonly moreUntil?: number | undefined }
+
+  SteerWanted: Nothing
+  SteerGivenUp: { readonly remark?: string | undefined }
+  SteerAimed: { readonly runId: string; readonly turnId: string; readonly sessionId: string | undefined }
+  SteerEnded: { readonly outcome: SteerOutcome }
+
+  SessionChosen: Chosen & { readonly resumes: string | undefined }
+  Prepared: { readonly notes: ReadonlyArray<string>; readonly maxCostUsd: number | undefined }
+  TurnOpened: Chosen & { readonly turnId: string; readonly now: number }
+  TurnBegan: { readonly turnId: string; readonly event: Started }
+  /** `token` and `granted` are for an action that raises a request. */
+  Acted: {
+    readonly turnId: string
+    readonly seq: number
+    readonly event: Action
+    readonly token: string
+    readonly granted: boolean
+  }
+  TurnEnded: {
+    readonly turnId: string
+    readonly event: Completed
+    readonly limit: Limit | undefined
+    readonly retries: RetryPolicy
+    readonly capabilities: Capabilities
+  }
+  /** The worker that had its turn has gone. */
+  TurnLost: { readonly turnId: string }
+  Failed: { readonly message: string }
+
+  /** With no ids, it could not be shown. */
+  CardShown: { readonly cardId: string; readonly messageIds: ReadonlyArray<string> }
+  Answered: { readonly cardId: string; readonly gesture: Gesture; readonly messageId?: string }
+}>
+export const Input = Data.taggedEnum<Input>()
+
+/** A change to the store. It is committed together with the state that asked for it. */
+export type Write = Data.TaggedEnum<{
+  RememberSession: { readonly sessionId: string }
+  /** The engine no longer has it. */
+  DropSession: { readonly sessionId: string | undefined; readonly tell: boolean }
+  Grant: { readonly key: string }
+  GrantPlan: Nothing
+  PostApprovedPlan: { readonly text: string }
+  Warn: { readonly text: string }
+  RetireCard: { readonly open: OpenRequest; readonly verdict: string }
+  RedrawCard: { readonly open: OpenRequest }
+}>
+export const Write = Data.taggedEnum<Write>()
+
+/** Work in the world. It starts once the state that asked for it is stored, and reports back with inputs. */
+export type Task = Data.TaggedEnum<{
+  AimSteer: Nothing
+  Steer: Nothing
+  Prepare: Nothing
+  OpenTurn: { readonly afterMillis: number }
+  /** `resumed` is true after a restart. */
+  FollowTurn: { readonly resumed: boolean }
+  Finish: Nothing
+  StopTurn: { readonly turnId: string }
+  ShowCard: { readonly open: OpenRequest }
+  Respond: { readonly turnId: string; readonly open: OpenRequest }
+}>
+export const Task = Data.taggedEnum<Task>()
+
+export interface Step {
+  readonly state: RunState
+  readonly writes?: ReadonlyArray<Write>
+  readonly tasks?: ReadonlyArray<Task>
+  /** The state must be stored even though it differs only in its event number. */
+  readonly store?: boolean
+  /** For the person whose tap this was. */
+  readonly toast?: string | undefined
+}
+
+/** One step, and then another from where it ended. */
+export const andThen = (first: Step, next: (state: RunState) => Step): Step => {
+  const second = next(first.state)
+  return {
+    state: second.state,
+    writes: [...(first.writes ?? []), ...(second.writes ?? [])],
+    tasks: [...(first.tasks ?? []), ...(second.tasks ?? [])],
+    toast: second.toast ?? first.toast,
+  }
+}

@@ -1,0 +1,100 @@
+import { type Approval, afterPlan, Reply, type Request } from "@untether/core"
+import type { Gesture } from "../../requests/card.ts"
+import { grantFor } from "../../requests/grants.ts"
+import { cardId, isWaiting, type OpenRequest, react, UNREACHABLE } from "../../requests/open-request.ts"
+import { isOn } from "../../settings/resolve.ts"
+import type { RunState } from "../state/state.ts"
+import { andThen, type Step, Task, Write } from "./messages.ts"
+
+const ASSUME = "The user has turned questions off. Make a sensible assumption, say what you assumed, and go on."
+
+/** What "For this session" would cover. While a run plans, nothing is granted, and no grant counts. */
+export const grantOn = ({ permissions, sessionId }: RunState, approval: Approval) =>
+  permissions === "plan" || permissions === "plan-auto" || sessionId === undefined ? undefined : grantFor(approval)
+
+export const findCard = ({ requests }: RunState, id: string): OpenRequest | undefined =>
+  requests.find((open) => isWaiting(open) && cardId(open) === id)
+
+/** Moves the run and its session on from planning. At `plan-auto` nobody was asked, so the plan is shown. */
+export const approvePlan = (state: RunState, unseen?: string): Step => ({
+  state: { ...state, permissions: afterPlan(state.permissions ?? "plan") },
+  writes: [...(unseen === undefined ? [] : [Write.PostApprovedPlan({ text: unseen })]), Write.GrantPlan()],
+})
+
+const put = (state: RunState, open: OpenRequest): RunState => ({
+  ...state,
+  requests: state.requests.some(({ id }) => id === open.id)
+    ? state.requests.map((each) => (each.id === open.id ? open : each))
+    : [...state.requests, open],
+})
+
+/** A request is either before a person, or on its way back to the engine. */
+export const pursue = (state: RunState, open: OpenRequest): Task =>
+  isWaiting(open) ? Task.ShowCard({ open }) : Task.Respond({ turnId: state.turn?.id ?? "", open })
+
+const advance = (state: RunState, given: OpenRequest, unseenPlan?: string): Step => {
+  const approvesPlan = given.request.kind === "plan" && given.reply?._tag === "Approve"
+  const open = approvesPlan
+    ? { ...given, reply: Reply.Approve({ level: afterPlan(state.permissions ?? "plan") }) }
+    : given
+  const kept: Step = { state: put(state, open), tasks: [pursue(state, open)] }
+  return approvesPlan ? andThen(kept, (next) => approvePlan(next, unseenPlan)) : kept
+}
+
+/** The reply that what was already chosen or granted gives, if any. */
+const standingReply = ({ permissions, settings }: RunState, request: Request, granted: boolean) => {
+  if (request.kind === "approval") return granted ? Reply.Approve({}) : undefined
+  if (request.kind === "plan") return permissions === "plan-auto" ? Reply.Approve({}) : undefined
+  if (settings && !isOn(settings.questions)) return Reply.Deny({ reason: ASSUME })
+  return request.questions.length === 0 ? Reply.Answer({ answers: [] }) : undefined
+}
+
+export const raise = (
+  state: RunState,
+  id: string,
+  request: Request,
+  given: { token: string; granted: boolean },
+): Step => {
+  if (state.requests.some((open) => open.id === id)) return { state }
+  const grant = request.kind === "approval" ? grantOn(state, request) : undefined
+  const reply = standingReply(state, request, given.granted)
+  const open = { id, request, token: given.token, grant, messageIds: [], answers: [], ticked: [], reply }
+  return advance(state, open, request.kind === "plan" ? request.text : undefined)
+}
+
+/** The engine no longer waits for these. */
+export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>): Step =>
+  gone.length === 0
+    ? { state }
+    : {
+        state: { ...state, requests: state.requests.filter((open) => !gone.includes(open)) },
+        writes: gone.filter(isWaiting).map((open) => Write.RetireCard({ open, verdict: "⌛ No longer needed." })),
+      }
+
+export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: string): Step => {
+  const found = findCard(state, id)
+  if (!found) return { state }
+  const { next, toast, verdict, forSession } = react(found, gesture)
+  // The tapped message can be one that we do not know of: it has only just arrived, or a crash hid its id.
+  const isNews = tapped !== undefined && !found.messageIds.includes(tapped)
+  const shown = [...(isNews && found.messageIds.length === 0 ? [] : [found.messageIds]), ...(isNews ? [[tapped]] : [])]
+  if (verdict === undefined) {
+    if (next === found) return { state, toast }
+    return {
+      state: put(state, next),
+      toast,
+      writes: shown.map((messageIds) => Write.RedrawCard({ open: { ...next, messageIds } })),
+    }
+  }
+  const writes = [
+    ...shown.map((messageIds) => Write.RetireCard({ open: { ...found, messageIds }, verdict })),
+    ...(forSession && found.grant ? [Write.Grant({ key: found.grant.key })] : []),
+  ]
+  return andThen({ state, writes, toast }, () => advance(state, next))
+}
+
+export const cardShown = (state: RunState, id: string, messageIds: ReadonlyArray<string>): Step => {
+  const open = findCard(state, id)
+  if (!open) return { state }
+  return messageIds.length === 0 ? answer(state, id, UNREACHABLE) : { state: put(state, { ...open, messageIds }) }
+}
