@@ -57,25 +57,28 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
     const remove = (chat: string, id: string) =>
       Effect.zipRight(stale.set(chat, id, null), background(transport.remove(chat, id), stale.remove(chat, id)))
 
-    const forget = Effect.fnUntraced(function* ({ outgoing, seq }: Owed, arrival?: Sent) {
+    const forget = Effect.fnUntraced(function* ({ outgoing, seq }: Owed, sent?: Sent) {
       const record = Effect.gen(function* () {
         if (seq !== undefined) yield* run(sql`DELETE FROM deliveries WHERE seq = ${seq}`)
-        if (!arrival) return
+        if (!sent) return
         const { origin } = outgoing
-        if (origin) yield* Effect.forEach(arrival.ids, (id) => told.set(arrival.chat, id, origin))
-        if (arrival.replaces !== undefined) yield* remove(arrival.chat, arrival.replaces)
+        if (origin) yield* Effect.forEach(sent.ids, (id) => told.set(sent.chat, id, origin))
+        if (sent.replaces !== undefined) yield* remove(sent.chat, sent.replaces)
       })
       yield* Effect.catchAllDefect(transaction(record), (defect) =>
         Effect.all([
           Effect.logError(defect),
           pendingWrites.add(transaction(record)),
-          arrival?.replaces === undefined ? Effect.void : background(transport.remove(arrival.chat, arrival.replaces)),
+          sent?.replaces === undefined ? Effect.void : background(transport.remove(sent.chat, sent.replaces)),
         ]),
       )
       if (outgoing.file) yield* spool.discard(outgoing.file.path)
     })
 
-    const hand = (owed: Owed) => Effect.tap(carry(owed.outgoing), (arrival) => forget(owed, arrival))
+    const hand = (owed: Owed) =>
+      Effect.tap(carry(owed.outgoing), (sent) => forget(owed, sent)).pipe(
+        Effect.withSpan("delivery.send", { attributes: { ...owed.outgoing.to }, captureStackTrace: false }),
+      )
 
     /** By address, what was refused because the bot is shut out. The next message there tries these first. */
     const held = new Map<string, Array<Owed>>()

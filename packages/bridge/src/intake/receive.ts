@@ -50,7 +50,8 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
       Effect.suspend(() => handler(once)),
       once(Effect.void),
     )
-    return lanes.push(lane, task.pipe(Effect.catchAllCause(report), Effect.asVoid, Effect.provide(services)))
+    const traced = Effect.withSpan(task, "intake.update", { attributes: { ...source.at }, captureStackTrace: false })
+    return lanes.push(lane, traced.pipe(Effect.catchAllCause(report), Effect.asVoid, Effect.provide(services)))
   }
 
   const gather = yield* makeGatherer(({ updates, message }) =>

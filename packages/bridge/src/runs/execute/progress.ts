@@ -3,6 +3,7 @@ import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import { throughOutages } from "../../delivery/sender.ts"
+import { Database } from "../../store/database.ts"
 import { origins } from "../../store/origins.ts"
 import type { Run } from "../state/run.ts"
 import { Input } from "../step/messages.ts"
@@ -40,9 +41,11 @@ export const showProgress = Effect.fnUntraced(
         wanted: () => !finished(),
       } as const
       const messageId = yield* throughOutages(Effect.flatMap(draw, (content) => transport.send(at, content, options)))
-      if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
-      const remember = (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined })
-      yield* Effect.zipRight(dispatch(Input.ProgressShown({ messageId })), remember)
+      yield* Effect.gen(function* () {
+        if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
+        yield* dispatch(Input.ProgressShown({ messageId }))
+        yield* (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined })
+      }).pipe((yield* Database).transaction)
     })
 
     const refresh = Effect.gen(function* () {
