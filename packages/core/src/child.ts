@@ -19,10 +19,10 @@ export interface Launch {
   readonly stop?: "close-input" | "SIGTERM"
 }
 
-export interface Ending {
+export interface ProcessExit {
   readonly code: number | null
   readonly signal: string | null
-  /** The last of what it wrote there. */
+  /** The end of what the process wrote to stderr. */
   readonly stderr: string
 }
 
@@ -33,14 +33,14 @@ export interface Child {
   readonly send: (message: unknown) => Effect.Effect<void>
   readonly closeInput: Effect.Effect<void>
   readonly running: Effect.Effect<boolean>
-  readonly exit: Effect.Effect<Ending>
+  readonly exit: Effect.Effect<ProcessExit>
 }
 
 const STDERR_KEPT = 4000
 const STOP_GRACE = "2 seconds"
 
 /** An exit that nobody asked for, in the program's own words where it left any. */
-export const unexpectedExit = (name: string, { code, signal, stderr }: Ending): EngineError => {
+export const unexpectedExit = (name: string, { code, signal, stderr }: ProcessExit): EngineError => {
   if (signal) return engineError(`${name} was ended by ${signal}. Send a message to go on.`)
   const words = stderr.trim().split("\n").slice(-12).join("\n")
   return new EngineError(failure(`${name} exited with code ${code}${words ? `:\n${words}` : " and gave no reason."}`))
@@ -72,7 +72,7 @@ const inSlices = (output: Readable) =>
 const watch = (child: ChildProcessWithoutNullStreams) =>
   Effect.gen(function* () {
     const exited = yield* Effect.makeLatch()
-    const closed = yield* Deferred.make<Ending>()
+    const closed = yield* Deferred.make<ProcessExit>()
     let stderr = ""
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_KEPT)
@@ -86,7 +86,7 @@ const watch = (child: ChildProcessWithoutNullStreams) =>
   })
 
 /**
- * Starts a process that ends with the scope: its own way first, then SIGTERM, then SIGKILL.
+ * Starts a process that ends with the scope: by `launch.stop` first, then SIGTERM, then SIGKILL.
  * Engines put their tools in other process groups, so those are found by a mark in their environment.
  */
 export const spawnChild = (
@@ -103,7 +103,7 @@ export const spawnChild = (
     const within = (wait: Effect.Effect<unknown>) =>
       Effect.ignore(Effect.timeout(Effect.interruptible(wait), STOP_GRACE))
 
-    const tidying = yield* exited.pipe(
+    const cleanup = yield* exited.pipe(
       Effect.zipRight(reapOrphans ? reap(mark) : Effect.void),
       // Something that it left running may still hold the pipes open.
       Effect.zipRight(within(closed)),
@@ -114,7 +114,7 @@ export const spawnChild = (
     yield* Effect.addFinalizer(() =>
       Effect.forEach(steps, (step) => Effect.whenEffect(Effect.zipRight(step, within(exited)), running)).pipe(
         Effect.zipRight(Effect.sync(() => child.stdout.destroy())),
-        Effect.zipRight(tidying.await),
+        Effect.zipRight(cleanup.await),
       ),
     )
     // Piped at once, because Node discards the output of a process that exits before anything listens.

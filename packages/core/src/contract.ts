@@ -4,7 +4,7 @@ import { type Action, Completed, eventsOf, type RunEvent } from "./events.ts"
 import { failure, failureOf } from "./failure.ts"
 
 /** Rewrites one run's events, one at a time, into what the contract allows. */
-const referee = (engine: string) => {
+const makeEnforcer = (engine: string) => {
   const events = eventsOf(engine)
   const open = new Map<string, ActionDetail>()
   const settled = new Set<string>()
@@ -46,17 +46,17 @@ const referee = (engine: string) => {
 }
 
 /**
- * Makes any stream a lawful run: one `Started`, any number of `Action`s with none left open, then one `Completed`.
+ * Makes any stream keep the contract: one `Started`, any number of `Action`s with none left open, then one `Completed`.
  * A failure, a defect or an early end becomes a failed `Completed`, and whatever follows the end is dropped.
  */
 export const lawful = <E, R>(engine: string, inner: Stream.Stream<RunEvent, E, R>): Stream.Stream<RunEvent, never, R> =>
   Stream.suspend(() => {
     const { failed } = eventsOf(engine)
-    const judge = referee(engine)
+    const enforce = makeEnforcer(engine)
     return inner.pipe(
       Stream.concat(Stream.sync(() => failed(failure(`${engine} stopped without an answer.`)))),
       Stream.catchAllCause((cause) => Stream.succeed(failed(failureOf(cause)))),
-      Stream.mapChunks((chunk) => Chunk.unsafeFromArray(Chunk.toReadonlyArray(chunk).flatMap(judge))),
+      Stream.mapChunks((chunk) => Chunk.unsafeFromArray(Chunk.toReadonlyArray(chunk).flatMap(enforce))),
       Stream.takeUntil((event) => event._tag === "Completed"),
     )
   })

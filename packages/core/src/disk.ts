@@ -3,7 +3,7 @@ import { readdir, readlink, realpath, stat } from "node:fs/promises"
 import { dirname, isAbsolute, join } from "node:path"
 import { Effect, type Scope } from "effect"
 
-const MOST_LINKS = 40
+const MAX_LINKS = 40
 
 /**
  * Each name that a path goes by as its links are followed, ending with where it leads. The walk stops at `/proc`,
@@ -17,7 +17,7 @@ export const followLinks = (path: string): Effect.Effect<ReadonlyArray<string>> 
     for (let part = ahead.shift(); part !== undefined; part = ahead.shift()) {
       const next = join(here, part)
       if (next === "/proc") return [...names, [next, ...ahead].join("/")]
-      const isName = next !== here && part !== ".." && names.length < MOST_LINKS
+      const isName = next !== here && part !== ".." && names.length < MAX_LINKS
       const target = isName ? await readlink(next).catch(() => undefined) : undefined
       if (target === undefined) here = next
       else {

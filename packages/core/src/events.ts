@@ -33,25 +33,25 @@ export const RunEvent = Schema.Union(Started, Action, Completed)
 export type RunEvent = typeof RunEvent.Type
 
 type Identity = Pick<Started, "sessionId" | "model">
-type Ending = Identity & Partial<Pick<Completed, "answer" | "usage">>
+type RunResult = Identity & Partial<Pick<Completed, "answer" | "usage">>
 
 // The fields were typed or decoded already, and a run can have 100,000 events.
-const trusted = { disableValidation: true }
+const skipValidation = { disableValidation: true }
 
 /** Makes the events of one engine's runs. */
 export const eventsOf = (engine: string) => {
   const action = (id: string, phase: Action["phase"], detail: ActionDetail, ok?: boolean) =>
-    new Action({ engine, id, phase, detail, ok }, trusted)
-  const completed = (outcome: Completed["outcome"], ending: Ending, failure?: Failure) =>
-    new Completed({ ...ending, engine, outcome, answer: ending.answer ?? "", failure }, trusted)
+    new Action({ engine, id, phase, detail, ok }, skipValidation)
+  const completed = (outcome: Completed["outcome"], result: RunResult, failure?: Failure) =>
+    new Completed({ ...result, engine, outcome, answer: result.answer ?? "", failure }, skipValidation)
   return {
-    started: (identity: Identity = {}) => new Started({ ...identity, engine }, trusted),
+    started: (identity: Identity = {}) => new Started({ ...identity, engine }, skipValidation),
     begin: (id: string, detail: ActionDetail) => action(id, "started", detail),
     update: (id: string, detail: ActionDetail) => action(id, "updated", detail),
     finish: (id: string, detail: ActionDetail, ok = true) => action(id, "completed", detail, ok),
-    done: (ending: Ending = {}) => completed("done", ending),
-    cancelled: (ending: Ending = {}) => completed("cancelled", ending),
-    failed: (failure: Failure, ending: Ending = {}) => completed("error", ending, failure),
+    done: (result: RunResult = {}) => completed("done", result),
+    cancelled: (result: RunResult = {}) => completed("cancelled", result),
+    failed: (failure: Failure, result: RunResult = {}) => completed("error", result, failure),
   }
 }
 export type Events = ReturnType<typeof eventsOf>

@@ -34,7 +34,7 @@ export const engineError = (message: string): EngineError => new EngineError({ k
 export const unknownResponse = (engine: string, request: string): EngineError =>
   engineError(`${engine} answered ${request} in a form that untether does not know. Update both, then try again.`)
 
-const SIGNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
+const KIND_PATTERNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
   ["limit", /\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests|credit balance/i],
   ["login", /\b401\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in|\/login\b/i],
   ["network", /ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|fetch failed|connection (error|refused)|couldn't connect/i],
@@ -42,7 +42,7 @@ const SIGNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
 
 /** A failure in the engine's own words, with the cause that those words point to. */
 export const failure = (message: string): Failure => ({
-  kind: SIGNS.find(([, sign]) => sign.test(message))?.[0] ?? "other",
+  kind: KIND_PATTERNS.find(([, pattern]) => pattern.test(message))?.[0] ?? "other",
   message,
 })
 

@@ -32,21 +32,21 @@ const checkSupported = (...given: Parameters<typeof unsupportedReason>): Effect.
 }
 
 /** MCP servers can make a start very slow. */
-const LONGEST_START = "5 minutes"
-const LONGEST_REPLY = "10 seconds"
+const START_TIMEOUT = "5 minutes"
+const REPLY_TIMEOUT = "10 seconds"
 
-/** An engine that has wedged must not take its caller with it. */
-const within = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Duration.DurationInput, otherwise: B) =>
+/** Limits a call, so that an engine that hangs cannot hang its caller. */
+const timeoutOr = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Duration.DurationInput, otherwise: B) =>
   Effect.timeoutTo(Effect.interruptible(call), {
     duration,
     onSuccess: (value): A | B => value,
     onTimeout: () => otherwise,
   })
 
-const underContract = (
+const withContract = (
   engine: Engine,
   inner: DriverSession,
-  opening: Settings,
+  initialSettings: Settings,
   scope: Scope.CloseableScope,
 ): Session => {
   const { respond, reusable } = inner
@@ -58,7 +58,7 @@ const underContract = (
     return { ...prompt, text: instructions + BRIEFING_END + prompt.text }
   }
   let broken = false
-  /** After a defect nobody knows what state the engine is in, or hears what it does, so the session is closed. */
+  /** After a defect the engine's state is unknown and its output goes unread, so the session is closed. */
   const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>, attributes: Record<string, unknown>) => {
     const noteDefect = (cause: Cause.Cause<unknown>) =>
       Effect.sync(() => {
@@ -70,7 +70,7 @@ const underContract = (
     ).pipe(Stream.withSpan("Session.turn", { attributes: { engine: engine.id, ...attributes } }))
   }
   return {
-    run: (prompt, settings = opening) =>
+    run: (prompt, settings = initialSettings) =>
       Stream.suspend(() => {
         let ended = false
         const turn = Effect.map(checkSupported(engine, prompt, settings), () =>
@@ -82,12 +82,12 @@ const underContract = (
             return event
           }),
           // A turn that nobody listens to any more must not go on working.
-          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : within(interrupt, LONGEST_REPLY, undefined)))),
+          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : timeoutOr(interrupt, REPLY_TIMEOUT, undefined)))),
         )
       }),
     expect: inner.expect ?? (() => Effect.void),
     unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawfulTurn(turn, { prompted: false })),
-    // In the session's own fiber: settling a request often ends whoever waited on it, which must not cut the reply short.
+    // Forked: settling a request often interrupts the caller, and the reply must still reach the engine.
     respond: (id, reply) =>
       Effect.interruptible(respond?.(id, reply) ?? Effect.succeed(false)).pipe(
         Effect.forkIn(scope),
@@ -97,7 +97,7 @@ const underContract = (
     steer: inner.steer ?? (() => Effect.succeed(false)),
     interrupt,
     reusable: (settings) =>
-      reusable && !broken ? within(reusable(settings), LONGEST_REPLY, false) : Effect.succeed(false),
+      reusable && !broken ? timeoutOr(reusable(settings), REPLY_TIMEOUT, false) : Effect.succeed(false),
     busy: inner.busy ?? Effect.succeed(false),
     commands: inner.commands ?? Effect.succeed([]),
   }
@@ -110,11 +110,11 @@ const tiedToFolder = (session: Session, folderGone: Effect.Effect<boolean>): Ses
     Effect.flatMap(folderGone, (gone) => (gone ? Effect.succeed(false) : session.reusable(settings))),
 })
 
-const nobodyToAsk = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
+const denyRequest = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
 
 const runOnce = (open: Runner["open"], request: RunRequest) =>
   Effect.gen(function* () {
-    const { prompt, cwd = process.cwd(), resume, onRequest = nobodyToAsk, level = "edits", ...rest } = request
+    const { prompt, cwd = process.cwd(), resume, onRequest = denyRequest, level = "edits", ...rest } = request
     const session = yield* open({ cwd, resume, settings: { ...rest, level } })
     const scope = yield* Effect.scope
     return Stream.mapChunksEffect(session.run(typeof prompt === "string" ? { text: prompt } : prompt), (events) => {
@@ -142,13 +142,13 @@ export const makeRunner = Effect.fnUntraced(function* (
   const make = yield* engine.configure(given.options ?? {})
   const host = given.host ?? makeHost(engine, given)
   const driver = yield* make(host)
-  const neverStarted = () => engineError(`${engine.title} did not start in ${LONGEST_START}. Try it in a terminal.`)
+  const neverStarted = () => engineError(`${engine.title} did not start in ${START_TIMEOUT}. Try it in a terminal.`)
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
     const safeToRead = checkInstructions(boundsOf(host, options.cwd, options.settings))
     const inner = yield* checkSupported(engine, undefined, options.settings).pipe(
       Effect.zipRight(Effect.zip(safeToRead, removeStalePlaceholders(options.cwd), { concurrent: true })),
-      Effect.flatMap(() => within(Scope.extend(driver.open(options), scope), LONGEST_START, undefined)),
+      Effect.flatMap(() => timeoutOr(Scope.extend(driver.open(options), scope), START_TIMEOUT, undefined)),
       Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
       Effect.withSpan("Runner.open", { attributes: { engine: engine.id, resumed: options.resume !== undefined } }),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
@@ -156,7 +156,7 @@ export const makeRunner = Effect.fnUntraced(function* (
     // Some engines read their instructions again with each turn.
     const run: DriverSession["run"] = (...turn) => Stream.unwrap(Effect.map(safeToRead, () => inner.run(...turn)))
     return tiedToFolder(
-      underContract(engine, { ...inner, run }, options.settings, scope),
+      withContract(engine, { ...inner, run }, options.settings, scope),
       yield* watchFolder(options.cwd),
     )
   })

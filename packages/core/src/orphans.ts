@@ -6,29 +6,29 @@ import { Effect, Schedule } from "effect"
 /** The variable that marks an engine's process. Whatever that process starts inherits it. */
 export const MARK = "UNTETHER_PROCESS"
 
-const fromProc = async (sign: string) => {
+const fromProc = async (marker: string) => {
   const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger)
   const found: Array<number> = []
   // One at a time: a busy machine has more processes than we have descriptors.
   for (const pid of pids) {
     const environment = await readFile(`/proc/${pid}/environ`, "latin1").catch(() => "")
-    if (`\0${environment}`.includes(`\0${sign}`)) found.push(pid)
+    if (`\0${environment}`.includes(`\0${marker}`)) found.push(pid)
   }
   return found
 }
 
 /** Picks marked processes out of `ps -E`, which prints each one's environment after its command. */
-export const markedInListing = (withEnvironment: string, without: string, sign: string): Array<number> => {
+export const markedInListing = (withEnvironment: string, without: string, marker: string): Array<number> => {
   const naming = (listing: string) =>
-    listing.split("\n").flatMap((row) => (row.includes(` ${sign}`) ? [Number.parseInt(row, 10)] : []))
+    listing.split("\n").flatMap((row) => (row.includes(` ${marker}`) ? [Number.parseInt(row, 10)] : []))
   const onlyMentioning = new Set(naming(without))
   return naming(withEnvironment).filter((pid) => !onlyMentioning.has(pid))
 }
 
-const fromPs = async (sign: string) => {
+const fromPs = async (marker: string) => {
   const list = (flags: string) => promisify(execFile)("/bin/ps", [flags, "-o", "pid=,command="], { maxBuffer: 2 ** 28 })
   const [withEnvironment, without] = await Promise.all([list("-xwwE"), list("-xww")])
-  return markedInListing(withEnvironment.stdout, without.stdout, sign)
+  return markedInListing(withEnvironment.stdout, without.stdout, marker)
 }
 
 /** The live processes whose mark starts with `prefix`: an owner's, or one engine process's. */

@@ -18,7 +18,7 @@ export interface Lease {
   readonly discard: Effect.Effect<void>
 }
 
-/** Whoever used a session last. It hears of the turns that the engine starts by itself. */
+/** The last user of a session, who is given the turns that the engine starts by itself. */
 export interface Tenant {
   readonly name: string
   readonly onTurn: (turn: Stream.Stream<RunEvent>, lease: Lease) => Effect.Effect<void>
@@ -27,9 +27,9 @@ export interface Tenant {
 interface Entry {
   readonly runner: Runner
   readonly cwd: string
-  /** Open while nothing holds it, and once it has gone. */
+  /** Open while the entry is not held, and after it has closed. */
   readonly free: Effect.Latch
-  /** A lease, a turn of the engine's own, and its closing each hold it. */
+  /** Counts what holds the entry: a lease, an unprompted turn, or its own closing. */
   holds: number
   /** It is to be closed as soon as nothing holds it. */
   discarded: boolean
@@ -39,10 +39,10 @@ interface Entry {
   session?: Session
   tenant?: Tenant
   /** For a process started ahead, the state of its start-up files at the time. */
-  startedOn?: string | undefined
+  startupFingerprint?: string | undefined
 }
 
-const AHEAD_FOR = Duration.minutes(2)
+const UNUSED_IDLE_TIME = Duration.minutes(2)
 const BUSY_RECHECK = Duration.seconds(30)
 
 const newEntry = (runner: Runner, { cwd, resume, fork }: SessionOptions): Entry => ({
@@ -73,10 +73,10 @@ const matches = (entry: Entry, runner: Runner, { cwd, resume, fork }: SessionOpt
 
 /** Its live session, if that can still serve these options. */
 const reusable = Effect.fnUntraced(function* (entry: Entry, runner: Runner, { cwd, settings }: SessionOptions) {
-  const { session, startedOn } = entry
-  entry.startedOn = undefined
+  const { session, startupFingerprint } = entry
+  entry.startupFingerprint = undefined
   if (!session || entry.discarded || entry.runner !== runner || entry.cwd !== cwd) return undefined
-  if (startedOn !== undefined && startedOn !== (yield* startupState(entry))) return undefined
+  if (startupFingerprint !== undefined && startupFingerprint !== (yield* startupState(entry))) return undefined
   return (yield* session.reusable(settings)) ? session : undefined
 })
 
@@ -100,7 +100,7 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
   const timers = yield* FiberMap.make<Entry>()
   const entries = new Set<Entry>()
 
-  // It stays listed while it closes, so that nobody resumes the session under a process that is still writing it.
+  // An entry stays listed while it closes, so that nobody resumes the session under a process that is still writing it.
   const close = (entry: Entry) =>
     FiberMap.remove(timers, entry).pipe(
       Effect.zipRight(entry.scope ? Scope.close(entry.scope, Exit.void) : Effect.void),
@@ -108,8 +108,8 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
       Effect.ensuring(entry.free.open),
     )
 
-  /** Closes those that are idle, and returns them. It goes on in the background, where no caller can cut it short. */
-  const retire = (chosen: ReadonlyArray<Entry>) =>
+  /** Closes the idle ones among these entries, and returns them. No caller can interrupt the closing. */
+  const closeInBackground = (chosen: ReadonlyArray<Entry>) =>
     Effect.suspend(() => {
       const idle = chosen.filter(isIdle)
       for (const entry of idle) {
@@ -121,10 +121,10 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
 
   const expire = Effect.fnUntraced(function* (entry: Entry) {
     const { idle, backgroundHold } = yield* limits
-    yield* Effect.sleep(entry.tenant ? idle : AHEAD_FOR)
+    yield* Effect.sleep(entry.tenant ? idle : UNUSED_IDLE_TIME)
     const quiet = Effect.repeat(isBusy(entry), { while: Boolean, schedule: Schedule.spaced(BUSY_RECHECK) })
     yield* Effect.timeoutOption(quiet, backgroundHold)
-    yield* retire([entry])
+    yield* closeInBackground([entry])
   }, Effect.interruptible)
 
   const makeRoom = Effect.gen(function* () {
@@ -134,14 +134,14 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
     const quiet = yield* Effect.filter(oldestFirst, isBusy, { negate: true })
     // Counted again, since another caller may have made room meanwhile.
-    yield* retire(quiet.filter(isIdle).slice(0, surplus()))
+    yield* closeInBackground(quiet.filter(isIdle).slice(0, surplus()))
   })
 
-  const letGo = Effect.fnUntraced(function* (entry: Entry) {
+  const release = Effect.fnUntraced(function* (entry: Entry) {
     entry.holds--
     entry.usedAt = clock.unsafeCurrentTimeMillis()
     if (!isIdle(entry)) return
-    if (entry.discarded || !entry.session) return yield* Effect.asVoid(retire([entry]))
+    if (entry.discarded || !entry.session) return yield* Effect.asVoid(closeInBackground([entry]))
     entry.free.unsafeOpen()
     yield* FiberMap.run(timers, entry, expire(entry))
     yield* makeRoom
@@ -150,18 +150,18 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
   const open = Effect.fnUntraced(function* (entry: Entry, options: SessionOptions) {
     entry.scope = yield* Scope.fork(poolScope, ExecutionStrategy.sequential)
     const session = yield* Scope.extend(entry.runner.open(options), entry.scope)
-    const hear = (turn: Stream.Stream<RunEvent>) =>
+    const onUnprompted = (turn: Stream.Stream<RunEvent>) =>
       Effect.acquireUseRelease(
         Effect.sync(() => hold(entry)),
         () => entry.tenant?.onTurn(turn, leaseOf(entry, session)) ?? Effect.void,
-        () => letGo(entry),
+        () => release(entry),
       )
-    yield* Effect.forkIn(Effect.interruptible(Stream.runForEach(session.unprompted, hear)), entry.scope)
+    yield* Effect.forkIn(Effect.interruptible(Stream.runForEach(session.unprompted, onUnprompted)), entry.scope)
     entry.session = session
     return session
   })
 
-  /** Waits for a session's entry to be idle, or makes one, and holds it. Nothing between look and hold yields. */
+  /** Waits for a session's entry to be idle, or makes one, and holds it. Nothing yields between the check and the hold. */
   const claim = Effect.fnUntraced(function* (runner: Runner, options: SessionOptions, tenant?: Tenant) {
     const find = () => [...entries].find((entry) => matches(entry, runner, options))
     let found = find()
@@ -179,13 +179,13 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     for (;;) {
       const entry = yield* claim(runner, options, tenant)
       const ready = entry.scope ? reusable(entry, runner, options) : open(entry, options)
-      const session = yield* Effect.onError(Effect.interruptible(ready), () => letGo(entry))
+      const session = yield* Effect.onError(Effect.interruptible(ready), () => release(entry))
       if (session) {
-        yield* Effect.addFinalizer(() => letGo(entry))
+        yield* Effect.addFinalizer(() => release(entry))
         return leaseOf(entry, session)
       }
       entry.discarded = true
-      yield* letGo(entry)
+      yield* release(entry)
       yield* Effect.interruptible(entry.free.await)
     }
   }, Effect.uninterruptible)
@@ -196,14 +196,14 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
       claim(runner, options),
       Effect.fnUntraced(function* (entry) {
         if (entry.scope) return
-        entry.startedOn = yield* startupState(entry)
+        entry.startupFingerprint = yield* startupState(entry)
         yield* open(entry, options)
       }),
-      letGo,
+      release,
     ).pipe(Effect.interruptible, Effect.forkIn(poolScope), Effect.asVoid)
 
   const closeAndCount = Effect.fnUntraced(function* (chosen: ReadonlyArray<Entry>) {
-    const closing = yield* retire(chosen)
+    const closing = yield* closeInBackground(chosen)
     for (const { free } of closing) yield* free.await
     return closing.length
   })
@@ -222,7 +222,7 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     ),
     /** Whether any session has background work. */
     busy: Effect.suspend(() => Effect.exists([...entries], isBusy)),
-    /** Whether a process now holds this session for somebody. Nobody hears the turns of one started ahead. */
+    /** Whether a process now holds this session for somebody. One that was only started ahead does not count. */
     isLive: (engine: string, sessionId: string) =>
       Effect.sync(() =>
         [...entries].some((entry) => entry.tenant && entry.runner.id === engine && entry.sessionId === sessionId),

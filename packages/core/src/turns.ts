@@ -7,13 +7,13 @@ import type { Reply } from "./runner.ts"
 interface Turn {
   readonly events: Mailbox.Mailbox<RunEvent, EngineError>
   readonly requests: Map<string, Request>
-  /** It exists only to carry a late request, and ends when that is settled. */
-  aside: boolean
+  /** The turn exists only to show a request that came between turns, and ends when that is settled. */
+  requestOnly: boolean
 }
 
 /**
  * Sorts the events of one live session into its turns, one at a time. An engine calls `emit` with all that it
- * translates; a `Started` or a request that comes between turns opens an unprompted one, and other strays are dropped.
+ * translates; a `Started` or a request that comes between turns opens an unprompted one, and any other event then is dropped.
  */
 export const makeTurns = Effect.fnUntraced(function* (engine: string) {
   const factory = eventsOf(engine)
@@ -23,9 +23,9 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
   let current: Turn | undefined
   let ended: EngineError | undefined
 
-  const begin = (events: Turn["events"], aside: boolean) => {
+  const begin = (events: Turn["events"], requestOnly: boolean) => {
     idle.unsafeClose()
-    current = { events, requests: new Map(), aside }
+    current = { events, requests: new Map(), requestOnly }
     return current
   }
   const finish = (exit: Exit.Exit<void, EngineError>) => {
@@ -36,12 +36,12 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
 
   const deliver = (turn: Turn, event: RunEvent): void => {
     turn.events.unsafeOffer(event)
-    if (event._tag === "Started") turn.aside = false
+    if (event._tag === "Started") turn.requestOnly = false
     else if (event._tag === "Completed") finish(Exit.void)
     else if (isRequest(event.detail)) {
       if (event.phase === "completed") turn.requests.delete(event.id)
       else turn.requests.set(event.id, event.detail)
-      if (turn.aside && turn.requests.size === 0) deliver(turn, factory.done())
+      if (turn.requestOnly && turn.requests.size === 0) deliver(turn, factory.done())
     }
   }
 
@@ -66,7 +66,7 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
     })
   yield* Effect.addFinalizer(() => end(engineError(`${engine} was closed.`)))
 
-  /** The message that was lost may have been the turn's end or a request, so waiting on could be waiting for ever. */
+  /** Fails the open turn. The unhandled message may have been its end or a request, so it could otherwise hang. */
   const onDefect = Effect.fnUntraced(function* (defect: unknown) {
     yield* Effect.logError(`A message from ${engine} could not be handled.`, Cause.die(defect))
     if (!current) return
@@ -88,7 +88,7 @@ export const makeTurns = Effect.fnUntraced(function* (engine: string) {
         if (ended) return yield* ended
         const turn = begin(events, false)
         const abandon = Effect.sync(() => current === turn && finish(Exit.void))
-        // `send` may be waiting for the very message that was lost. Grafted, what it forks outlives the race.
+        // `send` may be waiting for the unhandled message. `transplant` lets the fibers that it forks outlive the race.
         const sent = Effect.transplant((graft) => Effect.raceFirst(graft(send), Deferred.await(broken)))
         yield* Effect.onError(sent, () => abandon)
         return Mailbox.toStream(events)

@@ -21,24 +21,24 @@ export class Waitable<A> {
     return Effect.sync(() => this.set(change(this.current)))
   }
 
-  /** Makes the waiters look again, after a change in place. */
+  /** Makes the waiters check again, after a change in place. */
   touch(): void {
-    for (const look of this.waiters) look()
+    for (const check of this.waiters) check()
   }
 
   /** Waits until `find` gives something other than `undefined` or `false`, and gives that. */
   until<B>(find: (value: A) => B | undefined | false): Effect.Effect<B> {
     return Effect.async((resume) => {
-      const forget = () => void this.waiters.delete(look)
-      const look = () => {
+      const forget = () => void this.waiters.delete(check)
+      const check = () => {
         const found = find(this.current)
         if (found === undefined || found === false) return
         forget()
         // Later, so that whoever made the change finishes making it first.
         resume(Effect.as(Effect.yieldNow(), found))
       }
-      this.waiters.add(look)
-      look()
+      this.waiters.add(check)
+      check()
       return Effect.sync(forget)
     })
   }

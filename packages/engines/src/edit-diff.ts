@@ -1,8 +1,8 @@
 import { readFile, stat } from "node:fs/promises"
 import { Effect } from "effect"
 
-const LARGEST_FILE = 2 ** 21
-const MOST_EDITS = 1000
+const MAX_FILE_BYTES = 2 ** 21
+const MAX_EDITS = 1000
 
 /** A file's new content, or a replacement within it. */
 export type Edit = { readonly content: string } | { readonly from: string; readonly to: string; readonly all?: boolean }
@@ -15,7 +15,7 @@ export const unifiedDiff = (path: string, before: string, after: string): Effect
     const { structuredPatch } = await import("diff")
     // Comparing is quadratic, so a thorough rewrite is shown as all of one side, then all of the other.
     const [removed, added] = [marked("-", before), marked("+", after)]
-    const hunks = structuredPatch(path, path, before, after, "", "", { context: 3, maxEditLength: MOST_EDITS })
+    const hunks = structuredPatch(path, path, before, after, "", "", { context: 3, maxEditLength: MAX_EDITS })
       ?.hunks ?? [
       { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] },
     ]
@@ -30,7 +30,7 @@ export const unifiedDiff = (path: string, before: string, after: string): Effect
 const contentOf = async (path: string) => {
   const file = await stat(path).catch(() => undefined)
   if (!file) return ""
-  return file.isFile() && file.size <= LARGEST_FILE ? readFile(path, "utf8").catch(() => undefined) : undefined
+  return file.isFile() && file.size <= MAX_FILE_BYTES ? readFile(path, "utf8").catch(() => undefined) : undefined
 }
 
 /** The text before and after: the whole file where we can read it, else only the part that changes. */

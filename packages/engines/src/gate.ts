@@ -3,7 +3,7 @@ import { createServer, type Socket } from "node:net"
 import { Effect, FiberSet, Schema, type Scope } from "effect"
 import { LOOPBACK, listenOnLoopback } from "./loopback.ts"
 
-const LARGEST_CALL = 2 ** 25
+const MAX_CALL_BYTES = 2 ** 25
 const UNREADABLE = "untether could not read this call, so it was not run."
 
 /**
@@ -31,7 +31,7 @@ const readCall = (socket: Socket, secret: Buffer) =>
     socket.on("data", (chunk: Buffer) => {
       chunks.push(chunk)
       size += chunk.length
-      if (size > LARGEST_CALL) return void socket.destroy()
+      if (size > MAX_CALL_BYTES) return void socket.destroy()
       if (!chunk.includes("\n")) return
       const line = Buffer.concat(chunks)
       const known = size > secret.length && timingSafeEqual(line.subarray(0, secret.length), secret)

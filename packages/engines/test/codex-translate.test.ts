@@ -4,7 +4,7 @@ import { turnFailure } from "@untether/engines/codex/failures"
 import { bareCommand, detailOf } from "@untether/engines/codex/items"
 import { loadingSandbox, turnPolicy } from "@untether/engines/codex/levels"
 import { launchOf } from "@untether/engines/codex/options"
-import { askedBy } from "@untether/engines/codex/requests"
+import { parseRequest } from "@untether/engines/codex/requests"
 import { ServerRequest } from "@untether/engines/codex/schema"
 import { initial } from "@untether/engines/codex/translate"
 import { FastCheck, Schema } from "effect"
@@ -54,7 +54,11 @@ it("names searches and tools", () => {
 })
 
 const asked = (method: string, params: object, state = initial) =>
-  askedBy(Schema.decodeUnknownSync(ServerRequest)({ method, params: { threadId: "t", ...params } }), state, "/project")
+  parseRequest(
+    Schema.decodeUnknownSync(ServerRequest)({ method, params: { threadId: "t", ...params } }),
+    state,
+    "/project",
+  )
 
 it.each([
   {

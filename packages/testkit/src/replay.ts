@@ -1,6 +1,6 @@
 import assert from "node:assert/strict"
 import { readFileSync } from "node:fs"
-import { type Child, type Ending, EngineError, type Host, type Launch } from "@untether/core"
+import { type Child, EngineError, type Host, type Launch, type ProcessExit } from "@untether/core"
 import { Deferred, Effect, Exit, Mailbox, Predicate, Record, Schema, type Scope } from "effect"
 
 /**
@@ -95,7 +95,7 @@ type Script = Array<Recording[number]>
 
 const play = Effect.fnUntraced(function* (script: Script, launch: Launch, sent: Array<unknown>, faults: Array<string>) {
   const stdout = yield* Mailbox.make<string>()
-  const exit = yield* Deferred.make<Ending>()
+  const exit = yield* Deferred.make<ProcessExit>()
   const aliases = makeAliases()
   let stderr = ""
   let running = true

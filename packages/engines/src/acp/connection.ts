@@ -55,7 +55,7 @@ export const connect = Effect.fnUntraced(function* (
   const decodeUpdate = makeDecoder(Notification, title)
   const decodePermission = makeDecoder(PermissionRequest, title)
   const listeners = new Map<string, Listener>()
-  // A session's commands can arrive hard on the heels of its id, before anyone listens.
+  // A session's commands can arrive straight after its id, before it has a listener.
   let early: ReadonlyArray<typeof Notification.Type> = []
 
   const notified = (notification: typeof Notification.Type) => {

@@ -18,7 +18,7 @@ export const makeDriver = (host: Host, launch: Omit<Launch, "cwd">, profile: Pro
         Effect.map((sessions) => sessions.slice(0, limit)),
         Effect.scoped,
       ),
-    // Only a session tells them.
+    // ACP lists models only in the response that creates a session.
     models: (cwd) =>
       start(cwd).pipe(
         Effect.flatMap((connection) => createSession(connection, cwd)),

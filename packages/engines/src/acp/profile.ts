@@ -7,22 +7,22 @@ import type { ToolCall, Update } from "./schema.ts"
 export type Call = ToolCall & { readonly name?: string | undefined }
 
 /** A live session, as a side channel sees it. */
-export interface Conversation {
+export interface SideChannelContext {
   readonly sessionId: string
   readonly requests: Requests
   readonly report: (id: string, detail: ActionDetail) => Effect.Effect<void>
   /** Repeats a cancel, if one was asked for. */
-  readonly insist: Effect.Effect<void>
+  readonly repeatCancel: Effect.Effect<void>
   readonly guard: Turns["guard"]
 }
 
 /** What an agent tells of a session by other means than ACP. */
 export interface SideChannel {
   readonly beginTurn: Effect.Effect<void>
-  /** `asides` are the ids of messages that are the answer only if nothing else is. */
+  /** `summaryIds` are the ids of messages that are the answer only if nothing else is. */
   readonly endTurn: (
     ranToItsEnd: boolean,
-  ) => Effect.Effect<{ readonly usage: Usage; readonly asides: ReadonlySet<string> }>
+  ) => Effect.Effect<{ readonly usage: Usage; readonly summaryIds: ReadonlySet<string> }>
 }
 
 /** How one agent differs from the next. */
@@ -36,7 +36,7 @@ export interface Profile {
   /** A second prompt joins the running turn. */
   readonly steers?: boolean
   /** Whether a typed prompt may go as it is. Otherwise it is kept from being read as a command. */
-  readonly passes?: (text: string) => boolean
+  readonly canSendAsIs?: (text: string) => boolean
   /** Puts an update in its standard form. */
   readonly normalise?: (update: Update) => Update
   /** What a call shows as, if anything yet. */
@@ -47,7 +47,7 @@ export interface Profile {
   readonly attach?: (requests: Requests) => void
   /** Asked before each turn below `full`: how the agent falls short of the level. It fails if the turn must not run. */
   readonly warning?: (bounds: Bounds) => Effect.Effect<string | undefined, EngineError>
-  readonly sideChannel?: (conversation: Conversation) => Effect.Effect<SideChannel, never, Scope.Scope>
+  readonly sideChannel?: (conversation: SideChannelContext) => Effect.Effect<SideChannel, never, Scope.Scope>
   /** A value that changes whenever anyone adds to the stored session. */
-  readonly stamp?: (sessionId: string) => Effect.Effect<string>
+  readonly revision?: (sessionId: string) => Effect.Effect<string>
 }

@@ -11,10 +11,10 @@ import {
 } from "@untether/core"
 import { Effect } from "effect"
 
-/** Puts a reply on the wire. With none, the request was cancelled. `asked` is false when the policy gave the reply. */
+/** Sends the agent a reply, or with none a cancellation. `asked` is false when the policy gave the reply. */
 export type Answer = (reply?: Reply, asked?: boolean) => Effect.Effect<void>
 
-/** The open requests of one session. Agents hang on a request that is left unanswered, even after a cancel. */
+/** Puts one session's requests to the policy, and keeps those that a person must answer. */
 export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
   let bounds = opening
   let strict = false

@@ -19,7 +19,7 @@ import type { Profile, SideChannel } from "./profile.ts"
 import { type Answer, makeRequests } from "./requests.ts"
 import { type NewSession, type PermissionRequest, PromptResult, type Update } from "./schema.ts"
 import { createSession, restoreSession } from "./stored.ts"
-import { makeTranslator, stoppedShort, type Translator } from "./translate.ts"
+import { earlyStopFailure, makeTranslator, type Translator } from "./translate.ts"
 
 interface Live {
   readonly sessionId: string
@@ -37,10 +37,10 @@ interface Turn {
 const ZERO_WIDTH_SPACE = "\u200b"
 
 /** Agents read a leading `/`, and some a leading `$`, as a command. None expands an `@file` in a text block. */
-const blocksOf = ({ passes }: Profile, { text, images = [], literal }: Prompt) => {
-  const shielded = /^\s*[/$]/.test(text) && (literal || passes?.(text) === false)
+const blocksOf = ({ canSendAsIs }: Profile, { text, images = [], literal }: Prompt) => {
+  const escaped = /^\s*[/$]/.test(text) && (literal || canSendAsIs?.(text) === false)
   return [
-    ...(text ? [{ type: "text", text: shielded ? ZERO_WIDTH_SPACE + text : text }] : []),
+    ...(text ? [{ type: "text", text: escaped ? ZERO_WIDTH_SPACE + text : text }] : []),
     ...images.map((image) => ({ type: "image", ...image })),
   ]
 }
@@ -50,13 +50,13 @@ export const openSession = Effect.fnUntraced(function* (
   profile: Profile,
   connection: Connection,
   host: Host,
-  { cwd, resume, settings: opening }: SessionOptions,
+  { cwd, resume, settings: initialSettings }: SessionOptions,
 ) {
   const { peer, agent } = connection
   const scope = yield* Effect.scope
   const events = eventsOf(profile.id)
   const turns = yield* makeTurns(profile.id)
-  const requests = makeRequests(profile.id, turns, boundsOf(host, cwd, opening))
+  const requests = makeRequests(profile.id, turns, boundsOf(host, cwd, initialSettings))
   profile.attach?.(requests)
   const background = (work: Effect.Effect<void>) =>
     Effect.asVoid(Effect.forkIn(Effect.interruptible(turns.guard(() => work)()), scope))
@@ -65,7 +65,7 @@ export const openSession = Effect.fnUntraced(function* (
   let cancelled = false
   let commands: ReadonlyArray<EngineCommand> = []
   let spent = resume === undefined ? 0 : undefined
-  let stamp: string | undefined
+  let revision: string | undefined
 
   const onUpdate = (raw: Update) => {
     const update = profile.normalise?.(raw) ?? raw
@@ -84,27 +84,28 @@ export const openSession = Effect.fnUntraced(function* (
     }
     if (!turn) return answer()
     if (!profile.request) return requests.hold(`request-${id}`, answer)
-    return Effect.flatMap(profile.request(turn.translator.recall(toolCall), cwd), (request) =>
+    return Effect.flatMap(profile.request(turn.translator.mergeCall(toolCall), cwd), (request) =>
       requests.raise(`request-${id}`, request, answer),
     )
   }
 
-  const insist = Effect.suspend(() =>
+  const repeatCancel = Effect.suspend(() =>
     cancelled && turn ? peer.notify("session/cancel", { sessionId: turn.live.sessionId }) : Effect.void,
   )
   const interrupt = Effect.suspend(() => {
     cancelled = true
     requests.stop()
-    return Effect.zipRight(insist, requests.cancelAll)
+    return Effect.zipRight(repeatCancel, requests.cancelAll)
   })
-  const takeStamp = Effect.fnUntraced(function* (sessionId: string) {
-    if (profile.stamp) stamp = yield* profile.stamp(sessionId)
+  const noteRevision = Effect.fnUntraced(function* (sessionId: string) {
+    if (profile.revision) revision = yield* profile.revision(sessionId)
   })
 
   const adopt = Effect.fnUntraced(function* ({ sessionId, ...offer }: typeof NewSession.Type) {
     const report = (...action: Parameters<typeof events.finish>) => turns.emit([events.finish(...action)])
     const side =
-      profile.sideChannel && (yield* profile.sideChannel({ sessionId, requests, report, insist, guard: turns.guard }))
+      profile.sideChannel &&
+      (yield* profile.sideChannel({ sessionId, requests, report, repeatCancel, guard: turns.guard }))
     const adopted = { sessionId, side, controls: makeControls(profile, peer, sessionId, offer) }
     yield* connection.listen(sessionId, { onUpdate: turns.guard(onUpdate), onPermission: turns.guard(onPermission) })
     live = adopted
@@ -114,22 +115,22 @@ export const openSession = Effect.fnUntraced(function* (
     yield* Effect.addFinalizer(() =>
       Effect.ignore(Effect.timeout(Effect.interruptible(Effect.zipRight(interrupt, close)), "2 seconds")),
     )
-    yield* takeStamp(sessionId)
+    yield* noteRevision(sessionId)
     return adopted
   }, Scope.extend(scope))
 
   const complete = Effect.fnUntraced(function* (ended: Turn, outcome: Either.Either<PromptResult, EngineError>) {
     const { sessionId, side } = ended.live
     const result = Either.getOrUndefined(outcome)
-    const told = side && (yield* side.endTurn(result !== undefined && !cancelled))
-    yield* takeStamp(sessionId)
+    const extra = side && (yield* side.endTurn(result !== undefined && !cancelled))
+    yield* noteRevision(sessionId)
     turn = undefined
     yield* requests.cancelAll
-    const { answer, usage } = ended.translator.ending(result, told?.asides)
-    const ending = { answer, usage: { ...usage, ...told?.usage } }
+    const { answer, usage } = ended.translator.ending(result, extra?.summaryIds)
+    const ending = { answer, usage: { ...usage, ...extra?.usage } }
     const failure = Either.match(outcome, {
       onLeft: ({ kind, message }) => ({ kind, message }),
-      onRight: (stop) => stoppedShort(profile.title, stop),
+      onRight: (stop) => earlyStopFailure(profile.title, stop),
     })
     if (cancelled || result?.stopReason === "cancelled") yield* turns.emit([events.cancelled(ending)])
     else yield* turns.emit([failure ? events.failed(failure, ending) : events.done(ending)])
@@ -168,12 +169,12 @@ export const openSession = Effect.fnUntraced(function* (
   if (resume !== undefined) yield* Effect.flatMap(restoreSession(profile.title, connection, cwd, resume), adopt)
 
   const unchanged = Effect.suspend(() =>
-    live && !turn && profile.stamp
-      ? Effect.map(profile.stamp(live.sessionId), (now) => now === stamp)
+    live && !turn && profile.revision
+      ? Effect.map(profile.revision(live.sessionId), (now) => now === revision)
       : Effect.succeed(true),
   )
   return {
-    run: (prompt, settings = opening) => turns.run(start(prompt, settings)),
+    run: (prompt, settings = initialSettings) => turns.run(start(prompt, settings)),
     unprompted: turns.unprompted,
     respond: requests.respond,
     steer: (prompt) =>

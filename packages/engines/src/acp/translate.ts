@@ -10,17 +10,15 @@ interface Message {
   text: string
 }
 
-const STOPPED_SHORT: Readonly<Record<string, string>> = {
+const EARLY_STOPS: Readonly<Record<string, string>> = {
   max_tokens: "reached its token limit. Send a message to go on, or start afresh with `/new`.",
   max_turn_requests: "reached its limit of steps, or caught itself in a loop. Send a message to go on.",
   refusal: "declined to go on. Try putting it another way.",
 }
 
 /** Why a turn that was not cancelled has failed, if it has. */
-export const stoppedShort = (title: string, { stopReason }: PromptResult): Failure | undefined =>
-  Record.has(STOPPED_SHORT, stopReason)
-    ? { kind: "other", message: `${title} ${STOPPED_SHORT[stopReason]}` }
-    : undefined
+export const earlyStopFailure = (title: string, { stopReason }: PromptResult): Failure | undefined =>
+  Record.has(EARLY_STOPS, stopReason) ? { kind: "other", message: `${title} ${EARLY_STOPS[stopReason]}` } : undefined
 
 /** Translates one turn's updates, with no effect outside itself. `spentBefore` is the session's cost so far, if known. */
 export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: string, spentBefore?: number) => {
@@ -52,7 +50,7 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
   }
 
   /** A call with all that earlier updates said of it. */
-  const recall = (news: ToolCall): Call => {
+  const mergeCall = (news: ToolCall): Call => {
     const known = calls.get(news.toolCallId)?.call
     return { name: news.title, ...known, ...news }
   }
@@ -60,7 +58,7 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
   const use = (news: ToolCall) => {
     const id = news.toolCallId
     const known = calls.get(id)
-    const call = recall(news)
+    const call = mergeCall(news)
     const detail = profile.describe(call, cwd)
     const shown = JSON.stringify(detail)
     const ended = known ? [] : hush()
@@ -97,13 +95,13 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
     }
   }
 
-  const ending = (result: PromptResult | undefined, asides?: ReadonlySet<string>) => {
+  const ending = (result: PromptResult | undefined, summaryIds?: ReadonlySet<string>) => {
     const join = (messages: ReadonlyArray<Message>) => messages.flatMap(({ text }) => text.trim() || []).join("\n\n")
-    const meant = ({ messageId = "" }: Message) => !asides?.has(messageId)
+    const meant = ({ messageId = "" }: Message) => !summaryIds?.has(messageId)
     const answer = join(sinceLastCall.filter(meant)) || join(beforeLastCall.filter(meant)) || join(sinceLastCall)
     return { answer, usage: { ...usage, ...result?.usage } }
   }
 
-  return { translate, recall, ending }
+  return { translate, mergeCall, ending }
 }
 export type Translator = ReturnType<typeof makeTranslator>

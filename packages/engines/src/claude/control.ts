@@ -2,11 +2,11 @@ import {
   type Child,
   consume,
   decodeLines,
-  type Ending,
   EngineError,
   engineError,
   failure,
   makeCorrelator,
+  type ProcessExit,
   unexpectedExit,
 } from "@untether/core"
 import { Effect, Exit, type Schema } from "effect"
@@ -44,7 +44,7 @@ export const makeControl = Effect.fnUntraced(function* (child: Child) {
     /** Reads the process's output in the background. `explain` says why it exited. */
     listen: (
       handle: (message: Incoming) => Effect.Effect<unknown>,
-      explain = (ending: Ending) => unexpectedExit(TITLE, ending),
+      explain = (ending: ProcessExit) => unexpectedExit(TITLE, ending),
     ) =>
       consume(decodeLines(Output, TITLE)(child.lines), (message) =>
         message.type === "control_response" ? deliver(message) : handle(message),

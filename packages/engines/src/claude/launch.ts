@@ -49,7 +49,7 @@ export const launchIn = (options: Options, host: Host, cwd: string, args: Readon
     CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: "1",
     // Without this, the terminal's `--continue` and its picker hide our sessions.
     CLAUDE_CODE_ENTRYPOINT: "untether",
-    // A key outranks a subscription, so one that is merely lying about would be billed.
+    // An API key outranks a subscription, so a key left in the environment would be billed.
     ...(options.use_api_billing ? {} : { ANTHROPIC_API_KEY: undefined }),
   },
 })

@@ -44,7 +44,7 @@ export const restoreDefaultModel = Effect.fnUntraced(function* (control: Control
     (): typeof Models.Type => ({ models: [] }),
   )
   const resolved = models.find(({ value }) => value === (model ?? "default"))?.resolvedModel ?? model
-  // Each change leaves a line in the conversation, so a needless one is spared.
+  // Each change leaves a line in the conversation, so the model is set only if it differs.
   if (resolved === undefined || resolved !== applied?.model)
     yield* control.ask({ subtype: "set_model", model }, Schema.Unknown)
 })

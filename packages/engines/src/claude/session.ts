@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto"
 import {
   boundsOf,
   type DriverSession,
-  type Ending,
   EngineError,
   engineError,
   type Host,
   makeDecoder,
   makeOpenRequests,
   makeTurns,
+  type ProcessExit,
   type Prompt,
   type QuotaWindow,
   Reply,
@@ -31,7 +31,7 @@ import { initial, prompted, type State, translate } from "./translate.ts"
 
 const SESSION_ID = /^\w[\w-]*$/
 const BUDGET_SLACK_USD = 0.01
-/** Its file lags behind what it prints, but never by this many. */
+/** The session's file lags behind the CLI's output, but never by this many replies. */
 const REPLIES_REMEMBERED = 200
 
 const Initialised = Schema.Struct({
@@ -39,7 +39,7 @@ const Initialised = Schema.Struct({
 })
 const RequestBody = Schema.Union(ToolRequest, HookCall)
 
-const whyItEnded = ({ gone, run }: State, ending: Ending): EngineError => {
+const whyItEnded = ({ gone, run }: State, ending: ProcessExit): EngineError => {
   if (gone) return new EngineError(gone)
   if (ending.code !== 0 || run?.last !== "tool") return unexpectedExit(TITLE, ending)
   return new EngineError({ kind: "cut-off", message: `${TITLE} stopped before answering. Send a message to go on.` })
@@ -56,7 +56,7 @@ export const openSession = Effect.fnUntraced(function* (
   if (resume !== undefined && !SESSION_ID.test(resume))
     return yield* new EngineError({ kind: "session-gone", message: `That is not a ${TITLE} session id.` })
 
-  // Read before the process does, so that whatever is added from here on counts as news.
+  // Read before the process does, so that any reply added later is noticed.
   const resumedFile = resume && (yield* sessionFile(host, cwd, resume))
   const knownReplies = [resumedFile && (yield* lastReply(resumedFile))]
 
@@ -70,7 +70,7 @@ export const openSession = Effect.fnUntraced(function* (
   const requests = makeOpenRequests("claude", turns)
   const decodeRequest = makeDecoder(RequestBody, TITLE)
   const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
-  let state: State = { ...initial, total, mode: modeFor(launched), unproven: resume !== undefined }
+  let state: State = { ...initial, total, mode: modeFor(launched), resumeUnconfirmed: resume !== undefined }
   let settings = launched
   let modelInherited = resume !== undefined && launched.model === undefined
 
@@ -80,7 +80,7 @@ export const openSession = Effect.fnUntraced(function* (
     if (event.type === "assistant" && event.uuid && !event.parent_tool_use_id) knownReplies.push(event.uuid)
     if (knownReplies.length > REPLIES_REMEMBERED) knownReplies.shift()
     if (event.type === "rate_limit_event") onQuota(quotaOf(state.limit) ?? [])
-    // A background subagent's request outlasts the run that showed it, so it is put again.
+    // A background subagent's request outlasts the run that showed it, so it is raised again.
     const outlasting = translated.at(-1)?._tag === "Completed" ? requests.raiseAgain() : []
     return turns.emit([...translated, ...outlasting])
   }
@@ -125,7 +125,7 @@ export const openSession = Effect.fnUntraced(function* (
   )
   // Otherwise `plan` lets through any command that the reviewer of `auto` passes.
   yield* control.post({ subtype: "apply_flag_settings", settings: { useAutoModeDuringPlan: false } }, Schema.Unknown)
-  const told = yield* Effect.forkScoped(Effect.interruptible(initialised))
+  const initialisation = yield* Effect.forkScoped(Effect.interruptible(initialised))
 
   const sameRules = (wanted: Settings) =>
     configuredArguments(options, wanted).join() === configuredArguments(options, launched).join()
@@ -202,7 +202,7 @@ export const openSession = Effect.fnUntraced(function* (
         return alive && !state.gone && suits ? upToDate : Effect.succeed(false)
       }),
     busy: Effect.map(child.running, (alive) => alive && Boolean(state.working || state.inBackground)),
-    commands: Effect.flatten(Effect.flatten(told.poll)).pipe(
+    commands: Effect.flatten(Effect.flatten(initialisation.poll)).pipe(
       Effect.match({ onSuccess: ({ commands }) => commands, onFailure: () => [] }),
     ),
   } satisfies DriverSession

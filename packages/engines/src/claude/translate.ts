@@ -40,7 +40,7 @@ export interface State {
   readonly working?: boolean
   readonly inBackground?: boolean
   /** The process resumed a session, and has shown no sign yet that it found it. */
-  readonly unproven?: boolean
+  readonly resumeUnconfirmed?: boolean
   /** The process has said that it has no such session. */
   readonly gone?: Failure | undefined
 }
@@ -55,7 +55,11 @@ const NEW_RUN: Run = { unanswered: [], answers: [], usage: {} }
 export const prompted = (state: State, uuid: string, isCommand: boolean): State => {
   const run = state.run ?? NEW_RUN
   // A slash command may rightly answer with nothing at all.
-  return { ...state, unproven: state.unproven && !isCommand, run: { ...run, unanswered: [...run.unanswered, uuid] } }
+  return {
+    ...state,
+    resumeUnconfirmed: state.resumeUnconfirmed && !isCommand,
+    run: { ...run, unanswered: [...run.unanswered, uuid] },
+  }
 }
 
 const announce = (state: State, run: Run): Step => [
@@ -89,7 +93,7 @@ const onResult = (before: State, result: Result): Step => {
   const was = before.run ?? NEW_RUN
   const answered = result.user_message_uuids ?? (result.origin ? [] : was.unanswered)
   const cancelled = result.terminal_reason?.startsWith("aborted") === true
-  const empty = before.unproven && answered.length > 0 && result.num_turns === 0 && !result.result
+  const empty = before.resumeUnconfirmed && answered.length > 0 && result.num_turns === 0 && !result.result
   const reported = result.is_error ? failureIn(result, before.limit, was.last !== undefined) : undefined
   const failure = cancelled ? undefined : (reported ?? (empty ? EMPTY_RESUME : undefined))
   const { costUsd, total } = costOf(before.total, result)
@@ -162,7 +166,10 @@ const onMessage = (state: State, event: Assistant | User): Step => {
   if (event.type === "user")
     return [{ ...state, activity, tasks, run: finished.length ? { ...state.run, last: "tool" } : state.run }, actions]
   const contextUsed = tokensIn(event.message.usage) || state.contextUsed
-  return [{ ...state, activity, tasks, contextUsed, unproven: false, run: { ...state.run, last: "model" } }, actions]
+  return [
+    { ...state, activity, tasks, contextUsed, resumeUnconfirmed: false, run: { ...state.run, last: "model" } },
+    actions,
+  ]
 }
 
 const onLimit = (before: State, limit: RateLimit): Step => {

@@ -2,14 +2,14 @@ import type { EngineError, Facilities } from "@untether/core"
 import { Effect, type Scope } from "effect"
 import { Account, Login, Models, RateLimits, Threads } from "./schema.ts"
 import type { Server } from "./server.ts"
-import type { Surroundings } from "./thread.ts"
+import type { ThreadContext } from "./thread.ts"
 import { quotaOf } from "./usage.ts"
 
 /** Without these, one-shot runs are left out. */
 const SOURCES = ["cli", "vscode", "exec", "appServer"]
 
 const signIn = Effect.fnUntraced(function* (server: Server) {
-  // A server sees one login through, so that the end of an earlier one is never taken for this one's.
+  // Each login gets a server of its own, so that the end of an earlier one is never taken for this one's.
   yield* server.retire
   const login = yield* server.request("account/login/start", { type: "chatgptDeviceCode" }, Login)
   yield* Effect.addFinalizer(() =>
@@ -20,8 +20,8 @@ const signIn = Effect.fnUntraced(function* (server: Server) {
   return { url: login.verificationUrl, code: login.userCode, finished: server.loginEnded }
 })
 
-export const facilities = (hold: Effect.Effect<Surroundings, EngineError, Scope.Scope>): Facilities => {
-  const using = <A>(use: (surroundings: Surroundings) => Effect.Effect<A, EngineError>) =>
+export const facilities = (hold: Effect.Effect<ThreadContext, EngineError, Scope.Scope>): Facilities => {
+  const using = <A>(use: (context: ThreadContext) => Effect.Effect<A, EngineError>) =>
     Effect.scoped(Effect.flatMap(hold, use))
   return {
     sessions: (cwd, limit) =>
@@ -46,7 +46,7 @@ export const facilities = (hold: Effect.Effect<Surroundings, EngineError, Scope.
         }),
       ),
 
-    // Only a ChatGPT login can be asked. Other providers may still have told during a turn.
+    // Only a ChatGPT login can be asked. Other providers may have reported a quota during a turn.
     quota: using(({ server }) =>
       server.request("account/rateLimits/read", undefined, RateLimits).pipe(
         Effect.map(quotaOf),

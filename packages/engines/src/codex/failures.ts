@@ -16,8 +16,8 @@ export const locked = () =>
       "This Codex session is open somewhere else. Close it there, then try again. It can stay locked for a minute.",
   })
 
-/** Most refusals share one code, so only their words tell them apart. */
-export const refusal = (error: RpcRefusal | EngineError): EngineError => {
+/** Most of Codex's errors share one code, so only their messages tell them apart. */
+export const explainError = (error: RpcRefusal | EngineError): EngineError => {
   if (/already has an active writer/.test(error.message)) return locked()
   return /^(no rollout found|invalid (session|thread) id)/.test(error.message)
     ? new EngineError({ kind: "session-gone", message: `Codex cannot find that session: ${error.message}` })
@@ -33,7 +33,7 @@ const KINDS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
 export const turnFailure = (error: TurnError | undefined, quota: ReadonlyArray<QuotaWindow>): Failure => {
   const message = error?.message ?? "Codex failed and gave no reason."
   const info = JSON.stringify(error?.codexErrorInfo ?? "")
-  const kind = KINDS.find(([, sign]) => sign.test(info))?.[0] ?? failure(message).kind
+  const kind = KINDS.find(([, pattern]) => pattern.test(info))?.[0] ?? failure(message).kind
   const resets = quota.flatMap(({ usedPercent, resetsAt }) => (usedPercent >= 100 && resetsAt ? [resetsAt] : []))
   return kind === "limit" && resets.length > 0 ? { kind, message, resetsAt: Math.max(...resets) } : { kind, message }
 }

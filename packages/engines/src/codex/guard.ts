@@ -3,13 +3,13 @@ import { Effect, Either } from "effect"
 import type { UserConfig } from "./config.ts"
 import { hookSettings } from "./hook.ts"
 import { hasOwnProfile, needsSandbox } from "./levels.ts"
-import { NO_HOOK, NO_SANDBOX, OWN_PROFILE } from "./obstacles.ts"
 import { sandboxSettings } from "./sandbox.ts"
 import type { Table } from "./schema.ts"
 import type { Server } from "./server.ts"
+import { NO_HOOK, NO_SANDBOX, OWN_PROFILE } from "./unconfined.ts"
 
 /** What a level needs of a thread. At `full` every call comes to us anyway, bar those that the user has allowed. */
-export const guardOf = (settings: Settings) =>
+export const guardKindOf = (settings: Settings) =>
   needsSandbox(settings) ? "sandbox" : settings.level === "full" ? "none" : "hook"
 
 export interface Guard {
@@ -17,7 +17,7 @@ export interface Guard {
   readonly settings: Table
   /** Commands may run unasked. */
   readonly confined: boolean
-  readonly obstacle?: string
+  readonly unconfinedReason?: string
 }
 
 /** How a thread that is about to be loaded is held to the policy. */
@@ -27,9 +27,9 @@ export const guardFor = Effect.fnUntraced(function* (
   bounds: HostBounds,
   given: UserConfig & { readonly args: ReadonlyArray<string> },
 ): Effect.fn.Return<Guard> {
-  const wanted = guardOf(chosen)
+  const wanted = guardKindOf(chosen)
   const hook = wanted === "none" ? undefined : yield* hookSettings(server, bounds.cwd, given)
-  const asking = (obstacle?: string): Guard => ({ settings: hook ?? {}, confined: false, obstacle })
+  const asking = (unconfinedReason?: string): Guard => ({ settings: hook ?? {}, confined: false, unconfinedReason })
   if (wanted !== "sandbox") return asking()
   if (!hook) return asking(NO_HOOK)
   if (hasOwnProfile(given.config)) return asking(OWN_PROFILE)

@@ -36,7 +36,7 @@ export const codex = defineEngine({
       ...facilities(hold),
       defaults: { model },
       startupFiles: (cwd) => startupFiles(host, profile, cwd),
-      open: (session) => Effect.flatMap(hold, (surroundings) => openSession(surroundings, session)),
+      open: (session) => Effect.flatMap(hold, (context) => openSession(context, session)),
     }
   }),
 })

@@ -1,8 +1,8 @@
 import { join } from "node:path"
 import type { Level, Settings } from "@untether/core"
-import { NO_SANDBOX } from "./obstacles.ts"
 import { PROFILES } from "./sandbox.ts"
 import type { Config } from "./schema.ts"
+import { NO_SANDBOX } from "./unconfined.ts"
 
 const LEVELS = {
   plan: { approvalPolicy: "never", sandbox: "none", reviewer: "user", mode: "plan" },
@@ -45,7 +45,7 @@ export const needsSandbox = (settings: Settings) => rowFor(settings).approvalPol
 /** Sent with every turn, because a terminal may have changed the thread since the last. */
 export const turnPolicy = (
   settings: Settings,
-  { config, confined, obstacle }: { config: Config; confined: boolean; obstacle: string | undefined },
+  { config, confined, unconfinedReason }: { config: Config; confined: boolean; unconfinedReason: string | undefined },
   cwd: string,
 ) => {
   const row = rowFor(settings)
@@ -53,7 +53,7 @@ export const turnPolicy = (
   if (confined && row.approvalPolicy !== "untrusted")
     return { mode, approvalPolicy, approvalsReviewer: row.reviewer, permissions: PROFILES[row.sandbox] }
   // An approved command is tried in the sandbox first, and would fail with it.
-  const sandbox = obstacle === NO_SANDBOX ? "all" : row.sandbox
+  const sandbox = unconfinedReason === NO_SANDBOX ? "all" : row.sandbox
   // Without our profiles, only asking keeps a command from the private paths.
   return {
     mode,

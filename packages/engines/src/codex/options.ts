@@ -18,7 +18,7 @@ export const Options = Schema.Struct({
 })
 export type Options = typeof Options.Type
 
-/** The app-server refuses `--profile` and ignores `--model` and `--search`, so these take another way. */
+/** The app-server refuses `--profile` and ignores `--model` and `--search`, so these are passed as settings. */
 export const launchOf = ({ extra_args, profile }: Options) => {
   const { tokens } = parseArgs({
     args: [...extra_args],

@@ -4,7 +4,7 @@ import type { Change, Config, ServerRequest } from "./schema.ts"
 import type { State } from "./translate.ts"
 
 /** What Codex asks, and how a reply is put to it. */
-export interface Asked {
+export interface ParsedRequest {
   readonly request: Request
   readonly result: (reply: Reply) => unknown
 }
@@ -30,11 +30,11 @@ const mcpAlwaysAsks = ({ mcp_servers }: Config, server: string, message: string)
   return (own ?? default_tools_approval_mode) === "prompt"
 }
 
-export const askedBy = ({ method, params }: ServerRequest, state: State, config: Config): Asked => {
+export const parseRequest = ({ method, params }: ServerRequest, state: State, config: Config): ParsedRequest => {
   const approval = (
     fields: Omit<Approval, "kind">,
     result = (approved: boolean): unknown => ({ decision: approved ? "accept" : "decline" }),
-  ): Asked => ({
+  ): ParsedRequest => ({
     request: { kind: "approval", ...fields, subagent: params.threadId !== state.threadId },
     result: (reply) => result(reply._tag === "Approve"),
   })
@@ -106,7 +106,7 @@ const answerTo = (index: number, reply: Reply): ReadonlyArray<string> =>
   reply._tag === "Answer" ? (reply.answers[index] ?? []) : reply._tag === "Deny" && reply.reason ? [reply.reason] : []
 
 /** Newer models ask without waiting, and take the answer as one more message. */
-export const answerInWords = (request: Request, reply: Reply): string =>
+export const answerAsText = (request: Request, reply: Reply): string =>
   (request.kind === "question" ? request.questions : [])
     .map(({ text }, index) => `${text}\n${answerTo(index, reply).join(", ") || "(no answer)"}`)
     .join("\n\n")

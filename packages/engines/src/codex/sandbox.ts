@@ -21,13 +21,13 @@ export const PROFILES = { none: "untether-read", project: "untether-write" } as 
 /** A thread is loaded on a built-in profile: ours would slow the load, and a writable one marks the project as trusted. */
 export const LOADING_PROFILE = ":read-only"
 
-/** Each takes a few milliseconds from every command, and the list goes to the model. */
-const MOST_READABLE = 400
+/** Each readable path adds a few milliseconds to every command, and the list goes to the model. */
+const MAX_READABLE = 400
 
 /** Codex takes such a name for a pattern, and refuses the whole profile. */
 const isLiteral = (path: string) => !/[*?[\]]/.test(path)
 
-/** All that lies beside the way from `folder` to each hidden path. A link shows its target, wherever that is. */
+/** The paths that cover all of `folder` except the hidden ones. A link is judged by its target. */
 const readableIn = (folder: string, hidden: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
   Effect.flatMap(entriesOf(folder), (entries) =>
     Effect.forEach(entries, (entry) =>
@@ -75,8 +75,8 @@ export const sandboxSettings = Effect.fnUntraced(function* (
   if (Either.isLeft(found)) return Either.left(found.left)
   const { hidden, readOnly, absent, pinned } = found.right
   const readable = hidden.length > 0 ? yield* readableIn("/", hidden) : ["/"]
-  if (readable.length > MOST_READABLE)
-    return Either.left(`over ${MOST_READABLE} files and folders lie beside untether's own, and it must list each one`)
+  if (readable.length > MAX_READABLE)
+    return Either.left(`over ${MAX_READABLE} files and folders lie beside untether's own, and it must list each one`)
   const reading = { ":minimal": "read", ...entries(readable, "read") }
   const writing = {
     ...entries([...writable, ...pinned], "write"),

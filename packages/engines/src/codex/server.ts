@@ -10,12 +10,12 @@ import {
 } from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
 import { makeGate } from "../gate.ts"
-import { refusal } from "./failures.ts"
+import { explainError } from "./failures.ts"
 import { hookLaunch } from "./hook.ts"
 import { AccountNotice, Executed, Greeting, HookCall, ServerRequest, ThreadNotice } from "./schema.ts"
 import { quotaOf } from "./usage.ts"
 
-/** Hears what concerns one thread. It must not wait for a request of its own. */
+/** Handles one thread's messages. They are read in order, so a handler must not wait for a response from Codex. */
 export interface Listener {
   readonly onNotice: (notice: ThreadNotice) => Effect.Effect<void>
   readonly onRequest: (id: RpcId, request: ServerRequest) => Effect.Effect<void>
@@ -81,10 +81,10 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
     stop: "close-input",
   })
   const peer = yield* makePeer("Codex", child, onCall)
-  const { userAgent } = yield* Effect.mapError(peer.request("initialize", HELLO, Greeting), refusal)
+  const { userAgent } = yield* Effect.mapError(peer.request("initialize", HELLO, Greeting), explainError)
   yield* peer.notify("initialized")
   const request = <A, I>(method: string, params: unknown, result: Schema.Schema<A, I>) =>
-    Effect.mapError(peer.request(method, params, result), refusal)
+    Effect.mapError(peer.request(method, params, result), explainError)
   const probe = { command: ["true"], cwd: "/", sandboxPolicy: { type: "readOnly" } }
 
   return {

@@ -17,30 +17,30 @@ import {
 import { Effect, Fiber, FiberSet } from "effect"
 import { denialOf } from "../denial.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
-import { guardOf } from "./guard.ts"
+import { guardKindOf } from "./guard.ts"
 import { approvalsOf } from "./hook.ts"
 import { needsSandbox, turnPolicy } from "./levels.ts"
-import { asksInstead, STILL_LOADED } from "./obstacles.ts"
-import { answerInWords, askedBy } from "./requests.ts"
+import { answerAsText, parseRequest } from "./requests.ts"
 import { type HookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
-import { type Held, makeThread, type Surroundings } from "./thread.ts"
+import { type LoadedThread, makeThread, type ThreadContext } from "./thread.ts"
 import { answered, events, initial, translate } from "./translate.ts"
+import { STILL_LOADED, unconfinedWarning } from "./unconfined.ts"
 
 const requestId = (id: RpcId) => `request-${id}`
 
-export const openSession = Effect.fnUntraced(function* (surroundings: Surroundings, options: SessionOptions) {
-  const { server, host } = surroundings
+export const openSession = Effect.fnUntraced(function* (context: ThreadContext, options: SessionOptions) {
+  const { server, host } = context
   const { cwd } = options
   const turns = yield* makeTurns("codex")
   const background = yield* FiberSet.make()
   const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
   /** Closed from when a turn is asked for until it has begun, or has failed to. */
-  const underWay = yield* Effect.makeLatch(true)
+  const turnStarted = yield* Effect.makeLatch(true)
   const idle = yield* Effect.makeLatch(true)
   const requests = makeOpenRequests("codex", turns)
   /** Calls that a person let through at the gate, which Codex may go on to ask about itself. */
   const approved = new Set<string>()
-  let held: Held | undefined
+  let loaded: LoadedThread | undefined
   let settings = options.settings
   let state = initial
 
@@ -49,14 +49,14 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const isAtRest = () => !state.turn && !isBusy()
 
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
-    const { request, result } = askedBy(call, state, held?.config ?? {})
+    const { request, result } = parseRequest(call, state, loaded?.config ?? {})
     const answer = (reply: Reply = Reply.Deny({})) => server.respond(id, result(reply))
     if (request.kind !== "approval") return yield* requests.raise(requestId(id), request, answer)
     const again = request.access !== "other" && "itemId" in call.params && approved.delete(call.params.itemId ?? "")
-    // Codex does not ask about what the sandbox allows, so there the level has had its say.
-    const judge = held?.confined && needsSandbox(settings) ? explained : toAsk
-    const toPut = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
-    yield* toPut ? requests.raise(requestId(id), toPut, answer) : answer(Reply.Approve({}))
+    // Codex does not ask about what the sandbox allows, so a request from a sandboxed turn is always shown.
+    const judge = loaded?.confined && needsSandbox(settings) ? explained : toAsk
+    const toShow = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
+    yield* toShow ? requests.raise(requestId(id), toShow, answer) : answer(Reply.Approve({}))
   })
 
   const onHook = Effect.fnUntraced(function* (call: HookCall) {
@@ -72,7 +72,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
 
   const afterTurn = Effect.fnUntraced(function* (end: Extract<RunEvent, { _tag: "Completed" }>) {
     if (end.failure?.kind === "login") yield* server.retire
-    // A subagent can outlast the turn, and its request must be put again.
+    // A subagent can outlast the turn, and its request must be raised again.
     const isSubagents = (request: Request) => request.kind === "approval" && request.subagent === true
     const again = end.outcome === "cancelled" ? [] : requests.raiseAgain(isSubagents)
     yield* turns.emit([end, ...again])
@@ -80,9 +80,11 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   })
 
   const onStarted: Effect.Effect<void> = Effect.gen(function* () {
-    const obstacle = needsSandbox(settings) && held && !held.confined && (held.obstacle ?? STILL_LOADED)
-    if (obstacle) yield* turns.emit([events.finish("asks-instead", { kind: "warning", text: asksInstead(obstacle) })])
-    yield* Effect.zipRight(idle.close, underWay.open)
+    const unconfinedReason =
+      needsSandbox(settings) && loaded && !loaded.confined && (loaded.unconfinedReason ?? STILL_LOADED)
+    if (unconfinedReason)
+      yield* turns.emit([events.finish("asks-instead", { kind: "warning", text: unconfinedWarning(unconfinedReason) })])
+    yield* Effect.zipRight(idle.close, turnStarted.open)
   })
 
   const onNotice = Effect.fnUntraced(function* (notice: ThreadNotice) {
@@ -96,7 +98,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     if (isAtRest() && !wasAtRest) yield* inBackground(releaseAtRest)
   })
 
-  const thread = yield* makeThread(surroundings, options, {
+  const thread = yield* makeThread(context, options, {
     onNotice: turns.guard(onNotice),
     onRequest: turns.guard(onRequest),
     onHook,
@@ -104,32 +106,32 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const releaseAtRest: Effect.Effect<unknown> = exclusively(Effect.when(thread.release, isAtRest))
 
   const startTurn = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {
-    held = yield* thread.load(chosen)
+    loaded = yield* thread.load(chosen)
     approved.clear()
-    const model = chosen.model ?? held.model
+    const model = chosen.model ?? loaded.model
     settings = chosen
-    state = { ...state, threadId: held.id, model }
-    if (commandIn(prompt) === "compact") return yield* server.command("thread/compact/start", { threadId: held.id })
-    const { mode, ...policy } = turnPolicy(chosen, held, cwd)
-    const { instructions, reasoning = held.reasoning } = chosen
+    state = { ...state, threadId: loaded.id, model }
+    if (commandIn(prompt) === "compact") return yield* server.command("thread/compact/start", { threadId: loaded.id })
+    const { mode, ...policy } = turnPolicy(chosen, loaded, cwd)
+    const { instructions, reasoning = loaded.reasoning } = chosen
     yield* server.command("turn/start", {
-      threadId: held.id,
+      threadId: loaded.id,
       input: yield* inputOf(server, cwd, prompt),
       ...policy,
       collaborationMode: { mode, settings: { model, reasoning_effort: reasoning ?? null } },
       additionalContext: instructions ? { untether: { kind: "application", value: instructions } } : undefined,
     })
-    yield* thread.park
+    yield* thread.restrictBetweenTurns
   })
 
   // In the background, so that a caller who leaves halfway leaves a turn that can be stopped.
   const send = (prompt: Prompt, chosen: Settings) =>
-    underWay.close.pipe(
+    turnStarted.close.pipe(
       Effect.zipRight(
         startTurn(prompt, chosen).pipe(
-          Effect.zipRight(underWay.await),
+          Effect.zipRight(turnStarted.await),
           exclusively,
-          Effect.tapError(() => Effect.zipRight(underWay.open, inBackground(releaseAtRest))),
+          Effect.tapError(() => Effect.zipRight(turnStarted.open, inBackground(releaseAtRest))),
           inBackground,
         ),
       ),
@@ -146,7 +148,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     )
 
   const steer = Effect.fnUntraced(function* (prompt: Prompt) {
-    yield* underWay.await
+    yield* turnStarted.await
     const { threadId, turn } = state
     if (!turn || commandIn(prompt) === "compact") return false
     const input = yield* inputOf(server, cwd, prompt)
@@ -161,7 +163,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   })
 
   const stop = Effect.gen(function* () {
-    yield* underWay.await
+    yield* turnStarted.await
     const { threadId, turn, subagents } = state
     const older = [...state.commands].flatMap(([id, turnId]) => (turnId === turn?.id ? [] : [id]))
     for (const [threadId, turnId] of subagents)
@@ -176,7 +178,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
   const answerBySteering = (id: string, reply: Reply) =>
     turns.settle(id, reply, (request) => {
       state = answered(state, id)
-      return steer({ text: answerInWords(request, reply), literal: true })
+      return steer({ text: answerAsText(request, reply), literal: true })
     })
 
   yield* server.closed.pipe(
@@ -184,7 +186,7 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
       state = initial
     }),
     Effect.flatMap(turns.end),
-    Effect.zipRight(Effect.all([underWay.open, idle.open])),
+    Effect.zipRight(Effect.all([turnStarted.open, idle.open])),
     inBackground,
   )
   yield* Effect.addFinalizer(() =>
@@ -202,7 +204,9 @@ export const openSession = Effect.fnUntraced(function* (surroundings: Surroundin
     interrupt: Effect.asVoid(inBackground(stop)),
     reusable: (wanted) => {
       const loadedAhead = !options.resume && state.threadId === undefined
-      return loadedAhead && guardOf(wanted) !== guardOf(options.settings) ? Effect.succeed(false) : server.usable
+      return loadedAhead && guardKindOf(wanted) !== guardKindOf(options.settings)
+        ? Effect.succeed(false)
+        : server.usable
     },
     busy: Effect.sync(isBusy),
     commands: commands(server, cwd),

@@ -12,12 +12,12 @@ import { locked } from "./failures.ts"
 import { guardFor } from "./guard.ts"
 import { subagentsOf } from "./items.ts"
 import { loadingSandbox } from "./levels.ts"
-import { TOO_OLD } from "./obstacles.ts"
 import { LOADING_PROFILE } from "./sandbox.ts"
 import { type Config, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
 import type { Listener, Server } from "./server.ts"
+import { TOO_OLD } from "./unconfined.ts"
 
-export interface Surroundings {
+export interface ThreadContext {
   readonly server: Server
   readonly host: Host
   /** What the server was started with. */
@@ -26,39 +26,39 @@ export interface Surroundings {
 }
 
 /** A loaded thread, with what it runs on when nothing is chosen. */
-export interface Held {
+export interface LoadedThread {
   readonly id: string
   readonly model: string
   readonly reasoning: string | undefined
   readonly config: Config
-  /** It has our hook and profiles. This is settled when the thread is loaded. */
+  /** The thread has our hook and sandbox profiles. This is fixed when it is loaded. */
   readonly confined: boolean
-  /** Why not, if its level wanted them. */
-  readonly obstacle: string | undefined
+  /** Why the thread is not confined, if its level needed that. */
+  readonly unconfinedReason: string | undefined
 }
 
-/** Set as soon as a turn has begun, in case we crash. It also holds a turn that Codex starts by itself, so all asks. */
+/** Set as soon as a turn has begun, in case we crash. It also makes a turn that Codex starts by itself ask about everything. */
 const BETWEEN_TURNS = { permissions: LOADING_PROFILE, approvalPolicy: "untrusted", approvalsReviewer: "user" }
 const FOR_A_TERMINAL = { ...BETWEEN_TURNS, permissions: ":workspace", approvalPolicy: "on-request" }
 
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, host, args, userConfig }: Surroundings,
+  { server, host, args, userConfig }: ThreadContext,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
   const closed = yield* Effect.makeLatch()
-  const heard = new Set<string>()
+  const subscribed = new Set<string>()
   let threadId = fork ? undefined : resume
-  let held: Held | undefined
+  let loaded: LoadedThread | undefined
 
-  const hear = (id: string) => {
+  const subscribe = (id: string) => {
     if (server.listeners.has(id)) return
     server.listeners.set(id, listener)
-    heard.add(id)
+    subscribed.add(id)
   }
   const follow = ({ method, params }: ThreadNotice) => {
-    if (method === "item/started" || method === "item/completed") subagentsOf(params.item).forEach(hear)
+    if (method === "item/started" || method === "item/completed") subagentsOf(params.item).forEach(subscribe)
     if (method === "thread/closed" && params.threadId === threadId) closed.unsafeOpen()
   }
   const listener: Listener = {
@@ -70,17 +70,17 @@ export const makeThread = Effect.fnUntraced(function* (
       }),
   }
   const forget = Effect.sync(() => {
-    for (const id of heard) server.listeners.delete(id)
-    heard.clear()
-    held = undefined
+    for (const id of subscribed) server.listeners.delete(id)
+    subscribed.clear()
+    loaded = undefined
   })
 
   const load = Effect.fnUntraced(function* (chosen: Settings) {
-    if (held) return held
+    if (loaded) return loaded
     const { config, overrides } = yield* userConfig(cwd)
     const guard = yield* guardFor(server, chosen, boundsOf(host, cwd, chosen), { args, config, overrides })
     if (threadId && server.listeners.has(threadId)) return yield* locked()
-    if (threadId) hear(threadId)
+    if (threadId) subscribe(threadId)
     const settings = {
       cwd,
       // Naming the provider makes Codex report its default model, not the one that the thread last had.
@@ -97,18 +97,18 @@ export const makeThread = Effect.fnUntraced(function* (
       () => forget,
     )
     threadId = thread.id
-    hear(threadId)
+    subscribe(threadId)
     // A Codex that knows no profiles would ignore ours, and read everywhere.
     const ignored = guard.confined && activePermissionProfile?.id !== LOADING_PROFILE
-    held = {
+    loaded = {
       id: threadId,
       model,
       reasoning: reasoningEffort,
       config,
       confined: guard.confined && !ignored,
-      obstacle: ignored ? TOO_OLD : guard.obstacle,
+      unconfinedReason: ignored ? TOO_OLD : guard.unconfinedReason,
     }
-    return held
+    return loaded
   })
 
   const unsubscribe = (id: string) =>
@@ -121,20 +121,20 @@ export const makeThread = Effect.fnUntraced(function* (
   const leaveProfile = (next: typeof BETWEEN_TURNS) =>
     Effect.ignore(
       Effect.suspend(() =>
-        held?.confined ? server.command("thread/settings/update", { threadId, ...next }) : Effect.void,
+        loaded?.confined ? server.command("thread/settings/update", { threadId, ...next }) : Effect.void,
       ),
     )
 
   /** Also ends whatever commands the thread still has. */
   const release = closed.close.pipe(
     Effect.zipRight(leaveProfile(FOR_A_TERMINAL)),
-    Effect.zipRight(Effect.suspend(() => Effect.forEach([...heard].reverse(), unsubscribe))),
+    Effect.zipRight(Effect.suspend(() => Effect.forEach([...subscribed].reverse(), unsubscribe))),
     Effect.interruptible,
     Effect.timeout("10 seconds"),
     Effect.ignore,
-    Effect.zipRight(Effect.suspend(() => (held?.confined ? removeStalePlaceholders(cwd) : Effect.void))),
+    Effect.zipRight(Effect.suspend(() => (loaded?.confined ? removeStalePlaceholders(cwd) : Effect.void))),
     Effect.zipRight(forget),
   )
 
-  return { load, release, park: leaveProfile(BETWEEN_TURNS) }
+  return { load, release, restrictBetweenTurns: leaveProfile(BETWEEN_TURNS) }
 })

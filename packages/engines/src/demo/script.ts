@@ -15,7 +15,7 @@ import { Effect } from "effect"
 import { BUG, SOURCE, TEST } from "./repository.ts"
 
 /** What the script needs of its session. */
-export interface Stage {
+export interface ScriptContext {
   readonly host: Host
   readonly bounds: Bounds
   readonly show: (id: string, detail: ActionDetail, ok?: boolean) => Effect.Effect<void>
@@ -33,7 +33,7 @@ const VERSIONS = [
 ]
 
 /** One turn's work, in place of a model's. It returns the answer. */
-export const perform = Effect.fnUntraced(function* ({ host, bounds, show, begin, ask }: Stage) {
+export const perform = Effect.fnUntraced(function* ({ host, bounds, show, begin, ask }: ScriptContext) {
   const { cwd } = bounds
   const path = join(cwd, SOURCE)
   const reach = (step: number) =>

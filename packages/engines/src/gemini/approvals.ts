@@ -12,9 +12,9 @@ import { geminiFolder } from "./sessions.ts"
 
 const Hook = Schema.Union(Schema.Struct({ type: Schema.Literal("hello") }), Call)
 
-const UNWATCHED =
+const UNCHECKED_WARNING =
   "untether cannot check this Gemini CLI's reads or the commands that it deems safe, as happens in a container or with a build that is not npm's."
-const REMEDY = "Install it with `npm install -g @google/gemini-cli` and run it outside a container"
+const HOW_TO_FIX = "Install it with `npm install -g @google/gemini-cli` and run it outside a container"
 
 /** Puts each call of one Gemini process to the policy. Gives the variables to start it with, and its profile's part. */
 export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
@@ -42,8 +42,10 @@ export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
     },
     warning: Effect.fnUntraced(function* (bounds) {
       if (greeted) return undefined
-      if (!holdsPrivate(yield* placesOf(bounds))) return `${UNWATCHED} ${REMEDY} to have them checked.`
-      return yield* engineError(`${UNWATCHED} This project holds the bot token. ${REMEDY}, or choose another project.`)
+      if (!holdsPrivate(yield* placesOf(bounds))) return `${UNCHECKED_WARNING} ${HOW_TO_FIX} to have them checked.`
+      return yield* engineError(
+        `${UNCHECKED_WARNING} This project holds the bot token. ${HOW_TO_FIX}, or choose another project.`,
+      )
     }),
   }
   const NODE_OPTIONS = `${host.env.NODE_OPTIONS ?? ""} --import=${preload}`.trim()

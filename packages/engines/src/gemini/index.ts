@@ -8,7 +8,7 @@ import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { makeApprovals } from "./approvals.ts"
 import { profile } from "./profile.ts"
-import { geminiFolder, sessionStamp, storedSessions } from "./sessions.ts"
+import { geminiFolder, sessionRevision, storedSessions } from "./sessions.ts"
 
 /** Without this, a launcher stays in memory beside the real process and doubles the start-up time. */
 const env = { GEMINI_CLI_NO_RELAUNCH: "true" }
@@ -29,9 +29,9 @@ const open = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray<string
   const { cwd } = options
   const approvals = yield* makeApprovals(host)
   const launch = { command: "gemini", args, cwd, env: { ...env, ...approvals.env } }
-  const stamp = (sessionId: string) => sessionStamp(host, cwd, sessionId)
+  const revision = (sessionId: string) => sessionRevision(host, cwd, sessionId)
   const connection = yield* connect(profile.title, host, launch)
-  return yield* openSession({ ...profile, ...approvals.profile, stamp }, connection, host, options)
+  return yield* openSession({ ...profile, ...approvals.profile, revision }, connection, host, options)
 })
 
 export const gemini = defineEngine({

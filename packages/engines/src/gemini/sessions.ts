@@ -38,7 +38,7 @@ export const storedSessions = (host: Host, cwd: string, limit: number): Effect.E
   )
 
 /** Changes when a session's file does. The file's name ends in the start of the id. */
-export const sessionStamp = (host: Host, cwd: string, sessionId: string): Effect.Effect<string> =>
+export const sessionRevision = (host: Host, cwd: string, sessionId: string): Effect.Effect<string> =>
   Effect.gen(function* () {
     const folder = yield* chatsFolder(host, cwd)
     const names = yield* Effect.tryPromise(() => readdir(folder))

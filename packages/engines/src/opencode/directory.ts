@@ -38,7 +38,7 @@ export const modelsIn = Effect.fnUntraced(function* (api: Api, cwd: string) {
 })
 
 /** What a directory offers. Asking also makes OpenCode load it, which stores nothing and speeds the first prompt. */
-export const survey = (api: Api, cwd: string) =>
+export const loadDirectory = (api: Api, cwd: string) =>
   Effect.all(
     {
       agents: workingAgents(api, cwd),

@@ -5,7 +5,7 @@ import { Hook, SessionInfo } from "./schema.ts"
 
 type Handler = (hook: Hook) => Effect.Effect<string | undefined>
 
-const UNHELD = "untether no longer holds this session, so the call was not run."
+const UNKNOWN_SESSION = "untether no longer holds this session, so the call was not run."
 
 /** One process's gate. Each call goes to the handler of its session, or of the session that started its subagent. */
 export const makeHooks = Effect.fnUntraced(function* (api: Api) {
@@ -15,8 +15,8 @@ export const makeHooks = Effect.fnUntraced(function* (api: Api) {
   const route = (hook: Hook, sessionId: string): Effect.Effect<string | undefined> =>
     handlers.get(sessionId)?.(hook) ??
     Effect.matchEffect(api.get(`/session/${encodeURIComponent(sessionId)}`, hook.directory, SessionInfo), {
-      onSuccess: ({ parentID }) => (parentID ? route(hook, parentID) : Effect.succeed(UNHELD)),
-      onFailure: () => Effect.succeed(UNHELD),
+      onSuccess: ({ parentID }) => (parentID ? route(hook, parentID) : Effect.succeed(UNKNOWN_SESSION)),
+      onFailure: () => Effect.succeed(UNKNOWN_SESSION),
     })
 
   return {

@@ -3,7 +3,7 @@ import { Effect, Schema } from "effect"
 import type { Profile } from "../acp/profile.ts"
 import { openSession } from "../acp/session.ts"
 import { setting } from "../fields.ts"
-import { checkResumable, modelsIn, sessionsIn, survey } from "./directory.ts"
+import { checkResumable, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { INSTALL, type Server, TITLE } from "./server.ts"
 import { makeServers, startupFiles } from "./servers.ts"
@@ -23,7 +23,7 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
 
 const open = Effect.fnUntraced(function* (host: Host, server: Server, options: SessionOptions) {
   const { cwd, resume } = options
-  const { agents, models, commands } = yield* survey(server.api, cwd)
+  const { agents, models, commands } = yield* loadDirectory(server.api, cwd)
   if (resume !== undefined) yield* checkResumable(server.api, cwd, resume)
   const profile: Profile = {
     id: ID,
@@ -32,7 +32,7 @@ const open = Effect.fnUntraced(function* (host: Host, server: Server, options: S
     defaults: { model: models.find(({ isDefault }) => isDefault)?.id, reasoning: "default" },
     steers: true,
     // OpenCode drops a prompt that begins like a command that it does not have.
-    passes: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
+    canSendAsIs: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
     normalise,
     describe,
     sideChannel: sideChannel(server, cwd, host.home),

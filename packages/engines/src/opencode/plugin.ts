@@ -42,7 +42,7 @@ export default {
         config.agent = { plan: {}, explore: {}, ...config.agent }
         for (const [name, agent] of Object.entries(config.agent)) {
           rulesOfAgent.set(agent.name ?? name, listed(agent.permission))
-          // Our rules come after the ban that these two are born with.
+          // Our rules come after these two agents' built-in deny rule.
           const ban = name === "plan" || name === "explore" ? [["edit***", "deny"]] : []
           agent.permission = Object.fromEntries([...tighten(agent.permission), ...ban])
         }

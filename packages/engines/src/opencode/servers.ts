@@ -4,7 +4,7 @@ import { Effect, RcMap } from "effect"
 import { checkVersion, configFolder, type Server, startServer } from "./server.ts"
 
 /** Long enough to carry a process from one session, or a listing, to the next. */
-const LINGER = "20 seconds"
+const IDLE_TIME = "20 seconds"
 
 const CONFIG = ["opencode.json", "opencode.jsonc", "agent", "agents", "command", "commands", "skills", "plugins"]
 
@@ -41,7 +41,7 @@ export const makeServers = Effect.fnUntraced(function* (host: Host) {
     versionChecked = true
     return yield* Effect.tapError(startServer(host), () => checkVersion(host))
   })
-  const servers = yield* RcMap.make({ lookup: start, idleTimeToLive: LINGER })
+  const servers = yield* RcMap.make({ lookup: start, idleTimeToLive: IDLE_TIME })
 
   return Effect.fnUntraced(function* (cwd: string) {
     const files = yield* fingerprint(startupFiles(host, cwd))

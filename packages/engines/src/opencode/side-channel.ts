@@ -1,13 +1,13 @@
 import type { Usage } from "@untether/core"
 import { Effect } from "effect"
-import type { Conversation, SideChannel } from "../acp/profile.ts"
+import type { SideChannel, SideChannelContext } from "../acp/profile.ts"
 import { makeApprovals } from "./approvals.ts"
 import { replacedTools } from "./directory.ts"
 import type { ServerEvent, Step } from "./schema.ts"
 import type { Server } from "./server.ts"
 
-/** The last events are sent before the prompt's response, but by another way. This is for when none comes. */
-const STRAGGLERS = "2 seconds"
+/** A turn's last events come over HTTP, so they can arrive after the prompt's response. This limits the wait. */
+const LATE_EVENTS_TIMEOUT = "2 seconds"
 
 const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
   costUsd: (usage.costUsd ?? 0) + cost,
@@ -21,7 +21,7 @@ const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
  * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
  */
 export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, home: string) =>
-  Effect.fnUntraced(function* ({ sessionId, requests, report, insist, guard }: Conversation) {
+  Effect.fnUntraced(function* ({ sessionId, requests, report, repeatCancel, guard }: SideChannelContext) {
     const family = new Set([sessionId])
     const idle = yield* Effect.makeLatch(true)
     const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)))
@@ -57,7 +57,7 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
           if (status === "retry") return report(`notice-${++notices}`, { kind: "notice", text, retrying: true })
           if (properties.sessionID !== sessionId) return Effect.void
           // A cancel that comes before OpenCode is busy is lost.
-          return status === "idle" ? idle.open : Effect.zipRight(idle.close, insist)
+          return status === "idle" ? idle.open : Effect.zipRight(idle.close, repeatCancel)
         }
         case "message.updated":
           if (summaries.has(properties.info.id)) return Effect.void
@@ -85,9 +85,9 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
         return idle.close
       }),
       endTurn: (ranToItsEnd) =>
-        Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, STRAGGLERS), () => ({
+        Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, LATE_EVENTS_TIMEOUT), () => ({
           usage,
-          asides: summaries,
+          summaryIds: summaries,
         })),
     } satisfies SideChannel
   })

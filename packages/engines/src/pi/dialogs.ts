@@ -4,14 +4,14 @@ import { denialMessage, denialOf } from "../denial.ts"
 import { lenient } from "../fields.ts"
 import { MARK } from "./extension.ts"
 import { briefing, PLANNING } from "./levels.ts"
-import type { Place } from "./paths.ts"
+import type { PiFolders } from "./paths.ts"
 import { Call, type UiRequest } from "./schema.ts"
 import { approvalOf, withDiff } from "./tools.ts"
 
 export type Answer = { readonly value: string } | { readonly confirmed: boolean } | { readonly cancelled: true }
 
 /** A dialog that a person must answer. */
-export interface Asked {
+export interface PendingDialog {
   readonly request: Request
   readonly answer: (reply: Reply) => Answer
 }
@@ -22,7 +22,7 @@ export const CANCELLED: Answer = { cancelled: true }
 export const isDialog = ({ method }: UiRequest) => ["select", "confirm", "input", "editor"].includes(method)
 
 /** A dialog of one of the user's own extensions. */
-const foreign = ({ method, title, message, options = [] }: UiRequest): Asked => {
+const userExtensionDialog = ({ method, title, message, options = [] }: UiRequest): PendingDialog => {
   const labels = method === "confirm" ? ["Yes", "No"] : options
   const text = [title, message].filter(Boolean).join("\n")
   return {
@@ -37,13 +37,13 @@ const foreign = ({ method, title, message, options = [] }: UiRequest): Asked => 
 const decodeCall = lenient(Call)
 
 /** Answers a dialog at once where the settings decide it, and otherwise says what to ask. */
-export const consider = Effect.fnUntraced(function* (
+export const resolveDialog = Effect.fnUntraced(function* (
   dialog: UiRequest,
   settings: Settings,
-  place: Place,
+  place: PiFolders,
   bounds: Bounds,
-): Effect.fn.Return<Answer | Asked> {
-  if (!dialog.title?.startsWith(MARK)) return foreign(dialog)
+): Effect.fn.Return<Answer | PendingDialog> {
+  if (!dialog.title?.startsWith(MARK)) return userExtensionDialog(dialog)
   const call = decodeCall(dialog.title.slice(MARK.length))
   if (!call) return CANCELLED
   if (call.type === "briefing") return { value: briefing(settings) }

@@ -41,7 +41,7 @@ const unknown = (what: string, name: string) =>
   engineError(`Pi has no ${what} \`${name}\`. Choose another with \`/${what}\`.`)
 
 /** Keeps a process on the chosen model and thinking level, and takes it back to the user's defaults when none is. */
-export const makeTuner = (rpc: Rpc, options: Options, hello: Hello, opened: typeof SessionState.Type) => {
+export const makeModelSelector = (rpc: Rpc, options: Options, hello: Hello, opened: typeof SessionState.Type) => {
   let { model, thinkingLevel: thinking } = opened
   const openedOn = model && nameOf(model)
   // A resumed session opens on what it last used, unless a flag says otherwise.

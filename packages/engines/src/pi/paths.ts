@@ -5,7 +5,7 @@ import { Effect } from "effect"
 import { expandHome } from "./files.ts"
 
 /** Pi's own working directory, which has no link in it, and its home. */
-export interface Place {
+export interface PiFolders {
   readonly cwd: string
   readonly home: string
 }
@@ -22,7 +22,7 @@ const variantsOf = (path: string) =>
 const isThere = (path: string) => Effect.isSuccess(Effect.tryPromise(() => lstat(path)))
 
 /** Every file that Pi may take a path to mean, the written one first. Fails on a `file:` URL that names none. */
-export const pathsMeant = Effect.fnUntraced(function* (given: string, { cwd, home }: Place) {
+export const pathsMeant = Effect.fnUntraced(function* (given: string, { cwd, home }: PiFolders) {
   // Earlier versions drop a leading `@` and make all spaces plain, even for a file that is not there.
   const spellings = yield* Effect.forEach([given, withPlainSpaces(given.replace(/^@/, ""))], (path) =>
     Effect.try(() => (path.startsWith("file://") ? fileURLToPath(path) : path)),

@@ -8,7 +8,7 @@ import { Models, SessionState } from "./schema.ts"
 
 export const INSTALL = "npm install -g @earendil-works/pi-coding-agent"
 
-/** Older ones never say that a turn is over. */
+/** Older versions never say that a turn is over. */
 const OLDEST = "1.1.0"
 
 /** Pi's version, unless it is too old. */

@@ -7,7 +7,7 @@ export const Content = Schema.Union(Schema.String, Schema.Array(Schema.Struct({ 
 export const textOf = (content: typeof Content.Type = ""): string =>
   typeof content === "string" ? content : content.map((part) => part.text ?? "").join("")
 
-const Spent = Schema.Struct({
+const PiUsage = Schema.Struct({
   input: Schema.Number,
   output: Schema.Number,
   cacheRead: Schema.Number,
@@ -15,7 +15,7 @@ const Spent = Schema.Struct({
   totalTokens: Schema.Number,
   cost: Schema.Struct({ total: Schema.Number }),
 })
-export type Spent = typeof Spent.Type
+export type PiUsage = typeof PiUsage.Type
 
 export const ToolInput = keyed(Schema.Unknown)
 export type ToolInput = typeof ToolInput.Type
@@ -46,7 +46,7 @@ export const PiEvent = Schema.Union(
     message: Schema.Struct({
       role: Schema.Literal("assistant", "toolResult"),
       content: Content,
-      usage: maybe(Spent),
+      usage: maybe(PiUsage),
       stopReason: text,
       errorMessage: text,
     }),
@@ -59,7 +59,7 @@ export const PiEvent = Schema.Union(
   }),
   typed("auto_retry_start", { attempt: Schema.Number, maxAttempts: Schema.Number, errorMessage: Schema.String }),
   typed("compaction_start", {}),
-  typed("compaction_end", { result: maybe(Schema.Struct({ usage: maybe(Spent) })) }),
+  typed("compaction_end", { result: maybe(Schema.Struct({ usage: maybe(PiUsage) })) }),
   UiRequest,
 )
 export type PiEvent = typeof PiEvent.Type

@@ -14,10 +14,10 @@ import {
 import { Effect, Schema } from "effect"
 import { lenient } from "../fields.ts"
 import { installFile } from "../install.ts"
-import { type Answer, CANCELLED, consider, isDialog } from "./dialogs.ts"
+import { type Answer, CANCELLED, isDialog, resolveDialog } from "./dialogs.ts"
 import { EXTENSION, MARK } from "./extension.ts"
 import { agentDir } from "./files.ts"
-import { makeTuner, nameOf } from "./models.ts"
+import { makeModelSelector, nameOf } from "./models.ts"
 import type { Options } from "./options.ts"
 import { belongsTo, connect, sessionGone } from "./rpc.ts"
 import { Commands, Hello, type PiEvent, SessionState, Switched, type UiRequest } from "./schema.ts"
@@ -60,7 +60,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   /** The session's file, and how it stood when Pi last wrote it. */
   let file: ReadonlyArray<string> = []
   let written = ""
-  /** It picked its model by the logins that it found at its start. */
+  /** Pi reads logins only at its start, so a process that was signed out is not reused. */
   let signedOut = false
   const requests = makeOpenRequests("pi", turns, () => turn?.cancelled === true)
 
@@ -71,7 +71,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   const onDialog = Effect.fnUntraced(function* (dialog: UiRequest) {
     const place = { cwd: hello?.cwd ?? cwd, home: host.home }
     const bounds = boundsOf(host, cwd, settings)
-    const outcome = identity && !turn?.cancelled ? yield* consider(dialog, settings, place, bounds) : CANCELLED
+    const outcome = identity && !turn?.cancelled ? yield* resolveDialog(dialog, settings, place, bounds) : CANCELLED
     if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
     yield* requests.raise(dialog.id, outcome.request, (reply) =>
       answer(dialog.id, reply ? outcome.answer(reply) : CANCELLED),
@@ -99,7 +99,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
   const rpc = yield* connect(child, turns.guard(onEvent))
   yield* Effect.forkScoped(Effect.interruptible(Effect.flatMap(rpc.closed, turns.end)))
 
-  const takeStock = Effect.fnUntraced(function* (hasHistory: boolean) {
+  const loadState = Effect.fnUntraced(function* (hasHistory: boolean) {
     const state = yield* rpc.request("get_state", {}, SessionState)
     if (!hello) return yield* engineError("Pi did not load the approval extension. Update Pi.")
     // Given a file that is missing, Pi opens an empty session. Given another directory's, it works there.
@@ -110,9 +110,9 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     // A file that was named by its path may lie where Pi would not find its id.
     const sessionId = !fork && resume?.includes("/") ? resume : state.sessionId
     identity = { sessionId, model: state.model && nameOf(state.model), contextWindow: state.model?.contextWindow }
-    return { sessionId, tune: makeTuner(rpc, options, hello, state) }
+    return { sessionId, selectModel: makeModelSelector(rpc, options, hello, state) }
   })
-  let loaded = yield* takeStock(resume !== undefined)
+  let loaded = yield* loadState(resume !== undefined)
 
   /** A live Pi misses turns added elsewhere, and its next one would drop them from the history for good. */
   const reloadIfStale = Effect.gen(function* () {
@@ -122,7 +122,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     const { cancelled } = yield* rpc.request("switch_session", { sessionPath: file[0] }, Switched)
     if (cancelled)
       return yield* engineError("One of Pi's extensions kept it from reloading the session. Send your message again.")
-    loaded = yield* takeStock(true)
+    loaded = yield* loadState(true)
   })
 
   const join = (now: Identity) =>
@@ -134,7 +134,7 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
 
   const send = Effect.fnUntraced(function* (prompt: Prompt, chosen: Settings) {
     yield* reloadIfStale
-    const model = yield* loaded.tune(chosen)
+    const model = yield* loaded.selectModel(chosen)
     settings = chosen
     identity = { sessionId: loaded.sessionId, model: model && nameOf(model), contextWindow: model?.contextWindow }
     const message = compaction(prompt) ?? { type: "prompt", ...promptFields(prompt) }

@@ -1,7 +1,7 @@
 import type { ActionDetail, Approval } from "@untether/core"
 import { Effect, Option, Predicate, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
-import { type Place, pathsMeant } from "./paths.ts"
+import { type PiFolders, pathsMeant } from "./paths.ts"
 import type { ToolInput } from "./schema.ts"
 
 interface BuiltIn {
@@ -41,7 +41,7 @@ interface ToolCall {
 
 export const approvalOf = Effect.fnUntraced(function* (
   { tool, input, custom }: ToolCall,
-  place: Place,
+  place: PiFolders,
 ): Effect.fn.Return<Approval> {
   const inFull: Approval = { kind: "approval", tool, access: "other", subject: JSON.stringify(input, undefined, 2) }
   const builtIn = BUILT_IN.get(tool)

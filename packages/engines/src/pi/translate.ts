@@ -1,7 +1,7 @@
 import { type ActionDetail, eventsOf, failure, type RunEvent, type Usage } from "@untether/core"
 import { Predicate } from "effect"
 import { outputTail } from "../output.ts"
-import { type PiEvent, type Spent, textOf } from "./schema.ts"
+import { type PiEvent, type PiUsage, textOf } from "./schema.ts"
 import { detailOf } from "./tools.ts"
 
 export const events = eventsOf("pi")
@@ -45,7 +45,7 @@ const started = ({ sessionId, model }: Identity) => events.started({ sessionId, 
 export const prompted = (turn: Turn | undefined, identity: Identity): Step =>
   turn ? [{ ...turn, unanswered: turn.unanswered + 1 }, []] : [{ ...fresh, unanswered: 1 }, [started(identity)]]
 
-const withCall = (usage: Usage, spent: Spent): Usage => ({
+const withCall = (usage: Usage, spent: PiUsage): Usage => ({
   ...usage,
   costUsd: (usage.costUsd ?? 0) + spent.cost.total,
   inputTokens: (usage.inputTokens ?? 0) + spent.input + spent.cacheRead + spent.cacheWrite,
@@ -53,7 +53,7 @@ const withCall = (usage: Usage, spent: Spent): Usage => ({
   modelCalls: (usage.modelCalls ?? 0) + 1,
 })
 
-const spending = (turn: Turn, spent: Spent | undefined, size?: number): Step => {
+const spending = (turn: Turn, spent: PiUsage | undefined, size?: number): Step => {
   if (!spent?.totalTokens) return [turn, []]
   const usage = { ...withCall(turn.usage, spent), ...(size ? { context: { used: spent.totalTokens, size } } : {}) }
   return [{ ...turn, usage }, [events.update("usage", { kind: "usage", usage })]]

@@ -6,5 +6,5 @@ export const NO_SANDBOX = "its sandbox does not start on this machine. On Linux 
 export const TOO_OLD = "this version has no permission profiles. Update Codex"
 export const STILL_LOADED = "a background command has kept this session loaded since it was at another level"
 
-export const asksInstead = (obstacle: string) =>
-  `Codex will ask before every command, as it cannot be kept from the bot token and from agents' settings here: ${obstacle}.`
+export const unconfinedWarning = (unconfinedReason: string) =>
+  `Codex will ask before every command, as it cannot be kept from the bot token and from agents' settings here: ${unconfinedReason}.`
