@@ -1,7 +1,7 @@
 // Replays a file through the library, then parses the same lines bare, and prints the figures as JSON.
 import { readFileSync } from "node:fs"
 import { makeRunner } from "@untether/core"
-import { claude } from "@untether/engines/claude/index"
+import { claude } from "@untether/engines"
 import { Effect, Stream } from "effect"
 import { millisOf } from "../report.ts"
 import { peakMemoryMb } from "./peak.ts"

@@ -1,7 +1,7 @@
 import { makeRunner, type Settings } from "@untether/core"
-import { codex } from "@untether/engines/codex/index"
 import { type Recording, replay } from "@untether/testkit/replay"
 import { Effect, Predicate, Schedule } from "effect"
+import { codex } from "../src/codex/index.ts"
 
 export const start = Effect.fnUntraced(function* (
   recording: Recording,

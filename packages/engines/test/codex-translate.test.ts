@@ -1,13 +1,13 @@
 import { expect, it } from "@effect/vitest"
 import { Reply } from "@untether/core"
-import { turnFailure } from "@untether/engines/codex/failures"
-import { bareCommand, detailOf } from "@untether/engines/codex/items"
-import { loadingSandbox, turnPolicy } from "@untether/engines/codex/levels"
-import { launchOf } from "@untether/engines/codex/options"
-import { parseRequest } from "@untether/engines/codex/requests"
-import { ServerRequest } from "@untether/engines/codex/schema"
-import { initial } from "@untether/engines/codex/translate"
 import { FastCheck, Schema } from "effect"
+import { turnFailure } from "../src/codex/failures.ts"
+import { bareCommand, detailOf } from "../src/codex/items.ts"
+import { loadingSandbox, turnPolicy } from "../src/codex/levels.ts"
+import { launchOf } from "../src/codex/options.ts"
+import { parseRequest } from "../src/codex/requests.ts"
+import { ServerRequest } from "../src/codex/schema.ts"
+import { initial } from "../src/codex/translate.ts"
 
 it.prop(
   "takes any script out of its shell wrapper whole",

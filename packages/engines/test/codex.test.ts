@@ -1,10 +1,10 @@
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Reply, type Settings } from "@untether/core"
-import { codex } from "@untether/engines/codex/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording } from "@untether/testkit/replay"
 import { Effect, Fiber, Stream } from "effect"
+import { codex } from "../src/codex/index.ts"
 import { boot, configured, exchange, notice, start, until } from "./codex-helpers.ts"
 import { PIXEL, put, run, scratch } from "./support.ts"
 

@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:f
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { makeRunner, Reply, type Settings } from "@untether/core"
-import { pi } from "@untether/engines/pi/index"
 import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Predicate } from "effect"
+import { pi } from "../src/pi/index.ts"
 import { homeForAll, PIXEL, run } from "./support.ts"
 
 const home = homeForAll()

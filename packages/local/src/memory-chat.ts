@@ -5,7 +5,7 @@ import { matches, personSide } from "./person-side.ts"
 import { makeRoom } from "./room.ts"
 
 export type { ChatFile, ChatMessage, ChatState, Toast, Topic } from "./chat-state.ts"
-export type { SayOptions } from "./person-side.ts"
+export type { SayOptions, Who } from "./person-side.ts"
 
 export interface MemoryChatOptions extends Partial<Bot> {
   readonly history?: HistoryCap

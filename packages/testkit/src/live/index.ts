@@ -1,5 +1,7 @@
+export type { ModelTurn } from "../model/server.ts"
 export { AGENTS, type Agent, folderOf } from "./agents.ts"
 export { APPROVE, DONE, FINAL, type Person } from "./person.ts"
+export type { Process } from "./processes.ts"
 export { listProcesses } from "./processes.ts"
 export { BRIDGE, makeStage, runToEnd, type Stage, type StageOptions } from "./stage.ts"
 export { StageError } from "./waiting.ts"
