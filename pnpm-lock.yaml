@@ -135,9 +135,6 @@ importers:
       '@untether/machine':
         specifier: '*'
         version: link:../machine
-      '@untether/worker':
-        specifier: '*'
-        version: link:../worker
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
@@ -189,6 +186,9 @@ importers:
       '@untether/telegram':
         specifier: '*'
         version: link:../telegram
+      '@untether/worker':
+        specifier: '*'
+        version: link:../worker
       import-meta-resolve:
         specifier: ^4.2.0
         version: 4.2.0

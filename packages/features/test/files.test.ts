@@ -1,11 +1,10 @@
 import { mkdir, symlink, truncate, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
-import { Configuration } from "@untether/config"
+import { privatePaths } from "@untether/config"
 import { makeRepository } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { makeGuard } from "../../worker/src/workspace/files/guard.ts"
-import { fenceAround } from "../src/files/access.ts"
 import { doc, GROUP, photo, startWithFiles } from "./files-support.ts"
 
 const withDoc = (name: string | undefined, text?: string) => ({ attachments: [doc(name, text)] })
@@ -138,15 +137,14 @@ describe("the config's folder", () => {
 
   it.scoped("is shut whatever its name, as is a config file linked into the project, but no namesake of either", () =>
     Effect.gen(function* () {
-      const { bridge, project } = yield* startWithFiles()
+      const { project } = yield* startWithFiles()
       const name = '!a [b] (c|d) {e,f} +@$^"*?'
       const [folder, path] = [join(project, name), join(project, name, "untether.toml")]
       yield* Effect.promise(async () => {
         await Promise.all([mkdir(folder), writeFile(join(project, "bot.toml"), "")])
         await symlink("../bot.toml", path)
       })
-      const moved = Effect.updateService(fenceAround(project), Configuration, (now) => ({ ...now, folder, path }))
-      const { allows } = yield* makeGuard(yield* bridge.use(moved))
+      const { allows } = yield* makeGuard({ root: project, denyGlobs: [] }, privatePaths(path, {}))
       expect([`${name}/x`, `${name.toUpperCase()}/x`, "bot.toml"].filter(allows)).toEqual([])
       expect(["a.txt", "bot.toml.md", "src/bot.toml", `src/${name}/x`].every(allows)).toBe(true)
     }),

@@ -1,19 +1,16 @@
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "@effect/vitest"
+import { Runs } from "@untether/bridge/api"
+import { Reply } from "@untether/core"
 import type { ChatMessage } from "@untether/local/memory-chat"
+import type { Machine } from "@untether/machine"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Fiber, Schema, TestClock } from "effect"
-import { Router } from "../../bridge/src/routing/router.ts"
-import { Run } from "../../bridge/src/runs/state/run.ts"
 import { collection } from "../../bridge/src/store/collection.ts"
 import { CacheLimits } from "../../worker/src/workspace/snapshots/cache.ts"
-import { Workspace } from "../../worker/src/workspace/workspace.ts"
 import { formerSnapshot } from "../../worker/test/workspace/former-snapshot.ts"
 import { folderAt } from "../../worker/test/workspace/project.ts"
-import { review } from "../src/review/index.ts"
-import { makeTracker } from "../src/review/tracker.ts"
-import { makeTurns } from "../src/review/turns.ts"
 import { shortPatch, summary } from "../src/review/view.ts"
 
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
@@ -92,72 +89,123 @@ describe("/diff", () => {
   })
 })
 
-describe("snapshots", () => {
-  const tracked = Effect.fnUntraced(function* (snapshot: (real: Workspace) => Workspace["snapshot"]) {
-    const { bridge } = yield* inRepository()
-    const real = yield* bridge.use(Workspace)
-    const workspace = new Workspace({ ...real, snapshot: snapshot(real) })
-    const tracker = yield* bridge.use(Effect.provideService(makeTracker, Workspace, workspace))
-    const place = { at: { chat: "1" }, chatKind: "private" } as const
-    const target = yield* bridge.use(Effect.flatMap(Router, (router) => router.here(place)))
-    const job = { ...target, id: "run", prompt: { text: "go" } }
-    const hooks = yield* bridge.use(Effect.provideService(review, Workspace, workspace))
-    const turns = yield* bridge.use(makeTurns(tracker))
-    return { tracker, turns, hooks, job, run: new Run("lane", { job, phase: "working", startedAt: 0 }) }
+/** A worker that outlives its bridge, with some of its calls replaced. */
+const lasting = (change: (real: Machine["Type"]) => Partial<Machine["Type"]> = () => ({})) =>
+  Effect.gen(function* () {
+    const made: Array<Machine["Type"]> = []
+    const machine = (real: Machine["Type"]) => {
+      made.push(real)
+      return { ...real, ...change(real) }
+    }
+    const world = yield* inRepository({ outlives: true, machine })
+    return { ...world, worker: yield* Effect.orDie(Effect.fromNullable(made[0])) }
   })
 
+describe("snapshots", () => {
   it.scoped("hold a prompt up for a second at most, and then the commands say why", () =>
     Effect.gen(function* () {
-      const asked = yield* Deferred.make<void>()
-      const { tracker, turns, run } = yield* tracked(
-        () => () => Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never),
-      )
-      const opening = yield* Effect.fork(Effect.flatten(tracker.open(run)))
-      yield* asked
-      yield* TestClock.adjust("1 second")
-      yield* Fiber.join(opening)
-      yield* tracker.close(run)
-      expect((yield* turns.last({ chat: "1" })).lack).toContain("took too long")
+      const limits: Array<number | undefined> = []
+      const { ask, command } = yield* lasting((real) => ({
+        TakeSnapshot: ({ directory, withinMillis }) => {
+          limits.push(withinMillis)
+          return real.TakeSnapshot({ directory, withinMillis: 0 })
+        },
+      }))
+      yield* ask("[[write: a.txt | a]]")
+      expect([limits, (yield* command("/diff")).text]).toEqual([[1000], expect.stringContaining("took too long")])
     }),
   )
 
-  it.scoped("let an answer leave with its button alone when the second is slow", () =>
+  it.scoped("let an answer leave with its button alone when the second is slow, which a crash then does not lose", () =>
     Effect.gen(function* () {
-      const asked = yield* Deferred.make<void>()
-      const stuck = Effect.zipRight(Deferred.succeed(asked, void 0), Effect.never)
-      let taken = 0
-      const { hooks, run } = yield* tracked(
-        (real) =>
-          (...args) =>
-            taken++ === 0 ? real.snapshot(...args) : stuck,
-      )
-      yield* (yield* hooks.beforeRun?.(run) ?? Effect.void)?.pending ?? Effect.void
-      run.activity.count = 1
-      const garnish = yield* Effect.fork(hooks.garnish?.(run, { outcome: "done", answer: "" }) ?? Effect.void)
+      const [asked, slow] = [yield* Deferred.make<void>(), yield* Effect.makeLatch()]
+      const forgotten = yield* Deferred.make<void>()
+      const { ask, bridge, start, files, undo } = yield* lasting((real) => ({
+        EndOfTurn: (turn) =>
+          Effect.tap(real.EndOfTurn(turn), () => Effect.zipRight(Deferred.succeed(asked, void 0), slow.await)),
+        Forget: (ids) => Effect.zipLeft(real.Forget(ids), Deferred.succeed(forgotten, void 0)),
+      }))
+      const answering = yield* Effect.fork(ask("[[write: a.txt | a]]"))
       yield* asked
       yield* TestClock.adjust("150 millis")
-      expect(yield* Fiber.join(garnish)).toEqual({ buttons: [[{ label: "Diff", data: "diff:show:run" }]] })
+      const answer = yield* Fiber.join(answering)
+      expect([answer.text.includes("📝"), labels(answer)]).toEqual([false, ["Diff"]])
+      yield* forgotten
+      yield* bridge.crash
+      files.write({ "mine.txt": "mine" })
+      yield* Effect.zipRight(slow.open, start)
+      yield* undo
+      expect([files.has("a.txt"), files.has("mine.txt")]).toEqual([false, true])
     }),
   )
 
-  it.scoped("are taken once for a turn with no tool, which an unprompted turn still counts as sharing with", () =>
+  it.scoped("are not taken for a turn that the agent began, which still counts as sharing the directory", () =>
     Effect.gen(function* () {
-      let taken = 0
-      const { tracker, turns, run, job } = yield* tracked(
-        (real) =>
-          (...args) =>
-            Effect.tap(real.snapshot(...args), () => taken++),
-      )
-      yield* Effect.all([Effect.flatten(tracker.open(run)), tracker.close(run), turns.find("1", "run")])
-      expect(taken).toBe(1)
+      const { ask, command, chat, replyTo, offers } = yield* inRepository()
+      const topic = { topic: "7" }
+      yield* ask("[[workLater: 1000 | by itself]]", topic)
+      const sent = yield* chat.say("[[write: a.txt | a]] [[ask: Well? | yes]]")
+      const question = yield* offers(/yes/)
+      yield* TestClock.adjust("1 second")
+      yield* chat.waitFor("by itself")
+      yield* chat.tap(question, "yes")
+      yield* replyTo(sent, FINAL)
+      expect((yield* command("/undo")).text).toContain("Another run")
+      expect((yield* command("/diff", topic)).text).toContain("began it by itself")
+    }),
+  )
+})
 
-      const unprompted = new Run("other", { ...run.status, job: { ...job, id: "own" } }, true)
-      for (const { activity } of [run, unprompted]) activity.count = 1
-      yield* Effect.flatten(tracker.open(run))
-      folderAt(job.directory).write({ a: "by either" })
-      yield* Effect.all([tracker.close(unprompted), tracker.close(run)])
-      expect((yield* turns.find("1", "run")).doubt).toContain("Another run")
-      expect((yield* turns.find("1", "own")).lack).toContain("by itself")
+describe("a turn that outlives its bridge", () => {
+  /** Begins a turn that asks a question, and gives a way to answer that at the worker and wait for the turn's end. */
+  const begin = Effect.fnUntraced(function* (
+    { chat, offers, bridge, worker }: Effect.Effect.Success<ReturnType<typeof lasting>>,
+    first: string,
+    then = "",
+  ) {
+    const sent = yield* chat.say(`${first} [[ask: Well? | yes]] ${then}`)
+    yield* offers(/yes/)
+    const [run] = (yield* bridge.use(Runs)).all()
+    const [turnId, requestId] = [run?.status.turn?.id ?? "", run?.status.requests[0]?.id ?? ""]
+    const reply = Reply.Answer({ answers: [["yes"]] })
+    return { sent, finish: Effect.zipRight(worker.Respond({ turnId, requestId, reply }), worker.EndOfTurn({ turnId })) }
+  })
+
+  it.scoped("is undone without what a person wrote between its end and the bridge's return", () =>
+    Effect.gen(function* () {
+      const world = yield* lasting()
+      const { bridge, start, files, replyTo, undo } = world
+      const { sent, finish } = yield* begin(world, "[[write: a.txt | a]]", "[[write: b.txt | b]] [[write: c.txt | c]]")
+      yield* Effect.zipRight(bridge.crash, finish)
+      files.write({ "c.txt": "mine", "mine.txt": "mine" })
+      yield* start
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done.*3 files changed/s)
+      expect((yield* undo).text).toMatch(/^Undone: 2 files.*c.txt changed since/s)
+      expect(files.contents()).toEqual({ "README.md": "# A project\n", "c.txt": "mine", "mine.txt": "mine" })
+    }),
+  )
+
+  it.scoped("claims no change if it used no tool", () =>
+    Effect.gen(function* () {
+      const world = yield* lasting()
+      const { sent, finish } = yield* begin(world, "")
+      yield* world.bridge.crash
+      world.files.write({ "mine.txt": "mine" })
+      yield* Effect.zipRight(finish, world.start)
+      expect(labels(yield* world.replyTo(sent, FINAL))).toEqual([])
+      expect((yield* world.command("/diff")).text).toContain("changed no files")
+    }),
+  )
+
+  it.scoped("is still known to have shared its directory, even with a run on another worker", () =>
+    Effect.gen(function* () {
+      const world = yield* lasting((real) => ({
+        EndOfTurn: (turn) => Effect.map(real.EndOfTurn(turn), (end) => ({ ...end, sharedWith: [] })),
+      }))
+      const { sent, finish } = yield* begin(world, "[[write: a.txt | a]]")
+      yield* world.ask("[[write: b.txt | b]]", { topic: "7" })
+      yield* Effect.all([world.bridge.crash, finish, world.start, world.replyTo(sent, FINAL)])
+      expect((yield* world.command("/undo")).text).toContain("Another run")
     }),
   )
 })
@@ -392,9 +440,13 @@ describe("/undo", () => {
       yield* chat.say("[[write: a.txt | a]] [[ask: Well? | yes]]")
       yield* offers(/yes/)
       yield* bridge.crash
-      yield* start
+      const second = yield* start
       expect((yield* offers(/Diff/)).text).toMatch(/^interrupted/)
-      expect((yield* command("/undo")).text).toContain("The bridge was down")
+      expect((yield* command("/undo")).text).toContain("cut off before its end")
+      const [stored] = yield* second.use(
+        Effect.flatMap(collection("review-turns", Schema.Unknown), (all) => all.list()),
+      )
+      expect(stored?.value).toHaveProperty("doubt")
     }),
   )
 })

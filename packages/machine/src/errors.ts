@@ -5,3 +5,14 @@ export class MachineError extends Schema.TaggedError<MachineError>()("MachineErr
 
 /** No worker has this turn: it was forgotten, or the worker that ran it has died. */
 export class UnknownTurn extends Schema.TaggedError<UnknownTurn>()("UnknownTurn", { turnId: Schema.String }) {}
+
+/** The message is for the chat. The reason is for callers that treat some failures in their own way. */
+export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {
+  reason: Schema.Literal("missing", "refused", "too-large", "not-a-repository", "expired", "no-room", "failed"),
+  message: Schema.String,
+}) {}
+
+export const workspaceError = (reason: WorkspaceError["reason"], message: string) =>
+  new WorkspaceError({ reason, message })
+
+export const WorkspaceFailure = Schema.Union(WorkspaceError, MachineError)

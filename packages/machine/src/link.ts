@@ -17,6 +17,8 @@ export type EngineConfig = typeof EngineConfig.Type
 export const MachineConfig = Schema.Struct({
   engines: Schema.Array(EngineConfig),
   privatePaths: Schema.Array(Schema.String),
+  /** No file transfer may touch it, even where it is the home folder, and so not a private path. */
+  stateFolder: Schema.optional(Schema.String),
   pool: Schema.Struct({
     /** Absent to keep idle sessions for good. */
     idle: Schema.optional(Schema.Number),

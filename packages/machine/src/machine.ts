@@ -3,11 +3,16 @@ import * as RpcGroup from "@effect/rpc/RpcGroup"
 import type * as RpcSchema from "@effect/rpc/RpcSchema"
 import { Context, type Effect, type Stream } from "effect"
 import { ENGINE_CALLS } from "./engines.ts"
+import { FILE_CALLS } from "./files.ts"
 import { LINK_CALLS } from "./link.ts"
+import { SNAPSHOT_CALLS } from "./snapshots.ts"
 import { TURN_CALLS } from "./turns.ts"
+import { WORKTREE_CALLS } from "./worktrees.ts"
+
+const WORKSPACE_CALLS = [...WORKTREE_CALLS, ...SNAPSHOT_CALLS, ...FILE_CALLS] as const
 
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
-export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS)
+export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS, ...WORKSPACE_CALLS)
 
 type Result<Call, E> =
   Rpc.SuccessSchema<Call> extends RpcSchema.Stream<infer Item, infer Failure>
@@ -19,6 +24,7 @@ export type Methods<Calls extends Rpc.Any, E = never> = {
   readonly [Call in Calls as Call["_tag"]]: (payload: Rpc.Payload<Call>) => Result<Call, E>
 }
 
+export type WorkspaceMethods = Methods<(typeof WORKSPACE_CALLS)[number]>
 export type MachineMethods = Methods<RpcGroup.Rpcs<typeof MachineRpcs>>
 
 /** The machine that engines run on: a worker, in this process or behind a socket. */

@@ -1,8 +1,10 @@
 // A turn is named by an id that the bridge chooses, and lives in the worker whether or not a bridge is listening.
+
 import * as Rpc from "@effect/rpc/Rpc"
 import { Level, Prompt, ReplySchema, RunEvent, Settings } from "@untether/core"
 import { Schema } from "effect"
-import { MachineError, UnknownTurn } from "./errors.ts"
+import { MachineError, UnknownTurn, WorkspaceError } from "./errors.ts"
+import { Snapshot } from "./snapshots.ts"
 
 export const SessionRequest = Schema.Struct({
   engine: Schema.String,
@@ -53,6 +55,15 @@ export type JournalEntry = typeof JournalEntry.Type
 export const SteerOutcome = Schema.Literal("taken", "refused", "unconfirmed")
 export type SteerOutcome = typeof SteerOutcome.Type
 
+/** A turn's directory as the turn left it. */
+export const TurnEnd = Schema.Struct({
+  /** Absent if it used no tool, and so changed no file. */
+  snapshot: Schema.optional(Schema.Either({ left: WorkspaceError, right: Snapshot })),
+  /** The directories of this worker's other turns that used a tool at the same time. */
+  sharedWith: Schema.Array(Schema.String),
+})
+export type TurnEnd = typeof TurnEnd.Type
+
 const turnId = Schema.String
 
 export const TURN_CALLS = [
@@ -76,6 +87,8 @@ export const TURN_CALLS = [
   }),
   /** The turn then completes as `cancelled`, within seconds even if its engine does not answer. */
   Rpc.make("Stop", { payload: { turnId } }),
+  /** Waits for a prompted turn to end, and for its snapshot. The last few are still known after `Forget`. */
+  Rpc.make("EndOfTurn", { payload: { turnId }, success: TurnEnd, error: UnknownTurn }),
   /** Drops turns and steers whose outcome the bridge has stored. A turn that is still going is stopped. */
   Rpc.make("Forget", { payload: { ids: Schema.Array(Schema.String) } }),
 ] as const

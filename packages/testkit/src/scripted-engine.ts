@@ -55,7 +55,7 @@ const describeReply = (reply: Reply) =>
  * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request.
  * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
  * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
- * - `[[later: ms | text]]` starts a turn by itself after this one.
+ * - `[[later: ms | text]]` starts a turn by itself after this one, and `[[workLater: ms | text]]` one that uses a tool.
  */
 export const scriptedEngine = (id = "scripted", { capabilities, facilities }: ScriptedOptions = {}) => {
   const events = eventsOf(id)
@@ -120,8 +120,9 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
             mkdir(dirname(path), { recursive: true }).then(() => writeFile(path, rest.join(" | "))),
           )
           yield* report({ kind: "files", changes: [{ path, change: "update" }] })
-        } else if (name === "later") {
-          const own = live.emit([events.started({ sessionId }), events.done({ answer: rest.join(" | ") })])
+        } else if (name === "later" || name === "workLater") {
+          const work = name === "later" ? [] : [events.finish("own", { kind: "command", command: "make" })]
+          const own = live.emit([events.started({ sessionId }), ...work, events.done({ answer: rest.join(" | ") })])
           yield* Effect.forkIn(Effect.delay(own, Number(first)), scope)
         } else if (name === "fail") {
           const kind = Schema.decodeUnknownSync(FailureKind)(first)

@@ -12,7 +12,7 @@ import type { Engine } from "@untether/core"
 import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
 import { Machine } from "@untether/machine"
 import { type Installed, makeWorker } from "@untether/worker"
-import { ConfigProvider, Effect, ExecutionStrategy, Exit, Layer, Scope } from "effect"
+import { ConfigProvider, Effect, ExecutionStrategy, Exit, identity, Layer, Scope } from "effect"
 import { scriptedEngine } from "./scripted-engine.ts"
 
 /** The start of a run's last message. */
@@ -52,6 +52,8 @@ export interface TestBridgeOptions extends BridgeOptions {
   readonly transport?: (transport: Transport["Type"]) => Transport["Type"]
   /** Its worker goes on when the bridge crashes or restarts, as the CLI's does. */
   readonly outlives?: boolean
+  /** Wraps that worker, as to hold a call up. */
+  readonly machine?: (machine: Machine["Type"]) => Machine["Type"]
   readonly setup?: Partial<Setup["Type"]>
 }
 
@@ -80,7 +82,9 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
   const outside = Layer.mergeAll(
     Layer.succeed(Transport, options.transport?.(chat.transport) ?? chat.transport),
     Layer.succeed(Setup, setup),
-    options.outlives ? Layer.succeed(Machine, yield* Effect.provide(lastingMachine(setup), layerCache)) : Layer.empty,
+    options.outlives
+      ? Layer.succeed(Machine, (options.machine ?? identity)(yield* Effect.provide(lastingMachine(setup), layerCache)))
+      : Layer.empty,
     Configuration.fromTable(table, { engines, folder }),
     layerCache,
   )

@@ -1,2 +1,3 @@
 export type { Installed } from "./runners.ts"
 export { makeWorker, type Worker, type WorkerOptions } from "./worker.ts"
+export { describeRepository } from "./workspace/worktrees.ts"

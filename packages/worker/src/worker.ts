@@ -6,6 +6,7 @@ import { engineMethods } from "./engine-methods.ts"
 import { type Installed, makeRunners } from "./runners.ts"
 import { type Archive, NO_ARCHIVE } from "./turns/archive.ts"
 import { makeTurnTable } from "./turns/turns.ts"
+import { makeWorkspace } from "./workspace/workspace.ts"
 
 export interface WorkerOptions extends Installed {
   /** What its processes are marked with, so that whoever comes after a crash can end them. */
@@ -27,10 +28,12 @@ export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCH
       sessions,
     })),
   )
-  const turns = yield* makeTurnTable({ runners, pool, config, mark, archive })
+  const workspace = yield* makeWorkspace(config, installed.env)
+  const turns = yield* makeTurnTable({ runners, pool, config, mark, archive, snapshotAtEnd: workspace.snapshotAtEnd })
 
   const methods: MachineMethods = {
     ...turns.methods,
+    ...workspace.methods,
     ...engineMethods(runners, pool),
     Configure: (next) => Effect.sync(() => configured.set(next)),
     Turns: () => turns.ids,

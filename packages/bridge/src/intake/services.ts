@@ -1,7 +1,7 @@
 import type { FileSystem } from "@effect/platform/FileSystem"
 import type { Transport } from "@untether/chat"
 import type { Configuration } from "@untether/config"
-import type { Machine } from "@untether/machine"
+import type { Machine, Workspace } from "@untether/machine"
 import type { Delivery } from "../delivery/delivery.ts"
 import type { Spool } from "../delivery/spool.ts"
 import type { Lifecycle } from "../lifecycle.ts"
@@ -23,7 +23,6 @@ import type { History } from "../store/history.ts"
 import type { Inbox } from "../store/inbox.ts"
 import type { Moves } from "../store/moves.ts"
 import type { SessionStore } from "../store/sessions.ts"
-import type { Workspace } from "../workspace/workspace.ts"
 import type { PendingContext } from "./pending-context.ts"
 
 /** All that a command or a feature may ask for. */

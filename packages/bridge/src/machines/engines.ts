@@ -66,7 +66,12 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       latest?.config === config
         ? Effect.succeed(latest.all)
         : Effect.forEach(enginesOf(setup, config), (engine) => configure(config, engine)).pipe(
-            Effect.tap(() => machine?.Configure(machineConfig(config, enginesOf(setup, config), guarded))),
+            Effect.tap(() =>
+              machine?.Configure({
+                ...machineConfig(config, enginesOf(setup, config), guarded),
+                stateFolder: configuration.folder,
+              }),
+            ),
             Effect.tap((known) => {
               latest = { config, all: known }
             }),

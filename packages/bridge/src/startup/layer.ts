@@ -1,6 +1,6 @@
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { Configuration, statePath } from "@untether/config"
-import { Machine } from "@untether/machine"
+import { Machine, Workspace } from "@untether/machine"
 import { Effect, Layer, type Scope } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { layerRedacted } from "../delivery/redacted.ts"
@@ -32,7 +32,6 @@ import { Inbox } from "../store/inbox.ts"
 import { Moves } from "../store/moves.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
 import { SessionStore } from "../store/sessions.ts"
-import { Workspace } from "../workspace/workspace.ts"
 import { checkDefaultEngine } from "./checks.ts"
 
 export type MakeMachine = Effect.Effect<Machine["Type"], never, Setup | ProcessOwner | Scope.Scope>
@@ -63,8 +62,8 @@ export const layerServices = (machine: MakeMachine) =>
     Layer.provideMerge(Layer.mergeAll(Delivery.Default, Router.Default)),
     Layer.provideMerge(Bot.Default),
     Layer.provide(Layer.effectDiscard(checkDefaultEngine)),
-    Layer.provideMerge(Layer.mergeAll(Engines.Default, Spool.Default, layerRedacted)),
+    Layer.provideMerge(Layer.mergeAll(Engines.Default, Workspace.Default, Spool.Default, layerRedacted)),
     Layer.provideMerge(Layer.mergeAll(Secrets.Default, layerMovedChats, Layer.scoped(Machine, machine))),
     Layer.provideMerge(store),
-    Layer.provideMerge(Layer.mergeAll(Lifecycle.Default, Extensions.Default, Workspace.Default, NodeFileSystem.layer)),
+    Layer.provideMerge(Layer.mergeAll(Lifecycle.Default, Extensions.Default, NodeFileSystem.layer)),
   )

@@ -1,16 +1,7 @@
-import {
-  type Context,
-  describeContext,
-  type Fence,
-  type Place,
-  problem,
-  Router,
-  requireAdmin,
-  Setup,
-} from "@untether/bridge/api"
+import { type Context, describeContext, type Place, problem, Router, requireAdmin } from "@untether/bridge/api"
 import type { Message } from "@untether/chat"
-import { Configuration, privatePaths } from "@untether/config"
-import { isInside, realLocation } from "@untether/core"
+import { Configuration } from "@untether/config"
+import { type Fence, Workspace } from "@untether/machine"
 import { Effect } from "effect"
 
 /** The directory that a transfer is confined to. */
@@ -33,15 +24,11 @@ export const requireAccess = Effect.fnUntraced(function* (place: Place) {
     return yield* problem("You may not transfer files. Ask to be added to `files.allowed_user_ids`.")
 })
 
-/** The user's deny rules, and those of the bridge's own places that lie under `root`. */
+/** Fails for a directory that no transfer may use, such as the config's own. */
 export const fenceAround = Effect.fnUntraced(function* (root: string) {
-  const { path, folder } = yield* Configuration
-  const real = yield* realLocation(root)
-  const own = yield* Effect.forEach([folder, ...privatePaths(path, (yield* Setup).env)], realLocation)
-  if (own.includes(real))
-    return yield* problem("This directory holds the bridge's config, so its files stay put. Move the config elsewhere.")
-  const sealed = own.filter((each) => isInside(real, each))
-  return { root, sealed, denyGlobs: (yield* fileSettings).deny_globs } satisfies Fence
+  const fence: Fence = { root, denyGlobs: (yield* fileSettings).deny_globs }
+  yield* Effect.mapError((yield* Workspace).checkFence(fence), ({ message }) => problem(message))
+  return fence
 })
 
 export const siteOf = Effect.fnUntraced(function* (context: Context) {

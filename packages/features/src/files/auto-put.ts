@@ -1,5 +1,6 @@
-import { Delivery, type Draft, type Entry, isImage, placeOf, problem } from "@untether/bridge/api"
+import { Delivery, type Draft, isImage, placeOf, problem } from "@untether/bridge/api"
 import { type Attachment, lines, type Message, type Piece, sentence } from "@untether/chat"
+import type { Entry } from "@untether/machine"
 import { Effect, Either } from "effect"
 import { fileSettings, locate, requireAccess } from "./access.ts"
 import { describeUploads, saveAll } from "./put.ts"

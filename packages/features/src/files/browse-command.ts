@@ -1,5 +1,6 @@
-import { type Command, collection, newId, usage, Workspace, words } from "@untether/bridge/api"
+import { type Command, collection, newId, usage, words } from "@untether/bridge/api"
 import type { Content } from "@untether/chat"
+import { Workspace } from "@untether/machine"
 import { Effect, Schema } from "effect"
 import { locate, requireAccess, type Site, siteOf } from "./access.ts"
 import { Step, viewOf } from "./browse-view.ts"

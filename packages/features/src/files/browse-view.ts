@@ -1,5 +1,4 @@
 import { dirname } from "node:path"
-import { type Listing, PAGE, type Preview } from "@untether/bridge/api"
 import {
   clip,
   code,
@@ -13,6 +12,7 @@ import {
   pre,
   type RichText,
 } from "@untether/chat"
+import { type Listing, PAGE, type Preview } from "@untether/machine"
 import { Schema } from "effect"
 
 /** What a button does. */

@@ -1,14 +1,6 @@
-import {
-  Delivery,
-  type Entry,
-  type Fence,
-  type Once,
-  type OutgoingMessage,
-  problem,
-  Spool,
-  Workspace,
-} from "@untether/bridge/api"
+import { Delivery, type Once, type OutgoingMessage, problem, Spool } from "@untether/bridge/api"
 import { fileSize, rich, Transport } from "@untether/chat"
+import { type Entry, type Fence, Workspace } from "@untether/machine"
 import { Effect, Stream } from "effect"
 
 /** Copies a file, or a directory's archive, into the spool, and gives it a caption. */

@@ -3,20 +3,17 @@ import {
   Database,
   Delivery,
   type Feature,
-  type Fence,
-  makeLocks,
   NO_CHAT,
   Origin,
-  OutboxContents,
-  type OutboxItem,
   type Receipt,
   type Result,
   type Run,
   type Services,
-  Workspace,
 } from "@untether/bridge/api"
 import { Address, lines, sentence, Transport } from "@untether/chat"
 import type { Config } from "@untether/config"
+import { makeLocks } from "@untether/core"
+import { type Fence, OutboxContents, type OutboxItem, Workspace } from "@untether/machine"
 import { Effect, Schema } from "effect"
 import { fenceAround, fileSettings } from "./access.ts"
 import { pack } from "./get.ts"

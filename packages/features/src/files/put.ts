@@ -1,5 +1,6 @@
-import { download, type Entry, Workspace } from "@untether/bridge/api"
+import { download } from "@untether/bridge/api"
 import { type Attachment, code, fileSize, inline, lines, type RichText, sentence, Transport } from "@untether/chat"
+import { type Entry, Workspace } from "@untether/machine"
 import { Effect } from "effect"
 import { fileSettings, type Site } from "./access.ts"
 

@@ -1,10 +1,10 @@
 import { basename } from "node:path"
-import { type Command, type Diff, type OutgoingMessage, Router, Spool, usage, Workspace } from "@untether/bridge/api"
+import { type Command, type OutgoingMessage, Router, Spool, usage } from "@untether/bridge/api"
 import { dotted, italic, type Piece, paragraphs, rich, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { type Diff, Workspace } from "@untether/machine"
 import { Effect } from "effect"
 import { underDiff } from "./buttons.ts"
-import { findPrivateState } from "./private-state.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
 import type { TurnRecord } from "./records.ts"
 import { requestFor, type Turns } from "./turns.ts"
@@ -37,19 +37,19 @@ const send = Effect.fnUntraced(function* (reader: Reader, diff: Diff, frame: Fra
 })
 
 const ofTurn = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord) {
-  const { id, title, doubt, caution = doubt, origin } = turn
+  const { id, title, unsafeReason, caution = unsafeReason, origin } = turn
   const diff = yield* (yield* Workspace).diff({ ...(yield* requestFor(turn)), denyGlobs: yield* denied })
   yield* send(reader, diff, {
     title: dotted("Diff", title),
     allClear: "That turn changed no files. `/diff all` shows what is uncommitted.",
     caveat: caution && italic(`${caution}, so some of this may not be its work.`),
-    buttons: doubt ? undefined : underDiff(id),
+    buttons: unsafeReason ? undefined : underDiff(id),
     origin,
   })
 })
 
 const ofDirectory = Effect.fnUntraced(function* (reader: Reader, root: string, origin?: OutgoingMessage["origin"]) {
-  const request = { root, denyGlobs: yield* denied, privateState: yield* findPrivateState }
+  const request = { root, denyGlobs: yield* denied }
   yield* send(reader, yield* (yield* Workspace).uncommitted(request), {
     title: dotted("Uncommitted", basename(root)),
     allClear: `Nothing is uncommitted in \`${root}\`.`,

@@ -1,9 +1,9 @@
-import { type Feature, type Garnish, type Run, Workspace } from "@untether/bridge/api"
+import type { Feature, Garnish, Run } from "@untether/bridge/api"
+import { Workspace } from "@untether/machine"
 import { Effect, Schedule } from "effect"
 import { diffButton } from "./buttons.ts"
 import { diffCommand } from "./diff.ts"
 import { makeNotes } from "./notes.ts"
-import { findPrivateState } from "./private-state.ts"
 import { makeTracker } from "./tracker.ts"
 import { makeTurns } from "./turns.ts"
 import { undoCommand } from "./undo.ts"
@@ -18,13 +18,12 @@ export const review: Feature = Effect.gen(function* () {
   const workspace = yield* Workspace
   const tracker = yield* makeTracker
   const turns = yield* makeTurns(tracker)
-  const privateState = yield* findPrivateState
   const notes = yield* makeNotes
 
   const footer = Effect.fnUntraced(function* (chat: string, id: string) {
     const { before, after, noRoom } = yield* turns.find(chat, id)
     if (noRoom) return { lines: [NO_ROOM] }
-    const files = before && after ? yield* workspace.changes({ before, after, privateState }) : []
+    const files = before && after ? yield* workspace.changes({ before, after }) : []
     return files.length > 0 ? { lines: [`📝 ${tally(files)}`], buttons: [[diffButton(id)]] } : undefined
   })
 
@@ -40,7 +39,10 @@ export const review: Feature = Effect.gen(function* () {
 
   return {
     commands: [diffCommand(turns), undoCommand(turns, notes)],
-    chore: Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
+    chore: Effect.zipRight(
+      tracker.settleAll,
+      Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
+    ),
     beforeRun: (run) => Effect.zipWith(tracker.open(run), notes.give(run), (pending, note) => ({ pending, note })),
     garnish: Effect.fnUntraced(function* (run, result) {
       yield* notes.settle(run, result)
@@ -48,6 +50,7 @@ export const review: Feature = Effect.gen(function* () {
       return turn && !turn.usedNoTool ? yield* changes(run) : undefined
     }),
     // An unprompted turn may have no last message, and so no garnish. The session's next run waits for the snapshot.
-    afterRun: (run) => Effect.asVoid(run.unprompted ? tracker.close(run) : tracker.settled(run.job.id)),
+    afterRun: (run) =>
+      Effect.asVoid(run.unprompted ? tracker.close(run) : tracker.settled(run.job.place.at.chat, run.job.id)),
   }
 })

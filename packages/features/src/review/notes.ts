@@ -1,4 +1,5 @@
-import { collection, engineKey, LIMITS, NO_CHAT, printable, type Result, type Run } from "@untether/bridge/api"
+import { collection, engineKey, LIMITS, NO_CHAT, type Result, type Run } from "@untether/bridge/api"
+import { printable } from "@untether/machine"
 import { Duration, Effect, Schema } from "effect"
 import type { Reversal, TurnRecord } from "./records.ts"
 

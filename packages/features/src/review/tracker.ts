@@ -1,17 +1,14 @@
-import { Database, namesOf, type Run, Runs, type Turn, Workspace, workspaceError } from "@untether/bridge/api"
+import { Database, type Run, Runs } from "@untether/bridge/api"
 import { gist } from "@untether/chat"
-import { type Duration, Effect, FiberMap, Option } from "effect"
-import { findPrivateState } from "./private-state.ts"
+import { makeLocks } from "@untether/core"
+import { Workspace } from "@untether/machine"
+import { Effect, FiberMap, FiberSet } from "effect"
+import { makeEnding, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
 
 const PROMPT_WAIT = "1 second"
-/** The later that the second snapshot is, the likelier it is to hold somebody else's edits. */
-const SECOND_SNAPSHOT_WAIT = "5 seconds"
 
-const TOO_SLOW = "Its snapshot took too long. A large repository's first one can, and later ones are quicker."
 const UNPROMPTED = "The agent began it by itself, so no snapshot was taken first."
-const SHARED = "Another run worked in that directory at the same time"
-export const RESTARTED = "The bridge was down before it could record the turn's end"
 
 const hasBegun = ({ status }: Run) => status.startedAt !== undefined
 const mayHaveWritten = (run: Run) => hasBegun(run) && run.activity.count > 0
@@ -23,94 +20,99 @@ const blank = ({ job }: Run): TurnRecord => ({
   promptId: job.replyTo,
 })
 
-/** Takes the snapshots around each turn, and notes whether another run could have changed the same files. */
+const turnIdsOf = ({ status: { earlier = [], turn } }: Run) =>
+  turn?.sent === undefined ? earlier : [...earlier, turn.id]
+
+/** Records the snapshots around each turn, and whether another run could have changed the same files. */
 export const makeTracker = Effect.gen(function* () {
   const { transaction } = yield* Database
   const workspace = yield* Workspace
   const runs = yield* Runs
-  const { turns, latest } = yield* records
-  const privateState = yield* findPrivateState
-  /** For each turn that awaits its second snapshot, the directories of the runs that have ended meanwhile. */
-  const watching = new Map<Run, Set<string>>()
-  const snapshotting = yield* FiberMap.make<string>()
-
-  const snapshot = (side: "before" | "after", { job }: Run, duration: Duration.DurationInput) =>
-    workspace.snapshot(job.directory, privateState).pipe(
-      Effect.timeoutFail({ duration, onTimeout: () => workspaceError("failed", TOO_SLOW) }),
-      Effect.match({
-        onSuccess: (taken): Partial<TurnRecord> => ({ [side]: taken }),
-        onFailure: ({ message, reason }): Partial<TurnRecord> => ({ lack: message, noRoom: reason === "no-room" }),
-      }),
-    )
-
-  const settled = (id: string) =>
-    Effect.suspend(() =>
-      Option.match(FiberMap.unsafeGet(snapshotting, id), { onNone: () => Effect.void, onSome: (fiber) => fiber.await }),
-    )
+  const ending = yield* makeEnding
+  const { turns, latest, unsettled } = yield* records
+  const opening = yield* FiberMap.make<string>()
+  const fork = yield* FiberSet.makeRuntime()
+  const locks = makeLocks()
+  /** Only of a run that this process has followed from its start is it certain that no tool was missed. */
+  const followed = new WeakSet<Run>()
 
   /** Begins the first snapshot, and gives a way to wait for it. */
-  const open = (run: Run) =>
-    Effect.suspend(() => {
-      watching.set(run, new Set())
-      const save = (taken: Partial<TurnRecord>) =>
-        turns.set(run.job.place.at.chat, run.job.id, { ...blank(run), ...taken })
-      const taking = Effect.catchAllDefect(Effect.flatMap(snapshot("before", run, PROMPT_WAIT), save), Effect.logError)
-      return Effect.as(FiberMap.run(snapshotting, run.job.id, Effect.interruptible(taking)), settled(run.job.id))
-    })
-
-  const sharing = Effect.fnUntraced(
-    function* (turn: Turn, others: ReadonlyArray<string>) {
-      const { directory } = turn.after
-      const files = yield* workspace.changes({ ...turn, privateState })
-      const reached = new Set(yield* workspace.withinReach({ directory, paths: files.flatMap(namesOf), others }))
-      const shared = files.filter((file) => namesOf(file).some((path) => reached.has(path)))
-      if (shared.some(({ change }) => change !== "unrecorded")) return { doubt: SHARED }
-      return shared.length > 0 ? { caution: SHARED } : {}
-    },
-    Effect.orElseSucceed(() => ({ doubt: SHARED })),
-  )
-
-  const ending = Effect.fnUntraced(function* (run: Run, { before }: TurnRecord) {
-    const ended = watching.get(run)
-    if (!before || (ended && run.activity.count === 0)) return { after: before }
-    const taken = yield* snapshot("after", run, SECOND_SNAPSHOT_WAIT)
-    if (!ended) return { ...taken, doubt: RESTARTED }
-    const others = [...runs.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : [])), ...ended]
-    if (!taken.after || others.length === 0) return taken
-    return { ...taken, ...(yield* sharing({ before, after: taken.after }, others)) }
+  const open = Effect.fnUntraced(function* (run: Run) {
+    const { id, place, directory } = run.job
+    followed.add(run)
+    const taking = yield* Effect.either(workspace.snapshot(directory, PROMPT_WAIT)).pipe(
+      Effect.flatMap((taken) => turns.set(place.at.chat, id, { ...blank(run), ...snapshotFacts("before", taken) })),
+      Effect.catchAllDefect(Effect.logError),
+      Effect.interruptible,
+      FiberMap.run(opening, id),
+    )
+    return taking.await
   })
 
-  /** Makes a run its scope's last turn. The second snapshot goes on in the background. */
-  const close = Effect.fnUntraced(function* (run: Run) {
-    const { chat, topic = "" } = run.job.place.at
-    const unprompted = run.unprompted && run.activity.count > 0 ? { ...blank(run), lack: UNPROMPTED } : undefined
-    const turn = hasBegun(run) ? ((yield* turns.get(chat, run.job.id)) ?? unprompted) : undefined
-    if (mayHaveWritten(run)) for (const [other, ended] of watching) if (other !== run) ended.add(run.job.directory)
-    if (!turn) {
-      watching.delete(run)
-      return yield* Effect.as(turns.remove(chat, run.job.id), undefined)
-    }
+  const storeEnd = Effect.fnUntraced(function* (chat: string, id: string) {
+    const { others = [], turnIds } = (yield* unsettled.get(chat, id)) ?? {}
+    if (!turnIds) return
+    const before = (yield* turns.get(chat, id))?.before
+    const end = before && (yield* ending(before, turnIds, others))
+    yield* Effect.gen(function* () {
+      const turn = yield* turns.get(chat, id)
+      if (turn) yield* turns.set(chat, id, { ...turn, ...end })
+      yield* unsettled.remove(chat, id)
+    }).pipe(transaction)
+  }, Effect.catchAllDefect(Effect.logError))
 
-    const last = yield* latest.get(chat, topic)
-    // After a crash, a turn may be closed a second time, which must not make a loop of the turns before it.
-    const closedBefore = turn.origin || turn.sessionId || last === turn.id
-    const facts = {
+  const settle = (chat: string, id: string) =>
+    Effect.sync(() => fork(Effect.interruptible(locks(id)(storeEnd(chat, id)))))
+
+  /** Waits until an ended turn's second snapshot is stored, even one that the last bridge was waiting for. */
+  const settled = (chat: string, id: string) => Effect.flatMap(settle(chat, id), (fiber) => Effect.asVoid(fiber.await))
+
+  /** Stores that a run, which is ending, may have written beside those that have their first snapshot. */
+  const warnOthers = Effect.fnUntraced(function* (run: Run) {
+    for (const { job, state } of runs.all()) {
+      const { chat } = job.place.at
+      if (state === "queued" || !(FiberMap.unsafeHas(opening, job.id) || (yield* turns.get(chat, job.id)))) continue
+      const { others = [] } = (yield* unsettled.get(chat, job.id)) ?? {}
+      yield* unsettled.set(chat, job.id, { others: [...new Set([...others, run.job.directory])] })
+    }
+  })
+
+  const storeClose = Effect.fnUntraced(function* (run: Run) {
+    const { id, place } = run.job
+    const { chat, topic = "" } = place.at
+    if (mayHaveWritten(run)) yield* warnOthers(run)
+    const unprompted =
+      run.unprompted && run.activity.count > 0 ? { ...blank(run), missingReason: UNPROMPTED } : undefined
+    const turn = hasBegun(run) ? ((yield* turns.get(chat, id)) ?? unprompted) : undefined
+    // After a crash, a run may be closed a second time.
+    if (turn?.origin) return turn
+    const { others = [] } = (yield* unsettled.take(chat, id)) ?? {}
+    if (!turn) return yield* Effect.as(turns.remove(chat, id), undefined)
+
+    const usedNoTool = followed.has(run) && run.activity.count === 0
+    const closed: TurnRecord = {
+      ...turn,
       sessionId: run.status.sessionId,
       origin: run.origin,
-      previous: closedBefore ? turn.previous : last,
-      usedNoTool: watching.has(run) && run.activity.count === 0,
+      previous: yield* latest.get(chat, topic),
+      usedNoTool,
+      after: usedNoTool ? turn.before : undefined,
     }
-    const save = (end: Partial<TurnRecord>) => turns.set(chat, turn.id, { ...turn, ...facts, ...end })
-    yield* transaction(Effect.zipRight(save({}), latest.set(chat, topic, turn.id)))
-    yield* Effect.flatMap(ending(run, turn), save).pipe(
-      Effect.catchAllDefect(Effect.logError),
-      Effect.ensuring(Effect.sync(() => watching.delete(run))),
-      Effect.interruptible,
-      FiberMap.run(snapshotting, turn.id),
-    )
-    return { ...turn, ...facts }
-  })
+    yield* turns.set(chat, id, closed)
+    yield* latest.set(chat, topic, id)
+    const working = runs.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : []))
+    if (turn.before && !usedNoTool)
+      yield* unsettled.set(chat, id, { others: [...others, ...working], turnIds: turnIdsOf(run) })
+    return closed
+  }, transaction)
 
-  return { open, close, settled }
+  return {
+    open,
+    /** Makes a run its scope's last turn. Its second snapshot is stored in the background. */
+    close: (run: Run) => Effect.tap(storeClose(run), () => settle(run.job.place.at.chat, run.job.id)),
+    settled,
+    /** Takes up what the last bridge left unsettled, while the worker still knows it. */
+    settleAll: Effect.flatMap(unsettled.list(), (left) => Effect.forEach(left, ({ chat, key }) => settled(chat, key))),
+  }
 })
 export type Tracker = Effect.Effect.Success<typeof makeTracker>

@@ -1,17 +1,19 @@
-import { KEPT_DAYS, origins, problem, Runs } from "@untether/bridge/api"
+import { origins, problem, Runs } from "@untether/bridge/api"
 import type { Address } from "@untether/chat"
+import { KEPT_DAYS } from "@untether/machine"
 import { Effect, Option, Stream } from "effect"
-import { findPrivateState } from "./private-state.ts"
+import { CUT_OFF } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
-import { RESTARTED, type Tracker } from "./tracker.ts"
+import type { Tracker } from "./tracker.ts"
 
-export const missingReason = ({ lack = `${RESTARTED}.` }: TurnRecord) => `That turn has no diff or undo. ${lack}`
+export const whyNoSnapshots = ({ missingReason = `${CUT_OFF}.` }: TurnRecord) =>
+  `That turn has no diff or undo. ${missingReason}`
 
 /** What the workspace needs to know of a turn, or why the turn has no snapshots. */
 export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
   const { before, after } = turn
-  if (!before || !after) return yield* problem(missingReason(turn))
-  return { before, after, privateState: yield* findPrivateState }
+  if (!before || !after) return yield* problem(whyNoSnapshots(turn))
+  return { before, after }
 })
 
 /** Finds the turn that a command or a button means. */
@@ -20,7 +22,7 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
   const told = yield* origins
   const { turns, latest } = yield* records
 
-  const get = (chat: string, id: string) => Effect.zipRight(settled(id), turns.get(chat, id))
+  const get = (chat: string, id: string) => Effect.zipRight(settled(chat, id), turns.get(chat, id))
 
   const find = Effect.fnUntraced(function* (chat: string, id: string) {
     const turn = yield* get(chat, id)

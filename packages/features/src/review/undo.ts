@@ -1,24 +1,12 @@
-import {
-  type Call,
-  type Command,
-  Delivery,
-  newId,
-  problem,
-  type Restoration,
-  Runs,
-  sawNoChange,
-  type TapCall,
-  type Turn,
-  usage,
-  Workspace,
-} from "@untether/bridge/api"
+import { type Call, type Command, Delivery, newId, problem, Runs, type TapCall, usage } from "@untether/bridge/api"
 import { bold, counted, dotted, lines, type Piece, paragraphs, sentence } from "@untether/chat"
+import { type Restoration, sawNoChange, type TurnSnapshots, Workspace } from "@untether/machine"
 import { Data, Effect, Option, Stream } from "effect"
 import { underConfirmation, underUndone } from "./buttons.ts"
 import type { Notes } from "./notes.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
 import { type Reversal, records, type TurnRecord } from "./records.ts"
-import { missingReason, requestFor, type Turns } from "./turns.ts"
+import { requestFor, type Turns, whyNoSnapshots } from "./turns.ts"
 import { leftAlone, named, planned } from "./view.ts"
 
 const LAPSED = { toast: "That has been settled already, or has lapsed." }
@@ -35,13 +23,13 @@ const Prospect = Data.taggedEnum<Prospect>()
 
 const prospectOf = Effect.fnUntraced(function* (turn: TurnRecord) {
   const stuck = (why: string, more?: Piece): Prospect => Prospect.Stuck({ why: paragraphs(sentence(why), more) })
-  if (!turn.before || !turn.after) return stuck(missingReason(turn))
+  if (!turn.before || !turn.after) return stuck(whyNoSnapshots(turn))
   const found = yield* Effect.either((yield* Workspace).planUndo(yield* requestFor(turn)))
   if (found._tag === "Left") return found.left.reason === "failed" ? yield* found.left : stuck(found.left.message)
   const plan = found.right
   if (plan.files.length + plan.skipped.length === 0) return Prospect.Empty({ plan })
-  if (turn.doubt)
-    return stuck(`${turn.doubt}, so undoing it could cost other work. Ask the agent to take its changes back.`)
+  if (turn.unsafeReason)
+    return stuck(`${turn.unsafeReason}, so undoing it could cost other work. Ask the agent to take its changes back.`)
   return plan.files.length > 0
     ? Prospect.Undoable({ plan })
     : stuck("Nothing in that turn can be undone.", leftAlone(plan))
@@ -50,7 +38,10 @@ const prospectOf = Effect.fnUntraced(function* (turn: TurnRecord) {
 const mayNeedUndoing = ({ before, after, passed, usedNoTool }: TurnRecord) =>
   !passed && !usedNoTool && !(before && after && sawNoChange({ before, after }))
 
-const requireQuiet = Effect.fnUntraced(function* ({ after: { directory } }: Turn, paths: ReadonlyArray<string>) {
+const requireQuiet = Effect.fnUntraced(function* (
+  { after: { directory } }: TurnSnapshots,
+  paths: ReadonlyArray<string>,
+) {
   const others = (yield* Runs).all().flatMap(({ job, state }) => (state === "queued" ? [] : job.directory))
   if ((yield* (yield* Workspace).withinReach({ directory, paths, others })).length > 0)
     return yield* problem("A run is working in that directory now. Wait for it or `/cancel` it, then try again.")

@@ -1,13 +1,4 @@
 import {
-  type Diff,
-  type DiffedFile,
-  printable,
-  type Restoration,
-  rarestFirst,
-  type SkipReason,
-  type Unseen,
-} from "@untether/bridge/api"
-import {
   bold,
   cleanText,
   code,
@@ -20,6 +11,15 @@ import {
   paragraphs,
   pre,
 } from "@untether/chat"
+import {
+  type Diff,
+  type DiffedFile,
+  printable,
+  type Restoration,
+  rarestFirst,
+  type SkipReason,
+  type Unseen,
+} from "@untether/machine"
 
 const MOST_LISTED = 25
 const MOST_UNCOMPARED = 10

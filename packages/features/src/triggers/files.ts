@@ -1,13 +1,14 @@
 import { format, parse } from "node:path"
-import { problem, Workspace } from "@untether/bridge/api"
+import { problem } from "@untether/bridge/api"
 import { DENY_GLOBS, type Webhook } from "@untether/config"
-import { isInside, realLocation } from "@untether/core"
+import { Workspace } from "@untether/machine"
 import { Clock, Effect, Stream } from "effect"
 import type { Location } from "./template.ts"
 
 /** A trigger may name any folder, so the deny rules judge its whole path. */
 const fenced = (path: string, mostBytes = Number.POSITIVE_INFINITY) => ({
   root: "/",
+  allowPrivate: true,
   denyGlobs: DENY_GLOBS,
   path: `.${path}`,
   mostBytes,
@@ -32,7 +33,7 @@ export const writeWhole = Effect.fnUntraced(function* (
   onConflict: Webhook["on_conflict"],
 ) {
   const workspace = yield* Workspace
-  if (!isInside(yield* realLocation(folder), yield* realLocation(path)))
+  if (!(yield* workspace.leadsInto({ folder, path })))
     return yield* problem(`The file would lie outside \`${folder}\`, so it was not written.`)
   const force = onConflict === "overwrite"
   const taken = !force && (yield* Effect.isSuccess(workspace.describeDownload(fenced(path))))

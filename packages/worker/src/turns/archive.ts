@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { JournalEntry, SteerOutcome, UnpromptedTurn } from "@untether/machine"
+import { JournalEntry, SteerOutcome, TurnEnd, UnpromptedTurn } from "@untether/machine"
 import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
 
@@ -11,6 +11,7 @@ export const EndedTurn = Schema.Struct({
   entries: Schema.Array(JournalEntry),
   /** By steer id. Without these, a prompt that the turn had taken would be run again. */
   steers: Schema.Record({ key: Schema.String, value: SteerOutcome }),
+  end: Schema.optional(TurnEnd),
 })
 export type EndedTurn = typeof EndedTurn.Type
 

@@ -13,6 +13,8 @@ export interface TurnStatus {
   readonly ended?: boolean
 }
 
+const WORK = new Set(["command", "tool", "search", "files", "subagent"])
+
 /** One turn, from its opening until the bridge has forgotten it. */
 export class Turn {
   readonly journal: Journal
@@ -22,6 +24,8 @@ export class Turn {
   sessionId: string | undefined
   model: string | undefined
   lastSignAt = 0
+  /** It has used a tool, so it may have changed files. */
+  worked = false
   /** The engine is waiting on its provider. */
   retrying = false
   /** The requests that are open, by id. */
@@ -67,6 +71,7 @@ export class Turn {
   }
 
   private note({ id, phase, detail }: Action): void {
+    this.worked ||= WORK.has(detail.kind)
     this.retrying = detail.kind === "notice" && detail.retrying === true
     if (!isRequest(detail)) return
     if (phase === "completed") this.requests.delete(id)

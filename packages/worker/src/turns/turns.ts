@@ -15,6 +15,7 @@ import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
 import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
 import type { Archive } from "./archive.ts"
+import { makeEnds, type SnapshotAtEnd } from "./ends.ts"
 import { follow } from "./follow.ts"
 import { makeSteers } from "./steers.ts"
 import { Turn } from "./turn.ts"
@@ -28,15 +29,18 @@ export interface TurnsOptions {
   readonly config: Effect.Effect<MachineConfig>
   readonly mark: string
   readonly archive: Archive
+  readonly snapshotAtEnd: SnapshotAtEnd
 }
 
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
-export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, config, mark, archive }: TurnsOptions) {
+export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
+  const { runners, pool, config, mark, archive, snapshotAtEnd } = options
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
   const turns = new Waitable(new Map<string, Turn>())
   const archived = new Set<string>()
   const steers = makeSteers(background)
+  const ends = makeEnds(snapshotAtEnd, background)
   /** A sweep for what a stopped turn left running must not take the next turn's processes for those. */
   const afterSweeps = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const limits = { mark, silence: Effect.map(config, ({ silence }) => silence) }
@@ -46,21 +50,32 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     Effect.suspend(() =>
       Effect.mapError(Effect.fromNullable(turns.value.get(turnId)), () => new UnknownTurn({ turnId })),
     )
-  const enter = (turn: Turn) => turns.set(turns.value.set(turn.id, turn))
+  const enter = (turn: Turn) => {
+    if (!turn.status.value.ended) ends.watch(turn)
+    turns.set(turns.value.set(turn.id, turn))
+  }
 
   const keep = Effect.fnUntraced(function* (turn: Turn) {
     const { id, cwd, unprompted, journal } = turn
     if (turns.value.get(id) !== turn || archived.has(id)) return
     archived.add(id)
-    yield* archive.save({ id, cwd, unprompted, entries: journal.entries, steers: steers.into(id) })
+    yield* archive.save({
+      id,
+      cwd,
+      unprompted,
+      entries: journal.entries,
+      steers: steers.into(id),
+      end: ends.recordedOf(id),
+    })
     if (!turns.value.has(id)) yield* archive.remove(id)
   }, Effect.uninterruptible)
 
   const readArchive = Effect.map(archive.load, (stored) => {
-    for (const { id, cwd, unprompted, entries, steers: outcomes } of stored) {
+    for (const { id, cwd, unprompted, entries, steers: outcomes, end } of stored) {
       if (turns.value.has(id)) continue
       archived.add(id)
       steers.restore(id, outcomes)
+      if (end) ends.restore(id, end)
       enter(new Turn(id, cwd, unprompted, entries))
     }
   })
@@ -88,7 +103,7 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     if (stopping && begun) background(sweep(turn, engine, startedAt))
     turn.journal.append(end ?? events.cancelled(identity()), limit)
     turns.touch()
-    background(Effect.ensuring(Effect.sleep(ARCHIVE_AFTER), keep(turn)))
+    background(Effect.ensuring(Effect.zipRight(Effect.sleep(ARCHIVE_AFTER), Effect.exit(ends.of(turn.id))), keep(turn)))
   })
 
   const tenantOf = (asked: Turn, { engine, cwd, tenant: name, context }: TurnRequest): Tenant => {
@@ -167,12 +182,14 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
       Effect.suspend(
         () => steers.outcome(steerId) ?? Effect.flatMap(find(turnId), (turn) => steers.attempt(steerId, turn, prompt)),
       ),
+    EndOfTurn: ({ turnId }) => ends.of(turnId),
     Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
     Forget: Effect.fnUntraced(function* ({ ids }) {
       for (const id of ids) {
         turns.value.get(id)?.stop()
         turns.value.delete(id)
         steers.forget(id)
+        ends.forget(id)
       }
       turns.touch()
       yield* Effect.forEach(
@@ -200,8 +217,8 @@ export const makeTurnTable = Effect.fnUntraced(function* ({ runners, pool, confi
     /** The ids of all that are not forgotten yet. */
     held: Effect.sync(() => [...turns.value.keys()]),
     allForgotten: Effect.asVoid(turns.until(({ size }) => size === 0)),
-    /** How many turns are open or under way. */
-    active: Effect.sync(() => all().filter(({ status }) => !status.value.ended).length),
+    /** How many turns are open, under way, or waiting for their last snapshot. */
+    active: Effect.sync(ends.unrecorded),
     /** Waits until what stopped turns left running has been ended. */
     swept: afterSweeps(Effect.void),
   }

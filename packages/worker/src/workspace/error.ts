@@ -1,14 +1,6 @@
 import { codeOf } from "@untether/core"
-import { Effect, Schema } from "effect"
-
-/** The message is for the chat. The reason is for callers that treat some failures in their own way. */
-export class WorkspaceError extends Schema.TaggedError<WorkspaceError>()("WorkspaceError", {
-  reason: Schema.Literal("missing", "refused", "too-large", "not-a-repository", "expired", "no-room", "failed"),
-  message: Schema.String,
-}) {}
-
-export const workspaceError = (reason: WorkspaceError["reason"], message: string) =>
-  new WorkspaceError({ reason, message })
+import { type WorkspaceError, workspaceError } from "@untether/machine"
+import { Effect } from "effect"
 
 export const isAbsent = (error: unknown): boolean => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
 

@@ -4,8 +4,8 @@ import { existsSync, realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { engineEnvironment } from "@untether/core"
 import { clip } from "@untether/core/text"
+import { type WorkspaceError, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
-import { type WorkspaceError, workspaceError } from "./error.ts"
 import { decodePath, encodePath } from "./names.ts"
 
 export interface GitOptions {

@@ -18,9 +18,6 @@ export const encodePath = (path: string): Buffer =>
 /** A path as `node:fs` takes it. */
 export const native = (path: string): string | Buffer => (path.includes("\0") ? encodePath(path) : path)
 
-/** For people: `caf\xe9.txt`. */
-export const printable = (path: string): string => path.replaceAll("\0", "\\x")
-
 /** `a/b/c` and `a/b/c/` both give `a` and `a/b`. */
 export const foldersAbove = (path: string): Array<string> =>
   Array.from(path.matchAll(/\/(?=.)/gs), ({ index }) => path.slice(0, index))

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs"
 import { join, relative } from "node:path"
 import { isInside, realLocation } from "@untether/core"
-import { Effect, Either, Schema } from "effect"
+import type { Reach } from "@untether/machine"
+import { Effect, Either } from "effect"
 import { foldersAbove, native } from "./names.ts"
 
 /** Whether `git worktree add` made this folder. A submodule's `.git` is a file too, but points elsewhere. */
@@ -9,15 +10,6 @@ export const isLinkedWorktree = (folder: string): boolean =>
   Either.try(() => readFileSync(native(join(folder, ".git")), "utf8")).pipe(
     Either.match({ onLeft: () => false, onRight: (text) => /^gitdir: .*\/worktrees\/[^/]+$/.test(text.trim()) }),
   )
-
-export const Reach = Schema.Struct({
-  directory: Schema.String,
-  /** Files in `directory`. */
-  paths: Schema.Array(Schema.String),
-  /** The directories of other runs. */
-  others: Schema.Array(Schema.String),
-})
-export type Reach = typeof Reach.Type
 
 /** The paths that the other runs could change: those below their directories, but not in a worktree nested there. */
 export const withinReach = Effect.fnUntraced(function* ({ directory, paths, others }: Reach) {

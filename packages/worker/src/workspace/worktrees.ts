@@ -1,24 +1,10 @@
 import { appendFile, mkdir, readdir, readFile, rmdir, stat } from "node:fs/promises"
 import { dirname, join, relative, resolve } from "node:path"
-import { isInside, realLocation } from "@untether/core"
-import { Effect, Schema } from "effect"
-import { onDisk, unlessAbsent, workspaceError } from "./error.ts"
+import { isInside, type Locks, realLocation } from "@untether/core"
+import { type Checkout, Repository, workspaceError } from "@untether/machine"
+import { Effect } from "effect"
+import { onDisk, unlessAbsent } from "./error.ts"
 import { type Git, gitIn, gitPath, line, noDirectory } from "./git.ts"
-import type { Locks } from "./locks.ts"
-
-export const Checkout = Schema.Struct({
-  path: Schema.String,
-  /** Absolute, or relative to `path`. */
-  worktreesDir: Schema.String,
-  base: Schema.optional(Schema.String),
-  branch: Schema.optional(Schema.String),
-  /** Fail rather than make a worktree. */
-  existingOnly: Schema.optional(Schema.Boolean),
-})
-export type Checkout = typeof Checkout.Type
-
-export const Repository = Schema.Struct({ path: Schema.String, base: Schema.optional(Schema.String) })
-export type Repository = typeof Repository.Type
 
 const ask = (git: Git, ...args: ReadonlyArray<string>) => Effect.map(git(args, { accept: [1] }), line)
 const currentBranch = (git: Git) => ask(git, "branch", "--show-current")

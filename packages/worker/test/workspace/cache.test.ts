@@ -5,7 +5,7 @@ import { expect, it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
 import { vi } from "vitest"
 import { CacheLimits } from "../../src/workspace/snapshots/cache.ts"
-import { type Folder, manyFiles, NOTHING_PRIVATE, scenario, turnIn, undoAll } from "./project.ts"
+import { type Folder, manyFiles, scenario, turnIn, undoAll } from "./project.ts"
 
 vi.mock("node:fs/promises", async (original) => {
   const real = await original<typeof import("node:fs/promises")>()
@@ -44,7 +44,7 @@ it.effect(
     const disk = { bsize: MEGABYTE, blocks: 100_000, bavail: 513 }
     vi.mocked(statfs, { partial: true }).mockResolvedValue(disk)
     yield* Effect.addFinalizer(() => Effect.sync(() => vi.mocked(statfs).mockReset()))
-    const refusal = yield* Effect.flip(workspace.snapshot(project.root, NOTHING_PRIVATE))
+    const refusal = yield* Effect.flip(workspace.snapshot(project.root))
     expect(refusal).toMatchObject({ reason: "no-room", message: expect.stringContaining("less than 512") })
     expect(cached(outside)).toBeLessThan(10_000)
 
@@ -77,7 +77,7 @@ it.effect(
       expect(project.contents().data === work.data).toBe(true)
 
       project.write({ more: randomBytes(7 * MEGABYTE) })
-      expect((yield* Effect.flip(workspace.snapshot(project.root, NOTHING_PRIVATE))).message).toContain("past 6")
+      expect((yield* Effect.flip(workspace.snapshot(project.root))).message).toContain("past 6")
     }),
   ),
   60_000,

@@ -1,7 +1,7 @@
 import * as fs from "node:fs"
 import { describe, expect, it } from "@effect/vitest"
+import { printable } from "@untether/machine"
 import { Effect } from "effect"
-import { printable } from "../../src/workspace/names.ts"
 import { IGNORED_CAP } from "../../src/workspace/snapshots/ignored.ts"
 import { LARGEST_FILE } from "../../src/workspace/snapshots/listing.ts"
 import { MOST_WATCHED } from "../../src/workspace/snapshots/survey.ts"
@@ -227,33 +227,29 @@ describe("a file that a filter encrypts", () => {
 describe("private state", () => {
   it.effect(
     "is never stored, shown or undone, wherever its links lead",
-    scenario(function* ({ workspace, project, outside }) {
-      const state = ["state/bridge.db", "dotfiles/bridge.toml", ".agent/log", ".agent.json", ".agent.json.backup"]
+    scenario(function* ({ workspace, project, outside, configure, env }) {
+      const state = ["state/bridge.db", "dotfiles/bridge.toml", ".claude/log", ".claude.json", ".claude.json.backup"]
       const fill = (text: string) => project.write(Object.fromEntries(state.map((path) => [path, text])))
       project.init()
       fill("hush 1")
       project.commit()
       outside.link("bridge.toml", project.at("dotfiles/bridge.toml"))
-      const privateState = {
-        bridge: [project.root, project.at("state"), outside.at("bridge.toml")],
-        engines: [project.at(".agent"), project.at(".agent.json"), project.at(".absent")],
-      }
+      configure({ privatePaths: [project.root, project.at("state"), outside.at("bridge.toml")] })
+      env.HOME = project.root
       const edit = () => {
         fill("hush 22")
-        project.write({ ".agent/new": "hush", note: "1" })
+        project.write({ ".claude/new": "hush", note: "1" })
       }
-      const turn = yield* turnIn(workspace, project, edit, privateState)
+      const turn = yield* turnIn(workspace, project, edit)
       const diff = yield* workspace.diff({ ...turn, denyGlobs: [] })
       expect(pathsOf(diff)).toEqual(["note"])
       expect(diff.holdsPrivateState).toBe(true)
-      expect((yield* workspace.uncommitted({ root: project.root, denyGlobs: [], privateState })).patch).not.toContain(
-        "hush",
-      )
-      const hash = project.git("hash-object", ".agent/log")
+      expect((yield* workspace.uncommitted({ root: project.root, denyGlobs: [] })).patch).not.toContain("hush")
+      const hash = project.git("hash-object", ".claude/log")
       expect(Object.keys(outside.contents("cache")).join()).not.toContain(hash.slice(2))
       yield* workspace.undo({ ...turn, paths: [...state, "note"] })
       expect([project.has("note"), project.contents()["state/bridge.db"]]).toEqual([false, "hush 22"])
-      expect((yield* Effect.flip(workspace.snapshot(project.at(".agent"), privateState))).reason).toBe("refused")
+      expect((yield* Effect.flip(workspace.snapshot(project.at(".claude")))).reason).toBe("refused")
     }),
   )
 })

@@ -3,11 +3,17 @@ import * as fs from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { expect } from "@effect/vitest"
+import {
+  type MachineConfig,
+  type TurnSnapshots,
+  type Workspace,
+  type WorkspaceMethods,
+  workspaceOf,
+} from "@untether/machine"
 import { ConfigProvider, Effect, type Scope } from "effect"
 import type { YieldWrap } from "effect/Utils"
-import type { PrivateState } from "../../src/workspace/snapshots/private.ts"
-import type { TurnRequest } from "../../src/workspace/snapshots/snapshots.ts"
-import { Workspace } from "../../src/workspace/workspace.ts"
+import { makeWorkspace } from "../../src/workspace/workspace.ts"
+import { configFor } from "../stage.ts"
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" }
 const AUTHOR = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -56,7 +62,11 @@ export const folderAt = (root: string) => {
 export type Folder = ReturnType<typeof folderAt>
 
 export interface Bench {
-  readonly workspace: Workspace
+  readonly workspace: Workspace["Type"]
+  readonly machine: WorkspaceMethods
+  readonly configure: (change: Partial<MachineConfig>) => void
+  /** The worker's environment. */
+  readonly env: Record<string, string>
   readonly project: Folder
   /** The folder that holds the project and the snapshot cache. */
   readonly outside: Folder
@@ -69,10 +79,19 @@ export const inProject = <E>(body: (bench: Bench) => Effect.Effect<void, E, Scop
       Effect.sync(() => folderAt(fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "workspace-"))))),
       (folder) => Effect.sync(() => folder.remove("")),
     )
-    yield* Effect.flatMap(Workspace, (workspace) =>
-      Effect.scoped(body({ workspace, outside, project: folderAt(outside.at("project")) })),
+    let config = configFor("none")
+    const configure: Bench["configure"] = (change) => {
+      config = { ...config, ...change }
+    }
+    const env = { HOME: outside.at("home") }
+    const project = folderAt(outside.at("project"))
+    yield* makeWorkspace(
+      Effect.sync(() => config),
+      env,
     ).pipe(
-      Effect.provide(Workspace.Default),
+      Effect.flatMap(({ methods: machine }) =>
+        body({ workspace: workspaceOf(machine), machine, configure, env, outside, project }),
+      ),
       Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: outside.at("cache") })),
     )
   }).pipe(Effect.scoped)
@@ -82,24 +101,25 @@ type Step = YieldWrap<Effect.Effect<unknown, unknown, Scope.Scope>>
 export const scenario = (steps: (bench: Bench) => Generator<Step, void, never>) => () =>
   inProject((bench) => Effect.gen(() => steps(bench)))
 
-export const NOTHING_PRIVATE: PrivateState = { bridge: [], engines: [] }
-
 /** Snapshots around some edits, as the bridge takes them around a turn. */
-export const turnIn = (workspace: Workspace, { root }: Folder, edit: () => unknown, privateState = NOTHING_PRIVATE) =>
+export const turnIn = (workspace: Bench["workspace"], { root }: Folder, edit: () => unknown) =>
   Effect.gen(function* () {
-    const before = yield* workspace.snapshot(root, privateState)
+    const before = yield* workspace.snapshot(root)
     edit()
-    return { before, after: yield* workspace.snapshot(root, privateState), privateState }
+    return { before, after: yield* workspace.snapshot(root) }
   })
 
 export const pathsOf = ({ files }: { readonly files: ReadonlyArray<{ readonly path: string }> }) =>
   files.map(({ path }) => path)
 
-export const uncommittedIn = (workspace: Workspace, { root }: Pick<Folder, "root">, denyGlobs: Array<string> = []) =>
-  workspace.uncommitted({ root, denyGlobs, privateState: NOTHING_PRIVATE })
+export const uncommittedIn = (
+  workspace: Bench["workspace"],
+  { root }: Pick<Folder, "root">,
+  denyGlobs: Array<string> = [],
+) => workspace.uncommitted({ root, denyGlobs })
 
 /** Undoes all that the plan offers, which must go as planned. */
-export const undoAll = (workspace: Workspace, turn: TurnRequest) =>
+export const undoAll = (workspace: Bench["workspace"], turn: TurnSnapshots) =>
   Effect.gen(function* () {
     const plan = yield* workspace.planUndo(turn)
     expect(yield* workspace.undo({ ...turn, paths: pathsOf(plan) })).toEqual(plan)

@@ -2,7 +2,7 @@ import { chmodSync, readdirSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { LARGEST_FILE } from "../../src/workspace/snapshots/listing.ts"
-import { folderAt, NOTHING_PRIVATE, pathsOf, scenario, turnIn, uncommittedIn } from "./project.ts"
+import { folderAt, pathsOf, scenario, turnIn, uncommittedIn } from "./project.ts"
 
 it.effect(
   "lists a turn's changes by file, and keeps denied files out of the patch",
@@ -87,7 +87,7 @@ it.effect(
 it.effect(
   "says so outside a repository, and stores nothing",
   scenario(function* ({ workspace, project, outside }) {
-    expect((yield* Effect.flip(workspace.snapshot(project.root, NOTHING_PRIVATE))).reason).toBe("not-a-repository")
+    expect((yield* Effect.flip(workspace.snapshot(project.root))).reason).toBe("not-a-repository")
     expect((yield* Effect.flip(uncommittedIn(workspace, project))).reason).toBe("not-a-repository")
     expect((yield* Effect.flip(uncommittedIn(workspace, { root: project.at("no") }))).reason).toBe("missing")
     expect(outside.has("cache")).toBe(false)
@@ -120,14 +120,14 @@ it.effect(
   scenario(function* ({ workspace, project, outside }) {
     project.init()
     project.write(Object.fromEntries(Array.from({ length: 150 }, (_, n) => [`f${n}`, `${n}\n`])))
-    const first = yield* Effect.fork(workspace.snapshot(project.root, NOTHING_PRIVATE))
+    const first = yield* Effect.fork(workspace.snapshot(project.root))
     while (!outside.has("cache")) yield* Effect.promise(() => new Promise(setImmediate))
     yield* Fiber.interrupt(first)
     const turn = yield* turnIn(workspace, project, () => project.remove("f7"))
     yield* workspace.undo({ ...turn, paths: ["f7"] })
     expect(project.contents().f7).toBe("7\n")
     outside.remove("cache")
-    expect((yield* workspace.snapshot(project.root, NOTHING_PRIVATE)).tree).toBe(turn.before.tree)
+    expect((yield* workspace.snapshot(project.root)).tree).toBe(turn.before.tree)
   }),
 )
 

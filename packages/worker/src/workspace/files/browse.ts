@@ -2,30 +2,14 @@ import type { Dirent } from "node:fs"
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import { clip } from "@untether/core/text"
-import { Effect, Option, Schema, Stream } from "effect"
+import { type Browse, type Entry, Listing, PAGE, Preview } from "@untether/machine"
+import { Effect, Option, Stream } from "effect"
 import { onDisk } from "../error.ts"
-import { type Admitted, Fenced, type Guard, makeGuard } from "./guard.ts"
-import { Entry, entryAt, readFile } from "./read.ts"
+import type { Admitted, Guard } from "./guard.ts"
+import { entryAt, readFile } from "./read.ts"
 
-export const PAGE = 20
 const PREVIEW_LINES = 25
 const PREVIEW_CHARACTERS = 2000
-
-export const Browse = Schema.Struct({ ...Fenced.fields, offset: Schema.optional(Schema.NonNegativeInt) })
-export type Browse = typeof Browse.Type
-
-export const Listing = Schema.TaggedStruct("Listing", {
-  path: Schema.String,
-  /** One page, directories first. */
-  entries: Schema.Array(Entry),
-  total: Schema.Number,
-})
-export const Preview = Schema.TaggedStruct("Preview", {
-  file: Entry,
-  /** Absent for a binary file. */
-  text: Schema.optional(Schema.String),
-  truncated: Schema.Boolean,
-})
 
 const isHidden = (name: string) =>
   (name.startsWith(".") && name !== ".env.example") || name === "node_modules" || name === "__pycache__"
@@ -57,8 +41,7 @@ const preview = Effect.fnUntraced(function* (guard: Guard, file: Entry) {
   return Preview.make({ file, text, truncated: text !== whole || start.length < file.size })
 })
 
-export const browse = Effect.fnUntraced(function* (request: Browse) {
-  const guard = yield* makeGuard(request)
+export const browse = Effect.fnUntraced(function* (guard: Guard, request: Browse) {
   const admitted = yield* guard.admit(request.path)
   const entry = yield* entryAt(admitted)
   return entry.kind === "file" ? yield* preview(guard, entry) : yield* list(guard, admitted, request.offset ?? 0)

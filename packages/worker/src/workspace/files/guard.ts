@@ -2,21 +2,10 @@ import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
 import { foldName, isInside, realLocation } from "@untether/core"
 import { gist } from "@untether/core/text"
-import { Effect, Either, Schema } from "effect"
+import { type Fence, type WorkspaceError, workspaceError } from "@untether/machine"
+import { Effect, Either } from "effect"
 import picomatch from "picomatch"
-import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
-
-/** A directory that paths may not leave, and what may not be touched inside it. */
-export const Fence = Schema.Struct({
-  root: Schema.String,
-  denyGlobs: Schema.Array(Schema.String),
-  /** The bridge's own files and folders, by their real, absolute paths. */
-  sealed: Schema.optional(Schema.Array(Schema.String)),
-})
-export type Fence = typeof Fence.Type
-
-export const Fenced = Schema.Struct({ ...Fence.fields, path: Schema.String })
-export type Fenced = typeof Fenced.Type
+import { onDisk } from "../error.ts"
 
 const LONGEST_PATH = 1024
 
@@ -65,15 +54,21 @@ export interface Guard {
   readonly admit: (path: string) => Effect.Effect<Admitted, WorkspaceError>
 }
 
-/** Judges a path as it is spelt, and again by where it really leads. */
-export const makeGuard = Effect.fnUntraced(function* (fence: Fence) {
+/** Judges a path as it is spelt, and again by where it really leads. `privatePaths` are the bridge's own. */
+export const makeGuard = Effect.fnUntraced(function* (fence: Fence, privatePaths: ReadonlyArray<string>) {
   const root = yield* onDisk(fence.root, () => realpath(fence.root))
   const spelling = pathRules(fence.denyGlobs)
-  const sealed = (fence.sealed ?? []).map(foldName)
+  const own = fence.allowPrivate ? [] : yield* Effect.forEach(privatePaths, realLocation, { concurrency: "unbounded" })
+  if (own.includes(root))
+    return yield* workspaceError(
+      "refused",
+      "This directory holds the bridge's config, so its files stay put. Move the config elsewhere.",
+    )
+  const sealed = own.filter((path) => isInside(root, path)).map(foldName)
   const rules = (asked: string) =>
     Either.filterOrLeft(
       spelling(asked),
-      (path) => !sealed.some((own) => `${foldName(join(root, path))}/`.startsWith(`${own}/`)),
+      (path) => !sealed.some((each) => `${foldName(join(root, path))}/`.startsWith(`${each}/`)),
       (path) => refuse(path, "is denied, as the bridge's config is kept there."),
     )
   const admit = Effect.fnUntraced(function* (asked: string) {

@@ -1,11 +1,17 @@
 import { createHash } from "node:crypto"
 import { lstat, mkdir, readdir, rename, rmdir, unlink } from "node:fs/promises"
 import { basename, join } from "node:path"
-import { Effect, Either, Schema } from "effect"
-import { onDisk, unlessAbsent, workspaceError } from "../error.ts"
+import {
+  type Delivered,
+  type OutboxContents,
+  type OutboxItem,
+  type OutboxRequest,
+  workspaceError,
+} from "@untether/machine"
+import { Effect, Either } from "effect"
+import { onDisk, unlessAbsent } from "../error.ts"
 import { pruneFolders } from "../prune-folders.ts"
-import { Fence, type Guard, makeGuard } from "./guard.ts"
-import { Entry } from "./read.ts"
+import type { Guard } from "./guard.ts"
 import { numbered } from "./save.ts"
 import { sendable } from "./send.ts"
 import { type Member, membersOf } from "./zip.ts"
@@ -13,31 +19,6 @@ import { type Member, membersOf } from "./zip.ts"
 const SET_ASIDE = ".skipped"
 /** A file's times come from a coarser clock than ours, which can be a tick behind. */
 const CLOCK_TICK = 20
-
-const Outbox = Schema.Struct({ ...Fence.fields, folder: Schema.String })
-
-export const OutboxRequest = Schema.Struct({
-  ...Outbox.fields,
-  /** When the run began, in epoch milliseconds. Older entries are left alone and not mentioned. */
-  since: Schema.Number,
-  mostFiles: Schema.Number,
-  mostBytes: Schema.Number,
-  directories: Schema.Literal("off", "zip"),
-})
-export type OutboxRequest = typeof OutboxRequest.Type
-
-/** `mark` tells later whether it is still what was sent. */
-export const OutboxItem = Schema.Struct({ ...Entry.fields, mark: Schema.String })
-export type OutboxItem = typeof OutboxItem.Type
-
-export const OutboxContents = Schema.Struct({
-  send: Schema.Array(OutboxItem),
-  /** Each message is a whole sentence that names its entry. */
-  skipped: Schema.Array(Schema.Struct({ name: Schema.String, message: Schema.String })),
-})
-
-export const Delivered = Schema.Struct({ ...Outbox.fields, delivered: Schema.Array(OutboxItem) })
-export type Delivered = typeof Delivered.Type
 
 /** Things get deleted here, so a link must not be able to make it stand for another of the project's folders. */
 const ownFolder = (guard: Guard, folder: string) =>
@@ -75,8 +56,8 @@ const setAside = Effect.fnUntraced(function* (guard: Guard, folder: string, entr
   })
 })
 
-export const collectOutbox = Effect.fnUntraced(function* (request: OutboxRequest) {
-  const guard = yield* makeGuard(request)
+/** Looks through the outbox and changes nothing. The effect that it gives sets directories aside, and has the answer. */
+export const surveyOutbox = Effect.fnUntraced(function* (guard: Guard, request: OutboxRequest) {
   const outbox = yield* ownFolder(guard, request.folder)
   const names = (yield* onDisk(outbox.path, () => readdir(outbox.real).catch(unlessAbsent))) ?? []
   // Unlike the modification time, this one also moves when an old file is moved or copied in.
@@ -88,26 +69,32 @@ export const collectOutbox = Effect.fnUntraced(function* (request: OutboxRequest
     if (![entry, ...Either.getOrElse(found, () => [])].some(isNew)) return undefined
     const item = yield* sendable(yield* guard.admit(entry.path), request.mostBytes)
     const skip = (why: string) => workspaceError("refused", `\`${name}\` ${why}`)
-    if (item.kind === "directory" && request.directories === "off")
-      return yield* skip(`is a directory. It was moved to \`${yield* setAside(guard, outbox.path, entry)}\`.`)
+    if (item.kind === "directory" && request.directories === "off") return { unwanted: entry }
     const parts = yield* found
     if (parts.length === 0) return yield* skip("has no files that can be sent.")
     if (!room) return yield* skip(`is past the limit of ${request.mostFiles} a run. Use \`/file get\` for it.`)
     return { ...item, mark: markOf(parts) }
   })
 
+  const moveAside = (name: string, entry: Member) =>
+    Effect.match(setAside(guard, outbox.path, entry), {
+      onSuccess: (path) => `\`${name}\` is a directory. It was moved to \`${path}\`.`,
+      onFailure: ({ message }) => message,
+    })
+
   const send: Array<OutboxItem> = []
-  const skipped: Array<{ name: string; message: string }> = []
+  const skips: Array<readonly [name: string, reason: Effect.Effect<string>]> = []
   for (const name of names.filter((name) => name !== SET_ASIDE).sort()) {
     const verdict = yield* Effect.either(judge(name, send.length < request.mostFiles))
-    if (Either.isLeft(verdict)) skipped.push({ name, message: verdict.left.message })
-    else if (verdict.right) send.push(verdict.right)
+    if (Either.isLeft(verdict)) skips.push([name, Effect.succeed(verdict.left.message)])
+    else if (verdict.right && "mark" in verdict.right) send.push(verdict.right)
+    else if (verdict.right) skips.push([name, moveAside(name, verdict.right.unwanted)])
   }
-  return OutboxContents.make({ send, skipped })
+  const skipped = Effect.forEach(skips, ([name, reason]) => Effect.map(reason, (message) => ({ name, message })))
+  return Effect.map(skipped, (skipped): OutboxContents => ({ send, skipped }))
 })
 
-export const clearOutbox = Effect.fnUntraced(function* (request: Delivered) {
-  const guard = yield* makeGuard(request)
+export const clearOutbox = Effect.fnUntraced(function* (guard: Guard, request: Delivered) {
   const outbox = yield* ownFolder(guard, request.folder)
   const remove = Effect.fnUntraced(function* ({ path, mark }: OutboxItem) {
     const parts = yield* partsOf(guard, yield* itself(outbox, basename(path)))

@@ -2,19 +2,10 @@ import { constants, type Stats } from "node:fs"
 import { lstat, open, realpath, stat } from "node:fs/promises"
 import { basename } from "node:path"
 import { fileSize } from "@untether/core/text"
-import { Effect, Option, Schema, Stream } from "effect"
-import { onDisk, type WorkspaceError, workspaceError } from "../error.ts"
+import { Entry, type WorkspaceError, workspaceError } from "@untether/machine"
+import { Effect, Option, Stream } from "effect"
+import { onDisk } from "../error.ts"
 import type { Admitted, Guard } from "./guard.ts"
-
-export const Entry = Schema.Struct({
-  /** Relative to the root. */
-  path: Schema.String,
-  name: Schema.String,
-  kind: Schema.Literal("file", "directory"),
-  /** In bytes; 0 for a directory. */
-  size: Schema.Number,
-})
-export type Entry = typeof Entry.Type
 
 const CHUNK = 2 ** 18
 

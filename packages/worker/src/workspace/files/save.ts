@@ -3,20 +3,11 @@ import type { PathLike } from "node:fs"
 import { link, mkdir, open, rename, rm, stat } from "node:fs/promises"
 import { basename, dirname, join, parse } from "node:path"
 import { codeOf } from "@untether/core"
-import { Effect, Schema, Stream } from "effect"
-import { onDisk, unlessAbsent, workspaceError } from "../error.ts"
-import { Fenced, makeGuard } from "./guard.ts"
-import { capped, Entry } from "./read.ts"
-
-export const Upload = Schema.Struct({
-  ...Fenced.fields,
-  /** The sender's name for the file, however odd. When it is given, `path` is the directory to put it in. */
-  name: Schema.optional(Schema.String),
-  /** Replace an existing file instead of choosing a free name. */
-  force: Schema.optional(Schema.Boolean),
-  mostBytes: Schema.Number,
-})
-export type Upload = typeof Upload.Type
+import { Entry, type Upload, workspaceError } from "@untether/machine"
+import { Effect } from "effect"
+import { onDisk, unlessAbsent } from "../error.ts"
+import type { Guard } from "./guard.ts"
+import { tooLarge } from "./read.ts"
 
 const plainName = (name: string) =>
   basename(name.replaceAll("\\", "/"))
@@ -40,27 +31,34 @@ export const claim = (draft: PathLike, destination: PathLike): Promise<boolean> 
     (error) => (codeOf(error) === "EEXIST" ? false : Promise.reject(error)),
   )
 
-export const save = <E, R>(upload: Upload, bytes: Stream.Stream<Uint8Array, E, R>) =>
-  Effect.gen(function* () {
-    const guard = yield* makeGuard(upload)
-    const asked = upload.name === undefined ? upload.path : `${upload.path || "."}/${plainName(upload.name)}`
-    const { path, real } = yield* guard.admit(asked)
-    const existing = yield* onDisk(path, () => stat(real).catch(unlessAbsent))
-    if (existing?.isDirectory())
-      return yield* workspaceError("refused", `\`${path || "."}\` is a directory. End it with \`/\` to save inside it.`)
+/** A file on its way in, which appears whole or not at all. What is not committed goes with the scope. */
+export const openDraft = Effect.fnUntraced(function* (guard: Guard, upload: Upload) {
+  const asked = upload.name === undefined ? upload.path : `${upload.path || "."}/${plainName(upload.name)}`
+  const { path, real } = yield* guard.admit(asked)
+  const existing = yield* onDisk(path, () => stat(real).catch(unlessAbsent))
+  if (existing?.isDirectory())
+    return yield* workspaceError("refused", `\`${path || "."}\` is a directory. End it with \`/\` to save inside it.`)
 
-    const folder = yield* guard.admit(dirname(path))
-    const draft = draftIn(folder.real)
-    const mode = upload.force && existing ? existing.mode & 0o777 : 0o666
-    const file = yield* Effect.acquireRelease(
-      onDisk(path, () => mkdir(folder.real, { recursive: true }).then(() => open(draft, "wx", mode))),
-      (file) => Effect.ignore(onDisk(path, () => file.close().then(() => rm(draft, { force: true })))),
-    )
-    yield* Stream.runForEach(capped(bytes, path, upload.mostBytes), (chunk) =>
-      onDisk(path, () => file.appendFile(chunk)),
-    )
-    const { size } = yield* onDisk(path, () => file.sync().then(() => file.stat()))
+  const folder = yield* guard.admit(dirname(path))
+  const draft = draftIn(folder.real)
+  const mode = upload.force && existing ? existing.mode & 0o777 : 0o666
+  const file = yield* Effect.acquireRelease(
+    onDisk(path, () => mkdir(folder.real, { recursive: true }).then(() => open(draft, "ax", mode))),
+    (file) => Effect.ignore(onDisk(path, () => file.close().then(() => rm(draft, { force: true })))),
+  )
+  let size = 0
 
+  /** A chunk that it has already is passed over. */
+  const write = Effect.fnUntraced(function* (offset: number, bytes: Uint8Array) {
+    if (offset + bytes.length <= size) return
+    if (offset !== size) return yield* workspaceError("failed", `Part of \`${path}\` was lost. Send it again.`)
+    if (size + bytes.length > upload.mostBytes) return yield* tooLarge(path, upload.mostBytes)
+    yield* onDisk(path, () => file.appendFile(bytes))
+    size += bytes.length
+  }, Effect.uninterruptible)
+
+  const commit = Effect.gen(function* () {
+    yield* onDisk(path, () => file.sync())
     for (let count = 0; ; count++) {
       const name = numbered(basename(path), count)
       // Judged again: the transfer took time, and a numbered name may be denied where the first was not.
@@ -71,4 +69,7 @@ export const save = <E, R>(upload: Upload, bytes: Stream.Stream<Uint8Array, E, R
       )
       if (saved) return Entry.make({ path: chosen.path, name, kind: "file", size })
     }
-  }).pipe(Effect.scoped)
+  })
+  return { write, commit }
+})
+export type Draft = Effect.Effect.Success<ReturnType<typeof openDraft>>

@@ -1,11 +1,8 @@
-import { Effect, Schema, Stream } from "effect"
-import type { WorkspaceError } from "../error.ts"
-import { type Admitted, Fenced, makeGuard } from "./guard.ts"
-import { type Entry, entryAt, readFile, tooLarge } from "./read.ts"
+import type { Download, Entry, WorkspaceError } from "@untether/machine"
+import { Effect, Stream } from "effect"
+import type { Admitted, Guard } from "./guard.ts"
+import { entryAt, readFile, tooLarge } from "./read.ts"
 import { zipDirectory } from "./zip.ts"
-
-export const Download = Schema.Struct({ ...Fenced.fields, mostBytes: Schema.Number })
-export type Download = typeof Download.Type
 
 /** An entry under the name that it is sent by. */
 export const sendable = Effect.fnUntraced(function* (admitted: Admitted, mostBytes: number) {
@@ -14,15 +11,13 @@ export const sendable = Effect.fnUntraced(function* (admitted: Admitted, mostByt
   return entry.kind === "file" ? entry : { ...entry, name: `${entry.name}.zip` }
 })
 
-export const describeDownload = Effect.fnUntraced(function* (request: Download) {
-  const guard = yield* makeGuard(request)
+export const describeDownload = Effect.fnUntraced(function* (guard: Guard, request: Download) {
   return yield* sendable(yield* guard.admit(request.path), request.mostBytes)
 })
 
-export const download = (request: Download): Stream.Stream<Uint8Array, WorkspaceError> =>
+export const download = (guard: Guard, request: Download): Stream.Stream<Uint8Array, WorkspaceError> =>
   Stream.unwrap(
     Effect.gen(function* () {
-      const guard = yield* makeGuard(request)
       const admitted = yield* guard.admit(request.path)
       return (yield* entryAt(admitted)).kind === "file"
         ? readFile(guard, request.path, request.mostBytes)

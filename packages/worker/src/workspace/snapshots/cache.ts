@@ -1,11 +1,12 @@
 import type { StatsFs } from "node:fs"
 import { lstat, readdir, readFile, rm, statfs } from "node:fs/promises"
 import { dirname, join } from "node:path"
+import type { Locks } from "@untether/core"
 import { fileSize } from "@untether/core/text"
+import { KEPT_DAYS, workspaceError } from "@untether/machine"
 import { Array as Arr, Clock, Context, Data, Duration, Effect } from "effect"
-import { onDisk, unlessAbsent, workspaceError } from "../error.ts"
-import type { Locks } from "../locks.ts"
-import { KEPT_DAYS, PINS, privateGit, REFS, type Store, UNSEEN } from "./store.ts"
+import { onDisk, unlessAbsent } from "../error.ts"
+import { PINS, privateGit, REFS, type Store, UNSEEN } from "./store.ts"
 
 /** In bytes. `docs/review.md` states them. */
 export class CacheLimits extends Context.Reference<CacheLimits>()("untether/CacheLimits", {
@@ -73,7 +74,7 @@ export const makeCache = Effect.fnUntraced(function* (home: string, locks: Locks
   const { cap, floor } = yield* CacheLimits
   const scope = yield* Effect.scope
   const upkeep = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  /** As last measured, plus all that was written since. The first `prune` measures it, so that no turn waits. */
+  /** As last measured, plus all that was written since. It is measured in the background, so that no turn waits. */
   let used = 0
   /** What the snapshots under way are about to write. */
   let reserved = 0
@@ -154,6 +155,9 @@ export const makeCache = Effect.fnUntraced(function* (home: string, locks: Locks
           return Effect.forkIn(Effect.interruptible(packing), scope)
         },
       ),
+
+    /** Does something only the first time. A worker may be started long after the day's `prune`. */
+    measureSoon: yield* Effect.once(Effect.forkIn(Effect.interruptible(Effect.ignoreLogged(upkeep(measure))), scope)),
 
     /** The caller must hold no store's lock. */
     makeRoom: (needed: number) => upkeep(needed > cap ? Effect.void : shrink(needed)),

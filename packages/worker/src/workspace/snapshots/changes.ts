@@ -18,9 +18,6 @@ export interface RawChange {
   readonly lines?: { readonly added: number; readonly removed: number } | undefined
 }
 
-export const namesOf = ({ path, renamedFrom }: Pick<RawChange, "path" | "renamedFrom">) =>
-  renamedFrom === undefined ? [path] : [path, renamedFrom]
-
 /** A rename as a deletion and an addition. */
 export const halvesOf = ({ path, renamedFrom, before, after }: RawChange): Array<RawChange> =>
   renamedFrom === undefined

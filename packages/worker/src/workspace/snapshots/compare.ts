@@ -1,16 +1,8 @@
-import { Schema } from "effect"
+import type { Uncompared } from "@untether/machine"
 import { foldersAbove } from "../names.ts"
 import type { RawChange } from "./changes.ts"
 import type { Entry, Manifests } from "./manifest.ts"
 import type { Sealed } from "./private.ts"
-
-/** A folder, or a file, that may hold changes which are not listed. */
-export const Uncompared = Schema.Struct({
-  path: Schema.String,
-  /** Something in it is known to have changed. */
-  changed: Schema.Boolean,
-})
-export type Uncompared = typeof Uncompared.Type
 
 const isOpaque = (entry: Entry | undefined) => entry?.kind === "closed" || entry?.kind === "generated"
 const isUnstored = (entry: Entry | undefined) => entry !== undefined && entry.kind !== "ignored"

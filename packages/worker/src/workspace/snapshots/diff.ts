@@ -1,52 +1,15 @@
 import { join } from "node:path"
-import { Effect, Schema } from "effect"
+import { Diff, type DiffedFile, namesOf, type TurnSnapshots, type Unseen } from "@untether/machine"
+import { Effect } from "effect"
 import { denyingRule } from "../files/guard.ts"
 import { gitIn } from "../git.ts"
-import { halvesOf, namesOf, type RawChange, summarise } from "./changes.ts"
-import { type Comparison, compare, Uncompared } from "./compare.ts"
+import { halvesOf, type RawChange, summarise } from "./changes.ts"
+import { type Comparison, compare } from "./compare.ts"
 import { readManifests } from "./manifest.ts"
 import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
 import type { Sealed } from "./private.ts"
-import type { Store, Turn } from "./store.ts"
+import type { Store } from "./store.ts"
 import { statsOf } from "./survey.ts"
-
-export const DiffedFile = Schema.Struct({
-  path: Schema.String,
-  change: Schema.Literal(
-    "added",
-    "modified",
-    "deleted",
-    "renamed",
-    /** A snapshot lacks its content: it is too large, past the cap on ignored files, or in a nested repository. */
-    "unrecorded",
-    /** A submodule or nested repository with uncommitted work of its own. */
-    "repository",
-    /** It is as committed on the disk, but not in the index. */
-    "staged",
-  ),
-  renamedFrom: Schema.optional(Schema.String),
-  /** Counts of lines; absent for a binary file, and for one whose content was not compared. */
-  lines: Schema.optional(Schema.Struct({ added: Schema.Number, removed: Schema.Number })),
-})
-export type DiffedFile = typeof DiffedFile.Type
-
-/** Where there may be changes that are not listed. */
-export const Unseen = Schema.Struct({
-  uncompared: Schema.Array(Uncompared),
-  holdsPrivateState: Schema.optional(Schema.Boolean),
-})
-export type Unseen = typeof Unseen.Type
-
-export const Diff = Schema.Struct({
-  files: Schema.Array(DiffedFile),
-  patch: Schema.String,
-  /** The patch stops early, at 5 MB. */
-  truncated: Schema.Boolean,
-  /** Changed files whose content the patch leaves out, being denied, ignored, private or filtered. */
-  withheld: Schema.Array(Schema.String),
-  ...Unseen.fields,
-})
-export type Diff = typeof Diff.Type
 
 export const byPath = (one: { readonly path: string }, other: { readonly path: string }) =>
   one.path < other.path ? -1 : 1
@@ -56,7 +19,12 @@ export const diffedFile = ({ path, renamedFrom, before, after, lines }: RawChang
     ? { path, change: before ? (after ? "modified" : "deleted") : "added", lines }
     : { path, change: "renamed", renamedFrom, lines }
 
-export const unseenIn = ({ directory }: Store, turn: Turn, { uncompared }: Comparison, sealed: Sealed): Unseen =>
+export const unseenIn = (
+  { directory }: Store,
+  turn: TurnSnapshots,
+  { uncompared }: Comparison,
+  sealed: Sealed,
+): Unseen =>
   // A turn that ran no tool has one snapshot for both ends.
   turn.before.id === turn.after.id
     ? { uncompared: [] }
@@ -65,7 +33,7 @@ export const unseenIn = ({ directory }: Store, turn: Turn, { uncompared }: Compa
         holdsPrivateState: sealed.paths.some((path) => statsOf(directory, path)) || undefined,
       }
 
-export const changesOf = Effect.fnUntraced(function* (store: Store, turn: Turn, sealed: Sealed) {
+export const changesOf = Effect.fnUntraced(function* (store: Store, turn: TurnSnapshots, sealed: Sealed) {
   const range = [turn.before.tree, turn.after.tree]
   const [manifests, summary] = yield* Effect.all(
     [readManifests(store, turn), Effect.either(summarise(store.git, range))],
@@ -97,7 +65,7 @@ export const changesOf = Effect.fnUntraced(function* (store: Store, turn: Turn, 
 
 export const diffOf = Effect.fnUntraced(function* (
   store: Store,
-  turn: Turn,
+  turn: TurnSnapshots,
   sealed: Sealed,
   denyGlobs: ReadonlyArray<string>,
 ) {

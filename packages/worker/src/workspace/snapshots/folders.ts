@@ -1,12 +1,14 @@
 // Git records no folders. Those of a snapshot are the ones that its files imply, and the ones that its manifest names.
+
 import { mkdir, rmdir } from "node:fs/promises"
 import { join } from "node:path"
+import type { Snapshot } from "@untether/machine"
 import { Effect } from "effect"
 import { fields } from "../git.ts"
 import { foldersAbove, native } from "../names.ts"
 import type { Manifest } from "./manifest.ts"
 import type { Sealed } from "./private.ts"
-import type { Snapshot, Store } from "./store.ts"
+import type { Store } from "./store.ts"
 import { statsOf } from "./survey.ts"
 
 export interface Side {

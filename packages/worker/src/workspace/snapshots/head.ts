@@ -1,11 +1,8 @@
 import { join } from "node:path"
 import { fingerprint } from "@untether/core"
-import { Effect, Schema } from "effect"
+import { Head } from "@untether/machine"
+import { Effect } from "effect"
 import { gitIn, line } from "../git.ts"
-
-/** A repository with no commit has neither, and a detached `HEAD` has no branch. */
-export const Head = Schema.Struct({ commit: Schema.optional(Schema.String), branch: Schema.optional(Schema.String) })
-export type Head = typeof Head.Type
 
 export interface HeadReading {
   readonly head: Head

@@ -1,4 +1,4 @@
-import { Array as Arr } from "effect"
+import { rarestFirst } from "@untether/machine"
 
 export const IGNORED_CAP = {
   files: 2000,
@@ -6,19 +6,6 @@ export const IGNORED_CAP = {
   /** Of files that the store does not have yet. The rest follow with later snapshots, so none is slow. */
   newBytes: 20 * 2 ** 20,
 } as const
-
-/** Its top folder and its extension: `data/a/b.json` gives `data/.json`. */
-const groupOf = (path: string) => {
-  const dot = path.lastIndexOf(".")
-  return path.slice(0, path.indexOf("/") + 1) + (dot > path.lastIndexOf("/") + 1 ? path.slice(dot) : "")
-}
-
-/** Light groups first: a lone `.env` is likelier to be the only copy of something than one of 20,000 `.o` files. */
-export const rarestFirst = <A>(items: ReadonlyArray<A>, pathOf: (item: A) => string, weigh = (_: A) => 1) =>
-  Object.values(Arr.groupBy(items, (item) => `:${groupOf(pathOf(item))}`))
-    .map((group) => ({ group, weight: group.reduce((sum, item) => sum + weigh(item), 0) }))
-    .sort((one, other) => one.weight - other.weight)
-    .flatMap(({ group }) => group)
 
 export interface Candidate {
   readonly path: string

@@ -1,14 +1,16 @@
 // A manifest says what a snapshot's tree cannot: which of its files are ignored, and what was there but was not stored.
 // It is split by path over several git objects, so a change to one entry stores one small object and no change none.
+
 import { createHash, randomUUID } from "node:crypto"
 import { existsSync, type Stats } from "node:fs"
 import { mkdir, readFile, rename, stat, utimes, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { crc32, deflateSync } from "node:zlib"
+import type { Snapshot, TurnSnapshots } from "@untether/machine"
 import { Array as Arr, Effect, Schema } from "effect"
 import { onDisk } from "../error.ts"
 import { foldersAbove } from "../names.ts"
-import { expired, REFS, readObjects, type Snapshot, type Store, type Turn, UNSEEN } from "./store.ts"
+import { expired, REFS, readObjects, type Store, UNSEEN } from "./store.ts"
 
 const Kind = Schema.Literal(
   /** An ignored file that is in the tree. */
@@ -120,7 +122,7 @@ const objectsOf = ({ manifest }: Snapshot) =>
   manifest ? [manifest, ...PARTS.map((name) => `${manifest}:${name}`)] : []
 
 /** Both of a turn's manifests, through one git process. */
-export const readManifests = Effect.fnUntraced(function* (store: Store, { before, after }: Turn) {
+export const readManifests = Effect.fnUntraced(function* (store: Store, { before, after }: TurnSnapshots) {
   const recent = new Map(store.recent)
   const names = [before, after].filter(({ manifest = "" }) => !recent.has(manifest)).flatMap(objectsOf)
   const objects = new Map(Arr.zip(names, names.length > 0 ? yield* readObjects(store, names) : []))

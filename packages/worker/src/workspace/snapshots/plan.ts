@@ -1,29 +1,14 @@
 import { parse } from "node:path"
-import { Array as Arr, Effect, Schema } from "effect"
+import type { SkipReason, TurnSnapshots } from "@untether/machine"
+import { Array as Arr, Effect } from "effect"
 import { halvesOf, parseChanges } from "./changes.ts"
 import { compare } from "./compare.ts"
 import { folderSteps } from "./folders.ts"
 import { type Entry, readManifests } from "./manifest.ts"
 import type { Sealed } from "./private.ts"
 import { type Finding, inspect, type Step } from "./put-back.ts"
-import type { Store, Turn } from "./store.ts"
+import type { Store } from "./store.ts"
 import { statsOf } from "./survey.ts"
-
-export const SkipReason = Schema.Literal(
-  /** Somebody has changed it since. */
-  "changed-since",
-  /** Other files are where it, or a folder above it, would go. */
-  "blocked",
-  /** A snapshot lacks its content: it is too large, past the cap on ignored files, or in a nested repository. */
-  "unrecorded",
-  /** The turn moved it here from a place that it cannot go back to, so it may be the only copy. */
-  "only-copy",
-  /** It is part of an SQLite database that is open, or was not closed. Replacing it could corrupt that. */
-  "in-use",
-  /** The disk refused. */
-  "failed",
-)
-export type SkipReason = typeof SkipReason.Type
 
 export type Way = "undo" | "redo"
 
@@ -62,7 +47,7 @@ const resemblesOneOf = (lost: ReadonlyArray<Entry>) => {
 }
 
 /** Each path's way back, or forward again, apart from what is on the disk in its place. */
-const stepsOf = Effect.fnUntraced(function* (store: Store, turn: Turn, sealed: Sealed, way: Way) {
+const stepsOf = Effect.fnUntraced(function* (store: Store, turn: TurnSnapshots, sealed: Sealed, way: Way) {
   const manifests = yield* readManifests(store, turn)
   const comparison = compare(manifests, sealed)
   const changes = parseChanges(yield* store.git(["diff-tree", "-r", "-z", "-M", turn.before.tree, turn.after.tree]))
@@ -107,7 +92,7 @@ const stepsOf = Effect.fnUntraced(function* (store: Store, turn: Turn, sealed: S
 /** What would become of each path that the turn changed. One that is not `chosen` is never ready. */
 export const decide = Effect.fnUntraced(function* (
   store: Store,
-  turn: Turn,
+  turn: TurnSnapshots,
   sealed: Sealed,
   way: Way,
   chosen: (path: string) => boolean,

@@ -1,16 +1,15 @@
 import { existsSync, realpathSync } from "node:fs"
 import { basename, dirname, extname, join, relative } from "node:path"
 import { isInside } from "@untether/core"
-import { Effect, Schema } from "effect"
-import { workspaceError } from "../error.ts"
+import { workspaceError } from "@untether/machine"
+import { Effect } from "effect"
 
 /** State that no snapshot may hold, no diff may show and no undo may touch, by absolute path. */
-export const PrivateState = Schema.Struct({
+export interface PrivateState {
   /** A project may share its folder with the config, so a folder here that is the project itself does not count. */
-  bridge: Schema.Array(Schema.String),
-  engines: Schema.Array(Schema.String),
-})
-export type PrivateState = typeof PrivateState.Type
+  readonly bridge: ReadonlyArray<string>
+  readonly engines: ReadonlyArray<string>
+}
 
 export interface Sealed {
   /** Relative to the directory. They need not exist. */

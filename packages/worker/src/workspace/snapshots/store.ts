@@ -1,33 +1,13 @@
 import { createHash, randomUUID } from "node:crypto"
 import { mkdir, realpath, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { Clock, Effect, Schema } from "effect"
-import { onDisk, workspaceError } from "../error.ts"
+import { KEPT_DAYS, Snapshot, type TurnSnapshots, workspaceError } from "@untether/machine"
+import { Clock, Effect } from "effect"
+import { onDisk } from "../error.ts"
 import { type Git, gitIn } from "../git.ts"
-import { Head } from "./head.ts"
 import type { Written } from "./manifest.ts"
 
-export const KEPT_DAYS = 7
 const GONE = `That turn's snapshots are gone. They are kept for ${KEPT_DAYS} days, or until the cache is full.`
-
-const Hash = Schema.String.pipe(Schema.pattern(/^[\da-f]{40}$/))
-
-export const Snapshot = Schema.Struct({
-  directory: Schema.String,
-  id: Schema.String.pipe(Schema.pattern(/^\d+-[\da-f-]+$/)),
-  /** The files whose content it holds. */
-  tree: Hash,
-  /** What else was there. Snapshots from 0.1.0 have no manifest and no head. */
-  manifest: Schema.optional(Hash),
-  head: Schema.optional(Head),
-})
-export type Snapshot = typeof Snapshot.Type
-
-export const Turn = Schema.Struct({ before: Snapshot, after: Snapshot })
-export type Turn = typeof Turn.Type
-
-/** Whether a turn's snapshots saw the same files, which is known without reading them. */
-export const sawNoChange = ({ before, after }: Turn) => before.tree === after.tree && before.manifest === after.manifest
 
 /**
  * One directory's snapshots: a git repository of our own, outside the project. The user's `git gc` and `git push`
@@ -86,7 +66,7 @@ export const keep = Effect.fnUntraced(function* (store: Store, parts: Pick<Snaps
 })
 
 /** Once a turn is undone, its snapshots may hold the only copy of its work, so they are kept for a full term from now. */
-export const pin = Effect.fnUntraced(function* ({ folder }: Store, { before, after }: Turn) {
+export const pin = Effect.fnUntraced(function* ({ folder }: Store, { before, after }: TurnSnapshots) {
   const now = Math.floor(yield* Clock.currentTimeMillis)
   yield* onDisk(folder, async () => {
     await mkdir(join(folder, PINS), { recursive: true })

@@ -2,24 +2,18 @@ import { existsSync } from "node:fs"
 import { cp } from "node:fs/promises"
 import { join } from "node:path"
 import { realLocation } from "@untether/core"
-import { Array as Arr, Effect, Schema } from "effect"
-import { onDisk, unlessAbsent, type WorkspaceError } from "../error.ts"
+import { Diff, type DiffedFile, namesOf, type WorkspaceError } from "@untether/machine"
+import { Array as Arr, Effect } from "effect"
+import { onDisk, unlessAbsent } from "../error.ts"
 import { denyingRule } from "../files/guard.ts"
 import { fields, type Git, gitIn, gitPath, line, terminated, withOptions } from "../git.ts"
-import { GITLINK, namesOf, type RawChange, summarise } from "./changes.ts"
-import { byPath, Diff, type DiffedFile, diffedFile } from "./diff.ts"
+import { GITLINK, type RawChange, summarise } from "./changes.ts"
+import { byPath, diffedFile } from "./diff.ts"
 import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
 import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
-import { PrivateState, sealedIn } from "./private.ts"
+import { type PrivateState, sealedIn } from "./private.ts"
 import { statsOf } from "./survey.ts"
-
-export const Uncommitted = Schema.Struct({
-  root: Schema.String,
-  denyGlobs: Schema.Array(Schema.String),
-  privateState: PrivateState,
-})
-export type Uncommitted = typeof Uncommitted.Type
 
 /** The filters that the repository itself defines, which an agent may have written. The user's global ones may run. */
 const localFilters = Effect.fnUntraced(function* (git: Git) {
@@ -105,7 +99,11 @@ const isDirty = (folder: string): Effect.Effect<boolean, WorkspaceError> =>
     : Effect.succeed(false)
 
 /** Staged, unstaged and untracked work against `HEAD`. */
-export const uncommitted = Effect.fnUntraced(function* ({ root, denyGlobs, privateState }: Uncommitted) {
+export const uncommitted = Effect.fnUntraced(function* (
+  root: string,
+  denyGlobs: ReadonlyArray<string>,
+  privateState: PrivateState,
+) {
   const { git, prefix, changes, others, filters, unknown } = yield* statusOf(root)
   const sealed = yield* sealedIn(yield* realLocation(root), privateState)
   const denied = denyingRule(denyGlobs)

@@ -1,29 +1,17 @@
-import { Array as Arr, Effect, Schema } from "effect"
-import { workspaceError } from "../error.ts"
+import { type Head, Restoration, type TurnSnapshots, workspaceError } from "@untether/machine"
+import { Array as Arr, Effect } from "effect"
 import { gitIn, line } from "../git.ts"
 import type { Comparison } from "./compare.ts"
-import { byPath, Unseen, unseenIn } from "./diff.ts"
-import { Head, headOf } from "./head.ts"
+import { byPath, unseenIn } from "./diff.ts"
+import { headOf } from "./head.ts"
 import { privateModes } from "./modes.ts"
-import { decide, each, type Outcome, ready, SkipReason, type Way } from "./plan.ts"
+import { decide, each, type Outcome, ready, type Way } from "./plan.ts"
 import type { Sealed } from "./private.ts"
 import { remove, type Step, write } from "./put-back.ts"
-import { pin, readObjects, type Store, type Turn } from "./store.ts"
+import { pin, readObjects, type Store } from "./store.ts"
 import { stagedIn } from "./uncommitted.ts"
 
 const FILES_IN_MEMORY = 20
-
-/** What would be done, or what was, and all that is left as it is. A file that is already as wanted is in no list. */
-export const Restoration = Schema.Struct({
-  files: Schema.Array(Schema.Struct({ path: Schema.String, action: Schema.Literal("revert", "remove", "recreate") })),
-  skipped: Schema.Array(Schema.Struct({ path: Schema.String, reason: SkipReason })),
-  ...Unseen.fields,
-  /** Set when `HEAD` is not where it was before the turn. */
-  head: Schema.optional(Schema.Struct({ was: Head, is: Head })),
-  /** Those of `files` that have a staged change. */
-  staged: Schema.Array(Schema.String),
-})
-export type Restoration = typeof Restoration.Type
 
 const touched = (outcomes: ReadonlyArray<Outcome>): Pick<Restoration, "files" | "skipped"> => {
   const sorted = outcomes.toSorted(([one], [other]) => byPath(one, other))
@@ -40,7 +28,7 @@ const touched = (outcomes: ReadonlyArray<Outcome>): Pick<Restoration, "files" | 
 
 const reportUndo = Effect.fnUntraced(function* (
   store: Store,
-  turn: Turn,
+  turn: TurnSnapshots,
   sealed: Sealed,
   { outcomes, comparison }: { readonly outcomes: ReadonlyArray<Outcome>; readonly comparison: Comparison },
 ) {
@@ -58,7 +46,7 @@ const reportUndo = Effect.fnUntraced(function* (
   })
 })
 
-export const planUndo = Effect.fnUntraced(function* (store: Store, turn: Turn, sealed: Sealed) {
+export const planUndo = Effect.fnUntraced(function* (store: Store, turn: TurnSnapshots, sealed: Sealed) {
   return yield* reportUndo(store, turn, sealed, yield* decide(store, turn, sealed, "undo", () => true))
 })
 
@@ -94,7 +82,7 @@ const writeAll = Effect.fnUntraced(function* (store: Store, steps: ReadonlyArray
 /** Replaces a file only while it is exactly as one snapshot has it, so whatever is overwritten can be brought back. */
 export const restore = Effect.fnUntraced(function* (
   store: Store,
-  turn: Turn,
+  turn: TurnSnapshots,
   sealed: Sealed,
   way: Way,
   paths: ReadonlyArray<string>,

@@ -1,9 +1,10 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { type PrivateState, Setup } from "@untether/bridge/api"
-import { Configuration, privatePaths } from "@untether/config"
 import { agentFolders } from "@untether/core"
-import { Effect } from "effect"
+import type { MachineConfig } from "@untether/machine"
+import type { PrivateState } from "./snapshots/private.ts"
+
+export type Environment = Readonly<Record<string, string | undefined>>
 
 /** Where engines write logs, locks and updates. These hold no settings, so `agentFolders` does not name them. */
 const ENGINE_SCRATCH = [
@@ -14,13 +15,16 @@ const ENGINE_SCRATCH = [
   ".local/state/claude",
 ]
 
-export const findPrivateState = Effect.gen(function* () {
-  const { env } = yield* Setup
-  const configuration = yield* Configuration
+/** What no snapshot may hold. */
+export const privateStateOf = ({ privatePaths }: MachineConfig, env: Environment): PrivateState => {
   const home = env.HOME ?? homedir()
   const temporary = [env.TMPDIR, env.CLAUDE_CODE_TMPDIR].flatMap((folder) => folder || [])
   return {
-    bridge: [...privatePaths(configuration.path, env, configuration.folder), ...temporary],
+    bridge: [...privatePaths, ...temporary],
     engines: [...agentFolders(env, home), ...ENGINE_SCRATCH.map((path) => join(home, path))],
-  } satisfies PrivateState
-})
+  }
+}
+
+/** What no file transfer may touch. */
+export const closedToTransfers = ({ privatePaths, stateFolder }: MachineConfig): ReadonlyArray<string> =>
+  stateFolder ? [...privatePaths, stateFolder] : privatePaths

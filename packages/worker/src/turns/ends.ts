@@ -1,0 +1,64 @@
+import { type Snapshot, type TurnEnd, UnknownTurn, type WorkspaceError } from "@untether/machine"
+import { Effect, Fiber } from "effect"
+import type { Turn } from "./turn.ts"
+
+export type SnapshotAtEnd = (directory: string) => Effect.Effect<Snapshot, WorkspaceError>
+
+/** An answer does not wait for a slow snapshot, so a bridge can stop between `Forget` and storing the end. */
+const KEPT_AFTER_FORGET = 32
+
+/**
+ * Takes a snapshot as each turn ends, whether or not a bridge is listening, so that it holds none of the edits that a
+ * person makes before one is.
+ */
+export const makeEnds = (snapshot: SnapshotAtEnd, background: <A>(work: Effect.Effect<A>) => Fiber.RuntimeFiber<A>) => {
+  /** For each turn whose end is not recorded yet, the directories of the turns that used a tool and have ended since. */
+  const open = new Map<Turn, Set<string>>()
+  const ends = new Map<string, Fiber.RuntimeFiber<TurnEnd>>()
+  const forgotten = new Set<string>()
+
+  const record = Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<TurnEnd> {
+    if (!turn.worked || turn.unprompted) return { sharedWith: [] }
+    const taken = yield* Effect.either(snapshot(turn.cwd))
+    const working = [...open.keys()].filter((other) => other !== turn && other.worked)
+    return { snapshot: taken, sharedWith: [...(open.get(turn) ?? []), ...working.map(({ cwd }) => cwd)] }
+  })
+
+  const recordedOf = (turnId: string) => {
+    const exit = ends.get(turnId)?.unsafePoll()
+    return exit?._tag === "Success" ? exit.value : undefined
+  }
+
+  return {
+    /** From a turn's opening. */
+    watch: (turn: Turn) => {
+      open.set(turn, new Set())
+      forgotten.delete(turn.id)
+      const end = turn.status
+        .until(({ ended }) => ended)
+        .pipe(
+          Effect.tap(() => {
+            if (turn.worked) for (const [other, ended] of open) if (other !== turn) ended.add(turn.cwd)
+          }),
+          Effect.flatMap(() => record(turn)),
+          Effect.ensuring(Effect.sync(() => open.delete(turn))),
+        )
+      ends.set(turn.id, background(end))
+    },
+    of: (turnId: string) =>
+      Effect.suspend(() => {
+        const end = ends.get(turnId)
+        return end ? Fiber.join(end) : Effect.fail(new UnknownTurn({ turnId }))
+      }),
+    recordedOf,
+    unrecorded: () => open.size,
+    restore: (turnId: string, end: TurnEnd) => void ends.set(turnId, background(Effect.succeed(end))),
+    forget: (turnId: string) => {
+      if (ends.has(turnId)) forgotten.add(turnId)
+      for (const older of [...forgotten].slice(0, -KEPT_AFTER_FORGET)) {
+        forgotten.delete(older)
+        ends.delete(older)
+      }
+    },
+  }
+}
