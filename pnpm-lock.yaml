@@ -183,6 +183,9 @@ importers:
       '@untether/local':
         specifier: '*'
         version: link:../local
+      '@untether/machine':
+        specifier: '*'
+        version: link:../machine
       '@untether/telegram':
         specifier: '*'
         version: link:../telegram

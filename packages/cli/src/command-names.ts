@@ -6,6 +6,8 @@ export const COMMAND_NAMES = [
   "doctor",
   "chat-id",
   "service",
+  "restart",
+  "worker",
   "plugins",
   "completions",
 ] as const

@@ -17,6 +17,8 @@ const COMMANDS: Record<(typeof COMMAND_NAMES)[number], Loader> = {
   doctor: () => import("./commands/doctor.ts"),
   "chat-id": () => import("./commands/chat-id.ts"),
   service: () => import("./commands/service.ts"),
+  restart: () => import("./commands/restart.ts"),
+  worker: () => import("./commands/worker.ts"),
   plugins: () => import("./commands/plugins.ts"),
   completions: async () => ({ command: completions(wholeTree) }),
 }

@@ -80,3 +80,5 @@ export const projectNamed = ({ table }: Survey, alias: string): string | undefin
 
 /** A bot may be set up by the environment alone, as in a container. */
 export const isSetUp = (found: Survey) => hasFile(found) || found.setting("transports.telegram.bot_token") !== undefined
+
+export const writtenTransport = (found: Survey) => (found.setting("transport") ?? "telegram").toLowerCase()

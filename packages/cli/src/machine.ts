@@ -27,6 +27,17 @@ export interface Machine {
     args: ReadonlyArray<string>,
     signal: AbortSignal,
   ) => Promise<{ readonly stdout: string; readonly stderr: string; readonly failure: string | undefined }>
+  /** Starts this program again, to outlive this process, with its output in `log`. Gives how it ended, if it does. */
+  readonly startSelf: (
+    args: ReadonlyArray<string>,
+    how: {
+      readonly env: Machine["env"]
+      readonly cwd: string
+      readonly log: string
+      /** The command that it is started through, which may be empty. */
+      readonly through: ReadonlyArray<string>
+    },
+  ) => Promise<string>
   readonly onSignal: (listener: () => void) => void
   readonly onStrayError: (listener: (error: unknown) => void) => void
 }

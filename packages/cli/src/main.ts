@@ -4,6 +4,7 @@ import manifest from "../../../package.json" with { type: "json" }
 import { isKept, keep, RESTART_CODE } from "./keeper.ts"
 import { type Machine, type Outcome, SIGNALS } from "./machine.ts"
 import { runSelf } from "./run-self.ts"
+import { startSelf } from "./start-self.ts"
 
 const { version } = manifest
 const { env, stdin, stdout, stderr } = process
@@ -15,6 +16,7 @@ let cwd: string | undefined
 const machine = (cwd: string): Machine => ({
   ...{ ...self, version, cwd, stdout, stderr, platform: process.platform, pid: process.pid, ppid: process.ppid },
   runSelf: runSelf({ ...self, cwd }),
+  startSelf: startSelf(self),
   terminal: Boolean(stdin.isTTY && stdout.isTTY),
   readInput: async () => (stdin.isTTY ? "" : Buffer.concat(await stdin.toArray()).toString()),
   onSignal: (listener) => {

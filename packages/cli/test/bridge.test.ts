@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { TOKEN } from "@untether/testkit/telegram/index"
@@ -26,9 +26,9 @@ it.scopedLive("a signal, even an echoed one, lets the run finish; systemd is tol
   }),
 )
 
-it.scopedLive("a second signal ends it at once", () =>
+it.scopedLive("a second signal ends it and its worker at once", () =>
   Effect.gen(function* () {
-    const { setUp, start, chat, says } = yield* makeBotWorld
+    const { setUp, start, chat, says, home } = yield* makeBotWorld
     setUp()
     const bridge = yield* start([])
     yield* says(/is ready/)
@@ -36,18 +36,25 @@ it.scopedLive("a second signal ends it at once", () =>
     yield* says(/wants to run/)
     yield* Effect.forkScoped(Effect.repeat(bridge.signal, Schedule.spaced("300 millis")))
     expect((yield* bridge.ended).code).toBe(130)
+    expect(readdirSync(join(home, ".untether/untether-worker"))).toEqual(["secret"])
   }),
 )
 
 it.scopedLive.each([
   [{ INVOCATION_ID: "inherited" }, { restartWith: ["scripted", "--no-final-notify"] }],
   [{ SYSTEMD_EXEC_PID: "40" }, 0],
+  // Its worker is in the service's cgroup, which systemd would kill if the process exited.
+  [{ SYSTEMD_EXEC_PID: "40", NO_USER_BUS: "1" }, { restartWith: ["scripted", "--no-final-notify"] }],
 ] as const)("/restart with %j", ([env, outcome]) =>
   Effect.gen(function* () {
-    const { setUp, start, chat, says } = yield* makeBotWorld
+    const { setUp, start, chat, says, program, workers } = yield* makeBotWorld
     setUp()
+    program("systemd-run", 'case "$* $NO_USER_BUS" in *OOMPolicy*|*1) exit 1;; esac')
     const bridge = yield* start(["--no-final-notify", "scripted"], { env })
     yield* says(/is ready/)
+    yield* chat.send("[[say: hello]]")
+    yield* says(/hello/)
+    expect(workers[0]?.through.slice(0, 3)).toEqual(outcome === 0 ? ["systemd-run", "--user", "--scope"] : [])
     yield* chat.send("/restart")
     expect((yield* bridge.ended).code).toEqual(outcome)
   }),

@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { TOKEN } from "@untether/testkit/telegram/index"
 import { Effect } from "effect"
-import { makeBotWorld, SAMPLE } from "./world.ts"
+import { eventually, makeBotWorld, SAMPLE } from "./world.ts"
 
 type World = Effect.Effect.Success<typeof makeBotWorld>
 
@@ -58,11 +58,19 @@ it.scopedLive.each([
   }),
 )
 
-it.scopedLive("a restart is called off if the config is broken while runs finish, and can be asked for again", () =>
+it.scopedLive("a restart onto another protocol lets runs finish, and is called off if they break the config", () =>
   Effect.gen(function* () {
-    const { setUp, start, chat, says, configPath } = yield* makeBotWorld
+    const { setUp, start, run, chat, says, configPath, workers } = yield* makeBotWorld
     setUp()
-    const bridge = yield* start([])
+    const runSelf = async (args: ReadonlyArray<string>) => {
+      const { code, stdout, stderr } = await Effect.runPromise(Effect.scoped(run(args)))
+      return {
+        stdout: stdout.replace(/protocol \d+/, "protocol 99"),
+        stderr,
+        failure: code === 0 ? undefined : "failed",
+      }
+    }
+    const bridge = yield* start([], { runSelf })
     yield* says(/is ready/)
     yield* chat.send("[[bash: make]]")
     const request = yield* says(/wants to run/)
@@ -76,6 +84,7 @@ it.scopedLive("a restart is called off if the config is broken while runs finish
     setUp()
     yield* chat.send("/restart")
     expect((yield* bridge.ended).code).toEqual({ restartWith: [] })
+    yield* eventually(() => workers[0]?.ended)
   }),
 )
 
@@ -85,9 +94,45 @@ it.scopedLive("--check stores nothing and takes no messages", () =>
     setUp()
     expect(yield* run(["--check"])).toMatchObject({
       code: 0,
-      stdout: "untether 1.2.3 would start on telegram, with scripted.\n",
+      stdout: "untether 1.2.3 would start on telegram, with scripted.\nIts worker speaks protocol 1.\n",
     })
     expect(telegram.calls.map(({ method }) => method)).toEqual(["getMe"])
     expect(existsSync(join(home, ".untether/untether.db"))).toBe(false)
+  }),
+)
+
+it.scopedLive("`untether restart` is at once, and a request's button works under the next bridge", () =>
+  Effect.gen(function* () {
+    const { setUp, start, run, chat, says, workers } = yield* makeBotWorld
+    setUp()
+    const first = yield* start([])
+    yield* says(/is ready/)
+    yield* chat.send("[[bash: make]] [[results]]")
+    const request = yield* says(/wants to run/)
+    expect(yield* run(["restart"])).toMatchObject({ code: 0, stdout: "The bridge is restarting.\n" })
+    expect((yield* first.ended).code).toEqual({ restartWith: [] })
+
+    const second = yield* start([])
+    yield* chat.tap(request, /Approve/)
+    yield* says(/^done[\s\S]*results: approved/)
+    yield* second.sees(/is ready/)
+    expect((yield* Effect.zipRight(second.signal, second.ended)).code).toBe(0)
+    yield* eventually(() => workers.every(({ ended }) => ended))
+  }),
+)
+
+it.scopedLive("`untether restart` says why there is none", () =>
+  Effect.gen(function* () {
+    const { setUp, start, run, says, configPath, home } = yield* makeBotWorld
+    setUp()
+    expect(yield* run(["restart"])).toMatchObject({ code: 1, stderr: expect.stringContaining("No bridge is ready") })
+    expect(existsSync(join(home, ".untether/untether-worker"))).toBe(false)
+    yield* (yield* start([])).sees(/is ready/)
+    yield* says(/is ready/)
+    appendFileSync(configPath, "[projects.new\n")
+    expect(yield* run(["restart"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/not restarted.*not valid TOML/),
+    })
   }),
 )

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util"
 import { Terminal, type UserInput } from "@effect/platform/Terminal"
 import { makeFakeTelegram, OWNER, serveFakeTelegram, TOKEN } from "@untether/testkit/telegram/index"
 import { scratchFolder } from "@untether/testkit/test-bridge"
-import { Effect, Fiber, Mailbox, Option, Schedule } from "effect"
+import { Effect, Fiber, FiberSet, Mailbox, Option, Schedule } from "effect"
 import { cli } from "../src/cli.ts"
 import type { Machine } from "../src/machine.ts"
 
@@ -44,6 +44,10 @@ export const makeWorld = Effect.gen(function* () {
   }
   const script = write(join(home, "lib/node_modules/untether/dist/bin/untether.js"), "")
 
+  const forkWorker = yield* FiberSet.makeRuntime()
+  /** The workers that bridges have started. They run in this process too, behind their sockets. */
+  const workers: Array<Parameters<Machine["startSelf"]>[1] & { args: ReadonlyArray<string>; ended: boolean }> = []
+
   const start = Effect.fnUntraced(function* (args: ReadonlyArray<string>, given: Partial<Machine> = {}) {
     const seen = { stdout: "", stderr: "", screen: "" }
     const handlers = { signal: () => {}, strayError: (_error: unknown) => {} }
@@ -61,6 +65,14 @@ export const makeWorld = Effect.gen(function* () {
       onSignal: (signal) => Object.assign(handlers, { signal }),
       onStrayError: (strayError) => Object.assign(handlers, { strayError }),
       runSelf: (again, signal) => Effect.runPromise(runInProcess(again, machine, terminal), { signal }),
+      startSelf: async (again, how) => {
+        const worker = { ...how, args: again, ended: false }
+        workers.push(worker)
+        const running = forkWorker(Effect.interruptible(runInProcess(again, { ...machine, env: how.env }, terminal)))
+        await Effect.runPromise(Fiber.await(running))
+        worker.ended = true
+        return "exit code 0"
+      },
       ...given,
       env: { HOME: home, PATH: join(home, "bin"), ...given.env },
     }
@@ -90,7 +102,7 @@ export const makeWorld = Effect.gen(function* () {
   })
 
   return {
-    ...{ home, configPath, script, write, start },
+    ...{ home, configPath, script, write, start, workers },
     run: (...given: Parameters<typeof start>) => Effect.flatMap(start(...given), ({ ended }) => ended),
     configure: (...lines: ReadonlyArray<string>) => write(configPath, `${lines.join("\n")}\n`),
     config: () => readFileSync(configPath, "utf8"),

@@ -17,7 +17,7 @@ export const privatePaths = (configPath: string, env: Environment, ownStateFolde
   const paths = [
     configPath,
     ...[".db", ".db-wal", ".db-shm", ".lock"].map((ext) => besideConfig(configPath, ext)),
-    ...["-outgoing", "-webhooks"].map((suffix) => statePath({ path: configPath, folder }, suffix)),
+    ...["-outgoing", "-webhooks", "-worker"].map((suffix) => statePath({ path: configPath, folder }, suffix)),
     ...[folder, stateFolder(folder, "local"), ownStateFolder ?? folder].filter((each) => !isInside(each, inHome("~"))),
     // A config that was left behind holds a token too, often the same one.
     ...["~/.untether", "~/.untether/untether.toml", "~/.takopi", "~/.takopi/takopi.toml"].map(inHome),

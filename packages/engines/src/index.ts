@@ -12,3 +12,6 @@ export { amp, claude, codex, gemini, opencode, pi }
 
 /** The built-in engines, in order of preference. */
 export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, pi, gemini, amp]
+
+/** Loads now the packages that the engines would load on first use. */
+export const preloadEngines = (): Promise<unknown> => Promise.all([import("toml"), import("diff")])

@@ -3,7 +3,7 @@ import { Configuration, stateFolder } from "@untether/config"
 import { demo, makeDemoRepository } from "@untether/engines"
 import { Context, Effect, Layer } from "effect"
 import { quit, USAGE } from "../exit.ts"
-import { hasFile, type Installation, knows, usableEngine } from "../installation.ts"
+import { hasFile, type Installation, knows, usableEngine, writtenTransport } from "../installation.ts"
 import { Shell } from "../shell.ts"
 
 export interface Overrides {
@@ -14,7 +14,7 @@ export interface Overrides {
 /** The config as the flags and this machine shape it, and the engines to go with it. */
 export const configure = Effect.fnUntraced(function* (found: Installation, overrides: Overrides) {
   const { env } = yield* Shell
-  const written = (found.setting("transport") ?? "telegram").toLowerCase()
+  const written = writtenTransport(found)
   const transport = overrides.transport?.toLowerCase() ?? written
   const folder = stateFolder(found.folder, transport)
 

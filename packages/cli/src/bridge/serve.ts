@@ -1,15 +1,33 @@
 import { basename, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import { startBot } from "@untether/bot"
-import { holdLock, Lifecycle, Setup, withSettings } from "@untether/bridge"
-import { Context, Deferred, Effect, Either, Layer, Redacted } from "effect"
+import { holdLock, Lifecycle, problem, Setup, withSettings } from "@untether/bridge"
+import { Machine } from "@untether/machine"
+import { Context, Deferred, Effect, Either, Exit, Layer, Option, Redacted } from "effect"
 import type { Installation } from "../installation.ts"
 import { Shell } from "../shell.ts"
+import { hearRestarts, workerFolderOf } from "../worker/control.ts"
+import { connectToWorker } from "../worker/launch.ts"
+import { findScopeCommand } from "../worker/systemd-scope.ts"
 import { assemble, type BridgeFlags } from "./assemble.ts"
-import { notifySystemd } from "./supervisor.ts"
+import { isSupervised, notifySystemd } from "./supervisor.ts"
 import { tryRestart } from "./trial.ts"
 
-/** Runs the bridge until it has drained, and says whether it is to come back, which would be with `args`. */
+/** What a worker is started through, and whether a supervisor can be left to restart the bridge without ending it. */
+const supervision = Effect.gen(function* () {
+  const shell = yield* Shell
+  const supervised = isSupervised(shell)
+  // launchd ends only the job's process group, which a worker leaves.
+  if (!supervised || shell.platform === "darwin") return { through: [], exitsToRestart: supervised }
+  const scope = yield* findScopeCommand
+  if (Option.isNone(scope))
+    yield* Effect.logWarning(
+      "`systemd-run --user --scope` does not work here, so a crash of the bridge will end its runs.",
+    )
+  return { through: Option.getOrElse(scope, () => []), exitsToRestart: Option.isSome(scope) }
+})
+
+/** Runs the bridge until it has ended. It says whether this process must start it again, which would be with `args`. */
 export const serve = Effect.fnUntraced(function* (
   found: Installation,
   flags: BridgeFlags,
@@ -24,18 +42,43 @@ export const serve = Effect.fnUntraced(function* (
   const plugins = found.plugins.map(({ plugin }) => plugin)
   const commands = plugins.flatMap(({ commands = [] }) => commands.map(withSettings))
   const features = plugins.flatMap(({ features = [] }) => features)
-  const trial = Effect.provide(
-    tryRestart(found, args),
-    Context.pick(Shell, FileSystem)(yield* Effect.context<Shell | FileSystem>()),
+  const folder = workerFolderOf(configuration)
+  const { through, exitsToRestart } = yield* supervision
+  const client = yield* connectToWorker(found, { folder, token, through })
+  // A second signal. After a failure the worker stays, with its runs, for the bridge's next start.
+  yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? client.shutDown : Effect.void))
+
+  /** The code that a restart would run can follow this worker's turns. If not, they are let finish first. */
+  let handsOver = true
+  const machine = Machine.of({
+    ...client.machine,
+    get outlivesBridge() {
+      return handsOver
+    },
+  })
+  const trial = tryRestart(found, args).pipe(
+    Effect.andThen(({ sameProtocol }) => {
+      handsOver = sameProtocol
+    }),
+    Effect.provide(Context.pick(Shell, FileSystem)(yield* Effect.context<Shell | FileSystem>())),
   )
   const outside = Context.merge(yield* Layer.build(transport.layer), services).pipe(
     Context.add(Setup, { ...Context.get(services, Setup), tryRestart: trial }),
+    Context.add(Machine, machine),
   )
   const signalled = yield* Deferred.make<void>()
 
   const runBridge = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) {
     const options = { commands, features, warnings: [...warnings, ...notes] }
     const bridge = yield* Effect.provide(startBot(options), outside)
+    const lifecycle = Context.get(bridge.services, Lifecycle)
+    const refusal = (why: string) => problem(`The bridge was not restarted, as it would not have come back. ${why}`)
+    const restart = Effect.gen(function* () {
+      if (yield* lifecycle.isEnding) return yield* problem("The bridge is already restarting or stopping.")
+      yield* Effect.mapError(trial, ({ message }) => refusal(message))
+      yield* lifecycle.end("restart")
+    })
+    yield* hearRestarts(folder, restart)
     yield* outliveStrayErrors
     const farewell = Effect.logInfo("Stopping once the runs have finished. Signal again to stop at once.")
     yield* onFirstSignal(Effect.all([Deferred.succeed(signalled, undefined), farewell], { discard: true }))
@@ -45,21 +88,26 @@ export const serve = Effect.fnUntraced(function* (
 
     yield* Effect.forkScoped(Effect.zipRight(signalled, bridge.stop))
     // Not for a restart: systemd would kill a service that said it was stopping and then stayed.
-    const stopping = Effect.map(Context.get(bridge.services, Lifecycle).ending, (how) => how === "stop")
+    const stopping = Effect.map(lifecycle.ending, (how) => how === "stop")
     return yield* Effect.zipLeft(bridge.ended, Effect.whenEffect(notifySystemd("STOPPING=1"), stopping), {
       concurrent: true,
     })
   }, Effect.scoped)
 
-  for (let notes: ReadonlyArray<string> = []; ; ) {
-    if ((yield* runBridge(notes)) === "stop") return "stop"
+  const comeBack = Effect.as(transport.handOver, !exitsToRestart)
+  for (let notes: ReadonlyArray<string> = []; (yield* runBridge(notes)) === "restart"; ) {
+    if (handsOver) {
+      // A signal overrules a restart that is under way, so the runs are taken up again, to be let finish.
+      if (yield* Deferred.isDone(signalled)) continue
+      return yield* comeBack
+    }
     // Tried again, since the runs that were let finish may have changed the config or the installation.
     const tried = yield* Effect.raceFirst(Effect.either(trial), Effect.as(signalled, Either.void))
-    // A signal overrules a restart that is under way.
-    if (yield* Deferred.isDone(signalled)) return "stop"
-    if (Either.isRight(tried)) return yield* Effect.as(transport.handOver, "restart" as const)
+    if (yield* Deferred.isDone(signalled)) break
+    if (Either.isRight(tried)) return yield* Effect.zipRight(client.shutDown, comeBack)
     const note = `The restart was called off, and this is the bridge as it was. ${tried.left.message}`
     yield* Effect.logWarning(note)
     notes = [note]
   }
+  return yield* Effect.as(client.shutDown, false)
 })

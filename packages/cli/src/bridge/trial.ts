@@ -1,12 +1,14 @@
 import { FileSystem } from "@effect/platform/FileSystem"
 import { problem, tryStart } from "@untether/bridge"
 import { describeCause } from "@untether/core"
+import { PROTOCOL } from "@untether/machine/wire"
 import { Context, Effect, Layer } from "effect"
 import type { Installation } from "../installation.ts"
 import { print, Shell } from "../shell.ts"
 import { assemble, type BridgeFlags } from "./assemble.ts"
 
 const PASSED = "would start"
+const SPEAKS = `Its worker speaks protocol ${PROTOCOL}.`
 const TRIAL_WITHIN = "45 seconds"
 
 /** `untether --check`: all of a start that can be done beside a running bridge. */
@@ -18,6 +20,7 @@ export const checkStart = Effect.fnUntraced(
     const connected = builtIn ? yield* Layer.build(transport.layer) : Context.empty()
     yield* Effect.provide(tryStart, Context.merge(services, connected))
     yield* print(`untether ${(yield* Shell).version} ${PASSED} on ${config.transport}, with ${config.default_engine}.`)
+    yield* print(SPEAKS)
   },
   // A plugin that did not load is often why an engine or a transport is unknown.
   (checked, { plugins }) =>
@@ -47,6 +50,6 @@ export const tryRestart = Effect.fnUntraced(function* (found: Installation, args
       onTimeout: () => problem(`A trial start did not end in ${TRIAL_WITHIN}. Check the plugins.`),
     },
   )
-  if (failure === undefined && stdout.includes(PASSED)) return
+  if (failure === undefined && stdout.includes(PASSED)) return { sameProtocol: stdout.includes(SPEAKS) }
   return yield* problem(masked(reasonIn(stderr) ?? `A trial start ended early (${failure ?? "exit code 0"}).`))
 })

@@ -2,7 +2,6 @@ import * as Command from "@effect/cli/Command"
 import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { serve } from "../bridge/serve.ts"
-import { isSupervised } from "../bridge/supervisor.ts"
 import { checkStart } from "../bridge/trial.ts"
 import { flag, leaf, option, optionalArgument } from "../command.ts"
 import { Restart } from "../exit.ts"
@@ -52,8 +51,7 @@ const run = Effect.fnUntraced(function* (flags: Flags) {
   if (flags.check) return yield* checkStart(found, chosen)
   const words = [engine, transport && `--transport=${transport}`, debug && "--debug", quiet && "--no-final-notify"]
   const args = words.filter((word) => typeof word === "string")
-  if ((yield* serve(found, chosen, args)) === "restart" && !isSupervised(yield* Shell))
-    return yield* new Restart({ args })
+  if (yield* serve(found, chosen, args)) return yield* new Restart({ args })
 })
 
 export const command = leaf(

@@ -72,7 +72,10 @@ const namesOf = ({ engines = [], commands = [], transports = [] }: Plugin) => [
 
 const BUILT_IN = [
   ...namesOf({ engines: [...ENGINES, demo], commands: COMMANDS }).map(({ key }) => key),
-  ...[...COMMAND_NAMES, ...RESERVED_ALIASES, ...TOP_LEVEL_KEYS].map((id) => `/${id}`),
+  // Nobody types `untether worker`, so a plugin may have that id.
+  ...[...COMMAND_NAMES.filter((name) => name !== "worker"), ...RESERVED_ALIASES, ...TOP_LEVEL_KEYS].map(
+    (id) => `/${id}`,
+  ),
   ...["telegram", "local"],
 ]
 

@@ -3,7 +3,7 @@ import { type Environment, expandPath } from "@untether/config"
 import { Effect } from "effect"
 import { attempt, insist, type Manager, type Service, STOP_SECONDS } from "./manager.ts"
 
-const UNIT = "untether.service"
+export const UNIT = "untether.service"
 
 /** `%` starts a specifier in every setting. */
 const literal = (text: string) => text.replaceAll("%", "%%")

@@ -8,3 +8,6 @@ export { explained, passesUnasked, toAsk } from "./ladder.ts"
 export { isPlaceholder, removeStalePlaceholders } from "./placeholders.ts"
 export { holdsPrivate } from "./private-paths.ts"
 export { parseScript, type Script, type SimpleCommand } from "./script.ts"
+
+/** Loads now the packages that the policy would load on first use. */
+export const preloadPolicy = (): Promise<unknown> => Promise.all([import("unbash"), import("glob")])

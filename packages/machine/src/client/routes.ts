@@ -1,7 +1,7 @@
 // Which worker each call goes to. A call that is not named here goes to the current one, which is started for it.
 import { totalmem } from "node:os"
 import type * as RpcGroup from "@effect/rpc/RpcGroup"
-import { availableMemory } from "@untether/core"
+import { availableMemory, memoryIsBelow } from "@untether/core"
 import { Effect, Stream } from "effect"
 import { MachineError, UnknownTurn } from "../errors.ts"
 import type { Health } from "../link.ts"
@@ -158,6 +158,9 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
         onAll(({ CloseIdle }) => CloseIdle(payload)),
         sum,
       ),
+    // The workers are on this machine, and every turn asks this first.
+    ShortOfMemory: ({ megabytes }) =>
+      Effect.tap(memoryIsBelow(megabytes), (short) => (short ? onAll(({ CloseIdle }) => CloseIdle({})) : Effect.void)),
     IsLive: (payload) =>
       Effect.map(
         onAll(({ IsLive }) => IsLive(payload)),

@@ -150,6 +150,16 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
     background(Effect.ensuring(Effect.catchAllCause(read, Effect.logError), done))
   }
 
+  const shutDown = Effect.gen(function* () {
+    ending = true
+    workers.touch()
+    const gone = oneStartAtATime(workers.until(({ size }) => size === 0))
+    const killAll = Effect.suspend(() =>
+      Effect.forEach([...workers.value.keys()], (instance) => kill(folder, instance)),
+    )
+    yield* Effect.raceFirst(gone, Effect.forever(Effect.delay(killAll, PATIENCE)))
+  }).pipe(Effect.withSpan("worker.shutDown", { captureStackTrace: false }))
+
   for (const instance of yield* folder.instances) attend(instance)
   readArchive()
 
@@ -170,15 +180,8 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
         config = next
         for (const link of openLinks()) background(link.configure(latestConfig))
       }),
-    shutDown: Effect.gen(function* () {
-      ending = true
-      workers.touch()
-      const gone = oneStartAtATime(workers.until(({ size }) => size === 0))
-      const killAll = Effect.suspend(() =>
-        Effect.forEach([...workers.value.keys()], (instance) => kill(folder, instance)),
-      )
-      yield* Effect.raceFirst(gone, Effect.forever(Effect.delay(killAll, PATIENCE)))
-    }).pipe(Effect.interruptible, Effect.withSpan("worker.shutDown", { captureStackTrace: false })),
+    // In a fiber of its own, since its caller may be the finalizer of one that has been interrupted.
+    shutDown: Effect.suspend(() => Fiber.join(fork(Effect.interruptible(shutDown)))),
   }
 })
 export type Workers = Effect.Effect.Success<ReturnType<typeof makeWorkers>>
