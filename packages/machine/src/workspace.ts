@@ -5,7 +5,7 @@ import type { Download, OutboxRequest, Upload } from "./files.ts"
 import { Machine, type WorkspaceMethods } from "./machine.ts"
 import { type Restore, sawNoChange, type TurnSnapshots } from "./snapshots.ts"
 
-const LARGEST_CHUNK = 2 ** 20
+const CHUNK = 2 ** 20
 
 type Failure = WorkspaceError | MachineError
 
@@ -22,17 +22,29 @@ const saveThrough = (machine: WorkspaceMethods) =>
   Effect.fnUntraced(function* <E, R>(upload: Upload, content: Stream.Stream<Uint8Array, E, R>) {
     const uploadId = randomUUID()
     let offset = 0
-    const write = Effect.fnUntraced(function* (chunk: Uint8Array) {
-      for (let at = 0; at < chunk.length; at += LARGEST_CHUNK) {
-        const bytes = chunk.subarray(at, at + LARGEST_CHUNK)
+    let held: Array<Uint8Array> = []
+    let heldBytes = 0
+    const flush = Effect.gen(function* () {
+      const all = Buffer.concat(held)
+      held = []
+      heldBytes = 0
+      for (let at = 0; at < all.length; at += CHUNK) {
+        const bytes = all.subarray(at, at + CHUNK)
         yield* plain(machine.WriteUpload)({ uploadId, offset, bytes })
         offset += bytes.length
       }
     })
+    // A network gives far smaller pieces, and a call for each would take most of the time.
+    const write = (piece: Uint8Array) => {
+      held.push(piece)
+      heldBytes += piece.length
+      return heldBytes < CHUNK ? Effect.void : flush
+    }
     // A worker that cannot be reached removes the draft by itself, so it is not waited for.
     const abort = Effect.timeout(Effect.interruptible(machine.AbortUpload({ uploadId })), "5 seconds")
     return yield* plain(machine.OpenUpload)({ ...upload, uploadId }).pipe(
       Effect.zipRight(Stream.runForEach(content, write)),
+      Effect.zipRight(flush),
       Effect.zipRight(plain(machine.CommitUpload)({ uploadId })),
       Effect.onError(() => Effect.flatMap(Effect.forkDaemon(abort), (aborting) => aborting.await)),
     )
