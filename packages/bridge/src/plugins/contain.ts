@@ -29,7 +29,6 @@ const RULES = {
     }),
     mayRefuse: true,
   },
-  onResume: { gives: Schema.Unknown, timeout: QUICK },
   onReport: { gives: Schema.Unknown, timeout: QUICK },
   garnish: {
     gives: maybeStruct({
@@ -86,7 +85,7 @@ export const containCommand = (command: Command): Effect.Effect<Command> =>
 export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
   const own = yield* feature
   const callNow = yield* makeCallNow
-  const { briefing, prepare, beforeRun, onResume, onReport, garnish, afterRun, drop, scheduled, summary } = own
+  const { briefing, prepare, beforeRun, onReport, garnish, afterRun, drop, scheduled, summary } = own
   const contained: Effect.Effect.Success<Feature> & Record<keyof Hooks, unknown> = {
     commands: yield* Effect.forEach(own.commands ?? [], containCommand),
     chore: own.chore && logged("chore", own.chore),
@@ -100,7 +99,6 @@ export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
           call("beforeRun", () => own.beforeRun?.(run), undefined),
           (given) => given && { ...given, pending: given.pending && logged("pending", given.pending) },
         )),
-    onResume: onResume && ((run) => call("onResume", () => own.onResume?.(run), undefined)),
     onReport: onReport && ((run, report) => call("onReport", () => own.onReport?.(run, report), undefined)),
     garnish: garnish && ((run, result) => call("garnish", () => own.garnish?.(run, result), undefined)),
     afterRun: afterRun && ((run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined)),

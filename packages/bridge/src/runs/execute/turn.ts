@@ -108,7 +108,6 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
         consume(journalOf(earlier), ({ event }) => Effect.sync(() => event._tag === "Action" && note(event))),
       )
     if (!view.unprompted) yield* machine.StartTurn({ turnId, prompt: yield* promptOf(view, turn) })
-    if (resumed && !view.unprompted) yield* (yield* Extensions).each((hooks) => hooks.onResume?.(view))
     activity.lastSignAt = clock.unsafeCurrentTimeMillis()
     yield* Effect.forkScoped(warnOfStalls(view))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)

@@ -44,8 +44,6 @@ export interface Hooks {
   readonly briefing?: (config: Config) => string | undefined
   /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */
   readonly beforeRun?: (run: Run) => Effect.Effect<Preparation | undefined, Problem>
-  /** A restarted bridge has taken up a run whose `beforeRun` was called by the one before it. */
-  readonly onResume?: (run: Run) => Effect.Effect<void>
   readonly onReport?: (run: Run, report: Extract<ActionDetail, { kind: "usage" | "schedule" }>) => Effect.Effect<void>
   /** Runs before the last message is sent, however the run ended, so it must be quick. The run is not in History yet. */
   readonly garnish?: (run: Run, result: Result) => Effect.Effect<Garnish | undefined>
