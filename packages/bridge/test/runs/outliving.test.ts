@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Machine } from "@untether/machine"
+import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 import { RunStore } from "../../src/runs/state/store.ts"
@@ -55,6 +56,19 @@ describe("after the bridge's crash", () => {
       expect((yield* replyTo(first, FINAL)).text).toContain("while down")
       expect((yield* replyTo(second, FINAL)).text).toContain("history: one; two")
       expect(yield* (yield* next.use(History)).totalsSince("")).toMatchObject([{ runs: 2, costUsd: 2 }])
+    }),
+  )
+
+  it.scoped("a run is answered even if the next bridge no longer has its engine", () =>
+    Effect.gen(function* () {
+      const engines = [scriptedEngine().engine, scriptedEngine("other").engine]
+      const { chat, bridge, start, replyTo, stored } = yield* begin({ setup: { engines } })
+      const sent = yield* chat.say("/other [[sleep: 1000]] [[say: still here]]")
+      yield* stored(({ sessionId }) => sessionId)
+      yield* Effect.zipRight(bridge.crash, TestClock.adjust("2 seconds"))
+      engines.pop()
+      yield* start
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done[\s\S]*still here/)
     }),
   )
 

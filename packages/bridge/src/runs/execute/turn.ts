@@ -5,7 +5,6 @@ import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
-import type { Problem } from "../../problem.ts"
 import { Grants } from "../../requests/grants.ts"
 import { tenantOf } from "../../routing/job.ts"
 import { Extensions } from "../hooks/extensions.ts"
@@ -88,12 +87,14 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     seq,
     event,
     limit,
-  }: JournalEntry): Effect.Effect<void, Problem, Configuration | EngineCommands | Engines | Extensions | Grants> => {
+  }: JournalEntry): Effect.Effect<void, never, Configuration | EngineCommands | Engines | Extensions | Grants> => {
     if (event._tag === "Started") return report(run, Input.TurnBegan({ turnId, event }))
     if (event._tag === "Completed")
       return Effect.gen(function* () {
         const retries = retryPolicy(yield* (yield* Configuration).current)
-        const { capabilities } = (yield* (yield* Engines).get(engine)).engine
+        // The config may have lost the engine since the turn began, which must not cost its answer.
+        const known = (yield* (yield* Engines).all).find((each) => each.engine.id === engine)
+        const capabilities = known?.engine.capabilities ?? { plans: true }
         yield* (yield* EngineCommands).learn(engine, machine.Commands({ engine }))
         yield* report(run, Input.TurnEnded({ turnId, event, limit, retries, capabilities }))
       })

@@ -45,7 +45,7 @@ export type Input = Data.TaggedEnum<{
     readonly event: Completed
     readonly limit: Limit | undefined
     readonly retries: RetryPolicy
-    readonly capabilities: Capabilities
+    readonly capabilities: Pick<Capabilities, "plans">
   }
   /** The worker that had its turn has gone. */
   TurnLost: { readonly turnId: string }
