@@ -122,3 +122,6 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
   ])
   yield* Effect.logInfo(`Worker ${instance} is ending: ${why}.`)
 }, Effect.scoped)
+
+/** Loads now the packages that the workspace would load on first use. */
+export const preloadWorkspace = (): Promise<unknown> => import("yazl")

@@ -2,7 +2,7 @@ import * as Command from "@effect/cli/Command"
 import { preloadPolicy } from "@untether/core"
 import { acpEngine, demo, ENGINES, preloadEngines } from "@untether/engines"
 import { workerFolder } from "@untether/machine/wire"
-import { serveWorker } from "@untether/worker/daemon"
+import { preloadWorkspace, serveWorker } from "@untether/worker/daemon"
 import { Effect, Schema } from "effect"
 import { leaf, option } from "../command.ts"
 import { quit, USAGE } from "../exit.ts"
@@ -31,7 +31,7 @@ const enginesOfPlugins = Effect.fnUntraced(function* (names: string, folder: str
 
 /** An upgrade replaces our files under a worker that still has turns to finish. The wait lets its first turn go first. */
 const preload = Effect.delay(
-  Effect.promise(() => Promise.allSettled([preloadPolicy(), preloadEngines()])),
+  Effect.promise(() => Promise.allSettled([preloadPolicy(), preloadEngines(), preloadWorkspace()])),
   "1 second",
 )
 

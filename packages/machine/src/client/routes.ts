@@ -49,19 +49,15 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
 
   /** Asks all that are running, and starts none. */
   const onAll = <A>(call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
-    untilAnswered(
-      Effect.flatMap(workers.all, (links) =>
-        Effect.forEach(links, ({ methods }) => call(methods), { concurrency: "unbounded" }),
-      ),
-    )
+    untilAnswered(Effect.flatMap(workers.all, (links) => Effect.forEach(links, ({ methods }) => call(methods))))
 
   /** Asks each in turn, until one knows the turn. */
   const onHolder = <A>(turnId: string, call: (remote: Remote) => Effect.Effect<A, UnknownTurn | LinkLost>) =>
     untilAnswered(
       Effect.flatMap(workers.all, (links) =>
-        links.reduce<ReturnType<typeof call>>(
-          (earlier, { methods }) => Effect.catchTag(earlier, "UnknownTurn", () => call(methods)),
-          Effect.fail(new UnknownTurn({ turnId })),
+        links.reduceRight<ReturnType<typeof call>>(
+          (next, { methods }) => Effect.catchTag(call(methods), "UnknownTurn", () => next),
+          Effect.failSync(() => new UnknownTurn({ turnId })),
         ),
       ),
     )
@@ -80,10 +76,9 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     Stream.suspend(() => {
       let last = after
       const fromHolder = Effect.map(workers.all, (links) =>
-        links.reduce<Stream.Stream<JournalEntry, UnknownTurn | LinkLost>>(
-          (earlier, { methods }) =>
-            Stream.catchTag(earlier, "UnknownTurn", () => methods.Events({ turnId, after: last })),
-          Stream.fail(new UnknownTurn({ turnId })),
+        links.reduceRight<Stream.Stream<JournalEntry, UnknownTurn | LinkLost>>(
+          (next, { methods }) => Stream.catchTag(methods.Events({ turnId, after }), "UnknownTurn", () => next),
+          Stream.failSync(() => new UnknownTurn({ turnId })),
         ),
       )
       return Stream.unwrap(fromHolder).pipe(
