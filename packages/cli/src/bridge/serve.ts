@@ -35,9 +35,11 @@ export const serve = Effect.fnUntraced(function* (
 ) {
   const { version, onFirstSignal, outliveStrayErrors } = yield* Shell
   const { configuration, config, warnings, transport, services } = yield* assemble(found, flags)
-  const token =
-    config.transport === "telegram" && config.telegram ? Redacted.value(config.telegram.bot_token) : undefined
-  yield* holdLock(join(configuration.folder, basename(configuration.path)), token)
+  const token = config.telegram && Redacted.value(config.telegram.bot_token)
+  yield* holdLock(
+    join(configuration.folder, basename(configuration.path)),
+    config.transport === "telegram" ? token : undefined,
+  )
 
   const plugins = found.plugins.map(({ plugin }) => plugin)
   const commands = plugins.flatMap(({ commands = [] }) => commands.map(withSettings))
