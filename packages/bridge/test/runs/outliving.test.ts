@@ -87,6 +87,29 @@ describe("after the bridge's crash", () => {
     }),
   )
 
+  it.scoped("a card whose arrival it hid can still be tapped, and its repeat is settled too", () =>
+    Effect.gen(function* () {
+      const held = yield* Effect.makeLatch()
+      const { chat, bridge, start, offers, replyTo } = yield* begin({
+        transport: (own) => ({
+          ...own,
+          send: (to, content, options) =>
+            Effect.tap(own.send(to, content, options), () =>
+              content.body.text.includes("wants to") ? held.await : Effect.void,
+            ),
+        }),
+      })
+      const sent = yield* chat.say("[[bash: make]] [[results]]")
+      const first = yield* offers(/Approve/)
+      yield* Effect.zipRight(bridge.crash, start)
+      yield* chat.waitFor(({ id, text }) => id !== first.id && text.includes("wants to"))
+      yield* chat.toastFor(yield* chat.tap(first, /Approve/))
+      yield* held.open
+      expect((yield* replyTo(sent, FINAL)).text).toContain("results: approved")
+      yield* chat.until(({ messages }) => messages.filter(({ text }) => text.endsWith("✅ Approved")).length === 2)
+    }),
+  )
+
   it.scoped("questions go on from the one that was showing", () =>
     Effect.gen(function* () {
       const { chat, bridge, start, offers, replyTo, stored } = yield* begin()

@@ -77,7 +77,7 @@ export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: s
   const { next, toast, verdict, forSession } = react(found, gesture)
   // The tapped message can be one that we do not know of: it has only just arrived, or a crash hid its id.
   const isNews = tapped !== undefined && !found.messageIds.includes(tapped)
-  const shown = [...(isNews && found.messageIds.length === 0 ? [] : [found.messageIds]), ...(isNews ? [[tapped]] : [])]
+  const shown = isNews ? [found.messageIds, [tapped]] : [found.messageIds]
   if (verdict === undefined) {
     if (next === found) return { state, toast }
     return {
