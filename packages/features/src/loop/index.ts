@@ -107,10 +107,14 @@ export const loop: Feature = Effect.gen(function* () {
   })
 
   const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
-    if (resumes === undefined || (yield* machine.IsLive({ engine: job.engine, sessionId: resumes }))) return undefined
-    for (const { key, value } of yield* loops.list())
-      if (value.sessionId === resumes && value.heldBy === "process")
-        yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
+    const held = (yield* loops.list()).filter(({ value }) => value.sessionId === resumes && value.heldBy === "process")
+    // The worker is asked last, since the prompt waits for its answer.
+    if (resumes === undefined || held.length === 0) return undefined
+    if (yield* machine.IsLive({ engine: job.engine, sessionId: resumes })) return undefined
+    for (const { key } of held) {
+      const value = yield* loops.get(NO_CHAT, key)
+      if (value) yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
+    }
   })
 
   /** A resumed engine takes its crons up again: left live, it would repeat this firing and go on past the caps. */
