@@ -12,6 +12,7 @@ import { Extensions } from "../hooks/extensions.ts"
 import { levelNow } from "../level.ts"
 import { Input } from "../step/messages.ts"
 import { type LiveRun, report } from "../writer.ts"
+import { sessionOf } from "./writes.ts"
 
 const storedSession = (job: Job) => {
   const key = sessionKeyOf(job)
@@ -60,9 +61,7 @@ export const prepare = Effect.fnUntraced(function* (run: LiveRun, hold: (pending
   const { job } = run.view
   yield* (yield* Router).ensureDirectory(job)
   const resumes = yield* sessionToResume(job)
-  const { machine, engine } = job
-  if (job.approvesPlan)
-    yield* (yield* Grants).plans.add({ chat: job.place.at.chat, machine, engine, sessionId: resumes })
+  if (job.approvesPlan) yield* (yield* Grants).plans.add({ ...sessionOf(run.view), sessionId: resumes })
   const { resolved: settings, allowance } = yield* levelNow(job, resumes)
   yield* report(run, Input.SessionChosen({ resumes, settings, allowance }))
 
