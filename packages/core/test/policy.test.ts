@@ -160,7 +160,7 @@ describe("control files", () => {
   it.scopedLive("ask below full, by name or by where they really are", () =>
     Effect.gen(function* () {
       const { cwd, sh, bounds } = yield* untidyHome
-      sh(`mkdir ~/.codex; ln -s "$PWD/codex.toml" ~/.codex/config.toml; git config include.path ../shared.cfg`)
+      sh(`mkdir ~/.codex; ln -s "$PWD/codex.toml" ~/.codex/config.toml; git config include.path ../team.cfg`)
       const passes = (name: string, given = {}) => passesUnasked(on("edit", `${cwd}/${name}`), { ...bounds, ...given })
       const names =
         ".claude/settings.json .codex/hooks.json .gemini/a .pi/a .opencode/a .mcp.json opencode.json src/.CLAUDE/a"
@@ -170,7 +170,7 @@ describe("control files", () => {
         "scripts/check",
         "dangling",
         "codex.toml",
-        "shared.cfg",
+        "team.cfg",
       ])
         expect([yield* passes(name), yield* passes(name, full)], name).toEqual([false, true])
       for (const name of [
