@@ -1,5 +1,6 @@
 import type { Attachment, Incoming } from "@untether/chat"
 import { Predicate } from "effect"
+import { sharedIn } from "./shared.ts"
 import type { File, Media, Message, Update, Words } from "./update.ts"
 
 /** Rich text is a string, a list of rich texts, or a style around one. */
@@ -48,7 +49,7 @@ const attachmentsOf = (message: Media): ReadonlyArray<Attachment> => {
   )
 }
 
-const authorOf = (origin: NonNullable<Message["forward_origin"]>) => {
+const authorOf = (origin: Message["forward_origin"] = {}) => {
   const { title, first_name, last_name } = origin.sender_user ?? origin.sender_chat ?? origin.chat ?? {}
   return [title, first_name, last_name, origin.sender_user_name].filter(Boolean).join(" ") || "unknown"
 }
@@ -62,7 +63,7 @@ const replyOf = (message: Message, botId: string) => {
   if (!target || target.forum_topic_created || target.message_id === topicOf(message)) return undefined
   return {
     id: String(target.message_id),
-    text: textOf(target),
+    text: textOf(target) || (sharedIn(target)?.text ?? ""),
     fromBot: String(target.from?.id) === botId,
     attachments: attachmentsOf(target),
   }
@@ -78,6 +79,28 @@ const placeOf = (message: Message, sender: { readonly id: number }) => ({
 const personOf = (message: Message) =>
   message.from && !message.from.is_bot && !message.sender_chat ? placeOf(message, message.from) : undefined
 
+const contentOf = (message: Message, botId: string) => {
+  const { from, external_reply: elsewhere } = message
+  return {
+    id: String(message.message_id),
+    senderName: [from?.first_name, from?.last_name].filter(Boolean).join(" ") || undefined,
+    text: textOf(message),
+    sentAt: message.date * 1000,
+    attachments: attachmentsOf(message),
+    shared: sharedIn(message),
+    album: message.media_group_id,
+    forwardedFrom: message.forward_origin && authorOf(message.forward_origin),
+    replyTo: replyOf(message, botId),
+    replyElsewhere: elsewhere && {
+      author: authorOf(elsewhere.origin),
+      text: sharedIn(elsewhere)?.text ?? "",
+      attachments: attachmentsOf(elsewhere),
+    },
+    quote: message.quote?.text,
+    quoteAt: message.quote?.position,
+  }
+}
+
 const fromMessage = (message: Message, botId: string): Incoming | undefined => {
   if (message.migrate_to_chat_id !== undefined)
     return { _tag: "ChatMoved", from: String(message.chat.id), to: String(message.migrate_to_chat_id) }
@@ -87,28 +110,16 @@ const fromMessage = (message: Message, botId: string): Incoming | undefined => {
     const at = { ...person.at, topic: String(message.message_thread_id ?? message.message_id) }
     return { _tag: "TopicOpened", ...person, at, unnamed: message.forum_topic_created.is_name_implicit === true }
   }
-  const text = textOf(message)
-  const attachments = attachmentsOf(message)
-  if (text === "" && attachments.length === 0) return undefined
-  return {
-    _tag: "Message",
-    ...person,
-    id: String(message.message_id),
-    text,
-    sentAt: message.date * 1000,
-    attachments,
-    album: message.media_group_id,
-    forwardedFrom: message.forward_origin && authorOf(message.forward_origin),
-    replyTo: replyOf(message, botId),
-    quote: message.quote?.text,
-  }
+  const content = contentOf(message, botId)
+  const isEmpty = content.text === "" && content.attachments.length === 0 && !content.shared
+  return isEmpty ? undefined : { _tag: "Message", ...person, ...content }
 }
 
-const fromEdit = (message: Message): Incoming | undefined => {
+const fromEdit = (message: Message, botId: string): Incoming | undefined => {
   const person = personOf(message)
   // A forward is never the sender's own words, whatever changes in it.
   if (!person || message.forward_origin) return undefined
-  return { _tag: "Edit", ...person, id: String(message.message_id), text: textOf(message) }
+  return { _tag: "Edit", ...person, ...contentOf(message, botId) }
 }
 
 const fromTap = ({ id, from, data, message }: NonNullable<Update["callback_query"]>): Incoming | undefined =>
@@ -117,6 +128,6 @@ const fromTap = ({ id, from, data, message }: NonNullable<Update["callback_query
 /** What an update means to the bridge. Service messages, and whatever no person sent, mean nothing. */
 export const translate = ({ message, edited_message, callback_query }: Update, botId: string): Incoming | undefined => {
   if (message) return fromMessage(message, botId)
-  if (edited_message) return fromEdit(edited_message)
+  if (edited_message) return fromEdit(edited_message, botId)
   return callback_query && fromTap(callback_query)
 }

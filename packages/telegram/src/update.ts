@@ -4,7 +4,7 @@ const text = Schema.optional(Schema.String)
 const number = Schema.optional(Schema.Number)
 const flag = Schema.optional(Schema.Boolean)
 
-const User = Schema.Struct({ id: Schema.Number, is_bot: flag })
+const User = Schema.Struct({ id: Schema.Number, is_bot: flag, first_name: text, last_name: text })
 const Named = Schema.optional(Schema.Struct({ title: text, first_name: text, last_name: text }))
 
 const File = Schema.Struct({ file_id: Schema.String, file_name: text, mime_type: text, file_size: number })
@@ -34,9 +34,43 @@ const Media = Schema.Struct({
 })
 export type Media = typeof Media.Type
 
+const Location = Schema.Struct({ latitude: Schema.Number, longitude: Schema.Number })
+const present = Schema.optional(Schema.Unknown)
+
+const Shared = Schema.Struct({
+  location: Schema.optional(Location),
+  venue: Schema.optional(Schema.Struct({ location: Location, title: text, address: text })),
+  contact: Schema.optional(Schema.Struct({ phone_number: text, first_name: text, last_name: text, vcard: text })),
+  poll: Schema.optional(
+    Schema.Struct({
+      question: text,
+      description: text,
+      options: Schema.Array(Schema.Struct({ text: Schema.String, voter_count: number })),
+    }),
+  ),
+  checklist: Schema.optional(
+    Schema.Struct({
+      title: text,
+      tasks: Schema.Array(Schema.Struct({ text: Schema.String, completion_date: number })),
+    }),
+  ),
+  dice: Schema.optional(Schema.Struct({ emoji: Schema.String, value: Schema.Number })),
+  story: present,
+  game: present,
+  paid_media: present,
+  invoice: present,
+  giveaway: present,
+  giveaway_winners: present,
+  live_photo: present,
+})
+export type Shared = typeof Shared.Type
+
+const Author = Schema.Struct({ sender_user: Named, sender_chat: Named, chat: Named, sender_user_name: text })
+
 const common = {
   ...Words.fields,
   ...Media.fields,
+  ...Shared.fields,
   message_id: Schema.Number,
   from: Schema.optional(User),
   forum_topic_created: Schema.optional(Schema.Struct({ is_name_implicit: flag })),
@@ -51,10 +85,11 @@ const Message = Schema.Struct({
   message_thread_id: number,
   is_topic_message: flag,
   reply_to_message: Schema.optional(Schema.Struct(common)),
-  quote: Schema.optional(Schema.Struct({ text: Schema.String })),
-  forward_origin: Schema.optional(
-    Schema.Struct({ sender_user: Named, sender_chat: Named, chat: Named, sender_user_name: text }),
+  external_reply: Schema.optional(
+    Schema.Struct({ ...Media.fields, ...Shared.fields, origin: Schema.optional(Author) }),
   ),
+  quote: Schema.optional(Schema.Struct({ text: Schema.String, position: number })),
+  forward_origin: Schema.optional(Author),
   media_group_id: text,
   migrate_to_chat_id: number,
 })

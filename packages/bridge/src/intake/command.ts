@@ -2,10 +2,11 @@ import { type Content, type RichText, Transport } from "@untether/chat"
 import type { Config } from "@untether/config"
 import { Effect, Either } from "effect"
 import { split } from "shlex"
+import type { OutgoingMessage } from "../delivery/outgoing.ts"
 import { type Problem, problem } from "../problem.ts"
+import type { Arrival } from "../routing/arrival.ts"
 import type { Place } from "../routing/place.ts"
 import type { Once } from "../store/inbox.ts"
-import type { Arrival } from "./arrival.ts"
 import type { Services } from "./services.ts"
 
 export interface Call extends Arrival {
@@ -24,8 +25,8 @@ export interface TapCall {
   readonly commands: ReadonlyArray<Command>
 }
 
-/** In a string, what stands in backticks becomes code. */
-export type Answer = string | RichText | Content
+/** In a string, what stands in backticks becomes code. A tap's answer has the tapped message's folder and session. */
+export type Answer = string | RichText | (Content & Pick<OutgoingMessage, "origin">)
 
 export interface TapAnswer {
   readonly toast?: string
@@ -50,11 +51,15 @@ export interface Command {
   readonly description?: string
   /** In a group, `admin` keeps it to the group's admins. One that anyone may view calls `requireAdmin` itself. */
   readonly who?: "anyone" | "admin"
+  /** It asks first if it may be the tail of a long paste, which the person need not have read. */
+  readonly risky?: boolean
   /** Whether it is worth listing under this config. */
   readonly listed?: (config: Config) => boolean
   /** Gives it a button in `/config`, which taps it with the action `show`. */
   readonly configPage?: string
   readonly onText?: (call: Call) => Handler<Answer>
+  /** The person edited a message into this command. Without this, they are offered a button that runs it. */
+  readonly onEdit?: (call: Call) => Handler<Answer>
   readonly onTap?: (tap: TapCall) => Handler<TapAnswer>
 }
 

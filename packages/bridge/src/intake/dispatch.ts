@@ -1,20 +1,21 @@
-import { type Content, clip, sentence, type Tap, Transport } from "@untether/chat"
+import { clip, type RichText, sentence, type Tap, Transport } from "@untether/chat"
 import { Effect, Fiber } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { placeOf } from "../routing/place.ts"
 import type { Once } from "../store/inbox.ts"
+import { origins } from "../store/origins.ts"
 import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
 
 /** A slower handler's tap is acknowledged without its toast. */
 const TOAST_WAIT = "400 millis"
 const LONGEST_TOAST = 200
 
-const contentOf = (answer: Answer): Content =>
+const contentOf = (answer: Answer): Exclude<Answer, string | RichText> =>
   typeof answer === "string" ? { body: sentence(answer) } : "body" in answer ? answer : { body: answer }
 
-export const runCommand = Effect.fnUntraced(function* (command: Command, call: Call) {
+export const runCommand = Effect.fnUntraced(function* (command: Command, call: Call, handler: Command["onText"] = command.onText) {
   if (command.who === "admin") yield* requireAdmin(call.place)
-  const answer = yield* command.onText?.(call) ?? Effect.void
+  const answer = yield* handler?.(call) ?? Effect.void
   if (answer)
     yield* call.once((yield* Delivery).post({ ...contentOf(answer), to: call.place.at, replyTo: call.message.id }))
 })
@@ -42,9 +43,11 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, command
 
   const { replace, removeButtons, refusal, reply = early.refusal ? undefined : refusal } = yield* Fiber.join(handling)
   if (removeButtons) yield* delivery.removeButtons(at.chat, messageId)
+  const tapped = reply ? yield* (yield* origins).get(at.chat, messageId) : undefined
+  const origin = tapped && { ...tapped, about: undefined }
   const messages = [
     ...(replace ? [{ ...contentOf(replace), to: at, edits: messageId }] : []),
-    ...(reply ? [{ ...contentOf(reply), to: at, replyTo: messageId }] : []),
+    ...(reply ? [{ origin, ...contentOf(reply), to: at, replyTo: messageId }] : []),
   ]
   yield* once(delivery.post(...messages))
 })

@@ -3,13 +3,13 @@ import { Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
+import type { Arrival } from "../routing/arrival.ts"
 import { vocabularyOf } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
 import { Runs } from "../runs/runs.ts"
 import { resolveSettings } from "../settings/resolve.ts"
 import { dottedName, isAddressed, isForAnotherBot, leadingCommand } from "./admit.ts"
-import type { Arrival } from "./arrival.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
@@ -24,9 +24,9 @@ const prepared = Effect.fnUntraced(function* (first: Draft) {
 })
 
 const addContext = Effect.fnUntraced(function* (arrival: Arrival, { message, after }: Draft) {
-  const text = [quoted(`Forwarded from ${gist(message.forwardedFrom ?? "", 80)}`, message.text), after]
-    .filter(Boolean)
-    .join("\n\n")
+  const forwarded = quoted(`Forwarded from ${gist(message.forwardedFrom ?? "", 80)}`, message.text)
+  const shared = quoted(`Shared ${message.shared?.kind}`, message.shared?.text ?? "")
+  const text = [forwarded, shared, after].filter(Boolean).join("\n\n")
   const images = yield* downloadImages(message.attachments)
   if (text !== "" || images.length > 0) yield* (yield* PendingContext).add(arrival, { text, images })
 })
@@ -87,8 +87,8 @@ export const handleMessage = Effect.fnUntraced(function* (
   if (!draft) return
   const arrival = { ...given, message: draft.message }
   const { text, attachments, forwardedFrom } = draft.message
-  const unread = attachments.find((attachment) => !isImage(attachment))
-  if (unread?.kind === "sticker") return
+  const { shared } = draft.message
+  const unread = attachments.find((attachment) => !isImage(attachment)) ?? (shared?.text === undefined && shared)
   if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
   if (forwardedFrom !== undefined || text.trim() === "") return yield* addContext(arrival, draft)
   if (attachments.length === 0 && draft.after === undefined && (yield* answerRequest(arrival))) return

@@ -3,11 +3,11 @@ import { Configuration } from "@untether/config"
 import { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
+import type { Arrival } from "../routing/arrival.ts"
 import { withContext } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
 import { collection } from "../store/collection.ts"
-import type { Arrival } from "./arrival.ts"
 
 const KEPT_FOR = Duration.minutes(10)
 

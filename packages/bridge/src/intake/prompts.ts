@@ -1,10 +1,11 @@
-import { duration, type Edit, type Message, sameAddress } from "@untether/chat"
+import { duration, type Edit, sameAddress } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { newId } from "../ids.ts"
 import { Engines } from "../machines/engines.ts"
+import type { Arrival } from "../routing/arrival.ts"
 import { Bindings } from "../routing/bindings.ts"
 import { type Job, type SessionChoice, withContext } from "../routing/job.ts"
 import { scopeOf } from "../routing/place.ts"
@@ -12,9 +13,9 @@ import { Router } from "../routing/router.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { Runs } from "../runs/runs.ts"
-import type { Arrival } from "./arrival.ts"
 import { downloadImages } from "./attachments.ts"
-import { PendingContext, quoted } from "./pending-context.ts"
+import { PendingContext } from "./pending-context.ts"
+import { askFeatures, pointedAt } from "./pointed-at.ts"
 
 /** A prompt that waited longer than this for the bridge may no longer be wanted. */
 const STALE_AFTER = Duration.hours(1)
@@ -27,13 +28,6 @@ export interface PromptOptions extends Omit<Draft, "message"> {
   readonly steer?: boolean | undefined
 }
 
-/** What a reply points at: the selected words, or all of a message that the agent has not seen. */
-const pointedAt = ({ quote, replyTo }: Message) => {
-  const unseen = replyTo?.fromBot ? undefined : replyTo
-  const text = quoted("Replying to", quote ?? unseen?.text ?? "")
-  return Effect.map(downloadImages(unseen?.attachments ?? []), (images): Prompt => ({ text, images }))
-}
-
 const offerToRun = Effect.fnUntraced(function* (job: Job, age: number) {
   const buttons = [yield* (yield* Offers).make(job.place.at.chat, [{ label: "▶️ Run now", job }])]
   const text = `This was sent ${duration(age)} ago, while the bridge was down, so it has not been run.`
@@ -41,10 +35,10 @@ const offerToRun = Effect.fnUntraced(function* (job: Job, age: number) {
 })
 
 /** Routes a message and puts it into the run queue. */
-export const startPrompt = Effect.fnUntraced(function* (
-  { place, message, once }: Arrival,
-  options: PromptOptions = {},
-) {
+export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, options: PromptOptions = {}) {
+  const { place, message, once } = arrival
+  const given = yield* askFeatures(arrival)
+  if (given === "handled") return
   const router = yield* Router
   const pending = yield* PendingContext
   const bindings = yield* Bindings
@@ -60,7 +54,7 @@ export const startPrompt = Effect.fnUntraced(function* (
     text: [[options.before, typed].filter(Boolean).join(" "), options.after].filter(Boolean).join("\n\n"),
     images: yield* downloadImages(message.attachments),
   }
-  const replied = yield* pointedAt(message)
+  const replied = yield* pointedAt(arrival, { ...target, session: options.session ?? target.session }, given)
 
   yield* Effect.gen(function* () {
     // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.

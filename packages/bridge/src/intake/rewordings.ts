@@ -3,10 +3,10 @@ import { Array as Arr, Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { newId } from "../ids.ts"
 import { EngineCommands, menuName } from "../machines/engine-commands.ts"
+import type { Arrival } from "../routing/arrival.ts"
 import type { Route } from "../routing/route.ts"
 import { UNBOUND } from "../routing/router.ts"
 import { collection } from "../store/collection.ts"
-import type { Arrival } from "./arrival.ts"
 import { meantBy } from "./typos.ts"
 
 export const MOST_PROJECT_BUTTONS = 12

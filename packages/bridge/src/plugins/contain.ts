@@ -21,6 +21,11 @@ interface Rule {
 /** `beforeRun` may wait for as long as its run is wanted. */
 const RULES = {
   prepare: { gives: maybeStruct({ message: Message }), timeout: "5 minutes", mayRefuse: true },
+  onReply: {
+    gives: Schema.Union(Schema.Literal("handled"), maybeStruct({ material: Schema.String })),
+    timeout: "5 minutes",
+    mayRefuse: true,
+  },
   beforeRun: {
     gives: maybeStruct({
       note: Schema.optional(Schema.String),
@@ -85,13 +90,14 @@ export const containCommand = (command: Command): Effect.Effect<Command> =>
 export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
   const own = yield* feature
   const callNow = yield* makeCallNow
-  const { briefing, prepare, beforeRun, onReport, garnish, afterRun, drop, scheduled, summary } = own
+  const { briefing, prepare, onReply, beforeRun, onReport, garnish, afterRun, drop, scheduled, summary } = own
   const contained: Effect.Effect.Success<Feature> & Record<keyof Hooks, unknown> = {
     commands: yield* Effect.forEach(own.commands ?? [], containCommand),
     chore: own.chore && logged("chore", own.chore),
     briefing:
       briefing && ((config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined)),
     prepare: prepare && ((draft) => call("prepare", () => own.prepare?.(draft), draft)),
+    onReply: onReply && ((about, arrival) => call("onReply", () => own.onReply?.(about, arrival), undefined)),
     beforeRun:
       beforeRun &&
       ((run) =>

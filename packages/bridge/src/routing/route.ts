@@ -104,11 +104,12 @@ export const route = (around: RoutingFacts, { text, replyTo }: Said): Either.Eit
       )
 
     // A run that has no session to continue yields to an engine directive.
-    const origin = replyTo?.origin?.sessionId === undefined && said.engine ? undefined : replyTo?.origin
+    const told = replyTo?.origin?.sessionId === undefined && said.engine ? undefined : replyTo?.origin
+    const origin = told?.engine === undefined ? undefined : { ...told, engine: told.engine }
     const session = strongest<Partial<ResumeLine> & { readonly engine: string }>(
       ["resume line", typed],
       ["reply", origin],
-      ["reply", replyTo && takeResumeLines(replyTo.text, engines).resume],
+      ["reply", replyTo && !replyTo.origin ? takeResumeLines(replyTo.text, engines).resume : undefined],
     )
     const engine = strongest(
       [session?.source ?? "reply", session?.value.engine],

@@ -97,6 +97,10 @@ export class History extends Effect.Service<History>()("untether/History", {
       /** Oldest first. */
       ofSession: (engine: EngineRef, sessionId: string) =>
         runs(sql`SELECT run FROM history WHERE session = ${engineKey(engine, sessionId)} ORDER BY seq`),
+      latestOfSession: (engine: EngineRef, sessionId: string) =>
+        runs(
+          sql`SELECT run FROM history WHERE session = ${engineKey(engine, sessionId)} ORDER BY seq DESC LIMIT 1`,
+        ).pipe(Effect.map((found) => found[0])),
       /** By engine, from this day on. */
       totalsSince: (day: string) =>
         rows(

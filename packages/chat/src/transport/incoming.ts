@@ -22,14 +22,18 @@ const fromPerson = {
   sender: Schema.String,
 }
 
-export const Message = Schema.TaggedStruct("Message", {
+const message = {
   ...fromPerson,
   id: Schema.String,
+  /** What the sender calls themselves, which they can set to anything. */
+  senderName: Schema.optional(Schema.String),
   /** The text or caption; empty when there is neither. */
   text: Schema.String,
   /** Epoch milliseconds. */
   sentAt: Schema.Number,
   attachments: Schema.Array(Attachment),
+  /** What is neither text nor a file, such as a location or a poll. With no `text`, it cannot be read. */
+  shared: Schema.optional(Schema.Struct({ kind: Schema.String, text: Schema.optional(Schema.String) })),
   /** Shared by the messages of one album. */
   album: Schema.optional(Schema.String),
   /** Set on a forward: who wrote it, as far as is known. */
@@ -43,12 +47,24 @@ export const Message = Schema.TaggedStruct("Message", {
       attachments: Schema.optional(Schema.Array(Attachment)),
     }),
   ),
-  /** The part of the replied-to message that was selected. */
+  /** A reply to a message in another chat or topic. Of that message's own text, only the quote is known. */
+  replyElsewhere: Schema.optional(
+    Schema.Struct({ author: Schema.String, text: Schema.String, attachments: Schema.Array(Attachment) }),
+  ),
+  /** The part of the replied-to message that was selected, and roughly where in its text that begins. */
   quote: Schema.optional(Schema.String),
-})
+  quoteAt: Schema.optional(Schema.Number),
+}
+
+export const Message = Schema.TaggedStruct("Message", message)
 export type Message = typeof Message.Type
 
-export const Edit = Schema.TaggedStruct("Edit", { ...fromPerson, id: Schema.String, text: Schema.String })
+/** A message as it now stands. A transport need give no more of it than its id and text. */
+export const Edit = Schema.TaggedStruct("Edit", {
+  ...message,
+  sentAt: Schema.optional(message.sentAt),
+  attachments: Schema.optional(message.attachments),
+})
 export type Edit = typeof Edit.Type
 
 export const Tap = Schema.TaggedStruct("Tap", {

@@ -4,10 +4,10 @@ import {
   Delivery,
   type Feature,
   NO_CHAT,
-  Origin,
   type Receipt,
   type Result,
   type Run,
+  RunOrigin,
   type Services,
 } from "@untether/bridge/api"
 import { Address, lines, sentence, Transport } from "@untether/chat"
@@ -23,7 +23,7 @@ const MOST_NAMED = 20
 
 /** A run that has ended, whose outbox is still to be looked at. */
 const Round = Schema.Struct({
-  envelope: Schema.Struct({ to: Address, replyTo: Schema.optional(Schema.String), origin: Origin }),
+  envelope: Schema.Struct({ to: Address, replyTo: Schema.optional(Schema.String), origin: RunOrigin }),
   directory: Schema.String,
   since: Schema.Number,
   succeeded: Schema.Boolean,

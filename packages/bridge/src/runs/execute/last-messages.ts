@@ -5,6 +5,7 @@ import type { OutgoingMessage } from "../../delivery/outgoing.ts"
 import { Spool } from "../../delivery/spool.ts"
 import { Engines } from "../../machines/engines.ts"
 import { Setup } from "../../setup.ts"
+import { ABOUT } from "../../store/origins.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import { Offers } from "../offers.ts"
 import type { Run } from "../state/run.ts"
@@ -13,7 +14,11 @@ import { finalMessages } from "../view/final.ts"
 import { header } from "../view/footer.ts"
 import { nextSteps } from "./next-steps.ts"
 
-const envelopeOf = ({ job, origin }: Run) => ({ to: job.place.at, replyTo: job.replyTo, origin })
+const envelopeOf = ({ job, origin }: Run) => ({
+  to: job.place.at,
+  replyTo: job.replyTo,
+  origin: { ...origin, about: ABOUT.answer },
+})
 
 /** The run's last words, with the buttons that go under them. */
 const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {

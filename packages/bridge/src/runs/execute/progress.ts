@@ -4,7 +4,7 @@ import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import { throughOutages } from "../../delivery/sender.ts"
 import { Database } from "../../store/database.ts"
-import { origins } from "../../store/origins.ts"
+import { ABOUT, origins } from "../../store/origins.ts"
 import type { Run } from "../state/run.ts"
 import { Input } from "../step/messages.ts"
 import { progressContent } from "../view/progress.ts"
@@ -44,7 +44,7 @@ export const showProgress = Effect.fnUntraced(
       yield* Effect.gen(function* () {
         if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
         yield* dispatch(Input.ProgressShown({ messageId }))
-        yield* (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined })
+        yield* (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined, about: ABOUT.progress })
       }).pipe((yield* Database).transaction)
     })
 

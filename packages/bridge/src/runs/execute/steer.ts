@@ -4,6 +4,7 @@ import { Delivery } from "../../delivery/delivery.ts"
 import { Engines } from "../../machines/engines.ts"
 import { Database } from "../../store/database.ts"
 import { History } from "../../store/history.ts"
+import { ABOUT } from "../../store/origins.ts"
 import { RunQueue } from "../queue.ts"
 import type { Run } from "../state/run.ts"
 import type { Steering } from "../state/state.ts"
@@ -55,7 +56,7 @@ export const finishSteered = Effect.fnUntraced(function* ({ job, status, origin 
   const told = (yield* Delivery).say(job.place.at, "↪️ Added to the running turn.", {
     replyTo: job.replyTo,
     edits: status.messageId,
-    origin: { ...origin, runId: status.steering?.runId ?? job.id },
+    origin: { ...origin, runId: status.steering?.runId ?? job.id, about: ABOUT.progress },
     silent: true,
   })
   yield* (yield* Database).transaction(Effect.zipRight((yield* RunStore).remove(job.id), told))

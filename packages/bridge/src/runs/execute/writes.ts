@@ -5,6 +5,7 @@ import { type Asker, Cards } from "../../requests/cards.ts"
 import { Grants, type SessionRef } from "../../requests/grants.ts"
 import { planCard } from "../../requests/plan.ts"
 import { sessionKeyOf } from "../../routing/job.ts"
+import { ABOUT } from "../../store/origins.ts"
 import { SessionStore } from "../../store/sessions.ts"
 import type { Run } from "../state/run.ts"
 import type { Write } from "../step/messages.ts"
@@ -14,7 +15,7 @@ export const askerOf = ({ job, origin }: Run): Asker => ({
   engine: job.engine,
   to: job.place.at,
   replyTo: job.replyTo,
-  origin,
+  origin: { ...origin, about: ABOUT.request },
 })
 
 export const sessionOf = ({ job, status }: Run): SessionRef => ({

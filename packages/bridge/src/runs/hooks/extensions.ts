@@ -3,6 +3,7 @@ import type { Config } from "@untether/config"
 import type { ActionDetail } from "@untether/core"
 import { Effect } from "effect"
 import type { Problem } from "../../problem.ts"
+import type { Arrival } from "../../routing/arrival.ts"
 import type { Place } from "../../routing/place.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
@@ -12,6 +13,12 @@ export interface Draft {
   readonly message: Message
   readonly before?: string | undefined
   readonly after?: string | undefined
+}
+
+export interface PointedAt {
+  /** It is set off as a quotation, under `heading`. */
+  readonly material: string
+  readonly heading?: string | undefined
 }
 
 export interface Preparation {
@@ -40,6 +47,11 @@ export interface ScheduledWork {
 export interface Hooks {
   /** Sees a message before it is routed. `undefined` means that it has been dealt with. */
   readonly prepare?: (draft: Draft) => Effect.Effect<Draft | undefined, Problem>
+  /**
+   * Sees a reply to a message whose origin has this `about`. It gives what the agent is told of that message, in place
+   * of its text or the quote, or `handled` if the reply was for the feature itself.
+   */
+  readonly onReply?: (about: string, arrival: Arrival) => Effect.Effect<PointedAt | "handled" | undefined, Problem>
   /** A paragraph for the agent's briefing. */
   readonly briefing?: (config: Config) => string | undefined
   /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */

@@ -2,7 +2,7 @@ import type { Request, Waitable } from "@untether/core"
 import { Effect } from "effect"
 import { isWaiting, waitingFor } from "../../requests/open-request.ts"
 import type { Job } from "../../routing/job.ts"
-import type { Origin } from "../../store/origins.ts"
+import type { RunOrigin } from "../../store/origins.ts"
 import type { Activity } from "./activity.ts"
 import type { RunState } from "./state.ts"
 
@@ -15,7 +15,7 @@ export interface Run {
   /** What people are told. */
   readonly state: RunState["phase"] | "waiting"
   readonly waitingOn: ReadonlyArray<Request>
-  readonly origin: Origin
+  readonly origin: RunOrigin
   readonly activity: Readonly<Omit<Activity, "note">>
   /** Waits until the condition holds, looking again after each change. */
   readonly until: (condition: (status: RunState) => unknown) => Effect.Effect<void>

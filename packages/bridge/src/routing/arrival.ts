@@ -1,6 +1,6 @@
 import type { Message } from "@untether/chat"
-import type { Place } from "../routing/place.ts"
 import type { Once } from "../store/inbox.ts"
+import type { Place } from "./place.ts"
 
 /** A message that is being handled. */
 export interface Arrival {

@@ -1,0 +1,66 @@
+import { type Attachment, clip, gist } from "@untether/chat"
+import type { Prompt } from "@untether/core"
+import { Effect } from "effect"
+import type { Arrival } from "../routing/arrival.ts"
+import type { Job } from "../routing/job.ts"
+import { Extensions, type PointedAt } from "../runs/hooks/extensions.ts"
+import { History } from "../store/history.ts"
+import { ABOUT, type Origin, origins } from "../store/origins.ts"
+import { downloadImages, isImage } from "./attachments.ts"
+import { quoted } from "./pending-context.ts"
+
+/** A longer answer came in parts, and the reply means the one that it was made to. */
+const ONE_MESSAGE = 4000
+
+export const originOfReply = ({ place, message: { replyTo } }: Arrival) =>
+  replyTo ? Effect.flatMap(origins, (told) => told.get(place.at.chat, replyTo.id)) : Effect.succeed(undefined)
+
+/** Lets the feature that sent a message say what a reply to it points at, or take the reply itself. */
+export const askFeatures = Effect.fnUntraced(function* (arrival: Arrival) {
+  const about = (yield* originOfReply(arrival))?.about
+  if (about === undefined || about in ABOUT) return undefined
+  for (const { onReply } of (yield* Extensions).all) {
+    const given = onReply && (yield* onReply(about, arrival))
+    if (given) return given
+  }
+})
+
+const fileLine = ({ kind, name }: Attachment) => `(${kind}${name ? `: ${gist(name, 200)}` : ""})`
+
+const carrying = (heading: string, text: string, attachments: ReadonlyArray<Attachment> = []) => {
+  const all = [text, ...attachments.filter((each) => !isImage(each)).map(fileLine)].filter(Boolean).join("\n")
+  return Effect.map(downloadImages(attachments), (images): Prompt => ({ text: quoted(heading, all), images }))
+}
+
+/** An answer without its header and footer. The agent needs no reminder of what it has only just said. */
+const answerOf = Effect.fnUntraced(function* (origin: Origin, shown: string, target: Pick<Job, "engine" | "session">) {
+  const history = yield* History
+  const past = origin.runId === undefined ? undefined : yield* history.get(origin.runId)
+  if (!past) return shown
+  const { session, engine } = target
+  const continues = session._tag === "Given" && engine === past.engine && session.sessionId === past.sessionId
+  const latest = continues ? yield* history.latestOfSession(past, session.sessionId) : undefined
+  if (latest?.id === past.id && past.answer.length <= ONE_MESSAGE) return ""
+  return past.answer !== "" && past.answer.length <= ONE_MESSAGE ? past.answer : shown
+})
+
+/** What a reply points at, for the agent: the selected words, or else the message, with its pictures. */
+export const pointedAt = Effect.fnUntraced(function* (
+  arrival: Arrival,
+  target: Pick<Job, "engine" | "session">,
+  given: PointedAt | undefined,
+) {
+  const { replyTo, replyElsewhere, quote } = arrival.message
+  if (replyElsewhere) {
+    const { author, text, attachments } = replyElsewhere
+    const known = [quote, text].filter(Boolean).join("\n") || (attachments.length > 0 ? "" : "(its text is not known)")
+    return yield* carrying(`Replying to ${gist(author, 80)}, in another chat`, known, attachments)
+  }
+  if (given) return yield* carrying(clip(given.heading ?? "Replying to", 500), given.material)
+  const origin = yield* originOfReply(arrival)
+  if (quote !== undefined || !replyTo) return yield* carrying("Replying to", quote ?? "", replyTo?.attachments)
+  if (origin?.about === ABOUT.progress) return yield* carrying("", "")
+  return origin?.about === ABOUT.answer && !replyTo.attachments?.length
+    ? yield* carrying("Replying to an earlier answer", yield* answerOf(origin, replyTo.text, target))
+    : yield* carrying("Replying to", replyTo.text, replyTo.attachments)
+})
