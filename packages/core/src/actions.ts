@@ -18,6 +18,8 @@ export const Approval = kind("approval", {
   deletes: Schema.optional(Schema.Array(Schema.String)),
   /** Where a command runs. A request has it only if that is not the project. */
   folder: Schema.optional(Schema.String),
+  /** At the `sandbox` level: if approved, this command runs outside the sandbox. */
+  unsandboxed: Schema.optional(Schema.Boolean),
   /** The user's own rule or hook asks for this, so no level covers it. */
   rule: Schema.optional(Schema.Boolean),
   /** The engine did not tell all that the call does, so it can only be approved once. */

@@ -2,10 +2,11 @@ import { Cause, type Duration, Effect, ExecutionStrategy, Exit, Scope, Stream } 
 import { isRequest } from "./actions.ts"
 import { lawful } from "./contract.ts"
 import { watchFolder } from "./disk.ts"
-import type { DriverSession, Engine, EngineMisconfigured, Host } from "./engine.ts"
+import type { Driver, DriverSession, Engine, EngineMisconfigured, Host } from "./engine.ts"
 import type { RunEvent } from "./events.ts"
 import { type EngineError, engineError } from "./failure.ts"
 import { type HostOptions, makeHost } from "./host.ts"
+import type { Level } from "./levels.ts"
 import { boundsOf } from "./policy/bounds.ts"
 import { checkInstructions } from "./policy/instructions.ts"
 import { removeStalePlaceholders } from "./policy/placeholders.ts"
@@ -19,9 +20,12 @@ export const withoutBriefing = (text: string): string => {
   return end < 0 ? text : text.slice(end + BRIEFING_END.length)
 }
 
+/** Says that an engine lacks a level, and what to do. */
+export const lacksLevel = (title: string, level: Level, held: ReadonlyArray<Level>): string =>
+  `${title} cannot be held to the ${level} level. Set permissions to ${held.join(" or ")}, or use another engine.`
+
 const unsupportedReason = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
-  if (!capabilities.levels.includes(level))
-    return `${title} cannot be held to the ${level} level. Set permissions to ${capabilities.levels.join(" or ")}, or use another engine.`
+  if (!capabilities.levels.includes(level)) return lacksLevel(title, level, capabilities.levels)
   if (prompt?.images?.length && !capabilities.images)
     return `${title} cannot read images. Send text, or use another engine.`
 }
@@ -127,6 +131,12 @@ const runOnce = (open: Runner["open"], request: RunRequest) =>
     })
   }).pipe(Stream.unwrapScoped)
 
+/** An engine may list every level without knowing of `sandbox`, so that one counts only if it can check its sandbox. */
+const withHeldLevels = (engine: Engine, { checkSandbox }: Driver): Engine => {
+  const levels = engine.capabilities.levels.filter((level) => level !== "sandbox" || checkSandbox !== undefined)
+  return { ...engine, capabilities: { ...engine.capabilities, levels } }
+}
+
 export interface RunnerOptions extends HostOptions {
   /** The engine's config table. */
   readonly options?: unknown
@@ -136,17 +146,20 @@ export interface RunnerOptions extends HostOptions {
 
 /** Configures an engine and puts it under the contract. Its processes end with the scope. */
 export const makeRunner = Effect.fnUntraced(function* (
-  engine: Engine,
+  declared: Engine,
   given: RunnerOptions = {},
 ): Effect.fn.Return<Runner, EngineMisconfigured, Scope.Scope> {
-  const make = yield* engine.configure(given.options ?? {})
-  const host = given.host ?? makeHost(engine, given)
+  const make = yield* declared.configure(given.options ?? {})
+  const host = given.host ?? makeHost(declared, given)
   const driver = yield* make(host)
+  const engine = withHeldLevels(declared, driver)
+  const checkSandbox = ({ level }: Settings) => (level === "sandbox" && driver.checkSandbox) || Effect.void
   const neverStarted = () => engineError(`${engine.title} did not start in ${START_TIMEOUT}. Try it in a terminal.`)
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
     const safeToRead = checkInstructions(boundsOf(host, options.cwd, options.settings))
     const inner = yield* checkSupported(engine, undefined, options.settings).pipe(
+      Effect.zipRight(checkSandbox(options.settings)),
       Effect.zipRight(Effect.zip(safeToRead, removeStalePlaceholders(options.cwd), { concurrent: true })),
       Effect.flatMap(() => timeoutOr(Scope.extend(driver.open(options), scope), START_TIMEOUT, undefined)),
       Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
@@ -154,7 +167,8 @@ export const makeRunner = Effect.fnUntraced(function* (
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
     )
     // Some engines read their instructions again with each turn.
-    const run: DriverSession["run"] = (...turn) => Stream.unwrap(Effect.map(safeToRead, () => inner.run(...turn)))
+    const run: DriverSession["run"] = (prompt, settings = options.settings) =>
+      Stream.unwrap(Effect.map(Effect.zip(safeToRead, checkSandbox(settings)), () => inner.run(prompt, settings)))
     return tiedToFolder(
       withContract(engine, { ...inner, run }, options.settings, scope),
       yield* watchFolder(options.cwd),

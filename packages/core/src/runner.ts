@@ -19,7 +19,7 @@ export const Settings = Schema.Struct({
   level: Level,
   /** The level was chosen for this chat or trigger, so at `ask` the config's own allow rules are withheld. */
   strict: Schema.optional(Schema.Boolean),
-  /** Edits ask at `edits` and `auto` too. */
+  /** Edits ask at `edits`, `sandbox` and `auto` too. */
   askEdits: Schema.optional(Schema.Boolean),
   /** Absent means the engine's own default. */
   model: Schema.optional(Schema.String),
@@ -133,6 +133,8 @@ export interface Facilities {
   readonly models?: (cwd: string) => Effect.Effect<ReadonlyArray<Model>, EngineError>
   readonly quota?: Effect.Effect<ReadonlyArray<QuotaWindow>, EngineError>
   readonly inspect?: Effect.Effect<Inspection, EngineError>
+  /** Fails, with what to install, if its sandbox does not work on this machine. Without this it has no `sandbox` level. */
+  readonly checkSandbox?: Effect.Effect<void, EngineError>
   readonly login?: Effect.Effect<DeviceLogin, EngineError, Scope.Scope>
   /** Files and folders that a process reads once, at its start. One started ahead is dropped when they change. */
   readonly startupFiles?: (cwd: string) => ReadonlyArray<string>

@@ -5,6 +5,7 @@ import { scratchFolder } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Stream } from "effect"
 import {
   type DriverSession,
+  engineError,
   makeRunner,
   makeTurns,
   type Prompt,
@@ -138,5 +139,22 @@ it.scoped("a defect in a handler fails the turn and closes its session, but betw
     expect([(yield* end(session.run({ text: "Fine" }))).outcome, closed]).toEqual(["done", false])
     expect((yield* end(session.run({ text: "Go" }))).failure?.message).toMatch(/could not handle .*\(Boom\)/)
     expect(closed).toBe(true)
+  }),
+)
+
+it.scoped("sandbox is refused by an engine that only lists it, and whenever its sandbox does not work", () =>
+  Effect.gen(function* () {
+    const unaware = yield* runnerOf(echo)
+    expect(unaware.capabilities.levels).not.toContain("sandbox")
+    const refusal = yield* end(unaware.run({ prompt: "Go", level: "sandbox" }))
+    expect(refusal.failure?.message).toContain("Test cannot be held to the sandbox level")
+
+    let installed = false
+    const checkSandbox = Effect.suspend(() => (installed ? Effect.void : Effect.fail(engineError("Install it."))))
+    const runner = yield* makeRunner(engineOf(() => ({ open: () => Effect.succeed(echo), checkSandbox })))
+    const session = yield* runner.open(place)
+    expect((yield* end(session.run({ text: "Go" }, { level: "sandbox" }))).failure?.message).toBe("Install it.")
+    installed = true
+    expect((yield* end(session.run({ text: "Go" }, { level: "sandbox" }))).outcome).toBe("done")
   }),
 )

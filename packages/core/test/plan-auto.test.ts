@@ -8,6 +8,7 @@ it("only plan and plan-auto change level when a plan is approved", () => {
     "plan-auto": ["plan", "full"],
     ask: ["ask", "ask"],
     edits: ["edits", "edits"],
+    sandbox: ["sandbox", "sandbox"],
     auto: ["auto", "auto"],
     full: ["full", "full"],
   })

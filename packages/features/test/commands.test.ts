@@ -91,7 +91,7 @@ describe("a setting", () => {
   it.scoped.each([
     ["/reasoning set extreme", "low, high"],
     ["/reasoning set scripted low", "has no reasoning setting"],
-    ["/permissions sometimes", "plan, ask, edits, auto, full"],
+    ["/permissions sometimes", "plan, ask, edits, sandbox, auto, full"],
     ["/agent set nope", "There is no engine nope"],
     ["/model set", "Usage: /model"],
     ["/model set scripted", "Usage: /model"],

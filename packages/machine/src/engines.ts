@@ -29,6 +29,8 @@ export const ENGINE_CALLS = [
   Rpc.make("Models", { payload: { engine, cwd }, success: Schema.Array(Model), error }),
   Rpc.make("Quota", { payload: { engine }, success: Schema.Array(QuotaWindow), error }),
   Rpc.make("Inspect", { payload: { engine }, success: Inspection, error }),
+  /** Fails, with what to install, if the engine's sandbox does not work on this machine. */
+  Rpc.make("CheckSandbox", { payload: { engine }, error }),
   /** Gives a device code, and ends once it has been entered. Leaving the stream calls the login off. */
   Rpc.make("Login", {
     payload: { engine },

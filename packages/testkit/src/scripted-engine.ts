@@ -51,7 +51,7 @@ const describeReply = (reply: Reply) =>
  *
  * - `[[say: text]]` is the answer (`ok` by default); `[[results]]` answers with the replies to its requests, and
  *   `[[history]]` with the session's prompts.
- * - `[[bash: command]]` asks, unless the level is `full`, and only pretends. `[[write: path | text]]` really writes.
+ * - `[[bash: command]]` asks, unless the level is `full` or `sandbox`, and only pretends. `[[write: path | text]]` really writes.
  * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request.
  * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
  * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
@@ -112,7 +112,9 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
           )
         else if (name === "bash") {
           const approval = { kind: "approval", tool: "bash", access: "command", subject: argument } as const
-          results.push(settings.level === "full" ? "approved" : yield* request(approval))
+          results.push(
+            settings.level === "full" || settings.level === "sandbox" ? "approved" : yield* request(approval),
+          )
           yield* report({ kind: "command", command: argument }, results.at(-1) === "approved")
         } else if (name === "write") {
           const path = resolve(cwd, first)
@@ -171,7 +173,8 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
     capabilities: { ...ABLE, ...capabilities },
     resume: { line: (sessionId) => `${id} --resume ${sessionId}`, pattern: new RegExp(`${id} --resume (\\S+)`) },
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
-    make: ({ model }) => Effect.succeed({ open, sessions: list, defaults: { model }, ...facilities }),
+    make: ({ model }) =>
+      Effect.succeed({ open, sessions: list, defaults: { model }, checkSandbox: Effect.void, ...facilities }),
   })
   /** Waits until it has been given this many prompts. */
   const prompted = (count: number) =>

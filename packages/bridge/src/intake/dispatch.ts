@@ -13,7 +13,11 @@ const LONGEST_TOAST = 200
 const contentOf = (answer: Answer): Exclude<Answer, string | RichText> =>
   typeof answer === "string" ? { body: sentence(answer) } : "body" in answer ? answer : { body: answer }
 
-export const runCommand = Effect.fnUntraced(function* (command: Command, call: Call, handler: Command["onText"] = command.onText) {
+export const runCommand = Effect.fnUntraced(function* (
+  command: Command,
+  call: Call,
+  handler: Command["onText"] = command.onText,
+) {
   if (command.who === "admin") yield* requireAdmin(call.place)
   const answer = yield* handler?.(call) ?? Effect.void
   if (answer)

@@ -1,5 +1,13 @@
 import { type Config, Configuration, describe, engineFaults, privatePaths } from "@untether/config"
-import { type Engine, type Facilities, isInstalled, makeRunner, notInstalled, type Runner } from "@untether/core"
+import {
+  type Engine,
+  type Facilities,
+  isInstalled,
+  lacksLevel,
+  makeRunner,
+  notInstalled,
+  type Runner,
+} from "@untether/core"
 import { Machine } from "@untether/machine"
 import { Effect, Either, Option, Scope, Stream } from "effect"
 import { type Problem, problem } from "../problem.ts"
@@ -96,8 +104,19 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       return isInstalled(engine, setup.env.PATH) ? undefined : problem(notInstalled(engine).message)
     }
 
+    /** Why the `sandbox` level does not work for this engine on its machine, and what to do, or nothing if it does. */
+    const sandboxProblem = (id: string): Effect.Effect<string | undefined> =>
+      Effect.gen(function* () {
+        const { engine, runner } = yield* get(id)
+        const { capabilities, checkSandbox } = yield* runner
+        if (!checkSandbox || !capabilities.levels.includes("sandbox"))
+          return yield* problem(lacksLevel(engine.title, "sandbox", capabilities.levels))
+        yield* checkSandbox
+      }).pipe(Effect.match({ onFailure: ({ message }) => message, onSuccess: () => undefined }))
+
     return {
       all,
+      sandboxProblem,
       get,
       obstacle,
       runner: (id: string) => Effect.flatMap(get(id), ({ runner }) => runner),

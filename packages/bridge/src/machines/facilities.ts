@@ -27,6 +27,7 @@ export const askingMachine = (runner: Runner, machine: MachineMethods): Runner =
     models: runner.models && ((cwd) => ask(machine.Models({ engine, cwd }))),
     quota: runner.quota && ask(Effect.suspend(() => machine.Quota({ engine }))),
     inspect: runner.inspect && ask(Effect.suspend(() => machine.Inspect({ engine }))),
+    checkSandbox: runner.checkSandbox && ask(Effect.suspend(() => machine.CheckSandbox({ engine }))),
     login: runner.login && login,
   }
 }

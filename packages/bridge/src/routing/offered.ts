@@ -1,5 +1,5 @@
 import type { Model } from "@untether/core"
-import { Cache, Data, Duration, Effect, Exit } from "effect"
+import { Cache, Data, Duration, Effect, Exit, Option } from "effect"
 import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
 import { SETTINGS, type SettingName } from "../settings/settings.ts"
@@ -33,7 +33,9 @@ export class Offered extends Effect.Service<Offered>()("untether/Offered", {
       ) {
         const { engine, project, model } = asked
         const setting = SETTINGS[name]
+        const runner = yield* Effect.option(engines.runner(engine))
         return setting.options({
+          levels: Option.isSome(runner) ? runner.value.capabilities.levels : [],
           model,
           engines: (yield* engines.ready).map((known) => known.engine),
           models: setting.listedByEngine ? yield* models.get(Data.struct({ engine, project })) : [],

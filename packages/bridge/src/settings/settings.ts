@@ -1,5 +1,5 @@
 import type { Config } from "@untether/config"
-import { type Engine, type Model, Permissions } from "@untether/core"
+import { type Engine, type Level, type Model, Permissions } from "@untether/core"
 import { Schema } from "effect"
 import type { KnownEngine } from "../machines/engines.ts"
 
@@ -14,6 +14,8 @@ export interface Option {
 /** What a setting's options may depend on. `models` is filled only for a setting that is `listedByEngine`. */
 export interface Offer {
   readonly engines: ReadonlyArray<Engine>
+  /** Those that the engine in use can hold. */
+  readonly levels: ReadonlyArray<Level>
   readonly models: ReadonlyArray<Model>
   readonly model: string | undefined
 }
@@ -63,18 +65,21 @@ const can = (ability: keyof Engine["capabilities"]) => (known: KnownEngine) =>
 
 const isPermissions = Schema.is(Permissions)
 
+const PERMISSIONS: Readonly<Record<Permissions, string>> = {
+  plan: "read only, until you approve its plan",
+  ask: "ask before edits and commands",
+  edits: "edit the project, ask for the rest",
+  sandbox: "also commands, in a sandbox with no network",
+  auto: "edits, and what the engine's reviewer passes",
+  full: "everything but your own deny rules",
+  "plan-auto": "plan first, then go on as full",
+}
+
 const declared = {
   permissions: {
     title: "Permissions",
     about: "What the agent may do without asking.",
-    options: fixed({
-      plan: "read only, until you approve its plan",
-      ask: "ask before edits and commands",
-      edits: "edit the project, ask for the rest",
-      auto: "also what the engine's reviewer passes",
-      full: "everything but your own deny rules",
-      "plan-auto": "plan first, then go on as full",
-    } satisfies Record<Permissions, string>),
+    options: ({ levels }) => fixed(PERMISSIONS)().filter(({ value }) => value !== "sandbox" || levels.includes(value)),
     configured: (config, known) => {
       const own = known && config.engines[known.engine.id]?.permissions
       return (isPermissions(own) ? own : undefined) ?? known?.defaults.permissions ?? config.permissions

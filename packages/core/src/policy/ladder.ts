@@ -2,6 +2,7 @@ import { relative, resolve } from "node:path"
 import { Effect } from "effect"
 import type { Approval } from "../actions.ts"
 import { realLocation } from "../disk.ts"
+import { passesEdits } from "../levels.ts"
 import { isInside } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { concernAt } from "./concerns.ts"
@@ -41,7 +42,7 @@ export const explained = Effect.fnUntraced(function* (approval: Approval, bounds
 const levelCovers = Effect.fnUntraced(function* ({ access, paths }: Approval, bounds: Bounds, { project }: Places) {
   const { level, askEdits } = bounds
   if (level === "full" || access === "read") return true
-  if (access !== "edit" || askEdits || (level !== "edits" && level !== "auto")) return false
+  if (access !== "edit" || askEdits || !passesEdits(level)) return false
   const targets = yield* targetsOf(paths)
   return targets.length > 0 && targets.every(({ target }) => isInside(project, target))
 })

@@ -1,4 +1,4 @@
-import { defineEngine, type Engine, Level } from "@untether/core"
+import { defineEngine, type Engine, LEVELS_WITHOUT_SANDBOX } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { makeDriver } from "./driver.ts"
 import type { Profile } from "./profile.ts"
@@ -11,6 +11,7 @@ const MODES: Profile["modes"] = {
   plan: ["plan", "read-only"],
   ask: ASKING,
   edits: ASKING,
+  sandbox: [],
   auto: ASKING,
   full: ["default"],
 }
@@ -32,7 +33,7 @@ export const acpEngine = (id: string, [command = id, ...args]: ReadonlyArray<str
     id,
     title: id,
     binary: command,
-    capabilities: { levels: Level.literals, approvals: true, images: true },
+    capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, images: true },
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
     make: ({ model }, host) => Effect.succeed({ ...makeDriver(host, { command, args }, profile), defaults: { model } }),
   })

@@ -9,6 +9,7 @@ const MODE: Readonly<Record<Level, string>> = {
   plan: "plan",
   ask: "default",
   edits: "default",
+  sandbox: "default",
   auto: "auto",
   full: "default",
 }

@@ -8,6 +8,7 @@ const LEVELS = {
   plan: { approvalPolicy: "never", sandbox: "none", reviewer: "user", mode: "plan" },
   ask: { approvalPolicy: "untrusted", sandbox: "project", reviewer: "user", mode: "default" },
   edits: { approvalPolicy: "on-request", sandbox: "project", reviewer: "user", mode: "default" },
+  sandbox: { approvalPolicy: "on-request", sandbox: "project", reviewer: "user", mode: "default" },
   auto: { approvalPolicy: "on-request", sandbox: "project", reviewer: "auto_review", mode: "default" },
   // We answer for the user. `never` would refuse `rm -rf`, and would not let a guarded folder ask.
   full: { approvalPolicy: "untrusted", sandbox: "all", reviewer: "user", mode: "default" },

@@ -1,5 +1,12 @@
 import { join } from "node:path"
-import { capture, defineEngine, type Host, type Inspection, Level, type SessionOptions } from "@untether/core"
+import {
+  capture,
+  defineEngine,
+  type Host,
+  type Inspection,
+  LEVELS_WITHOUT_SANDBOX,
+  type SessionOptions,
+} from "@untether/core"
 import { Effect, Schema } from "effect"
 import { connect } from "../acp/connection.ts"
 import { makeDriver } from "../acp/driver.ts"
@@ -40,7 +47,7 @@ export const gemini = defineEngine({
   binary: "gemini",
   install: "npm install -g @google/gemini-cli",
   label: "deprecated",
-  capabilities: { levels: Level.literals, approvals: true, plans: true, images: true },
+  capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, plans: true, images: true },
   resume: { line: (id) => `gemini --resume ${id}`, pattern: /gemini\s+--resume\s+([\w-]+)/i },
   environment: { prefixes: ["GEMINI_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_", "GOOGLE_VERTEX_", "GOOGLE_CLOUD_"] },
   modes: { plan: "plan", default: "ask", auto_edit: "edits", autoEdit: "edits", yolo: "full" },

@@ -13,6 +13,7 @@ const MODES: Profile["modes"] = {
   plan: ["plan"],
   ask: ["default"],
   edits: ["default"],
+  sandbox: [],
   auto: ["default"],
   full: ["default"],
 }

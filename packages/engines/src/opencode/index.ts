@@ -17,6 +17,7 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
   plan: ["plan"],
   ask: working,
   edits: working,
+  sandbox: working,
   auto: working,
   full: working,
 })

@@ -46,6 +46,8 @@ const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName,
   const engines = yield* Engines
   const unready = name === "engine" ? engines.obstacle(yield* engines.get(wanted)) : undefined
   if (unready) return yield* unready
+  const unusable = name === "permissions" && wanted === "sandbox" && (yield* engines.sandboxProblem(now.engine))
+  if (unusable) return yield* problem(unusable)
   const values = (yield* now.options(name)).map(({ value }) => value)
   const found = values.find((value) => value.toLowerCase() === wanted)
   if (found !== undefined) return found
