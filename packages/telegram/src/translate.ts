@@ -1,5 +1,6 @@
 import type { Attachment, Incoming } from "@untether/chat"
 import { Predicate } from "effect"
+import { withMarks } from "./marks.ts"
 import { sharedIn } from "./shared.ts"
 import type { File, Media, Message, Update, Words } from "./update.ts"
 
@@ -85,6 +86,8 @@ const contentOf = (message: Message, botId: string) => {
     id: String(message.message_id),
     senderName: [from?.first_name, from?.last_name].filter(Boolean).join(" ") || undefined,
     text: textOf(message),
+    withMarks: message.rich_message ? textOf(message) : withMarks(message),
+    viaBot: message.via_bot ? true : undefined,
     sentAt: message.date * 1000,
     attachments: attachmentsOf(message),
     shared: sharedIn(message),

@@ -11,7 +11,7 @@ const File = Schema.Struct({ file_id: Schema.String, file_name: text, mime_type:
 export type File = typeof File.Type
 
 const Entities = Schema.optional(
-  Schema.Array(Schema.Struct({ offset: Schema.Number, length: Schema.Number, url: text })),
+  Schema.Array(Schema.Struct({ type: text, offset: Schema.Number, length: Schema.Number, url: text })),
 )
 
 const Words = Schema.Struct({
@@ -90,6 +90,7 @@ const Message = Schema.Struct({
   ),
   quote: Schema.optional(Schema.Struct({ text: Schema.String, position: number })),
   forward_origin: Schema.optional(Author),
+  via_bot: present,
   media_group_id: text,
   migrate_to_chat_id: number,
 })

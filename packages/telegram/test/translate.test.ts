@@ -30,6 +30,22 @@ it.each<[string, object, object]>([
     { text: "look", album: "g", attachments: [{ kind: "photo", file: "l" }] },
   ],
   [
+    "the marks that an app turned into formatting are put back",
+    {
+      text: "/sh rm 🙂 pycache a/x/b  y  date",
+      entities: [
+        { type: "bot_command", offset: 0, length: 3 },
+        { type: "italic", offset: 10, length: 7 },
+        { type: "bold", offset: 19, length: 3 },
+        { type: "spoiler", offset: 24, length: 8 },
+        { type: "code", offset: 28, length: 4 },
+      ],
+    },
+    { withMarks: "/sh rm 🙂 __pycache__ a**/x/**b || y  `date`||" },
+  ],
+  ["plain text has no marks", { entities: [{ type: "url", offset: 0, length: 2 }] }, { withMarks: undefined }],
+  ["an inline bot's text is not the sender's", { via_bot: { id: 5, is_bot: true } }, { viaBot: true }],
+  [
     "a link keeps its address",
     {
       text: "see this bug",

@@ -29,6 +29,10 @@ const message = {
   senderName: Schema.optional(Schema.String),
   /** The text or caption; empty when there is neither. */
   text: Schema.String,
+  /** Set if the app may have turned marks such as `**` into formatting: the text with those marks put back. */
+  withMarks: Schema.optional(Schema.String),
+  /** Another bot wrote the text, and the sender only picked it. */
+  viaBot: Schema.optional(Schema.Boolean),
   /** Epoch milliseconds. */
   sentAt: Schema.Number,
   attachments: Schema.Array(Attachment),
