@@ -1,4 +1,4 @@
-export * from "./text/clean.ts"
+export { cleanRich, cleanText, wholeCharacter } from "./text/clean.ts"
 export * from "./text/format.ts"
 export * from "./text/markdown.ts"
 export * from "./text/rich.ts"

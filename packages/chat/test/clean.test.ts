@@ -14,6 +14,9 @@ it("cleanRich keeps spans over the same words", () => {
   expect(cleanRich(inline("\x1b[1m\t", bold("a\0b"), code("\0"), "c"))).toEqual(inline("    ", bold("ab"), "c"))
 })
 
+it("cleanRich keeps tabs only in code", () =>
+  expect(cleanRich(inline("\t", code("\ta"), "\t"))).toEqual(inline("    ", code("\ta"), "    ")))
+
 it("cleanRich moves a bound that is inside a character or past the end", () => {
   expect(cleanRich({ text: "😀a", spans: [{ style: "bold", offset: 1, length: 9 }] })).toEqual(bold("😀a"))
 })

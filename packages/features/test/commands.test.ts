@@ -82,7 +82,7 @@ describe("a setting", () => {
       expect((yield* command("/agent")).text).toMatch(
         /Engine: smart \(config\)\nModel: big \(chat\)\nReasoning: high \(chat\)/,
       )
-      expect((yield* command("/model clear")).text).toBe("Model for smart: back to the engine's default.")
+      expect((yield* command("/model clear")).text).toContain("Model for smart: back to the engine's default")
       yield* command("/agent set scripted")
       expect((yield* ask("hello")).text).toMatch(/^done · scripted[\s\S]*other · edits/)
     }),
@@ -176,6 +176,7 @@ describe("topics", () => {
       )
       expect((yield* command("/ctx set shop", topic)).text).toContain("Shop")
       expect((yield* command("/ctx clear", topic)).text).toContain("nowhere yet")
+      yield* chat.until(({ topics }) => topics.some(({ name }) => name === "No project"))
     }),
   )
 
@@ -201,6 +202,16 @@ describe("topics", () => {
       expect((yield* command("/topic @next", { chat: "-6" })).text).toContain("Shop @next")
       expect((yield* command("/topic app @next", { chat: "-6" })).text).toContain("belongs to shop")
       expect((yield* command("/topic app @next", GROUP)).text).toContain("Topics work in project chats")
+    }),
+  )
+
+  it.scoped("are reached by a choice in General, which says so", () =>
+    Effect.gen(function* () {
+      const { command } = yield* startTestBridge(forum)
+      for (const text of ["/config", "/permissions", "/permissions ask", "/permissions clear", "/ctx set app"]) {
+        expect((yield* command(text, GROUP)).text).toContain("every topic")
+        expect((yield* command(text, topic)).text).not.toContain("every topic")
+      }
     }),
   )
 

@@ -25,7 +25,7 @@ describe("after a restart", () => {
     }),
   )
 
-  it.scoped("/export gives the scope's latest session, as a document when long", () =>
+  it.scoped("/export gives the session, as a document when long", () =>
     Effect.gen(function* () {
       const { command, ask } = yield* withHistory
       expect((yield* command("/export")).text).toMatch(
@@ -42,3 +42,39 @@ describe("after a restart", () => {
     }),
   )
 })
+
+it.scoped("/export means the session that a message in its place would continue", () =>
+  Effect.gen(function* () {
+    const { ask, command, chat } = yield* startTestBridge()
+    const exported = (replyTo?: string) =>
+      Effect.map(command("/export", { replyTo }), ({ text }) => text.match(/(?<=^> ).*/gm))
+    const first = yield* ask("alpha")
+    yield* command("/new")
+    expect((yield* command("/export")).text).toContain("starts a new session")
+    yield* ask("beta")
+    const confirmed = yield* command("/at 1m later")
+    yield* TestClock.adjust("1 minute")
+    yield* chat.waitFor(/^done.*⏰ at/s)
+    expect([yield* exported(), yield* exported(first.id), yield* exported(confirmed.id)]).toEqual([
+      ["beta"],
+      ["alpha"],
+      ["later"],
+    ])
+
+    yield* chat.tap(yield* command("/sessions"), /alpha/)
+    yield* chat.waitFor("Your next message continues it")
+    expect(yield* exported()).toEqual(["alpha"])
+  }),
+)
+
+it.scoped("where tabs are lost, a button gives the code as it was written", () =>
+  Effect.gen(function* () {
+    const { ask, chat } = yield* startTestBridge({
+      transport: (real) => ({ ...real, limits: { ...real.limits, losesTabs: true } }),
+    })
+    yield* chat.tap(yield* ask("[[say: Add:\n```make\ntest:\n\tnode --test\n```]]"), /tabs/)
+    const [file] = (yield* chat.waitFor(({ files }) => files.length > 0)).files
+    expect([file?.name, Buffer.from(file?.bytes ?? []).toString()]).toEqual(["Makefile", "test:\n\tnode --test\n"])
+    expect((yield* ask("[[say: no tab]]")).text).not.toContain("Tabs")
+  }),
+)

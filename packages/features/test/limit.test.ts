@@ -13,7 +13,7 @@ describe("a usage limit", () => {
       const { ask, command, chat, agent, bridge, start } = yield* startTestBridge({ config })
       const failed = yield* ask(`alpha [[write: a.txt | a]] [[fail: limit | ${5 * HOUR}]]`)
       yield* chat.tap(failed, /^Retry at 3:00\spm$/)
-      yield* chat.waitFor("tried again in 5h")
+      expect((yield* chat.waitFor("tried again in 5h")).buttons).toMatchObject([[{ label: "Cancel" }]])
       expect((yield* command("/status")).text).toContain("retry · alpha")
       yield* command("/new")
       yield* ask("omega")

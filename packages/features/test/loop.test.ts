@@ -111,13 +111,15 @@ describe("loop mode", () => {
     }),
   )
 
-  it.scoped("ends with /cancel, /new or the agent's own word", () =>
+  it.scoped("ends with its Cancel button, /new or the agent's own word", () =>
     Effect.gen(function* () {
-      const { ask, command } = yield* begin()
-      for (const stop of ["/cancel", "/new"]) {
-        yield* ask(everyMinute)
-        expect((yield* command(stop)).text).toContain("1 loop")
-      }
+      const { ask, command, chat } = yield* begin()
+      yield* ask(everyMinute)
+      yield* chat.tap(yield* command("/cancel"), /^Cancel: 🔁/)
+      yield* chat.waitFor("Cancelled: 🔁")
+      expect((yield* command("/status")).text).toMatch(/^Nothing/)
+      yield* ask(everyMinute)
+      expect((yield* command("/new")).text).toContain("1 loop")
       yield* ask(`${everyMinute} ${sets({ cancelled: true })}`)
       expect((yield* command("/status")).text).toMatch(/^Nothing/)
     }),

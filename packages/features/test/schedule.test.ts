@@ -72,16 +72,48 @@ describe("/at", () => {
     }),
   )
 
-  it.scoped("is dropped by /cancel in its own topic only, and not by /new", () =>
+  it.scoped("is confirmed with the clock time and zone, and asks when a day may be part of the prompt", () =>
     Effect.gen(function* () {
-      const { chat, command, agent } = yield* startTestBridge()
-      yield* command("/at 60s here")
-      yield* command("/at 1h there", { topic: "7" })
-      expect((yield* command("/new")).text).not.toContain("scheduled")
-      expect((yield* command("/cancel")).text).toContain("Dropped 1 scheduled run.")
+      const config = { triggers: { default_timezone: "Australia/Brisbane" } }
+      const { chat, command, agent } = yield* startTestBridge({ config })
+      expect((yield* command("/at tomorrow 9am 3 tests fail")).text).toMatch(
+        /runs in 23h 00m, on Fri, 2 Jan, 9:00\sam AEST\.\n3 tests fail$/,
+      )
+      const asking = yield* command("/at 11am friday notes")
+      yield* chat.tap(asking, /Thu.*friday notes/)
+      yield* chat.waitFor("runs in 1h 00m")
       yield* TestClock.adjust("1 hour")
-      expect((yield* chat.waitFor(FINAL)).topic).toBe("7")
-      expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["there"])
+      yield* chat.waitFor(FINAL)
+      expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["friday notes"])
+    }),
+  )
+
+  it.scoped("is dropped one at a time, and never by stopping a turn or by /new", () =>
+    Effect.gen(function* () {
+      const { chat, command, agent, replyTo, offers } = yield* startTestBridge()
+      const own = yield* chat.say("/at 1h by my message")
+      yield* replyTo(own, /Scheduled/)
+      const confirmed = yield* command("/at 1h by its confirmation")
+      const withButton = yield* command("/at 1h by its button")
+      yield* command("/at 1h from the list")
+      yield* command("/at 1h kept", { topic: "7" })
+
+      const running = yield* chat.say("[[bash: true]]")
+      yield* offers(/Approve/)
+      expect((yield* command("/cancel")).text.match(/^• /gm)).toHaveLength(5)
+      yield* replyTo(running, /^cancelled/)
+      expect((yield* command("/new")).text).toContain("Still scheduled:")
+
+      expect((yield* command("/cancel", { replyTo: own.id })).text).toMatch(/^Cancelled: by my message/)
+      expect((yield* command("/cancel", { replyTo: confirmed.id })).text).toMatch(/^Cancelled: by its confirmation/)
+      yield* chat.tap(withButton, /^Cancel$/)
+      expect(yield* chat.waitFor("Cancelled: by its button")).toMatchObject({ id: withButton.id, buttons: [] })
+      yield* chat.tap(yield* command("/cancel"), /from the list/)
+      yield* chat.waitFor("Cancelled: from the list")
+
+      yield* TestClock.adjust("1 hour")
+      expect((yield* chat.waitFor(/^done/)).topic).toBe("7")
+      expect(agent.turns.slice(1).map(({ prompt }) => prompt.text)).toEqual(["kept"])
     }),
   )
 
@@ -90,7 +122,9 @@ describe("/at", () => {
       const { command } = yield* startTestBridge()
       for (const args of ["", "5m", "soon x", "5m /app"])
         expect((yield* command(`/at ${args}`)).text).toContain("Usage")
-      for (const args of ["59s x", "25h x"]) expect((yield* command(`/at ${args}`)).text).toContain("from 60s to 24h")
+      expect((yield* command("/at 59s x")).text).toContain("a minute or more")
+      expect((yield* command("/at 31d x")).text).toContain("over 30 days")
+      expect((yield* command("/at yesterday 9am x")).text).toContain("has passed")
       for (let count = 0; count < 20; count++) yield* command("/at 24H x")
       expect((yield* command("/at 1m x")).text).toContain("20 runs are scheduled")
     }),

@@ -1,7 +1,13 @@
 import { type Content, cleanRich, cleanText, type RichText, type Span } from "@untether/chat"
 import type { TelegramInlineKeyboardMarkup, TelegramMessageEntity } from "gramio"
 
-export const LIMITS = { length: 4096, spans: 100, downloadBytes: 20 * 2 ** 20, uploadBytes: 50 * 2 ** 20 }
+export const LIMITS = {
+  length: 4096,
+  spans: 100,
+  downloadBytes: 20 * 2 ** 20,
+  uploadBytes: 50 * 2 ** 20,
+  losesTabs: true,
+}
 
 const ENTITY_TYPES: Record<Span["style"], TelegramMessageEntity["type"]> = {
   bold: "bold",

@@ -22,6 +22,7 @@ export class Bindings extends Effect.Service<Bindings>()("untether/Bindings", {
     })
 
     return {
+      rename,
       /** An empty context unbinds. */
       bind: Effect.fnUntraced(function* (scope: Address, { project, branch }: Context) {
         yield* choices.update(scope, (now) => ({ ...now, project, branch }))

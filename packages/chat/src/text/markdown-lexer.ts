@@ -1,4 +1,5 @@
 import { getDefaults, Lexer, type MarkedToken, type Token, Tokenizer } from "marked"
+import cjkFriendly from "marked-cjk-friendly"
 
 const MAX_DEPTH = 12
 const MAX_COLUMNS = 40
@@ -12,7 +13,28 @@ const asWritten = (raw: string): Token => ({ type: "escape", raw, text: raw })
 /** The whole lines that begin within `length`. */
 const opening = (source: string, length: number) => source.slice(0, source.indexOf("\n", length) + 1 || undefined)
 
+/** CommonMark does not see `**注意：**这里` as emphasis. These rules do, and give `false` to leave a case to marked. */
+const cjk = cjkFriendly().tokenizer
+const CJK_PUNCTUATION = /[\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]/
+
 class ChatTokenizer extends Tokenizer {
+  override emStrong(...given: Parameters<Tokenizer["emStrong"]>) {
+    const token = cjk?.emStrong?.apply(this, given)
+    return token === false ? super.emStrong(...given) : token
+  }
+  override del(...given: Parameters<Tokenizer["del"]>) {
+    const token = cjk?.del?.apply(this, given)
+    return token === false ? super.del(...given) : token
+  }
+  // No space follows an address in Chinese or Japanese.
+  override url(source: string) {
+    return super.url(/^(https?:|www\.)/.test(source) ? (source.split(CJK_PUNCTUATION, 1)[0] ?? source) : source)
+  }
+  // `[ERROR]: failed` is a line of a log, and marked drops a label's second definition.
+  override def(source: string) {
+    const token = super.def(source)
+    return token && /^https?:/.test(token.href) && !this.lexer.tokens.links[token.tag] ? token : undefined
+  }
   // These three can read a block again for each of its lines. A longer quote or list goes on as a second one.
   override lheading(source: string) {
     return /\n {0,3}[=-]/.test(source.slice(0, 300)) ? super.lheading(opening(source, 300)) : undefined
@@ -83,5 +105,5 @@ export class BoundedLexer extends Lexer {
   }
 }
 
-/** marked's type allows for the tokens of extensions, and none is installed. */
+/** marked's type allows for the tokens of extensions, and ours add none. */
 export const known = (tokens: ReadonlyArray<Token>) => tokens as ReadonlyArray<MarkedToken>

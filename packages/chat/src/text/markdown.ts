@@ -1,10 +1,11 @@
 import { Option } from "effect"
 import type { MarkedToken, Token, Tokens } from "marked"
-import { cleanText } from "./clean.ts"
+import { cleanCode, rewriteRich } from "./clean.ts"
 import { emphasise, renderInline } from "./markdown-inline.ts"
 import { BoundedLexer, known } from "./markdown-lexer.ts"
 import { inline, join, lines, type Piece, pre, quote, type RichText, rich } from "./rich.ts"
 import { cellsOf, renderTable } from "./table.ts"
+import { maskVerbatim, unmask } from "./verbatim.ts"
 
 const RULE = "──────────"
 const INDENT = "   "
@@ -34,7 +35,9 @@ const table = ({ raw, align }: Tokens.Table, place: Place) => {
 const listItem = (item: Tokens.ListItem, number: string | undefined, place: Place) => {
   const inner = { ...place, depth: place.depth + 1 }
   const box = item.task && (item.checked ? "☑" : "☐")
-  const marker = join(" ", [number, box]).text || (place.depth === 0 ? "•" : "◦")
+  // A plus is more often a diff's or a point in favour than a bullet.
+  const bullet = /^\s*\+/.test(item.raw) ? "+" : place.depth === 0 ? "•" : "◦"
+  const marker = join(" ", [number, box]).text || bullet
   const tokens = known(item.tokens).filter(({ type }) => type !== "checkbox" && type !== "space")
   const pieces = tokens.map((token, index) => {
     if (token.type !== "text" && token.type !== "paragraph") return block(token, inner)
@@ -46,15 +49,22 @@ const listItem = (item: Tokens.ListItem, number: string | undefined, place: Plac
   return join(opensWithProse ? " " : "\n", [INDENT.repeat(place.depth) + marker, join("\n", pieces)])
 }
 
-const list = ({ items, ordered, start }: Tokens.List, place: Place) => {
-  const number = (item: Tokens.ListItem, index: number) => {
-    const written = Number.parseInt(item.raw, 10)
-    // A number that skips ahead is kept, as it may be a year or a line number. Only repeats are counted on.
-    return `${written === start ? written + index : written}.`
-  }
+/** Repeats are counted on, as in `1. 1. 2.`. From a number that skips, all stay as written: they may be years or lines. */
+const numbering = (items: ReadonlyArray<Tokens.ListItem>) => {
+  const written = items.map(({ raw }) => /\d+[.)]/.exec(raw)?.[0] ?? "")
+  const numbers = written.map((marker) => Number.parseInt(marker, 10))
+  const [start = 1] = numbers
+  const skip = numbers.findIndex((number, index) => number < start || number > start + index)
+  return written.map((marker, index) =>
+    (skip >= 0 && index >= skip) || numbers[index] === start + index ? marker : `${start + index}${marker.at(-1)}`,
+  )
+}
+
+const list = ({ items, ordered }: Tokens.List, place: Place) => {
+  const numbers = ordered ? numbering(items) : []
   return join(
     "\n",
-    items.map((item, index) => listItem(item, ordered ? number(item, index) : undefined, place)),
+    items.map((item, index) => listItem(item, numbers[index], place)),
   )
 }
 
@@ -90,12 +100,12 @@ const blocks = (tokens: ReadonlyArray<Token>, place: Place): RichText =>
 
 const render = Option.liftThrowable((source: string) => {
   const lexer = new BoundedLexer(source.length)
-  return blocks(lexer.blocks(source), { lexer, depth: 0, quoted: false })
+  return rewriteRich(blocks(lexer.blocks(maskVerbatim(source)), { lexer, depth: 0, quoted: false }), unmask)
 })
 
 /** An agent's Markdown as a chat shows it. What cannot be read as Markdown, or would show nothing, stays as written. */
 export const renderMarkdown = (source: string): RichText => {
-  const text = cleanText(source)
+  const text = cleanCode(source)
   return render(text).pipe(
     Option.filter((rendered) => rendered.text.trim() !== ""),
     Option.getOrElse(() => rich(text)),

@@ -10,6 +10,8 @@ export const Span = Schema.Struct({
 })
 export type Span = typeof Span.Type
 
+export const isCode = ({ style }: Span): boolean => style === "code" || style === "pre"
+
 /** Text with its formatting beside it, so nothing is ever escaped and nothing in it can become markup. */
 export const RichText = Schema.Struct({ text: Schema.String, spans: Schema.Array(Span) })
 export type RichText = typeof RichText.Type

@@ -94,7 +94,12 @@ export interface TopicsProblem {
 export class Transport extends Context.Tag("untether/Transport")<
   Transport,
   {
-    readonly limits: TextLimits & { readonly downloadBytes: number; readonly uploadBytes: number }
+    readonly limits: TextLimits & {
+      readonly downloadBytes: number
+      readonly uploadBytes: number
+      /** The service turns a message's tabs into spaces, even in code. */
+      readonly losesTabs?: boolean
+    }
     /** Waits for as long as the service is unreachable. */
     readonly connect: Effect.Effect<Identity, TransportDown>
     /** Hands over what arrives, for ever. A batch is confirmed to the service only once `store` has returned. */

@@ -1,41 +1,79 @@
-import { type Call, type Command, Extensions, Machine, origins, type Run, Runs, tenantOf } from "@untether/bridge/api"
-import { counted, sameAddress } from "@untether/chat"
+import {
+  type Call,
+  type Command,
+  Delivery,
+  Machine,
+  origins,
+  type Run,
+  Runs,
+  type ScheduledWork,
+  tenantOf,
+} from "@untether/bridge/api"
+import { counted, lines, sameAddress } from "@untether/chat"
 import { Effect } from "effect"
+import { scheduledAt, scheduledIn, withScheduled } from "../schedule/waiting.ts"
 
 const OVER = "That run has ended already."
 
 const stop = (run: Run) => Effect.flatMap(Runs, (runs) => runs.cancel(run))
 
-const cancelRepliedTo = Effect.fnUntraced(function* ({ place }: Call, messageId: string) {
-  const origin = yield* (yield* origins).get(place.at.chat, messageId)
+/** Drops scheduled work, and names it. */
+const drop = (scheduled: ReadonlyArray<ScheduledWork>) =>
+  Effect.as(
+    Effect.forEach(scheduled, ({ cancel }) => cancel?.drop ?? Effect.void),
+    lines(...scheduled.map(({ text }) => `Cancelled: ${text}`)),
+  )
+
+const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: Call, messageId: string) {
+  const { chat } = place.at
+  const origin = yield* (yield* origins).get(chat, messageId)
   const run = (yield* Runs)
     .all()
-    .find(({ job }) => job.id === origin?.runId || (job.place.at.chat === place.at.chat && job.replyTo === messageId))
-  return run ? yield* stop(run) : OVER
+    .find(({ job }) => job.id === origin?.runId || (job.place.at.chat === chat && job.replyTo === messageId))
+  if (run) return yield* stop(run)
+
+  const meant = (yield* scheduledIn(chat)).filter(
+    ({ cancel, ...work }) => cancel && (cancel.id === origin?.runId || work.messageId === messageId),
+  )
+  if (meant.length === 0) return withScheduled(OVER, yield* scheduledAt(place.at))
+  const delivery = yield* Delivery
+  yield* once(Effect.flatMap(drop(meant), (said) => delivery.say(place.at, said, { replyTo: message.id })))
 })
 
 const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
   const here = (yield* Runs).all().filter(({ job, status }) => sameAddress(job.place.at, place.at) && !status.stop)
   if (here.length > 1)
     return `${here.length} runs are under way or queued here. Reply to one with /cancel, or tap its cancel button.`
-  const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("cancel", place))
   const [only] = here
   if (only) yield* stop(only)
-  const closed = only ? 0 : yield* (yield* Machine).CloseIdle({ tenantPrefix: tenantOf({ place }) })
-  const said = [
-    dropped.length > 0 && `Dropped ${dropped.join(" and ")}.`,
-    closed > 0 && `Closed ${counted(closed, "idle session")}, which can still be resumed.`,
-  ]
-  return said.filter(Boolean).join(" ") || (only ? undefined : "There is nothing to stop here.")
+  const scheduled = yield* scheduledAt(place.at)
+  if (only) return scheduled.length > 0 ? withScheduled(undefined, scheduled) : undefined
+
+  const closed = yield* (yield* Machine).CloseIdle({ tenantPrefix: tenantOf({ place }) })
+  const said =
+    closed > 0
+      ? `Closed ${counted(closed, "idle session")}, which can still be resumed. Any background task or timer there has ended.`
+      : "There is nothing to stop here."
+  return withScheduled(closed === 0 && scheduled.length > 0 ? "Nothing is running here." : said, scheduled)
 })
 
 export const cancel: Command = {
   name: "cancel",
   description: "Stop the run",
   onText: (call) => (call.message.replyTo ? cancelRepliedTo(call, call.message.replyTo.id) : cancelHere(call)),
-  onTap: Effect.fnUntraced(function* ({ place, id }) {
-    const run = (yield* Runs).all().find(({ job }) => job.id === id && job.place.at.chat === place.at.chat)
-    if (run) yield* stop(run)
-    return { toast: run ? "Stopping…" : OVER }
+  onTap: Effect.fnUntraced(function* ({ place, messageId, action, id, once }) {
+    const { at } = place
+    const run = (yield* Runs).all().find(({ job }) => job.id === id && job.place.at.chat === at.chat)
+    if (run) return yield* Effect.as(stop(run), { toast: "Stopping…" })
+    if (action === "run") return { toast: OVER }
+
+    const meant = (yield* scheduledIn(at.chat)).filter(({ cancel }) => cancel?.id === id)
+    const isOwnButton = action === "scheduled"
+    if (meant.length === 0) return { toast: "That is no longer scheduled.", removeButtons: isOwnButton }
+    // A list stays as it is, or a double tap would land on the next one's button.
+    const where = isOwnButton ? { edits: messageId } : { replyTo: messageId, silent: true }
+    const delivery = yield* Delivery
+    yield* once(Effect.flatMap(drop(meant), (said) => delivery.say(at, said, where)))
+    return { toast: "Cancelled." }
   }),
 }

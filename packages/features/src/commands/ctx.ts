@@ -21,6 +21,7 @@ import { sentence } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Array as Arr, Effect } from "effect"
 import { optionTag } from "../settings/pages.ts"
+import { reachesTopics, reachOf } from "../settings/reach.ts"
 
 const FORM = "/ctx [show | set [project] [@branch] | clear]"
 
@@ -68,7 +69,19 @@ const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<stri
   )
   yield* (yield* Bindings).bind(scope, context)
   yield* startAhead(place)
-  return `This ${inTopic ? "topic" : "chat"} now works in \`${describeContext(config, context)}\`.`
+  const topics = reachesTopics(yield* reachOf(place)) ? " So does every topic that has no project of its own." : ""
+  return `This ${inTopic ? "topic" : "chat"} now works in \`${describeContext(config, context)}\`.${topics}`
+})
+
+/** A topic that was named after its project is renamed after where it works now. */
+const clear = Effect.fnUntraced(function* (place: Place) {
+  const [router, bindings] = [yield* Router, yield* Bindings]
+  const { config, topic } = yield* router.surroundings(place)
+  const scope = scopeOf(config, place)
+  yield* bindings.bind(scope, {})
+  if (!binding(topic)) return
+  const { context } = yield* router.resolve(place)
+  yield* bindings.rename(scope, describeContext(config, context.value) ?? "No project")
 })
 
 export const ctx: Command = {
@@ -79,8 +92,7 @@ export const ctx: Command = {
     const action = verb.toLowerCase()
     if (action === "set") return yield* set(call.place, rest)
     if (rest.length > 0 || !["show", "clear"].includes(action)) return yield* usage(FORM)
-    if (action === "clear")
-      yield* (yield* Bindings).bind(scopeOf(yield* (yield* Configuration).current, call.place), {})
+    if (action === "clear") yield* clear(call.place)
     return yield* show(call)
   }),
   onTap: Effect.fnUntraced(function* ({ place, id }) {

@@ -13,6 +13,7 @@ import {
 import { counted } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
+import { scheduledAt, withScheduled } from "../schedule/waiting.ts"
 
 export const startAnew: Command = {
   name: "new",
@@ -40,8 +41,10 @@ export const startAnew: Command = {
 
     const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
     const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`
-    if (args === "") return `${swept}Your next message starts a new session.`
-    yield* (yield* Delivery).say(place.at, `${swept}This starts a new session.`, { replyTo: message.id, silent: true })
+    const said = `${swept}${args ? "This" : "Your next message"} starts a new session.`
+    const content = withScheduled(said, yield* scheduledAt(place.at))
+    if (args === "") return content
+    yield* (yield* Delivery).post({ ...content, to: place.at, replyTo: message.id, silent: true })
     return yield* begin
   }),
 }

@@ -1,4 +1,4 @@
-import { type Command, describeContext, Extensions, type Run, Runs } from "@untether/bridge/api"
+import { type Command, describeContext, type Run, Runs } from "@untether/bridge/api"
 import {
   type Address,
   bold,
@@ -16,6 +16,7 @@ import {
 import { Configuration } from "@untether/config"
 import type { Request } from "@untether/core"
 import { Clock, Effect } from "effect"
+import { scheduledIn } from "../schedule/waiting.ts"
 
 const describeRequest = (request: Request): Piece => {
   if (request.kind === "approval") return inline("🔐 ", code(gist(request.subject, 160)))
@@ -33,7 +34,7 @@ export const status: Command = {
     const transport = yield* Transport
     const now = yield* Clock.currentTimeMillis
     const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat)
-    const scheduled = (yield* (yield* Extensions).each((hooks) => hooks.scheduled?.(chat))).flat()
+    const scheduled = yield* scheduledIn(chat)
 
     const bullet = (text: string, at: Address, messageId: string | undefined) => {
       const url = messageId && transport.linkTo(at, messageId)

@@ -1,4 +1,18 @@
-import { type Command, costLine, Delivery, History, type PastRun, Spool, usage } from "@untether/bridge/api"
+import {
+  type Call,
+  type Command,
+  costLine,
+  Delivery,
+  History,
+  type PastRun,
+  problem,
+  Router,
+  Runs,
+  SessionStore,
+  Spool,
+  sessionKeyOf,
+  usage,
+} from "@untether/bridge/api"
 import { counted, dotted, pre, rich } from "@untether/chat"
 import { Effect } from "effect"
 
@@ -32,19 +46,47 @@ const FORMATS = {
   },
 }
 
+const BY_REPLY = "To export another session, reply to one of its answers with /export."
+
+/** The turns of the session that a message sent in place of this command would continue. */
+const turnsMeant = Effect.fnUntraced(function* ({ place, message: { replyTo } }: Call) {
+  const [router, history] = [yield* Router, yield* History]
+  const route = yield* router.resolve(place, { text: "", replyTo })
+  const turnsOf = (run: PastRun | undefined) =>
+    run?.sessionId === undefined ? Effect.succeed(run ? [run] : []) : history.ofSession(run, run.sessionId)
+
+  if (route.follows !== undefined) {
+    const live = (yield* Runs).all().find(({ job }) => job.id === route.follows)
+    const sessionId = live?.status.sessionId ?? live?.status.resumes
+    return yield* live && sessionId
+      ? history.ofSession(live.job, sessionId)
+      : turnsOf(yield* history.get(route.follows))
+  }
+  if (route.sessionId !== undefined) return yield* history.ofSession({ engine: route.engine.value }, route.sessionId)
+  // Where every message starts a session of its own, only the latest can be meant.
+  if (route.owner === undefined || route.unbound) return yield* turnsOf(yield* history.latest(place.at))
+
+  const target = yield* router.target(place, route)
+  const key = sessionKeyOf(target)
+  const sessionId = key && (yield* (yield* SessionStore).get(key))
+  if (sessionId === undefined)
+    return yield* problem(`Your next message starts a new session, so there is nothing to export. ${BY_REPLY}`)
+  return yield* history.ofSession(target, sessionId)
+})
+
 export const exportSession: Command = {
   name: "export",
-  description: "The latest session as Markdown or JSON",
-  onText: Effect.fnUntraced(function* ({ place, message, args, once }) {
+  description: "This session as Markdown or JSON",
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, message, args, once } = call
     if (!/^(json|md|markdown)?$/i.test(args)) return yield* usage("/export [json]")
     const format = args.toLowerCase() === "json" ? "json" : "md"
-    const history = yield* History
-    const latest = yield* history.latest(place.at)
-    if (!latest) return "Nothing has run here yet, so there is nothing to export."
+    const turns = yield* turnsMeant(call)
+    const latest = turns.at(-1)
+    if (!latest) return `No turn of that session has finished in untether, so there is nothing to export. ${BY_REPLY}`
 
-    const turns = latest.sessionId === undefined ? [latest] : yield* history.ofSession(latest, latest.sessionId)
     const text = FORMATS[format](latest, turns)
-    if (text.length <= SHOWN_UP_TO) return pre(text, format)
+    if (text.length <= SHOWN_UP_TO && !text.includes("\t")) return pre(text, format)
     const file = yield* (yield* Spool).text(`${latest.engine}-session.${format}`, `${text}\n`)
     const body = rich(`📄 ${dotted(latest.engine, counted(turns.length, "turn"))}`)
     yield* once((yield* Delivery).post({ to: place.at, replyTo: message.id, body, file }))

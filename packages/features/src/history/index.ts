@@ -1,6 +1,16 @@
 import type { Feature } from "@untether/bridge/api"
+import { Transport } from "@untether/chat"
 import { Effect } from "effect"
+import { exactCode, exactCodeButton } from "./exact-code.ts"
 import { exportSession } from "./export.ts"
 import { stats } from "./stats.ts"
 
-export const history: Feature = Effect.succeed({ commands: [stats, exportSession] })
+export const history: Feature = Effect.map(Transport, ({ limits }) => ({
+  commands: [stats, exportSession, exactCode],
+  garnish: ({ job }, { answer }) =>
+    Effect.succeed(
+      limits.losesTabs && answer.includes("\t")
+        ? { lines: ["Tabs show as spaces here."], buttons: [[exactCodeButton(job.id)]] }
+        : undefined,
+    ),
+}))

@@ -15,9 +15,10 @@ import {
   scopeOf,
   type TapCall,
 } from "@untether/bridge/api"
-import { dotted, duration, gist, sentence } from "@untether/chat"
+import { dotted, gist, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
+import { confirmScheduled } from "../schedule/confirm.ts"
 import { retryJob, type Stopped, stoppedRun, stoppedRuns, successors } from "./choices.ts"
 import { handoverPrompt } from "./handover.ts"
 
@@ -45,7 +46,7 @@ const retry = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped) {
   const owner = sessionId === undefined ? job.owner : undefined
   const label = dotted("retry", gist(stopped.job.typed ?? stopped.job.prompt.text, 48))
   yield* (yield* Scheduler).add({ job: { ...job, owner }, at, label })
-  yield* say(tap, `⏳ It will be tried again in ${duration(at - now)}. /cancel drops it.`)
+  yield* confirmScheduled(job, at, tap.messageId, (when) => `⏳ It will be tried again ${when}.`)
 })
 
 const handOver = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped, switches: boolean) {

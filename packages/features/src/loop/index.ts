@@ -24,6 +24,7 @@ import {
 import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
+import { optionTag } from "../settings/pages.ts"
 import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
 
 const TRIGGER = "🔁 loop"
@@ -65,8 +66,10 @@ export const loop: Feature = Effect.gen(function* () {
   const fireDue = (key: string, isLive: boolean): Effect.Effect<void> =>
     Effect.gen(function* () {
       const due = yield* loops.take(NO_CHAT, key)
-      if (due?.at === undefined || !(yield* isEnabled(due.job))) return
+      if (due?.at === undefined) return
       const { job, firings, firstFiredAt } = due
+      const tell = (text: string) => delivery.say(job.place.at, sentence(`🔁 ${text}`), { replyTo: job.replyTo })
+      if (!(yield* isEnabled(job))) return yield* tell("A loop is no longer kept going, since loop mode is off.")
       const caps = (yield* current).loop
       const now = yield* Clock.currentTimeMillis
       if (due.at > now) return yield* keep(key, due)
@@ -74,11 +77,10 @@ export const loop: Feature = Effect.gen(function* () {
       // While its process is there, the engine fires its own.
       if (due.heldBy !== "nothing" && isLive) return yield* keep(key, { ...due, at })
       const cap = capReached(caps, due, now)
-      if (cap)
-        return yield* delivery.say(job.place.at, sentence(`🔁 A loop has ended: ${cap}.`), { replyTo: job.replyTo })
+      if (cap) return yield* tell(`A loop has ended: ${cap}.`)
       if (runs.all().some((run) => sameAddress(run.job.place.at, job.place.at)))
         return yield* keep(key, { ...due, at: at ?? now + caps.min_interval_seconds * 1000 })
-      yield* Effect.catchAll(submit(due, now), ({ message }) => Effect.logWarning(message))
+      yield* Effect.catchAll(submit(due, now), ({ message }) => tell(`A loop could not run: ${message}`))
       yield* keep(key, { ...due, at, firings: firings + 1, firstFiredAt: firstFiredAt ?? now })
     }).pipe(transaction, Effect.asVoid)
 
@@ -129,6 +131,10 @@ export const loop: Feature = Effect.gen(function* () {
       all.filter(({ value }) => value.at !== undefined && moves.current(value.job.place.at.chat) === chat),
     )
 
+  /** Its process is closed too, or the engine would go on firing it. */
+  const cancel = (key: string, sessionId: string) =>
+    Effect.zipRight(loops.remove(NO_CHAT, key), delivery.background(machine.CloseIdle({ sessionId })))
+
   for (const { key, value } of yield* loops.list()) yield* arm(key, value)
 
   return {
@@ -137,16 +143,17 @@ export const loop: Feature = Effect.gen(function* () {
     afterRun,
     scheduled: Effect.fnUntraced(function* (chat) {
       const now = yield* Clock.currentTimeMillis
-      return (yield* pendingIn(chat)).map(({ value: { job, at = now } }) => ({
+      return (yield* pendingIn(chat)).map(({ key, value: { job, sessionId, at = now } }) => ({
         at: job.place.at,
         messageId: job.replyTo,
         text: dotted(`🔁 ${gist(job.prompt.text, 48)}`, `in ${duration(at - now)}`),
+        cancel: { id: optionTag(key), drop: cancel(key, sessionId) },
       }))
     }),
-    drop: Effect.fnUntraced(function* (command, place) {
+    drop: Effect.fnUntraced(function* (_command, place) {
       const config = yield* current
       const isOurs = ({ place: from }: Job) =>
-        from.at.topic === place.at.topic && (command === "cancel" || ownerOf(config, from) === ownerOf(config, place))
+        from.at.topic === place.at.topic && ownerOf(config, from) === ownerOf(config, place)
       const ours = (yield* pendingIn(place.at.chat)).filter(({ value }) => isOurs(value.job))
       yield* Effect.forEach(ours, ({ key }) => loops.remove(NO_CHAT, key))
       return ours.length > 0 ? counted(ours.length, "loop") : undefined

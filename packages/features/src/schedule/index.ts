@@ -1,5 +1,5 @@
 import { type Feature, Scheduler } from "@untether/bridge/api"
-import { counted, dotted, duration } from "@untether/chat"
+import { dotted, duration } from "@untether/chat"
 import { Clock, Effect } from "effect"
 import { at } from "./at.ts"
 
@@ -13,12 +13,7 @@ export const schedule: Feature = Effect.map(Scheduler, (scheduler) => ({
       at: job.place.at,
       messageId: job.replyTo,
       text: dotted(label, `in ${duration(at - now)}`),
+      cancel: { id: job.id, drop: scheduler.remove(job.id) },
     }))
-  }),
-  drop: Effect.fnUntraced(function* (command, { at }) {
-    if (command !== "cancel") return undefined
-    const here = (yield* scheduler.pending(at.chat)).filter(({ job }) => job.place.at.topic === at.topic)
-    yield* Effect.forEach(here, ({ job }) => scheduler.remove(job.id))
-    return here.length > 0 ? counted(here.length, "scheduled run") : undefined
   }),
 }))

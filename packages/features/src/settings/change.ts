@@ -19,6 +19,7 @@ import {
 import { sameAddress } from "@untether/chat"
 import { Data, Effect } from "effect"
 import { levelAfterPlan } from "./approved-plan.ts"
+import { reachesTopics, reachOf } from "./reach.ts"
 
 /** How things stand in a place, for the engine named or else the one that a plain message would go to. */
 export const standing = Effect.fnUntraced(function* (place: Place, named?: string) {
@@ -32,7 +33,8 @@ export const standing = Effect.fnUntraced(function* (place: Place, named?: strin
   const options = (name: SettingName) =>
     offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
   const afterPlan = yield* levelAfterPlan(place, route)
-  return { around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
+  const reach = yield* reachOf(place)
+  return { reach, around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
 })
 export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
 
@@ -84,11 +86,11 @@ export const changeSetting = Effect.fnUntraced(function* (
 
   const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
-  const where = before.scope.topic === undefined ? "chat" : "topic"
   const running = (yield* Runs)
     .all()
     .some(({ job, status }) => status.phase === "working" && sameAddress(job.place.at, place.at))
   const caveat = name === "permissions" && running ? " The running turn keeps its level: /cancel stops it." : ""
-  if (value !== undefined) return `${subject}: \`${value}\` in this ${where}.${caveat}`
-  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}.${caveat}`
+  if (value !== undefined) return `${subject}: \`${value}\` in ${before.reach}.${caveat}`
+  const wider = reachesTopics(before.reach) ? ` in ${before.reach}` : ""
+  return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}${wider}.${caveat}`
 })

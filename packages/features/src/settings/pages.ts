@@ -15,6 +15,7 @@ import {
 } from "@untether/chat"
 import { Array as Arr, Record } from "effect"
 import type { Standing } from "./change.ts"
+import { reachesTopics } from "./reach.ts"
 
 const MOST_OPTIONS = 30
 
@@ -75,6 +76,7 @@ export const settingPage = (
     body: paragraphs(
       lines(bold(`${title}${perEngine ? ` · ${now.engine}` : ""}`), about),
       lines(stated(now, name), name === "engine" && engineDetails(now, options)),
+      reachesTopics(now.reach) && `A choice here applies to ${now.reach}.`,
       lines(...shown.map(({ value, about: meaning }) => meaning && inline(bold(value), `: ${meaning}`))),
       trouble ? sentence(trouble) : options.length === 0 && italic(`${now.engine} lists no choices.`),
       open && command && inline("For any other: ", code(`/${command.name} set <name>`)),
@@ -91,10 +93,7 @@ export const homePage = (now: Standing, others: ReadonlyArray<Button>): Content 
       data: `config:page:${name}`,
     }))
   return {
-    body: lines(
-      bold(`⚙️ Settings for this ${now.scope.topic === undefined ? "chat" : "topic"}`),
-      "Tap one to change it.",
-    ),
+    body: lines(bold(`⚙️ Settings for ${now.reach}`), "Tap one to change it."),
     buttons: Arr.chunksOf([...buttons, ...others], 2),
   }
 }

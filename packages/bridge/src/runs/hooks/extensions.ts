@@ -41,6 +41,8 @@ export interface ScheduledWork {
   readonly at: Address
   readonly messageId?: string | undefined
   readonly text: string
+  /** Gives it a Cancel button. `id` is unique, and 40 bytes at most. `drop` runs in a transaction. */
+  readonly cancel?: { readonly id: string; readonly drop: Effect.Effect<void> } | undefined
 }
 
 /** Where a feature joins one message's way. Each is optional. One that throws or outlasts its time is logged and passed over. */
@@ -61,8 +63,8 @@ export interface Hooks {
   readonly garnish?: (run: Run, result: Result) => Effect.Effect<Garnish | undefined>
   /** Runs once the last message is stored, before the session's next run. */
   readonly afterRun?: (run: Run, result: Result) => Effect.Effect<void>
-  /** Drops what is pending for `/cancel` or `/new`, and names what it dropped: `2 scheduled runs`. */
-  readonly drop?: (command: "cancel" | "new", place: Place) => Effect.Effect<string | undefined>
+  /** Drops what belongs to the session that `/new` leaves, and names it: `2 loops`. */
+  readonly drop?: (command: "new", place: Place) => Effect.Effect<string | undefined>
   /** Work that will start by itself in this chat or its topics. */
   readonly scheduled?: (chat: string) => Effect.Effect<ReadonlyArray<ScheduledWork>>
   /** A line for the greeting, `/ping` (given its chat) and `/health`. */

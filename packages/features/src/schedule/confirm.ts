@@ -1,0 +1,29 @@
+import { Delivery, type Job } from "@untether/bridge/api"
+import { duration, type Piece } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Clock, Effect } from "effect"
+import { cancelButton } from "./waiting.ts"
+
+/** `Mon, 4 Jan, 9:30 am AEDT`. With no `timeZone`, this machine's applies. */
+export const clockTime = (at: number, timeZone: string | undefined): string =>
+  new Date(at).toLocaleString("en-AU", {
+    ...({ weekday: "short", day: "numeric", month: "short" } as const),
+    ...({ hour: "numeric", minute: "2-digit", timeZone, timeZoneName: "short" } as const),
+  })
+
+/** Says when a scheduled job will run, with its Cancel button. A reply to this message means that job. */
+export const confirmScheduled = Effect.fnUntraced(function* (
+  { id, place, machine, engine, project, branch }: Job,
+  at: number,
+  replyTo: string,
+  wording: (when: string) => Piece,
+) {
+  const zone = (yield* (yield* Configuration).current).triggers.default_timezone
+  const when = `in ${duration(at - (yield* Clock.currentTimeMillis))}, on ${clockTime(at, zone)}`
+  yield* (yield* Delivery).say(place.at, wording(when), {
+    replyTo,
+    silent: true,
+    buttons: [[cancelButton(id)]],
+    origin: { runId: id, machine, engine, project, branch },
+  })
+})

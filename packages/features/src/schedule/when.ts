@@ -1,0 +1,113 @@
+import { en } from "chrono-node"
+import { DateTime } from "effect"
+
+/** One way to read `<when> <prompt>`. */
+export interface Reading {
+  /** Epoch milliseconds. */
+  readonly at: number
+  readonly prompt: string
+  /** It was given as a length of time. */
+  readonly isDelay: boolean
+}
+
+const MOST_WORDS = 8
+const CLOCK = /\d[:.]\d\d|\d\s*[ap]\.?m|noon|midday|midnight|o'?clock|\bat \d/i
+const PART_OF_DAY = /(morning|afternoon|evening|night)$/i
+/** After a clock time, these can only be more of it. */
+const MORE_OF_THE_TIME =
+  /^([ap]\.?m\.?|o'?clock|in the \w+|at night|tomorrow( \w+)?|today|tonight|(on|next|this) .+|(utc|gmt)\S*|([ecmp][sd]?|a[ecw][sd]|nz[sd]|ces?|[bij]s)t)$/i
+/** After one of these, the word before it was the start of a sentence. */
+const VERB = /^(is|was|will|has|I)\s/
+
+/** The text cut after each of the words at the start of its first line. */
+const cuts = (text: string) => {
+  const words = [...(text.split("\n", 1)[0] ?? "").slice(0, 200).matchAll(/\S+/g)].slice(0, MOST_WORDS)
+  return words.map(({ 0: word, index }) => {
+    const [head, rest] = [text.slice(0, index + word.length), text.slice(index + word.length)]
+    return {
+      when: head.replace(/\s+/g, " ").replace(/[,:;]$/, ""),
+      prompt: rest.replace(/^\s+[-–—]\s/, "").trim(),
+      /** Punctuation, a new line or a directive shows that the prompt starts here. */
+      marked: /[,:;]$/.test(word) || /^ *\n|^\s+([-–—]\s|[/@])/.test(rest),
+    }
+  })
+}
+type Cut = ReturnType<typeof cuts>[number]
+
+const parseWhole = (text: string, now: DateTime.Zoned) => {
+  const reference = { instant: DateTime.toDateUtc(now), timezone: DateTime.zonedOffset(now) / 60_000 }
+  const [found] = en.GB.parse(text, reference, { forwardDate: true })
+  return found?.text.replace(/\.$/, "") === text.replace(/\.$/, "") && !found.end ? found : undefined
+}
+
+/** The length of time that all of the text is, if it is one. */
+const lengthOf = (text: string, now: DateTime.Zoned) => {
+  const found = parseWhole(`in ${text.replace(/^(in |\+)| from now$/gi, "")}`, now)
+  return found?.tags().has("result/relativeDate") ? found.date().getTime() - now.epochMillis : undefined
+}
+
+/** A second part must be shorter than the first one's unit, and spelt the same way: `1h 30m`, but not `1h 30 files`. */
+const readDelay = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): Reading | undefined => {
+  const first = all.find(({ when }) => lengthOf(when, now) !== undefined)
+  if (!first) return undefined
+  const unit = lengthOf(first.when.replace(/[\d.]+/, "1"), now) ?? 0
+  const secondPart = /\d[a-z]+$/i.test(first.when) ? /^ \d+[a-z]+$/i : /^ (and )?\d+ [a-z]+$/i
+  const goesOn = ({ when }: Cut) => {
+    const more = when.slice(first.when.length)
+    return (
+      more === " from now" || (secondPart.test(more) && (lengthOf(more.replace(/^ (and )?/, ""), now) ?? unit) < unit)
+    )
+  }
+  const { when, prompt } = (first.marked ? undefined : all.find(goesOn)) ?? first
+  const delay = lengthOf(when, now)
+  return delay === undefined ? undefined : { at: now.epochMillis + delay, prompt, isDelay: true }
+}
+
+const readTimes = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray<Reading> => {
+  const times = all.flatMap((cut) => {
+    const start = parseWhole(cut.when, now)?.start
+    return start ? [{ ...cut, start }] : []
+  })
+  type Time = (typeof times)[number]
+  const reading = ({ start, prompt }: Time): Reading => {
+    // chrono knows only today's offset, and daylight saving may have changed it by then.
+    const wallClock = start.date().getTime() + DateTime.zonedOffset(now)
+    const inZone = DateTime.unsafeMakeZoned(wallClock, { timeZone: now.zone, adjustForTimeZone: true })
+    return {
+      at: start.isCertain("timezoneOffset") ? start.date().getTime() : inZone.epochMillis,
+      prompt,
+      isDelay: false,
+    }
+  }
+
+  const first =
+    times.find(({ when, start }) => start.isCertain("hour") && CLOCK.test(when)) ??
+    times.find(({ when }) => PART_OF_DAY.test(when))
+  if (!first) return []
+  let sure = first
+  let possible: Time | undefined
+  for (const longer of times.slice(times.indexOf(first) + 1)) {
+    if (sure.marked) break
+    const more = longer.when.slice(sure.when.length + 1)
+    const addsDay = (["day", "weekday"] as const).some(
+      (part) => longer.start.isCertain(part) && !sure.start.isCertain(part),
+    )
+    const isPlain = MORE_OF_THE_TIME.test(more)
+    // `GET` and `CAT` are zones too.
+    const isDoubtful = addsDay || /^[A-Z]{2,5}$/.test(more)
+    if (isPlain ? !VERB.test(longer.prompt) : isDoubtful && longer.marked) [sure, possible] = [longer, undefined]
+    else if (isPlain || isDoubtful) possible = longer
+  }
+  return (possible ? [possible, sure] : [sure]).map(reading)
+}
+
+/**
+ * Reads a delay or a time from the start of the text, and takes no word that may belong to the prompt. Where that
+ * cannot be told, as in `5pm friday notes`, it gives both readings.
+ */
+export const readWhen = (text: string, now: number, zone: string | undefined): ReadonlyArray<Reading> => {
+  const zoned = DateTime.unsafeMakeZoned(now, { timeZone: zone ?? DateTime.zoneMakeLocal() })
+  const all = cuts(text.trim())
+  const delay = readDelay(all, zoned)
+  return delay ? [delay] : readTimes(all, zoned)
+}
