@@ -28,6 +28,16 @@ it.scopedLive("the answer goes to stdout and progress to stderr, in the project 
   }),
 )
 
+it.scopedLive("all that the agent says is printed once: narration with the progress, the rest as the answer", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith('permissions = "full"')
+    const script = "[[aside: Looking.]] [[bash: ls]] [[aside: One.\nTwo.]] [[bash: make]] [[say: Saved.]]"
+    const { stdout, stderr } = yield* run(["run", script])
+    expect(stdout).toBe("One.\nTwo.\n\nSaved.\n")
+    expect(stderr).toMatch(/^Looking\.\n✓ ls\n✓ make\n/)
+  }),
+)
+
 it.scopedLive("--json prints the events, takes no word of the prompt, and resumes", () =>
   Effect.gen(function* () {
     const { run } = yield* worldWith()

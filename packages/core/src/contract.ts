@@ -2,12 +2,14 @@ import { Chunk, Stream } from "effect"
 import { type ActionDetail, isRequest } from "./actions.ts"
 import { type Action, Completed, eventsOf, type RunEvent } from "./events.ts"
 import { failure, failureOf } from "./failure.ts"
+import { Transcript } from "./transcript.ts"
 
 /** Rewrites one run's events, one at a time, into what the contract allows. */
 const makeEnforcer = (engine: string) => {
   const events = eventsOf(engine)
   const open = new Map<string, ActionDetail>()
   const settled = new Set<string>()
+  const transcript = new Transcript()
   let stage: "before" | "running" | "over" = "before"
   let sessionId: string | undefined
   let model: string | undefined
@@ -15,6 +17,7 @@ const makeEnforcer = (engine: string) => {
   const act = (action: Action): ReadonlyArray<RunEvent> => {
     const { id, detail } = action
     if (settled.has(id)) return []
+    transcript.note(action)
     if (action.phase === "completed") {
       open.delete(id)
       if (isRequest(detail)) settled.add(id)
@@ -28,7 +31,7 @@ const makeEnforcer = (engine: string) => {
 
   const complete = (end: Completed) => [
     ...Array.from(open, ([id, detail]) => events.finish(id, detail, end.outcome === "done" && !isRequest(detail))),
-    new Completed({ ...end, sessionId, model }, { disableValidation: true }),
+    transcript.complete(new Completed({ ...end, sessionId, model }, { disableValidation: true })),
   ]
 
   return (event: RunEvent): ReadonlyArray<RunEvent> => {
@@ -47,7 +50,8 @@ const makeEnforcer = (engine: string) => {
 
 /**
  * Makes any stream keep the contract: one `Started`, any number of `Action`s with none left open, then one `Completed`.
- * A failure, a defect or an early end becomes a failed `Completed`, and whatever follows the end is dropped.
+ * A failure, a defect or an early end becomes a failed `Completed`, and whatever follows the end is dropped. However the
+ * run ends, its `Completed` holds all that the agent said.
  */
 export const lawful = <E, R>(engine: string, inner: Stream.Stream<RunEvent, E, R>): Stream.Stream<RunEvent, never, R> =>
   Stream.suspend(() => {

@@ -21,10 +21,17 @@ export class Action extends Schema.TaggedClass<Action>()("Action", {
   ok: Schema.optional(Schema.Boolean),
 }) {}
 
+/** One thing that the agent said. `narration` marks a short line that only announces its next step. */
+export const AgentMessage = Schema.Struct({ text: Schema.String, narration: Schema.optional(Schema.Boolean) })
+export type AgentMessage = typeof AgentMessage.Type
+
 export class Completed extends Schema.TaggedClass<Completed>()("Completed", {
   ...session,
   outcome: Schema.Literal("done", "error", "cancelled"),
+  /** All that the agent said, less its narration. An engine need only give its last words: the contract adds the rest. */
   answer: Schema.String,
+  /** All that the agent said, in order. The contract supplies it. */
+  messages: Schema.optional(Schema.Array(AgentMessage)),
   failure: Schema.optional(Failure),
   usage: Schema.optional(Usage),
 }) {}

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url"
 import { describe, expect, it } from "@effect/vitest"
-import { type Level, makeRunner, Reply } from "@untether/core"
+import { eventsOf, type Level, makeRunner, Reply, Transcript } from "@untether/core"
 import { Effect, FastCheck } from "effect"
 import { acpEngine } from "../src/acp/index.ts"
 import type { Update } from "../src/acp/schema.ts"
@@ -150,25 +150,33 @@ describe("translation", () => {
     _meta: { reset },
   })
   const call: Update = { sessionUpdate: "tool_call", toolCallId: "t", status: "completed" }
-  const answerTo = (updates: ReadonlyArray<Update>, asides?: ReadonlySet<string>) => {
-    const { translate, ending } = translator()
-    for (const update of updates) translate(update)
-    return ending(undefined, asides).answer
+  const answerTo = (updates: ReadonlyArray<Update>, summaryIds: ReadonlyArray<string> = []) => {
+    // The side channel may tell of a summary only after it has been streamed.
+    let known: ReadonlyArray<string> = []
+    const { translate, ending } = makeTranslator({ id: "mine", describe: describeCall }, "/project", 0, (id) =>
+      known.includes(id),
+    )
+    const streamed = updates.flatMap(translate)
+    known = summaryIds
+    const { last, answer } = ending(undefined)
+    const transcript = new Transcript()
+    for (const event of [...streamed, ...last]) if (event._tag === "Action") transcript.note(event)
+    return transcript.complete(eventsOf("mine").done({ answer })).answer
   }
 
-  it("answers with what follows the last tool call, however it is split", () =>
+  it("answers with what comes before and after a tool call, however it is split", () =>
     FastCheck.assert(
-      FastCheck.property(FastCheck.string(), FastCheck.array(FastCheck.string()), (before, parts) => {
-        const answer = answerTo([chunk(before), call, ...parts.map((part) => chunk(part))])
-        expect(answer).toBe(parts.join("").trim() || before.trim())
+      FastCheck.property(FastCheck.array(FastCheck.string()), (parts) => {
+        const answer = answerTo([chunk("One.\nTwo."), call, chunk("So"), ...parts.map((part) => chunk(part))])
+        expect(answer).toBe(`One.\nTwo.\n\nSo${parts.join("")}`.trim())
       }),
       { seed: 1 },
     ))
 
-  it("starts over on a reset, and leaves out a summary unless it is all there is", () => {
+  it("starts over on a reset, and leaves out a compaction's summary", () => {
     expect(answerTo([chunk("Half"), chunk("Whole", undefined, true)])).toBe("Whole")
-    expect(answerTo([chunk("A", "1"), chunk("Summary", "2"), chunk("B", "3")], new Set(["2"]))).toBe("A\n\nB")
-    expect(answerTo([chunk("Summary", "2")], new Set(["2"]))).toBe("Summary")
+    expect(answerTo([chunk("A", "1"), chunk("Summary", "2"), chunk("B", "3")], ["2"])).toBe("A\n\nB")
+    expect(answerTo([chunk("Summary", "2")], ["2"])).toBe("Compacted the conversation.")
   })
 
   it("shows a plan as the to-do list", () => {

@@ -43,7 +43,7 @@ describe("the demo engine", () => {
       const cwd = yield* repository
       expect(testPasses(cwd)).toBe(false)
       const { kinds, end } = yield* play(cwd, { choose })
-      expect([...new Set(kinds)]).toEqual(["text", "todo", "tool", "question", "files", "approval", "command"])
+      expect([...new Set(kinds)]).toEqual(["notice", "todo", "tool", "question", "files", "approval", "command"])
       expect(end?.answer).toMatch(/\*\*passes\*\*.*scripted/s)
       expect(changed(cwd)).toBe("M median.mjs")
       expect(testPasses(cwd)).toBe(true)

@@ -51,7 +51,7 @@ describe("a usage limit", () => {
         config: { other: { permissions: "full" }, reckless: { permissions: "full" } },
       })
       yield* ask("alpha [[say: first answer]]")
-      const failed = yield* ask(`beta [[fail: limit | ${72 * HOUR}]]`)
+      const failed = yield* ask(`beta [[aside: half way]] [[fail: limit | ${72 * HOUR}]]`)
       expect(failed.buttons.flat().map(({ label }) => label)).toEqual([
         expect.stringMatching(/^Retry at \d Jan/),
         "Continue with other",
@@ -61,7 +61,7 @@ describe("a usage limit", () => {
       yield* ask("gamma")
       const [first, second] = other.turns
       expect(first).toMatchObject({ cwd: project, prompt: { literal: true }, settings: { level: "edits" } })
-      expect(first?.prompt.text).toMatch(/alpha.*<agent>\nfirst answer.*now:\nbeta/s)
+      expect(first?.prompt.text).toMatch(/alpha.*<agent>\nfirst answer.*half way.*now:\nbeta/s)
       expect(second?.sessionId).toBe(first?.sessionId)
     }),
   )

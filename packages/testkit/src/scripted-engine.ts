@@ -52,6 +52,7 @@ const describeReply = (reply: Reply) =>
  * - `[[say: text]]` is the answer (`ok` by default); `[[results]]` answers with the replies to its requests, and
  *   `[[history]]` with the session's prompts.
  * - `[[bash: command]]` asks, unless the level is `full` or `sandbox`, and only pretends. `[[write: path | text]]` really writes.
+ * - `[[aside: text]]` is said on the way.
  * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request.
  * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
  * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
@@ -95,6 +96,7 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
       for (const { name, argument, first, rest } of stepsOf(prompt.text)) {
         const given = <A, I>(schema: Schema.Schema<A, I>) => Schema.decodeSync(Schema.parseJson(schema))(argument)
         if (name === "say") answer = argument
+        else if (name === "aside") yield* report({ kind: "text", text: argument })
         else if (name === "results") answer = `results: ${results.join("; ")}`
         else if (name === "history") answer = `history: ${prompts.join("; ")}`
         else if (name === "sleep") yield* Effect.sleep(Number(argument))

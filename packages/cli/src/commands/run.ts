@@ -2,7 +2,16 @@ import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import type { Terminal } from "@effect/platform/Terminal"
 import { cleanText } from "@untether/chat"
-import { afterPlan, eventsOf, lawful, Reply, type Request, type RunEvent, type RunRequest } from "@untether/core"
+import {
+  afterPlan,
+  eventsOf,
+  lawful,
+  Reply,
+  type Request,
+  type RunEvent,
+  type RunRequest,
+  Waitable,
+} from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"
 import { argument, flag, leaf, option } from "../command.ts"
 import { INTERRUPTED, quit, USAGE } from "../exit.ts"
@@ -10,6 +19,7 @@ import { startLogging } from "../logging.ts"
 import { planRun } from "../run/plan.ts"
 import { runWithPermissions } from "../run/plan-auto.ts"
 import { askInTerminal, denyUnasked } from "../run/requests.ts"
+import { makeSpeaker } from "../run/say.ts"
 import { closingLine, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
 
@@ -40,6 +50,10 @@ const run = Effect.fnUntraced(function* ({
   const alone = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const services = yield* Effect.context<Shell | Terminal>()
 
+  const speak = yield* makeSpeaker
+  /** A request is put only once all that came before it has been printed. */
+  const reached = new Waitable(new WeakSet<object>())
+
   const decide = (request: Request) => {
     if (request.kind === "plan" && permissions === "plan-auto")
       return Effect.succeed(Reply.Approve({ level: afterPlan(permissions) }))
@@ -53,9 +67,9 @@ const run = Effect.fnUntraced(function* ({
   const show = Effect.fnUntraced(function* (event: RunEvent) {
     const line = event._tag === "Action" && progressLine(event, settings.cwd, permissions)
     if (json) yield* shell.print(JSON.stringify(event))
-    else if (line) yield* shell.printError(line)
+    else yield* Effect.zipRight(speak(event), line ? shell.printError(line) : Effect.void)
+    if (event._tag === "Action") reached.set(reached.value.add(event.detail))
     if (event._tag !== "Completed") return
-    if (!json && event.answer) yield* shell.print(shell.stdout.isTTY ? cleanText(event.answer) : event.answer)
     if (!json) yield* shell.printError(closingLine(event, engine))
     if (event.outcome === "error") return yield* quit(1, cleanText(event.failure?.message ?? ""))
     if (event.outcome === "cancelled") return yield* quit(INTERRUPTED)
@@ -65,7 +79,11 @@ const run = Effect.fnUntraced(function* ({
     ...settings,
     prompt,
     resume,
-    onRequest: (request) => Effect.provide(alone(decide(request)), services),
+    onRequest: (request) =>
+      Effect.zipRight(
+        reached.until((all) => all.has(request)),
+        Effect.provide(alone(decide(request)), services),
+      ),
   }
   const events = runWithPermissions(runner, request, permissions)
   const untilCancelled = Stream.concat(

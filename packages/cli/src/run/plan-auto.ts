@@ -1,15 +1,18 @@
 import {
+  Action,
   addUsage,
   afterPlan,
   Completed,
   eventsOf,
   GO_AHEAD,
   needsGoAhead,
+  notRepeatedIn,
   type Permissions,
   type RunEvent,
   type Runner,
   type RunRequest,
   startingLevel,
+  withoutRepeats,
 } from "@untether/core"
 import { Stream } from "effect"
 
@@ -27,11 +30,20 @@ export const runWithPermissions = (
       planned = event
       return eventsOf(runner.id).finish("plan", { kind: "plan", text: event.answer })
     })
-    const acting = ({ sessionId, usage }: Completed) =>
+    const acting = (plan: Completed) =>
       Stream.map(
-        runner.run({ ...request, prompt: GO_AHEAD, resume: sessionId, level: afterPlan(permissions) }),
-        (event) =>
-          event._tag === "Completed" ? new Completed({ ...event, usage: addUsage(usage, event.usage) }) : event,
+        runner.run({ ...request, prompt: GO_AHEAD, resume: plan.sessionId, level: afterPlan(permissions) }),
+        (event) => {
+          if (event._tag === "Started") return event
+          // Each turn numbers its actions afresh.
+          if (event._tag === "Action")
+            return new Action({ ...event, id: `acting-${event.id}` }, { disableValidation: true })
+          const messages = withoutRepeats([
+            ...notRepeatedIn(plan.answer, plan.messages ?? []),
+            ...(event.messages ?? []),
+          ])
+          return new Completed({ ...event, messages, usage: addUsage(plan.usage, event.usage) })
+        },
       )
     return Stream.concat(
       first,

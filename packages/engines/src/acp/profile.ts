@@ -11,6 +11,8 @@ export interface SideChannelContext {
   readonly sessionId: string
   readonly requests: Requests
   readonly report: (id: string, detail: ActionDetail) => Effect.Effect<void>
+  /** Waits briefly until ACP has reported this tool call, and so all that the agent said before it. */
+  readonly callReported: (callId: string) => Effect.Effect<void>
   /** Repeats a cancel, if one was asked for. */
   readonly repeatCancel: Effect.Effect<void>
   readonly guard: Turns["guard"]
@@ -19,10 +21,9 @@ export interface SideChannelContext {
 /** What an agent tells of a session by other means than ACP. */
 export interface SideChannel {
   readonly beginTurn: Effect.Effect<void>
-  /** `summaryIds` are the ids of messages that are the answer only if nothing else is. */
-  readonly endTurn: (
-    ranToItsEnd: boolean,
-  ) => Effect.Effect<{ readonly usage: Usage; readonly summaryIds: ReadonlySet<string> }>
+  readonly endTurn: (ranToItsEnd: boolean) => Effect.Effect<{ readonly usage: Usage }>
+  /** Whether this message is a compaction's summary, and so not meant for the person. */
+  readonly isSummary: (messageId: string) => boolean
 }
 
 /** How one agent differs from the next. */

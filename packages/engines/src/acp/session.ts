@@ -11,6 +11,7 @@ import {
   type RpcId,
   type SessionOptions,
   type Settings,
+  Waitable,
 } from "@untether/core"
 import { Effect, Either, Schema, Scope } from "effect"
 import { CANCELLED, type Connection, explain } from "./connection.ts"
@@ -34,6 +35,7 @@ interface Turn {
   unanswered: number
 }
 
+const CALL_REPORT_TIMEOUT = "500 millis"
 const ZERO_WIDTH_SPACE = "\u200b"
 
 /** Agents read a leading `/`, and some a leading `$`, as a command. None expands an `@file` in a text block. */
@@ -60,6 +62,7 @@ export const openSession = Effect.fnUntraced(function* (
   profile.attach?.(requests)
   const background = (work: Effect.Effect<void>) =>
     Effect.asVoid(Effect.forkIn(Effect.interruptible(turns.guard(() => work)()), scope))
+  const updates = new Waitable(0)
   let live: Live | undefined
   let turn: Turn | undefined
   let cancelled = false
@@ -72,8 +75,18 @@ export const openSession = Effect.fnUntraced(function* (
     if (update.sessionUpdate === "available_commands_update") commands = update.availableCommands
     if (update.sessionUpdate === "usage_update") spent = update.cost?.amount ?? spent
     live?.controls.observe(update)
-    return turn ? turns.emit(turn.translator.translate(update)) : Effect.void
+    return turn
+      ? Effect.zipRight(
+          turns.emit(turn.translator.translate(update)),
+          updates.update((count) => count + 1),
+        )
+      : Effect.void
   }
+
+  const callReported = (id: string) =>
+    updates
+      .until(() => !turn || turn.translator.hasCall(id))
+      .pipe(Effect.interruptible, Effect.timeoutOption(CALL_REPORT_TIMEOUT), Effect.asVoid)
 
   const onPermission = (id: RpcId, { toolCall, options }: PermissionRequest) => {
     // Never `allow_always`: what that covers is the agent's to say, and it can outlast the session.
@@ -105,7 +118,7 @@ export const openSession = Effect.fnUntraced(function* (
     const report = (...action: Parameters<typeof events.finish>) => turns.emit([events.finish(...action)])
     const side =
       profile.sideChannel &&
-      (yield* profile.sideChannel({ sessionId, requests, report, repeatCancel, guard: turns.guard }))
+      (yield* profile.sideChannel({ sessionId, requests, report, callReported, repeatCancel, guard: turns.guard }))
     const adopted = { sessionId, side, controls: makeControls(profile, peer, sessionId, offer) }
     yield* connection.listen(sessionId, { onUpdate: turns.guard(onUpdate), onPermission: turns.guard(onPermission) })
     live = adopted
@@ -126,7 +139,8 @@ export const openSession = Effect.fnUntraced(function* (
     yield* noteRevision(sessionId)
     turn = undefined
     yield* requests.cancelAll
-    const { answer, usage } = ended.translator.ending(result, extra?.summaryIds)
+    const { last, answer, usage } = ended.translator.ending(result)
+    yield* turns.emit(last)
     const ending = { answer, usage: { ...usage, ...extra?.usage } }
     const failure = Either.match(outcome, {
       onLeft: ({ kind, message }) => ({ kind, message }),
@@ -162,7 +176,7 @@ export const openSession = Effect.fnUntraced(function* (
     yield* session.side?.beginTurn ?? Effect.void
     yield* turns.emit([events.started({ sessionId: session.sessionId, model: session.controls.model() })])
     if (text) yield* turns.emit([events.finish("warning", { kind: "warning", text })])
-    turn = { live: session, translator: makeTranslator(profile, cwd, spent), unanswered: 0 }
+    turn = { live: session, translator: makeTranslator(profile, cwd, spent, session.side?.isSummary), unanswered: 0 }
     yield* send(turn, prompt)
   })
 

@@ -20,18 +20,25 @@ const EARLY_STOPS: Readonly<Record<string, string>> = {
 export const earlyStopFailure = (title: string, { stopReason }: PromptResult): Failure | undefined =>
   Record.has(EARLY_STOPS, stopReason) ? { kind: "other", message: `${title} ${EARLY_STOPS[stopReason]}` } : undefined
 
-/** Translates one turn's updates, with no effect outside itself. `spentBefore` is the session's cost so far, if known. */
-export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: string, spentBefore?: number) => {
+/**
+ * Translates one turn's updates, with no effect outside itself. `spentBefore` is the session's cost so far, if known.
+ * `isSummary` tells a compaction's summary, which the agent writes for itself, by its message's id.
+ */
+export const makeTranslator = (
+  profile: Pick<Profile, "id" | "describe">,
+  cwd: string,
+  spentBefore?: number,
+  isSummary: (messageId: string) => boolean = () => false,
+) => {
   const events = eventsOf(profile.id)
   const calls = new Map<string, { readonly call: Call; readonly shown?: string }>()
-  // No event carries the answer: it is whatever was said after the last tool call.
-  let sinceLastCall: Array<Message> = []
-  let beforeLastCall: ReadonlyArray<Message> = []
+  const messages: Array<Message> = []
   let speaking: Message | undefined
   let usage: Usage = {}
   let count = 0
 
-  const textOf = ({ text }: Message): ActionDetail => ({ kind: "text", text })
+  const isHidden = ({ messageId }: Message) => messageId !== undefined && isSummary(messageId)
+  const textOf = (message: Message): ActionDetail => ({ kind: "text", text: isHidden(message) ? "" : message.text })
   const hush = (): Array<RunEvent> => {
     const last = speaking
     speaking = undefined
@@ -45,7 +52,7 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
     }
     const ended = hush()
     speaking = { id: `text-${++count}`, messageId, text }
-    sinceLastCall.push(speaking)
+    messages.push(speaking)
     return [...ended, events.begin(speaking.id, textOf(speaking))]
   }
 
@@ -62,7 +69,6 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
     const detail = profile.describe(call, cwd)
     const shown = JSON.stringify(detail)
     const ended = known ? [] : hush()
-    if (!known && sinceLastCall.length > 0) [beforeLastCall, sinceLastCall] = [sinceLastCall, []]
     if (isOver(call)) calls.delete(id)
     else calls.set(id, { call, shown })
     if (!detail) return ended
@@ -80,7 +86,7 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
       case "tool_call_update":
         return use(update)
       case "plan":
-        return [events.finish("todo", todoList(update.entries))]
+        return [...hush(), events.finish("todo", todoList(update.entries))]
       case "retry":
         return [events.finish(`retry-${++count}`, { kind: "notice", text: update.text, retrying: true })]
       case "usage_update": {
@@ -95,13 +101,14 @@ export const makeTranslator = (profile: Pick<Profile, "id" | "describe">, cwd: s
     }
   }
 
-  const ending = (result: PromptResult | undefined, summaryIds?: ReadonlySet<string>) => {
-    const join = (messages: ReadonlyArray<Message>) => messages.flatMap(({ text }) => text.trim() || []).join("\n\n")
-    const meant = ({ messageId = "" }: Message) => !summaryIds?.has(messageId)
-    const answer = join(sinceLastCall.filter(meant)) || join(beforeLastCall.filter(meant)) || join(sinceLastCall)
-    return { answer, usage: { ...usage, ...result?.usage } }
+  /** The answer is in the `text` actions. A summary is taken back, in case it was not known for one as it came. */
+  const ending = (result: PromptResult | undefined) => {
+    const summaries = messages.filter(isHidden)
+    const answer = summaries.length > 0 && summaries.length === messages.length ? "Compacted the conversation." : ""
+    const last = [...hush(), ...summaries.map((message) => events.finish(message.id, textOf(message)))]
+    return { last, answer, usage: { ...usage, ...result?.usage } }
   }
 
-  return { translate, mergeCall, ending }
+  return { translate, mergeCall, ending, hasCall: (id: string) => calls.has(id) }
 }
 export type Translator = ReturnType<typeof makeTranslator>

@@ -1,6 +1,6 @@
 import { eventsOf, type Failure, type RunEvent, type Usage } from "@untether/core"
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
-import { type Assistant, tokensIn, type User } from "../stream-json/messages.ts"
+import { type Assistant, textOf, tokensIn, type User } from "../stream-json/messages.ts"
 import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
 import { addUsage, costOf, failureIn, overageOf, quotaOf, type Total } from "./outcome.ts"
 import type { Event, RateLimit, Result, System } from "./schema.ts"
@@ -163,6 +163,8 @@ const onMessage = (state: State, event: Assistant | User): Step => {
     if (schedule) actions.push(events.finish(`${call.id}-schedule`, schedule))
   }
   if (event.parent_tool_use_id) return [{ ...state, activity, tasks }, actions]
+  if (event.type === "user" && textOf(event.message.content).startsWith("Stop hook feedback"))
+    return notice(state, "A Stop hook asked the agent to go on")
   if (event.type === "user")
     return [{ ...state, activity, tasks, run: finished.length ? { ...state.run, last: "tool" } : state.run }, actions]
   const contextUsed = tokensIn(event.message.usage) || state.contextUsed

@@ -92,9 +92,10 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
     const wasAtRest = isAtRest()
     const [next, emitted] = translate(state, notice, server.quota())
     state = next
-    const [first] = emitted
-    yield* first?._tag === "Completed" ? afterTurn(first) : turns.emit(emitted)
-    if (first?._tag === "Started") yield* onStarted
+    for (const event of emitted) {
+      yield* event._tag === "Completed" ? afterTurn(event) : turns.emit([event])
+      if (event._tag === "Started") yield* onStarted
+    }
     if (isAtRest() && !wasAtRest) yield* inBackground(releaseAtRest)
   })
 

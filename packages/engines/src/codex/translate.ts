@@ -102,16 +102,17 @@ const onEnd = (
 ): Step => {
   const { status, error } = params.turn
   const words = turn.answers.length > 0 ? turn.answers : [turn.lastWords]
+  const asked = Array.from(turn.unanswered, ([id, text]) => events.finish(`${id}-text`, { kind: "text", text }))
   const ending = {
     answer: [...words, ...turn.unanswered.values()].filter(Boolean).join("\n\n"),
     usage: quota.length > 0 ? { ...turn.usage, quota } : turn.usage,
   }
   const next = { ...state, turn: undefined }
-  if (status === "completed") return [next, [events.done(ending)]]
-  if (status !== "interrupted") return [next, [events.failed(turnFailure(error, quota), ending)]]
+  if (status === "completed") return [next, [...asked, events.done(ending)]]
+  if (status !== "interrupted") return [next, [...asked, events.failed(turnFailure(error, quota), ending)]]
   // A cancelled turn's commands are not worth keeping the thread for.
   const commands = new Map([...state.commands].filter(([, turnId]) => turnId !== turn.id))
-  return [{ ...next, commands }, [events.cancelled(ending)]]
+  return [{ ...next, commands }, [...asked, events.cancelled(ending)]]
 }
 
 const onTokens = (state: State, { params }: Notice<"thread/tokenUsage/updated">): State => {

@@ -54,7 +54,7 @@ export const perform = Effect.fnUntraced(function* ({ host, bounds, show, begin,
       show(randomUUID(), { kind: "tool", name: "read", target: name }),
     )
 
-  yield* show("intro", { kind: "text", text: DISCLAIMER })
+  yield* show("intro", { kind: "notice", text: DISCLAIMER })
   yield* reach(0)
   yield* read(TEST)
   const source = yield* read(SOURCE)

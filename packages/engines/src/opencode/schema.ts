@@ -24,14 +24,17 @@ export const Providers = Schema.Struct({
 export const SessionInfo = Schema.Struct({ directory: Schema.String, parentID: Text })
 export const Messages = Schema.Array(Schema.Struct({ parts: Schema.Array(Schema.Struct({ text: Text })) }))
 
-const asked = { id: Schema.String, sessionID: Schema.String }
+const asked = {
+  id: Schema.String,
+  sessionID: Schema.String,
+  tool: Schema.optional(Schema.Struct({ callID: Schema.String })),
+}
 
 export const PermissionAsked = Schema.Struct({
   ...asked,
   permission: Schema.String,
   patterns: Schema.Array(Schema.String),
   metadata: keyed(Schema.Unknown),
-  tool: Schema.optional(Schema.Struct({ callID: Schema.String })),
 })
 export type PermissionAsked = typeof PermissionAsked.Type
 

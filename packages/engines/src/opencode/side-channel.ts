@@ -21,7 +21,7 @@ const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
  * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
  */
 export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, home: string) =>
-  Effect.fnUntraced(function* ({ sessionId, requests, report, repeatCancel, guard }: SideChannelContext) {
+  Effect.fnUntraced(function* ({ sessionId, requests, report, callReported, repeatCancel, guard }: SideChannelContext) {
     const family = new Set([sessionId])
     const idle = yield* Effect.makeLatch(true)
     const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)))
@@ -76,7 +76,15 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
       }
     }
 
-    yield* listen(guard(onEvent))
+    /** The port can be ahead of ACP, and a request must follow the words that lead up to it. */
+    const inOrder = (event: ServerEvent) => {
+      const { type, properties } = event.payload
+      const isRequest = (type === "permission.asked" || type === "question.asked") && properties.sessionID === sessionId
+      const caughtUp = isRequest && properties.tool ? callReported(properties.tool.callID) : Effect.void
+      return Effect.flatMap(caughtUp, () => onEvent(event))
+    }
+
+    yield* listen(guard(inOrder))
     yield* answerHooks(sessionId, approvals.onHook)
     return {
       beginTurn: Effect.suspend(() => {
@@ -87,7 +95,7 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
       endTurn: (ranToItsEnd) =>
         Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, LATE_EVENTS_TIMEOUT), () => ({
           usage,
-          summaryIds: summaries,
         })),
+      isSummary: (messageId) => summaries.has(messageId),
     } satisfies SideChannel
   })

@@ -32,11 +32,19 @@ const conversation = (exchanges: ReadonlyArray<Exchange>, room: number) => {
 }
 
 /** Opens a new session on another engine. It holds an agent's words, so it is `literal`. */
-export const handoverPrompt = (from: string, earlier: ReadonlyArray<Exchange>, unfinished: Prompt): Prompt => {
-  const room = Math.min(LONGEST.conversation, LIMITS.promptCharacters - unfinished.text.length - FRAME)
+export const handoverPrompt = (
+  from: string,
+  earlier: ReadonlyArray<Exchange>,
+  unfinished: Prompt,
+  saidSoFar = "",
+): Prompt => {
+  const free = LIMITS.promptCharacters - unfinished.text.length - FRAME
+  const said = free > LONGEST.text ? shortened(saidSoFar) : ""
+  const room = Math.min(LONGEST.conversation, free - said.length)
   const text = [
     `You are taking over from ${from}, which reached a usage limit. It may have done part of the work, so check the files first.`,
     earlier.length > 0 && `The conversation so far, as background:\n${conversation(earlier, room)}`,
+    said && `What it said about the request before it stopped:\n<agent>\n${said}\n</agent>`,
     `The request to carry out now:\n${unfinished.text}`,
   ]
   return { ...unfinished, text: text.filter(Boolean).join("\n\n"), literal: true }

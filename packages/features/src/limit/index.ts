@@ -57,7 +57,12 @@ const handOver = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped, sw
   const history = yield* History
   const turns = sessionId === undefined ? [] : yield* history.ofSession(old, sessionId)
   const earlier = turns.filter(({ id }) => id !== old.id)
-  yield* (yield* Runs).submit({ ...job, id: newId(), prompt: handoverPrompt(old.engine, earlier, old.prompt) })
+  const saidSoFar = turns.find(({ id }) => id === old.id)?.answer
+  yield* (yield* Runs).submit({
+    ...job,
+    id: newId(),
+    prompt: handoverPrompt(old.engine, earlier, old.prompt, saidSoFar),
+  })
 
   const taking = `${engine} is taking over in a new session.`
   if (!switches) return yield* say(tap, `${taking} Reply to its answer to go on with it.`)

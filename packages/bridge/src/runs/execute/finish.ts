@@ -1,5 +1,5 @@
 import { sentence } from "@untether/chat"
-import { describeCause } from "@untether/core"
+import { answerOf, describeCause, joinMessages } from "@untether/core"
 import { Machine } from "@untether/machine"
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
@@ -12,6 +12,7 @@ import { PendingWrites } from "../../store/pending-writes.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import { answeredMarker } from "../state/answered-marker.ts"
 import type { Run } from "../state/run.ts"
+import { saidStore } from "../state/said-store.ts"
 import { heldIds, type Result } from "../state/state.ts"
 import { RunStore } from "../state/store.ts"
 import { header } from "../view/footer.ts"
@@ -30,7 +31,7 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
   trigger: job.trigger,
   prompt: job.prompt.text,
   outcome: result.outcome,
-  answer: result.answer,
+  answer: joinMessages(result.messages ?? []),
   error: result.failure?.message,
   steps: activity.count,
   actions: activity.first.map((step) => stepLine(step, job.directory).text),
@@ -61,7 +62,9 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const delivery = yield* Delivery
   const { job, status } = run
   const { at } = job.place
-  const result = { ...raw, answer: yield* (yield* Secrets).redact(raw.answer) }
+  // A run that an earlier version finished has only an answer.
+  const said = yield* (yield* Secrets).redactAll(raw.messages ?? (raw.answer ? [{ text: raw.answer }] : []))
+  const result = { ...raw, answer: answerOf(said), messages: said }
   const now = yield* Clock.currentTimeMillis
 
   // A turn that only carried a late request has nothing to add.
@@ -71,6 +74,7 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const { transaction } = yield* Database
   const record = Effect.all([
     (yield* RunStore).remove(job.id),
+    (yield* saidStore).remove(heldIds(status)),
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])

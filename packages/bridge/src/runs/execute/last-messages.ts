@@ -1,5 +1,6 @@
 import { paragraphs, rich, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { joinMessages } from "@untether/core"
 import { Effect } from "effect"
 import type { OutgoingMessage } from "../../delivery/outgoing.ts"
 import { Spool } from "../../delivery/spool.ts"
@@ -10,7 +11,8 @@ import { Extensions } from "../hooks/extensions.ts"
 import { Offers } from "../offers.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
-import { finalMessages } from "../view/final.ts"
+import { unsent } from "../step/said.ts"
+import { type Document, finalMessages } from "../view/final.ts"
 import { header } from "../view/footer.ts"
 import { nextSteps } from "./next-steps.ts"
 
@@ -37,17 +39,17 @@ const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: numb
   }
 })
 
-const wholeAnswer = (run: Run, answer: string) =>
+const asDocument = (run: Run, { name, text }: Document) =>
   Effect.match(
-    Effect.flatMap(Spool, (spool) => spool.text("answer.md", answer)),
+    Effect.flatMap(Spool, (spool) => spool.text(name, text)),
     {
       onSuccess: (file): OutgoingMessage => ({ ...envelopeOf(run), body: rich(""), file, silent: true }),
-      onFailure: (): OutgoingMessage => ({ ...envelopeOf(run), body: rich(answer), silent: true }),
+      onFailure: (): OutgoingMessage => ({ ...envelopeOf(run), body: rich(text), silent: true }),
     },
   )
 
 const withExtras = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
-  const { messages: bodies, overflows, buttons } = yield* compose(run, result, now)
+  const { messages: bodies, documents, buttons } = yield* compose(run, result, now)
   const { messageId } = run.status
   const interrupted = result.outcome === "interrupted"
   // A person who cancelled needs no notification of it.
@@ -70,13 +72,13 @@ const withExtras = Effect.fnUntraced(function* (run: Run, result: Result, now: n
       replyTo: messageId,
       body: rich("⚠️ This run was cut off. Tap Resume on it to go on."),
     })
-  if (overflows) messages.push(yield* wholeAnswer(run, result.answer))
+  for (const document of documents) messages.push(yield* asDocument(run, document))
   return messages
 })
 
-const bare = (run: Run, { outcome, answer, failure, note }: Result, now: number): OutgoingMessage => ({
+const bare = (run: Run, { outcome, messages = [], failure, note }: Result, now: number): OutgoingMessage => ({
   ...envelopeOf(run),
-  body: paragraphs(header(outcome, run, now), answer, failure?.message, note),
+  body: paragraphs(header(outcome, run, now), joinMessages(unsent(run.status, messages)), failure?.message, note),
   replaces: run.status.messageId,
 })
 

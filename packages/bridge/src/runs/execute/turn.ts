@@ -1,5 +1,5 @@
 import { Configuration } from "@untether/config"
-import { type Action, consume, isRequest } from "@untether/core"
+import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
 import { type JournalEntry, Machine } from "@untether/machine"
 import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
@@ -7,8 +7,11 @@ import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
 import { Grants } from "../../requests/grants.ts"
 import { tenantOf } from "../../routing/job.ts"
+import { Secrets } from "../../secrets.ts"
+import type { Database } from "../../store/database.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import type { Run } from "../state/run.ts"
+import { saidStore } from "../state/said-store.ts"
 import { budgetLeft, type Turn } from "../state/state.ts"
 import { Input } from "../step/messages.ts"
 import { grantOn } from "../step/requests.ts"
@@ -55,7 +58,13 @@ const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Tu
 /** The others only show in progress, and a run can have 100,000 of them. */
 const hasEffect = ({ detail }: Action) => isRequest(detail) || ["usage", "schedule", "warning"].includes(detail.kind)
 
-const onAction = Effect.fnUntraced(function* (run: LiveRun, turnId: string, seq: number, event: Action) {
+const onAction = Effect.fnUntraced(function* (
+  run: LiveRun,
+  turnId: string,
+  seq: number,
+  event: Action,
+  transcript: Transcript,
+) {
   const { view } = run
   const { detail } = event
   const extensions = yield* Extensions
@@ -63,8 +72,24 @@ const onAction = Effect.fnUntraced(function* (run: LiveRun, turnId: string, seq:
   const granted = grant ? yield* (yield* Grants).approvals.has(granteeOf(view), grant.key) : false
   // A schedule is kept before its number is, so that a crash between the two repeats it rather than loses it.
   if (detail.kind === "schedule") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
-  yield* report(run, Input.Acted({ turnId, seq, event, token: newId(), granted }))
+  // While a subagent asks, the agent itself may be halfway through a message.
+  const bySubagent = detail.kind === "approval" && detail.subagent
+  const said =
+    isRequest(detail) && event.phase !== "completed" && !granted && !bySubagent ? transcript.messages : undefined
+  yield* report(run, Input.Acted({ turnId, seq, event, token: newId(), granted, said }))
   if (detail.kind === "usage") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
+})
+
+/** A store that fails must not cost the turn. */
+const keepSaid = Effect.fnUntraced(function* (turnId: string, seq: number, message: AgentMessage) {
+  const text = yield* (yield* Secrets).redact(message.text)
+  yield* (yield* saidStore).add(turnId, seq, { ...message, text })
+}, Effect.catchAllDefect(Effect.logError))
+
+/** A bridge that has followed the turn from its start knows all that was said. Any other has only what was stored. */
+const reportLost = Effect.fnUntraced(function* (run: LiveRun, turnId: string, { messages }: Transcript) {
+  const said = messages.length > 0 ? messages : withoutRepeats(yield* (yield* saidStore).get(turnId))
+  yield* report(run, Input.TurnLost({ turnId, said }))
 })
 
 const trace = ({ event }: JournalEntry) =>
@@ -77,6 +102,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
   const machine = yield* Machine
   const clock = yield* Effect.clock
   const turnId = turn.id
+  const transcript = new Transcript()
   const journalOf = (id: string) => machine.Events({ turnId: id, after: 0 })
   const note = (event: Action) => {
     activity.note(event, clock.unsafeCurrentTimeMillis())
@@ -87,7 +113,11 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     seq,
     event,
     limit,
-  }: JournalEntry): Effect.Effect<void, never, Configuration | EngineCommands | Engines | Extensions | Grants> => {
+  }: JournalEntry): Effect.Effect<
+    void,
+    never,
+    Configuration | Database | EngineCommands | Engines | Extensions | Grants | Secrets
+  > => {
     if (event._tag === "Started") return report(run, Input.TurnBegan({ turnId, event }))
     if (event._tag === "Completed")
       return Effect.gen(function* () {
@@ -96,11 +126,14 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
         const known = (yield* (yield* Engines).all).find((each) => each.engine.id === engine)
         const capabilities = known?.engine.capabilities ?? { plans: true }
         yield* (yield* EngineCommands).learn(engine, machine.Commands({ engine }))
-        yield* report(run, Input.TurnEnded({ turnId, event, limit, retries, capabilities }))
+        yield* report(run, Input.TurnEnded({ turnId, event: transcript.complete(event), limit, retries, capabilities }))
       })
     note(event)
     const routine = seq <= turn.seen || (view.status.promptAccepted && !hasEffect(event))
-    return routine ? Effect.void : onAction(run, turnId, seq, event)
+    const acted = routine ? Effect.void : onAction(run, turnId, seq, event, transcript)
+    // A message is stored only once something follows it, so the usual answer waits for no disk.
+    const followed = transcript.note(event)
+    return followed ? Effect.zipRight(keepSaid(turnId, seq, followed), acted) : acted
   }
 
   yield* Effect.gen(function* () {
@@ -113,5 +146,5 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     yield* Effect.forkScoped(warnOfStalls(view))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
     yield* consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
-  }).pipe(Effect.catchTag("UnknownTurn", () => report(run, Input.TurnLost({ turnId }))))
+  }).pipe(Effect.catchTag("UnknownTurn", () => reportLost(run, turnId, transcript)))
 }, Effect.scoped)

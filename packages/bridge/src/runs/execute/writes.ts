@@ -5,10 +5,12 @@ import { type Asker, Cards } from "../../requests/cards.ts"
 import { Grants, type SessionRef } from "../../requests/grants.ts"
 import { planCard } from "../../requests/plan.ts"
 import { sessionKeyOf } from "../../routing/job.ts"
+import { Secrets } from "../../secrets.ts"
 import { ABOUT } from "../../store/origins.ts"
 import { SessionStore } from "../../store/sessions.ts"
 import type { Run } from "../state/run.ts"
 import type { Write } from "../step/messages.ts"
+import { renderSaid } from "../view/said.ts"
 import { warnOnce } from "./warnings.ts"
 
 export const askerOf = ({ job, origin }: Run): Asker => ({
@@ -52,6 +54,16 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
     case "PostApprovedPlan": {
       const body = paragraphs(planCard(job.engine, write.text).body, "✅ Approved for you (plan-auto)")
       return yield* (yield* Delivery).post({ to, replyTo: job.replyTo, origin, body, silent: true })
+    }
+    case "Say": {
+      const body = renderSaid(yield* (yield* Secrets).redactAll(write.messages))
+      return yield* (yield* Delivery).post({
+        to,
+        replyTo: job.replyTo,
+        origin: { ...origin, about: ABOUT.answer },
+        body,
+        silent: true,
+      })
     }
     case "Warn":
       return yield* warnOnce(run, write.text)

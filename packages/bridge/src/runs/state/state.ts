@@ -1,4 +1,4 @@
-import { Failure, FailureKind, Permissions, Usage } from "@untether/core"
+import { AgentMessage, Failure, FailureKind, Permissions, Usage } from "@untether/core"
 import { Schema } from "effect"
 import { OpenRequest } from "../../requests/open-request.ts"
 import { Job } from "../../routing/job.ts"
@@ -16,7 +16,10 @@ export type Stop = typeof Stop.Type
 
 export const Result = Schema.Struct({
   outcome: Outcome,
+  /** All that the agent said in the run, less its narration. */
   answer: Schema.String,
+  /** All that it said, in order. */
+  messages: optional(Schema.Array(AgentMessage)),
   failure: optional(Failure),
   /** A word from the bridge on how it ended. */
   note: optional(Schema.String),
@@ -95,6 +98,10 @@ export const Checkpoint = Schema.Struct({
   promptAccepted: optional(Schema.Boolean),
   /** Of all its turns so far. */
   usage: optional(Usage),
+  /** What the agent said in the turns that have ended. */
+  said: optional(Schema.Array(AgentMessage)),
+  /** A fingerprint of each message that the chat has had already, ahead of a card or on one. */
+  sent: optional(Schema.Array(Schema.String)),
   failures: optional(Schema.Array(FailureKind)),
   stop: optional(Stop),
   /** Absent from a finished run whose prompt became part of another. */

@@ -1,5 +1,5 @@
 // What can happen to a run, and what a run can have done about it.
-import type { Action, Capabilities, Completed, Prompt, Started } from "@untether/core"
+import type { Action, AgentMessage, Capabilities, Completed, Prompt, Started } from "@untether/core"
 import type { Limit, SteerOutcome } from "@untether/machine"
 import { Data } from "effect"
 import type { Gesture } from "../../requests/card.ts"
@@ -32,13 +32,14 @@ export type Input = Data.TaggedEnum<{
   Prepared: { readonly notes: ReadonlyArray<string>; readonly maxCostUsd: number | undefined }
   TurnOpened: Chosen & { readonly turnId: string; readonly now: number }
   TurnBegan: { readonly turnId: string; readonly event: Started }
-  /** `token` and `granted` are for an action that raises a request. */
+  /** `token`, `granted` and `said`, the turn's messages so far, are for an action that raises a request. */
   Acted: {
     readonly turnId: string
     readonly seq: number
     readonly event: Action
     readonly token: string
     readonly granted: boolean
+    readonly said?: ReadonlyArray<AgentMessage> | undefined
   }
   TurnEnded: {
     readonly turnId: string
@@ -48,7 +49,7 @@ export type Input = Data.TaggedEnum<{
     readonly capabilities: Pick<Capabilities, "plans">
   }
   /** The worker that had its turn has gone. */
-  TurnLost: { readonly turnId: string }
+  TurnLost: { readonly turnId: string; readonly said?: ReadonlyArray<AgentMessage> }
   Failed: { readonly message: string }
 
   /** With no ids, it could not be shown. */
@@ -65,6 +66,7 @@ export type Write = Data.TaggedEnum<{
   Grant: { readonly key: string }
   GrantPlan: Nothing
   PostApprovedPlan: { readonly text: string }
+  Say: { readonly messages: ReadonlyArray<AgentMessage> }
   Warn: { readonly text: string }
   RetireCard: { readonly open: OpenRequest; readonly verdict: string }
   RedrawCard: { readonly open: OpenRequest }

@@ -1,10 +1,11 @@
-import { type Approval, afterPlan, Reply, type Request } from "@untether/core"
+import { type AgentMessage, type Approval, afterPlan, Reply, type Request } from "@untether/core"
 import type { Gesture } from "../../requests/card.ts"
 import { grantFor } from "../../requests/grants.ts"
 import { cardId, isWaiting, type OpenRequest, react, UNREACHABLE } from "../../requests/open-request.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { RunState } from "../state/state.ts"
 import { andThen, type Step, Task, Write } from "./messages.ts"
+import { sayBefore } from "./said.ts"
 
 const ASSUME = "The user has turned questions off. Make a sensible assumption, say what you assumed, and go on."
 
@@ -53,13 +54,15 @@ export const raise = (
   state: RunState,
   id: string,
   request: Request,
-  given: { token: string; granted: boolean },
+  given: { token: string; granted: boolean; said?: ReadonlyArray<AgentMessage> | undefined },
 ): Step => {
   if (state.requests.some((open) => open.id === id)) return { state }
   const grant = request.kind === "approval" ? grantOn(state, request) : undefined
   const reply = standingReply(state, request, given.granted)
   const open = { id, request, token: given.token, grant, messageIds: [], answers: [], ticked: [], reply }
-  return advance(state, open, request.kind === "plan" ? request.text : undefined)
+  const plan = request.kind === "plan" ? request.text : undefined
+  const isShown = reply === undefined || plan !== undefined
+  return andThen(isShown ? sayBefore(state, given.said ?? [], plan) : { state }, (next) => advance(next, open, plan))
 }
 
 /** The engine no longer waits for these. */

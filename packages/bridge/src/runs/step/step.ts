@@ -1,15 +1,15 @@
-import type { Result, RunState, Stop } from "../state/state.ts"
+import type { RunState, Stop } from "../state/state.ts"
 import { type Input, type Step, Task } from "./messages.ts"
 import { answer, cardShown, pursue } from "./requests.ts"
+import { withSaid } from "./said.ts"
 import { acted, CANCELLED, finish, learnSession, nextId, openTurn, turnEnded } from "./turns.ts"
 
 export const CUT_OFF: Stop = {
   outcome: "interrupted",
   note: "untether stopped while this was running. Nothing has been run again.",
 }
-const INTERRUPTED: Result = { ...CUT_OFF, answer: "" }
-const UNCONFIRMED: Result = {
-  ...INTERRUPTED,
+const UNCONFIRMED: Stop = {
+  ...CUT_OFF,
   note: "The engine never said whether it took this message. Nothing has been run again.",
 }
 
@@ -30,7 +30,7 @@ const enter = (state: RunState): Step => {
   if (state.startedAt === undefined)
     return { state: { ...state, phase: "queued", turn: undefined }, tasks: state.wantsToSteer ? [Task.AimSteer()] : [] }
   // With no turn, it began under a release whose runs ended with the bridge.
-  return state.turn ? { state, tasks: [Task.OpenTurn({ afterMillis: 0 })] } : finish(state, INTERRUPTED)
+  return state.turn ? { state, tasks: [Task.OpenTurn({ afterMillis: 0 })] } : finish(state, CUT_OFF)
 }
 
 const stop = (before: RunState, reason: Stop): Step => {
@@ -103,7 +103,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     case "TurnEnded":
       return turnEnded(state, turn, input)
     case "TurnLost":
-      return finish(state, INTERRUPTED)
+      return finish(withSaid(state, input.said), CUT_OFF)
     default:
       return { state }
   }
@@ -132,7 +132,7 @@ export const step = (state: RunState, input: Input): Step => {
       }
     }
     case "Failed":
-      return finish(state, { outcome: "error", answer: "", failure: { kind: "other", message: input.message } })
+      return finish(state, { outcome: "error", failure: { kind: "other", message: input.message } })
     default:
       return state.phase === "queued" ? whileQueued(state, input) : whileUnderWay(state, input)
   }

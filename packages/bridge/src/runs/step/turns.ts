@@ -1,21 +1,31 @@
 import { duration } from "@untether/chat"
-import { addUsage, type Completed, GO_AHEAD, isRequest, needsGoAhead } from "@untether/core"
+import { addUsage, answerOf, type Completed, finalMessagesOf, GO_AHEAD, isRequest, needsGoAhead } from "@untether/core"
 import type { Limit } from "@untether/machine"
 import { budgetLeft, OVER_BUDGET, type Result, type RunState, type Stop, type Turn } from "../state/state.ts"
 import { andThen, type Input, type Step, Task, Write } from "./messages.ts"
 import { approvePlan, raise, withdraw } from "./requests.ts"
 import { LOCK_RETRY, retryFor } from "./retries.ts"
+import { sayBefore, withSaid } from "./said.ts"
 
 type Given<Tag extends Input["_tag"]> = Extract<Input, { readonly _tag: Tag }>
 
-export const CANCELLED: Result = { outcome: "cancelled", answer: "" }
+/** How a run ended. What it said and spent is in its state. */
+export type RunEnding = Pick<Result, "outcome" | "failure" | "note">
+
+export const CANCELLED: RunEnding = { outcome: "cancelled" }
 
 /** An engine calls every halt `cancelled`; the bridge knows why it asked. An answer that got in first stands. */
-export const finish = (before: RunState, result: Result): Step =>
+export const finish = (before: RunState, ending: RunEnding): Step =>
   andThen(withdraw(before, before.requests), (state) => {
-    const { stop, usage } = state
-    const told = stop && result.outcome !== "done" ? { answer: result.answer, ...stop } : result
-    return { state: { ...state, phase: "finished", result: { ...told, usage } }, tasks: [Task.Finish()] }
+    const { stop, usage, said = [] } = state
+    const messages = finalMessagesOf(said)
+    const result = {
+      ...(stop && ending.outcome !== "done" ? stop : ending),
+      answer: answerOf(messages),
+      messages,
+      usage,
+    }
+    return { state: { ...state, phase: "finished", said: undefined, result }, tasks: [Task.Finish()] }
   })
 
 /** Turn ids follow from the run's, so a step needs no source of them. */
@@ -84,14 +94,17 @@ const sequelOf = (state: RunState, turn: Turn, { event, retries, capabilities }:
   if (amended) return openTurn(state, same)
   if (retry === "continue") return openTurn(state, { ...same, text: "continue" })
   if (needsGoAhead(state.permissions, capabilities, event) && turn.text !== GO_AHEAD)
-    return andThen(approvePlan(state, event.answer), (next) => openTurn(next, { ...same, text: GO_AHEAD }))
+    return andThen(
+      andThen(sayBefore(state, [], event.answer), (next) => approvePlan(next, event.answer)),
+      (next) => openTurn(next, { ...same, text: GO_AHEAD }),
+    )
 }
 
 export const turnEnded = (before: RunState, turn: Turn, ended: Given<"TurnEnded">): Step => {
   const { event, limit } = ended
-  const { outcome, answer, failure } = event
+  const { outcome, failure } = event
   const counted: RunState = {
-    ...before,
+    ...withSaid(before, event.messages),
     usage: event.usage ? addUsage(turn.usageBefore, event.usage) : before.usage,
     failures: failure ? [...(before.failures ?? []), failure.kind] : before.failures,
     stop: before.stop ?? (limit && stopFor(limit)),
@@ -99,11 +112,11 @@ export const turnEnded = (before: RunState, turn: Turn, ended: Given<"TurnEnded"
   const settled = andThen(withdraw(counted, counted.requests), (state) => learnSession(state, event))
   return andThen(settled, (state) => {
     const sequel = state.unprompted ? undefined : sequelOf(state, turn, ended)
-    if (!sequel) return finish(state, { outcome, answer, failure })
+    if (!sequel) return finish(state, { outcome, failure })
     const stop = state.stop ?? ((budgetLeft(state) ?? 1) <= 0 ? OVER_BUDGET : undefined)
     if (!stop) return sequel
     // A plan that was stopped before it was carried out is not work done.
     const unfinished = sequel.state.turn?.text === GO_AHEAD
-    return finish({ ...state, stop }, { outcome: unfinished ? "cancelled" : outcome, answer, failure })
+    return finish({ ...state, stop }, { outcome: unfinished ? "cancelled" : outcome, failure })
   })
 }

@@ -16,16 +16,20 @@ import {
   trimText,
 } from "@untether/chat"
 import type { Config } from "@untether/config"
-import type { Engine, FailureKind } from "@untether/core"
+import { type AgentMessage, type Engine, type FailureKind, joinMessages } from "@untether/core"
+import { Array as Arrays } from "effect"
 import { LIMITS } from "../../limits.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Garnish } from "../hooks/extensions.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
+import { unsent } from "../step/said.ts"
 import { contextLine, costLine, header, quotaLine } from "./footer.ts"
+import { renderSaid } from "./said.ts"
 
 /** What a part leaves free for its header and footer. */
 const FRAME = { length: 596, spans: 10 }
+const LONGEST_FAILURE = 2000
 
 const HINTS: Partial<Record<FailureKind, (engine: string) => string>> = {
   login: (engine) => `Sign in to ${engine} on that machine, then send your message again.`,
@@ -62,31 +66,62 @@ const footer = (run: Run, result: Result, { config, engine, now, garnishes }: Fi
   return paragraphs(figures, resumeLine(run, result, engine))
 }
 
-const body = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
+/** Why the run ended as it did, where that needs saying. */
+const ending = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
   const hint = failure && HINTS[failure.kind]?.(job.engine)
-  const said = paragraphs(
-    answer.trim() !== failure?.message.trim() && renderMarkdown(answer),
-    failure && sentence(cleanText(clip(failure.message, 3000))),
+  const why = paragraphs(
+    failure && sentence(cleanText(clip(failure.message, LONGEST_FAILURE))),
     hint && `💡 ${hint}`,
     note && sentence(note),
   )
-  if (said.text.trim() !== "" || outcome !== "done") return said
+  if (why.text !== "" || answer !== "" || outcome !== "done") return why
   const command = /^\/[\w:-]+(?=\s|$)/.exec(job.prompt.text)?.[0]
   return command ? inline("Ran ", code(command), ".") : italic("The agent finished without a message.")
 }
 
-/** A run's last words, as messages. With `overflows`, they hold only the start, and the answer is owed as a document. */
+export interface Document {
+  readonly name: string
+  readonly text: string
+}
+
+/** For `message_overflow = "trim"`: the newest messages that fit, or else the start of the last. */
+const trimmed = (messages: ReadonlyArray<AgentMessage>, room: TextLimits): RichText => {
+  const needed = Arrays.scanRight(messages, 0, (length, { text }) => length + text.length + 2)
+  const kept = messages.filter((_, at) => (needed[at] ?? 0) <= room.length || at === messages.length - 1)
+  const body = renderSaid(kept.map((message) => ({ ...message, text: clip(message.text, LIMITS.answerCharacters) })))
+  return trimText(paragraphs(kept.length < messages.length && "…", body), room)
+}
+
+/** What would take too many messages goes as a document: a very long answer, or the narration of a long run. */
+const inFull = (messages: ReadonlyArray<AgentMessage>, room: TextLimits) => {
+  const [answer, narration] = Arrays.partition(messages, (message) => message.narration === true)
+  const instead = (shown: RichText, why: string, name: string, of: ReadonlyArray<AgentMessage>) => ({
+    body: paragraphs(shown, italic(why)),
+    documents: [{ name, text: joinMessages(of) }],
+  })
+  const text = joinMessages(answer)
+  if (text.length > LIMITS.answerCharacters) {
+    const start = renderMarkdown(clip(text, room.length / 2))
+    return instead(start, "This is only the start: the whole answer follows as a file.", "answer.md", messages)
+  }
+  return joinMessages(narration).length > LIMITS.narrationCharacters
+    ? instead(renderSaid(answer), "What the agent said between its steps follows as a file.", "steps.md", narration)
+    : { body: renderSaid(messages), documents: [] }
+}
+
+/** A run's last words, as messages, and the documents that follow them. */
 export const finalMessages = (run: Run, result: Result, view: FinalView) => {
   const room = { length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
-  const trims = view.config.chat.message_overflow === "trim"
-  const tooLong = result.answer.length > LIMITS.answerCharacters
-  const overflows = tooLong && !trims
-  const shown = tooLong ? { ...result, answer: clip(result.answer, room.length / 2) } : result
-  const whole = paragraphs(
-    body(run, shown),
-    overflows && italic("This is only the start: the whole answer follows as a file."),
-  )
-  const parts = whole.text.trim() === "" ? [whole] : trims ? [trimText(whole, room)] : splitText(whole, room)
+  const why = ending(run, result)
+  const said = unsent(run.status, result.messages ?? []).filter(({ text }) => text !== result.failure?.message.trim())
+  const beside = {
+    length: Math.max(Math.floor(room.length / 4), room.length - why.text.length - 2),
+    spans: Math.max(1, room.spans - why.spans.length),
+  }
+  const { body, documents }: { body: RichText; documents: ReadonlyArray<Document> } =
+    view.config.chat.message_overflow === "trim" ? { body: trimmed(said, beside), documents: [] } : inFull(said, room)
+  const whole = paragraphs(body, why)
+  const parts = whole.text.trim() === "" ? [whole] : splitText(whole, room)
   const title = header(result.outcome, run, view.now)
   const messages: ReadonlyArray<RichText> = parts.map((part, index) =>
     paragraphs(
@@ -95,5 +130,5 @@ export const finalMessages = (run: Run, result: Result, view: FinalView) => {
       index === parts.length - 1 && footer(run, result, view),
     ),
   )
-  return { messages, overflows }
+  return { messages, documents }
 }
