@@ -92,6 +92,8 @@ export const option = (name: string, value: string, about: string) =>
     Options.map(Option.getOrUndefined),
   )
 
+export const configPath = option("config-path", "file", "The config, in place of the usual one")
+
 export const argument = (name: string, about: string) => Args.withDescription(Args.text({ name }), about)
 
 export const optionalArgument = (name: string, about: string) =>

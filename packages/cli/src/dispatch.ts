@@ -57,8 +57,16 @@ const enter = (
   return quit(USAGE, `Follow \`${command.name}\` with one of: ${command.leaves.map(({ name }) => name).join(", ")}.`)
 }
 
+/** `--config-path` may come before the command, as a global flag does elsewhere. This moves it after. */
+const commandFirst = (args: ReadonlyArray<string>) => {
+  const length = args[0] === "--config-path" ? 2 : args[0]?.startsWith("--config-path=") ? 1 : 0
+  const [before, after] = Arr.splitWhere(args.slice(length), (word) => word.startsWith("-"))
+  return [...before, ...args.slice(0, length), ...after]
+}
+
 /** The first word chooses the command. Anything else runs the bridge. */
-export const dispatch = Effect.fnUntraced(function* (args: ReadonlyArray<string>) {
+export const dispatch = Effect.fnUntraced(function* (given: ReadonlyArray<string>) {
+  const args = commandFirst(given)
   const name = COMMAND_NAMES.find((each) => each === args[0])
   if (name) return yield* enter(yield* load(COMMANDS[name]), ["untether"], args.slice(1))
   if (args[0] === "help" || asksForHelp(args)) return yield* print(overview(yield* root, yield* all))

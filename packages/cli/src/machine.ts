@@ -20,8 +20,8 @@ export interface Machine {
   readonly terminal: boolean
   readonly stdout: Output
   readonly stderr: Output
-  /** All that is piped in. */
-  readonly readInput: () => Promise<string>
+  /** What is piped in, as it comes. A terminal gives nothing. */
+  readonly input: () => AsyncIterable<Uint8Array> | Iterable<Uint8Array>
   /** Runs this program again, to its end or until the signal. `failure` says how it ended, unless it was with 0. */
   readonly runSelf: (
     args: ReadonlyArray<string>,

@@ -18,7 +18,7 @@ const machine = (cwd: string): Machine => ({
   runSelf: runSelf({ ...self, cwd }),
   startSelf: startSelf(self),
   terminal: Boolean(stdin.isTTY && stdout.isTTY),
-  readInput: async () => (stdin.isTTY ? "" : Buffer.concat(await stdin.toArray()).toString()),
+  input: () => (stdin.isTTY ? [] : stdin),
   onSignal: (listener) => {
     for (const signal of SIGNALS) process.on(signal, listener)
     if (isKept()) process.on("disconnect", listener)

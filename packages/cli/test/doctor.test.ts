@@ -1,6 +1,8 @@
+import { basename } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { makeBotWorld } from "./world.ts"
+import { mockServer } from "../../features/test/net/mock.ts"
+import { makeBotWorld, makeWorld } from "./world.ts"
 
 it.scopedLive("doctor passes a sound set-up, names withheld keys and changes nothing", () =>
   Effect.gen(function* () {
@@ -32,5 +34,33 @@ it.scopedLive("doctor exits 1 and names each fault", () =>
     expect(yield* errors({ UNTETHER__BOT_TOKEN: "1:wrong" })).toEqual([1, "token", "voice"])
     setUp('session_mode = "loud"')
     expect(yield* errors()).toEqual([1, "config"])
+  }),
+)
+
+it.scopedLive("doctor finds a leftover webhook, and a group that privacy mode keeps from the bot", () =>
+  Effect.gen(function* () {
+    const { run, configure } = yield* makeWorld
+    const results: Record<string, object> = {
+      getMe: { id: 7, username: "a_bot", can_read_all_group_messages: false },
+      getWebhookInfo: { url: "https://hooks.example.com/hush" },
+      getChat: { id: -5, type: "supergroup" },
+      getChatMember: { status: "member" },
+    }
+    const { port } = yield* mockServer(({ url }) => ({
+      body: JSON.stringify({ ok: true, result: results[basename(url)] }),
+    }))
+    const keys = [
+      'bot_token = "7:a"',
+      "chat_id = -5",
+      "allowed_user_ids = [1]",
+      `api_base_url = "http://127.0.0.1:${port}"`,
+    ]
+    configure("[transports.telegram]", ...keys, "voice_transcription = true", 'voice_transcription_model = "whisper-1"')
+    const { stdout } = yield* run(["doctor"])
+    expect(stdout).toMatch(/webhook: error .*hooks\.example\.com\. .*privacy mode: error .* in -5\./s)
+    expect(stdout).toMatch(/config: warning .*whisper-1.*26 February 2027/)
+    expect(stdout).not.toContain("hush")
+    results.getChatMember = { status: "administrator" }
+    expect((yield* run(["doctor"])).stdout).toContain("privacy mode: ok")
   }),
 )

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
+import { PassThrough } from "node:stream"
 import { expect, it } from "@effect/vitest"
 import { lawful, makeRunner } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
@@ -48,7 +49,7 @@ it.scopedLive("--json prints the events, takes no word of the prompt, and resume
         .map((line) => JSON.parse(line))
     const first = eventsIn(yield* run(["run", "--json", "no", "thanks"]))
     expect([first[0]._tag, first.at(-1).outcome]).toEqual(["Started", "done"])
-    const again = yield* run(["run", "--resume", first[0].sessionId], { readInput: async () => "[[history]]\n" })
+    const again = yield* run(["run", "--resume", first[0].sessionId], { input: () => [Buffer.from("[[history]]\n")] })
     expect(again.stdout).toContain("no thanks")
   }),
 )
@@ -117,5 +118,30 @@ it.scopedLive("a signal, or Ctrl-C at a prompt, ends the run as cancelled", () =
     const asking = yield* start(["run", "[[bash: make]]"], { terminal: true })
     yield* Effect.zipRight(asking.sees(/Approve\?/), asking.pressCtrlC)
     expect(yield* asking.ended).toMatchObject({ code: 130, stderr: expect.stringContaining("cancelled · scripted") })
+  }),
+)
+
+it.scopedLive("piped input follows the prompt, and an endless one is refused", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith()
+    const piped = () => [Buffer.from("  the lo"), Buffer.from("g [[say: read]]\n")]
+    for (const words of [["explain"], ["explain", "-"]])
+      expect((yield* run(["run", ...words], { input: piped })).stdout).toBe("read\n")
+    function* endless() {
+      while (true) yield Buffer.alloc(2 ** 20)
+    }
+    expect(yield* run(["run", "explain"], { input: endless })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("over 10 MB"),
+    })
+  }),
+)
+
+it.scopedLive("a pipe that stays open and silent is given up on, with a warning", () =>
+  Effect.gen(function* () {
+    const { stdout, stderr } = yield* (yield* worldWith()).run(["run", "[[say: ran]]"], {
+      input: () => new PassThrough(),
+    })
+    expect([stdout, stderr]).toEqual(["ran\n", expect.stringContaining("Nothing was piped in")])
   }),
 )

@@ -43,3 +43,27 @@ it.scopedLive.each(["bash", "zsh", "fish"])("completions for %s reach nested com
     expect(stdout).not.toMatch(/log-level|--wizard|-l wizard|--completions/)
   }),
 )
+
+it.scopedLive("every command that reads the config takes --config-path, before or after its name", () =>
+  Effect.gen(function* () {
+    const { run, write, home } = yield* makeWorld
+    const path = write(`${home}/other.toml`, "not toml")
+    for (const words of [
+      ["--check"],
+      ["doctor"],
+      ["run", "hi"],
+      ["plugins"],
+      ["restart"],
+      ["service", "install"],
+      ["config", "list"],
+    ])
+      for (const args of [
+        [...words, "--config-path", path],
+        [`--config-path=${path}`, ...words],
+      ]) {
+        const { stdout, stderr } = yield* run(args)
+        expect(stdout + stderr).toContain(path)
+      }
+    for (const name of ["init", "chat-id"]) expect((yield* run([name, "--help"])).stdout).toContain("--config-path")
+  }),
+)

@@ -61,7 +61,7 @@ export const makeWorld = Effect.gen(function* () {
     const keys = yield* Mailbox.make<UserInput>()
     const machine: Machine = {
       ...{ version: "1.2.3", cwd: home, platform: "linux", pid: 40, ppid: 30, node: "/opt/node", script },
-      ...{ terminal: false, stdout: output("stdout"), stderr: output("stderr"), readInput: async () => "" },
+      ...{ terminal: false, stdout: output("stdout"), stderr: output("stderr"), input: () => [] },
       onSignal: (signal) => Object.assign(handlers, { signal }),
       onStrayError: (strayError) => Object.assign(handlers, { strayError }),
       runSelf: (again, signal) => Effect.runPromise(runInProcess(again, machine, terminal), { signal }),

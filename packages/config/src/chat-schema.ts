@@ -52,7 +52,10 @@ export const ChatTable = Schema.Struct({
   voice_transcription: F.defaulted(F.flag, false, "Accept voice notes."),
   voice_show_transcription: F.defaulted(F.flag, true, "Echo the transcript."),
   voice_max_bytes: F.defaulted(F.integer(1), 10_485_760, "The largest voice note."),
-  voice_transcription_model: F.defaulted(F.text, "gpt-4o-mini-transcribe", "The model named to the service."),
+  voice_transcription_model: F.optional(
+    F.text,
+    "The model named to the service: `gpt-transcribe` at OpenAI, and `gpt-4o-mini-transcribe` elsewhere.",
+  ),
   voice_transcription_base_url: F.optional(F.webAddress, "An OpenAI-style endpoint, for voice only."),
   voice_transcription_api_key: F.optional(F.secret, "Its key. Without one, `OPENAI_API_KEY` is used."),
   voice_transcription_language: F.optional(
@@ -71,6 +74,11 @@ export const ChatTable = Schema.Struct({
 export const BotTable = Schema.Struct({
   bot_token: F.required(F.secret, "The bot's token, from @BotFather."),
   api_base_url: F.defaulted(F.webAddress, "https://api.telegram.org", "A self-hosted Bot API server, without `/bot`."),
+  api_local: F.defaulted(
+    F.flag,
+    false,
+    "That server runs with `--local`, and shares its files' folder with this machine.",
+  ),
 })
 
 export const TelegramTable = Schema.Struct({ ...BotTable.fields, ...ChatTable.fields })

@@ -12,6 +12,7 @@ import { readTable } from "./read.ts"
 import { ConfigFile } from "./schema.ts"
 import { dotted, isTable, startsWith, type Table, tableAt } from "./table.ts"
 import { unknownKeys } from "./unknown-keys.ts"
+import { voiceModelNotice } from "./voice.ts"
 
 export type { LoadOptions }
 
@@ -60,6 +61,7 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
   const file = decoded.right
   const ids = engineIds(engineTables, engines)
   const seenChat = Either.getOrUndefined(chat)
+  const voiceNotice = seenChat?.voice_transcription && voiceModelNotice(seenChat)
   const around = { folder: dirname(resolve(path)), env, engineIds: ids, mainChat: seenChat?.chat_id }
   const { projects, warnings: leftOut } = checkProjects(file.projects, around)
   const lostDefault = file.default_project !== undefined && !projects.has(file.default_project)
@@ -96,6 +98,7 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
         ["transports", transport, "allow_any_user"],
         "is on, so anyone who can reach the bot can run commands here. List `allowed_user_ids` to stop that.",
       ),
+      ...(voiceNotice ? [{ key: ["transports", transport, "voice_transcription_model"], says: voiceNotice }] : []),
       ...unknown,
       ...leftOut,
       ...when(lostDefault, ["default_project"], "names no project, and is treated as unset."),

@@ -24,7 +24,7 @@ export interface InForce extends Loaded {
   readonly awaitingRestart: ReadonlyArray<string>
 }
 
-const OF_TRANSPORT = ["bot_token", "api_base_url", "chat_id", "session_mode", "topics", "message_overflow"]
+const OF_TRANSPORT = ["bot_token", "api_base_url", "api_local", "chat_id", "session_mode", "topics", "message_overflow"]
 
 const restartKeys = ({ transport, triggers }: Config): ReadonlyArray<KeyPath> => [
   ["transport"],

@@ -82,9 +82,9 @@ const Server = Schema.Struct({
   port: F.defaulted(F.integer(0, 65_535), 9876, "Its port."),
   rate_limit: F.defaulted(F.integer(1), 60, "Requests a minute, for each webhook and in total."),
   max_body_bytes: F.defaulted(
-    F.integer(1024, 10_485_760),
-    1_048_576,
-    "The largest request, not counting an uploaded file.",
+    F.integer(1024, 104_857_600),
+    26_214_400,
+    "The largest request, not counting an uploaded file. GitHub sends up to 25 MB.",
   ),
 })
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
-import type { Table } from "@untether/config"
+import { type Table, voiceModel, voiceModelNotice } from "@untether/config"
 import { makeTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { type MockReply, mockServer, withNetwork } from "./net/mock.ts"
@@ -29,6 +29,26 @@ describe("a voice note", () => {
       expect(seen[0]?.body).toMatch(/gpt-4o-mini-transcribe.*"language"\s+en.*filename="voice\.ogg".*OggS/s)
     }),
   )
+
+  it.scoped("gives gpt-transcribe its hint as a list", () =>
+    Effect.gen(function* () {
+      const keys = { voice_transcription_model: "gpt-transcribe", voice_transcription_language: "de" }
+      const { ask, seen } = yield* start(heard("hallo"), keys)
+      yield* ask("", note)
+      expect(seen[0]?.body).toMatch(/name="languages\[\]"\s+de/)
+    }),
+  )
+
+  it.each([
+    [undefined, undefined, "gpt-transcribe", false],
+    ["https://api.openai.com/v1", undefined, "gpt-transcribe", false],
+    [undefined, "gpt-4o-mini-transcribe", "gpt-4o-mini-transcribe", true],
+    ["http://localhost:8000/v1", undefined, "gpt-4o-mini-transcribe", false],
+    ["http://localhost:8000/v1", "whisper-1", "whisper-1", false],
+  ])("for %s, with the model %s, goes to %s", (url, named, model, isRetired) => {
+    const chat = { voice_transcription_base_url: url, voice_transcription_model: named }
+    expect([voiceModel(chat), voiceModelNotice(chat) !== undefined]).toEqual([model, isRetired])
+  })
 
   it.scoped("that was forwarded stays material", () =>
     Effect.gen(function* () {

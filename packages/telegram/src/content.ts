@@ -9,6 +9,11 @@ export const LIMITS = {
   losesTabs: true,
 }
 
+const LOCAL_FILE_BYTES = 2000 * 2 ** 20
+
+export const limitsOf = ({ local }: { readonly local?: boolean }) =>
+  local ? { ...LIMITS, downloadBytes: LOCAL_FILE_BYTES, uploadBytes: LOCAL_FILE_BYTES } : LIMITS
+
 const ENTITY_TYPES: Record<Span["style"], TelegramMessageEntity["type"]> = {
   bold: "bold",
   italic: "italic",

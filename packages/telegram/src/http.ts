@@ -1,26 +1,41 @@
+import { isAbsolute } from "node:path"
 import { proxySettings, TransportDown, Unreachable } from "@untether/chat"
+import { hostOf, namesLoopback } from "@untether/config"
 import { Effect, Layer, Redacted, Schema, Stream } from "effect"
-import { Bot, TelegramError } from "gramio"
 import { BotApi } from "./bot-api.ts"
 import { ApiError, type CallError } from "./errors.ts"
+import { gramioClient, type HttpClient } from "./http-client.ts"
+import { notLocal, readServerFile } from "./local-files.ts"
 import { unreadable } from "./request.ts"
 
 export interface BotApiOptions {
   readonly token: Redacted.Redacted<string>
   /** A self-hosted Bot API server, without `/bot`. */
   readonly apiBaseUrl?: string | undefined
+  /** That server runs with `--local`: it takes larger files, and names them on a disk that this machine shares. */
+  readonly local?: boolean | undefined
 }
 
-/** Node's `fetch` ignores the proxy variables, so with one set it is given a dispatcher that reads them. */
-const proxyDispatcher = Effect.gen(function* () {
+const TELEGRAM = "api.telegram.org"
+
+const Reply = Schema.Union(
+  Schema.Struct({ ok: Schema.Literal(true), result: Schema.Unknown }),
+  Schema.Struct({
+    error_code: Schema.Number,
+    description: Schema.String,
+    parameters: Schema.optional(
+      Schema.partial(Schema.Struct({ retry_after: Schema.Number, migrate_to_chat_id: Schema.Number })),
+    ),
+  }),
+)
+const decodeReply = Schema.decodeUnknownOption(Reply)
+
+/** Node's `fetch` ignores the proxy variables, and gives up on a reply after five minutes. */
+const clientFor = Effect.fnUntraced(function* (local: boolean) {
   const proxies = yield* proxySettings
-  if (!proxies.httpProxy && !proxies.httpsProxy) return undefined
-  const { EnvHttpProxyAgent } = yield* Effect.promise(() => import("undici"))
-  const message = "`HTTPS_PROXY` or `HTTP_PROXY` is not a URL. Set it to one such as `http://proxy:3128`, or unset it."
-  return yield* Effect.acquireRelease(
-    Effect.try({ try: () => new EnvHttpProxyAgent(proxies), catch: () => new TransportDown({ message }) }),
-    (agent) => Effect.promise(() => agent.destroy()),
-  )
+  if (!proxies.httpProxy && !proxies.httpsProxy && !local) return gramioClient
+  const { makeUndiciClient } = yield* Effect.promise(() => import("./undici-client.ts"))
+  return yield* makeUndiciClient(proxies)
 })
 
 const hasErrorCode = Schema.is(Schema.Struct({ cause: Schema.Struct({ code: Schema.String }) }))
@@ -31,16 +46,17 @@ const unreachable = (error: unknown) =>
     message: `Could not reach Telegram${hasErrorCode(error) ? ` (${error.cause.code})` : ""}. Check the network.`,
   })
 
-const make = Effect.fnUntraced(function* ({ token, apiBaseUrl = "https://api.telegram.org" }: BotApiOptions) {
+const make = Effect.fnUntraced(function* (options: BotApiOptions) {
+  const { token, apiBaseUrl = `https://${TELEGRAM}` } = options
   const root = apiBaseUrl.replace(/\/+$/, "")
   const secret = Redacted.value(token)
   if (!/^https?:\/\//i.test(root) || !URL.canParse(root))
     return yield* new TransportDown({
       message: "`transports.telegram.api_base_url` is not a URL. Set it to one such as `http://127.0.0.1:8081`.",
     })
-  // To be ready for a redirect, `fetch` would keep a copy of all that it uploads.
-  const shared: RequestInit = { redirect: "error" }
-  Object.assign(shared, { dispatcher: yield* proxyDispatcher })
+  const host = hostOf(new URL(root))
+  const local = options.local === true && host !== TELEGRAM
+  const client: HttpClient = yield* clientFor(local)
 
   const refusal = (fields: ConstructorParameters<typeof ApiError>[0]): CallError => {
     const message = fields.message.replaceAll(secret, "<token>")
@@ -48,11 +64,21 @@ const make = Effect.fnUntraced(function* ({ token, apiBaseUrl = "https://api.tel
       ? new ApiError({ ...fields, message })
       : new Unreachable({ message: `Telegram failed: ${message}` })
   }
-  const failure = (error: unknown): CallError => {
-    if (!(error instanceof TelegramError)) return error instanceof SyntaxError ? unreadable() : unreachable(error)
-    const { code, message, payload } = error
-    return refusal({ code, message, retryAfter: payload?.retry_after, movedTo: payload?.migrate_to_chat_id })
-  }
+  const call = Effect.fnUntraced(function* (method: string, params: unknown) {
+    const body = yield* Effect.tryPromise({
+      try: (signal) => client.call({ root, token: secret }, method, params, signal),
+      catch: (error) => (error instanceof SyntaxError ? unreadable() : unreachable(error)),
+    })
+    const reply = yield* Effect.mapError(decodeReply(body), unreadable)
+    if ("result" in reply) return reply.result
+    const { error_code: code, description: message, parameters } = reply
+    return yield* refusal({
+      code,
+      message,
+      retryAfter: parameters?.retry_after,
+      movedTo: parameters?.migrate_to_chat_id,
+    })
+  })
 
   const open = Effect.fnUntraced(function* (path: string) {
     const { signal } = yield* Effect.acquireRelease(
@@ -60,7 +86,7 @@ const make = Effect.fnUntraced(function* ({ token, apiBaseUrl = "https://api.tel
       (controller) => Effect.sync(() => controller.abort()),
     )
     const { ok, status, body } = yield* Effect.tryPromise({
-      try: () => fetch(`${root}/file/bot${secret}/${path}`, { ...shared, signal }),
+      try: () => client.get(`${root}/file/bot${secret}/${path}`, signal),
       catch: unreachable,
     })
     if (!ok || !body) return yield* Effect.fail(refusal({ code: status, message: `the download gave HTTP ${status}` }))
@@ -74,16 +100,13 @@ const make = Effect.fnUntraced(function* ({ token, apiBaseUrl = "https://api.tel
 
   return BotApi.of({
     botId: secret.split(":")[0] ?? "",
-    call: (method, params) =>
-      Effect.tryPromise({
-        // gramio takes an abort signal only for a whole `Bot`, and one costs microseconds.
-        try: (signal): Promise<unknown> => {
-          const { api } = new Bot(secret, { api: { baseURL: `${root}/bot`, fetchOptions: { ...shared, signal } } })
-          return Reflect.apply(Reflect.get(api, method), api, [params])
-        },
-        catch: failure,
-      }),
-    file: (path) => Stream.unwrapScoped(open(path)),
+    local,
+    call,
+    file: (path) => {
+      if (!isAbsolute(path)) return Stream.unwrapScoped(open(path))
+      // Only a server that the user runs may name a file on this machine.
+      return local || namesLoopback(host) ? readServerFile(path) : Stream.fail(notLocal())
+    },
   })
 })
 

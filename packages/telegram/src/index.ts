@@ -24,6 +24,7 @@ export const layerConfiguredTelegram: Layer.Layer<Transport, TransportDown, Conf
     if (!telegram)
       return yield* new TransportDown({ message: `${path} has no \`transports.telegram.bot_token\`. Add one.` })
     const groupWritesPerSecond = Effect.map(current, ({ progress }) => progress.group_chat_rps)
-    return layerTelegram({ token: telegram.bot_token, apiBaseUrl: telegram.api_base_url, groupWritesPerSecond })
+    const { bot_token: token, api_base_url: apiBaseUrl, api_local: local } = telegram
+    return layerTelegram({ token, apiBaseUrl, local, groupWritesPerSecond })
   }),
 )

@@ -42,6 +42,16 @@ export const getMember = (chat: string, user: string) =>
     }),
   )
 
+/** Where the bot's webhook points, if it has one. The rest of the address may be a secret. */
+export const getWebhookHost = patiently(
+  request("getWebhookInfo", undefined, Schema.Struct({ url: Schema.String })),
+).pipe(
+  Effect.mapBoth({
+    onFailure: asTransportError,
+    onSuccess: ({ url }) => (url === "" ? undefined : URL.canParse(url) ? new URL(url).host : "an unknown host"),
+  }),
+)
+
 const error = (message: string): TopicsProblem => ({ severity: "error", message })
 
 export const checkTopics = (chat: string): Effect.Effect<TopicsProblem | undefined, Unreachable, BotApi> =>

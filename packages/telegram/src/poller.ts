@@ -1,5 +1,6 @@
+import { hostname } from "node:os"
 import { type Batch, TransportDown, type Unreachable } from "@untether/chat"
-import { Effect, Either, Option, Schema } from "effect"
+import { Clock, Effect, Either, Option, Schema } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { type ApiError, BadToken, isBadToken } from "./errors.ts"
 import { getMe } from "./lookups.ts"
@@ -13,6 +14,8 @@ const FIRST_BACKOFF = 250
 const LONGEST_BACKOFF = 10_000
 /** Each new poll ends the other program's, so a quick retry would only split the messages faster. */
 const CONFLICT_BACKOFF = 15_000
+/** Two pollers take turns, so a conflict comes and goes. It counts as a new one only after this long without. */
+const CONFLICT_OVER_AFTER = 3_600_000
 
 const isConflict = (error: ApiError | Unreachable) => error._tag === "ApiError" && error.code === 409
 
@@ -21,6 +24,18 @@ const explain = (error: ApiError | Unreachable) => {
   return /webhook/i.test(error.message)
     ? "This bot has a webhook, so Telegram will not hand over its messages. Remove it with `deleteWebhook`, or use another bot."
     : "Another program is reading this bot's messages, and some will go to it. Stop it, or give each its own bot."
+}
+
+/** Passes on a conflict, once for as long as it lasts. */
+const makeConflictWarning = (warn: (message: string) => Effect.Effect<void>) => {
+  let lastAt = Number.NEGATIVE_INFINITY
+  return Effect.fnUntraced(function* (error: ApiError | Unreachable) {
+    if (!isConflict(error)) return
+    const now = yield* Clock.currentTimeMillis
+    const isNew = now - lastAt > CONFLICT_OVER_AFTER
+    lastAt = now
+    if (isNew) yield* warn(`${explain(error)} This message is from untether on \`${hostname()}\`.`)
+  })
 }
 
 /** Tries until it works or the token is refused. A problem is logged when it starts and when it ends. */
@@ -67,12 +82,14 @@ const poll = (offset: number | undefined) =>
 export const receive = Effect.fnUntraced(function* (
   cursor: string | undefined,
   store: (batch: Batch) => Effect.Effect<void>,
+  warn: (message: string) => Effect.Effect<void> = () => Effect.void,
 ): Effect.fn.Return<never, TransportDown, BotApi> {
   const { botId } = yield* BotApi
+  const warnOfConflict = makeConflictWarning(warn)
   // A negative offset would discard the backlog.
   let offset = /^\d+$/.test(cursor ?? "") ? Number(cursor) : undefined
   while (true) {
-    const received = yield* persist(poll(offset))
+    const received = yield* persist(Effect.tapError(poll(offset), warnOfConflict))
     const updates: Array<Batch["updates"][number]> = []
     for (const each of received) {
       const update = decodeUpdate(each)

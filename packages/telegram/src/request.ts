@@ -12,6 +12,9 @@ const DEADLINES: Partial<Record<Method, Duration.DurationInput>> = {
   sendPhoto: "3 minutes",
 }
 
+/** A `--local` server answers these only once it has moved the whole file, of up to 2 GB. */
+const LOCAL_DEADLINES: typeof DEADLINES = { ...DEADLINES, getFile: "30 minutes", sendDocument: "2 hours" }
+
 export const tooSlow = () => new Unreachable({ message: "Telegram did not answer in time." })
 export const unreadable = () => new Unreachable({ message: "The reply was not one from the Telegram Bot API." })
 
@@ -21,11 +24,16 @@ export const request = <M extends Method, A, I>(
   params: APIMethodParams<M>,
   result: Schema.Schema<A, I>,
 ): Effect.Effect<A, CallError, BotApi> =>
-  Effect.flatMap(BotApi, (api) => api.call(method, params)).pipe(
-    // The deadline must hold in a finalizer too.
-    Effect.interruptible,
-    Effect.timeoutFail({ duration: DEADLINES[method] ?? "20 seconds", onTimeout: tooSlow }),
-    Effect.flatMap((reply) => Effect.mapError(Schema.decodeUnknown(result)(reply), unreadable)),
+  Effect.flatMap(BotApi, (api) =>
+    api.call(method, params).pipe(
+      // The deadline must hold in a finalizer too.
+      Effect.interruptible,
+      Effect.timeoutFail({
+        duration: (api.local ? LOCAL_DEADLINES : DEADLINES)[method] ?? "20 seconds",
+        onTimeout: tooSlow,
+      }),
+      Effect.flatMap((reply) => Effect.mapError(Schema.decodeUnknown(result)(reply), unreadable)),
+    ),
   )
 
 /** Waits out flood limits, for the calls that belong to no chat's queue. */

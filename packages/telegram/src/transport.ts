@@ -1,31 +1,19 @@
 import { type Address, Transport } from "@untether/chat"
 import { Context, Effect, flow, Layer, Schema, Stream } from "effect"
 import { BotApi } from "./bot-api.ts"
-import { clipped, LIMITS } from "./content.ts"
-import { asTransportError } from "./errors.ts"
+import { clipped, limitsOf } from "./content.ts"
 import { download } from "./files.ts"
 import { checkTopics, getMember } from "./lookups.ts"
+import { setMenu } from "./menu.ts"
 import { createTopic, edit, remove, removeButtons, renameTopic, send } from "./messages.ts"
 import { Outbox, type OutboxOptions } from "./outbox.ts"
 import { connect, receive } from "./poller.ts"
-import { patiently, request } from "./request.ts"
+import { request } from "./request.ts"
 
 const acknowledge = (tapId: string, toast?: string) =>
   request("answerCallbackQuery", { callback_query_id: tapId, text: toast && clipped(toast, 200) }, Schema.Unknown).pipe(
     Effect.ignore,
   )
-
-/** One name that Telegram does not take would cost the whole menu, so those are left out. */
-const setMenu = (menu: Parameters<Transport["Type"]["setMenu"]>[0]) => {
-  const commands = menu
-    .filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
-    .slice(0, 100)
-    .map(({ name, description }) => ({ command: name, description: clipped(description.trim() || name, 256) }))
-  return patiently(request("setMyCommands", { commands }, Schema.Unknown)).pipe(
-    Effect.mapError(asTransportError),
-    Effect.asVoid,
-  )
-}
 
 /** Only a supergroup's messages have addresses. */
 const linkTo = ({ chat, topic }: Address, messageId: string) => {
@@ -38,7 +26,7 @@ const make = Effect.gen(function* () {
   const services = Context.pick(BotApi, Outbox)(yield* Effect.context<BotApi | Outbox>())
   const provide = <A, E>(effect: Effect.Effect<A, E, BotApi | Outbox>) => Effect.provide(effect, services)
   return Transport.of({
-    limits: LIMITS,
+    limits: limitsOf(yield* BotApi),
     connect: provide(connect),
     receive: flow(receive, provide),
     send: flow(send, provide),

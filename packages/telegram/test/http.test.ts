@@ -2,17 +2,18 @@ import { once } from "node:events"
 import { truncate, writeFile } from "node:fs/promises"
 import { createServer, type RequestListener } from "node:http"
 import { type AddressInfo, connect } from "node:net"
+import { dirname } from "node:path"
 import { FileSystem } from "@effect/platform"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { expect, it } from "@effect/vitest"
 import { bold, Transport } from "@untether/chat"
 import { makeFakeTelegram, serveFakeTelegram, TOKEN } from "@untether/testkit/telegram/index"
 import { ConfigProvider, Context, Effect, Layer, Redacted, Stream } from "effect"
-import { ApiError, layerTelegram } from "../src/index.ts"
+import { ApiError, BotApi, layerBotApi, layerTelegram } from "../src/index.ts"
 import { ANSWER, failNext, saying } from "./stage.ts"
 
-const transportAt = (apiBaseUrl: string, env: object = {}, token = TOKEN) =>
-  Layer.build(layerTelegram({ token: Redacted.make(token), apiBaseUrl })).pipe(
+const transportAt = (apiBaseUrl: string, env: object = {}, token = TOKEN, local = false) =>
+  Layer.build(layerTelegram({ token: Redacted.make(token), apiBaseUrl, local })).pipe(
     Effect.map(Context.get(Transport)),
     Effect.withConfigProvider(ConfigProvider.fromJson(env)),
   )
@@ -140,6 +141,44 @@ it.scopedLive("calls and downloads go through the proxy, unless NO_PROXY names t
     expect([yield* text(direct.download(file_id)), carried]).toEqual(["bytes", ""])
     const proxied = yield* transportAt(url, { HTTP_PROXY: proxy.url })
     expect(yield* text(proxied.download(file_id))).toBe("bytes")
-    expect(carried).toMatch(/getFile.*GET \/file\//s)
+    const file = yield* fileOf(Buffer.from("no picture"))
+    const chat = fake.chat(1)
+    yield* proxied.send(chat.address, saying(bold("a & b")), { ...ANSWER, file })
+    expect(chat.fromBot()).toMatchObject([{ caption_entities: [{ length: 5 }], document: { file_name: file.name } }])
+    expect(yield* Effect.flip(proxied.edit("1", "404", saying("a"), "answer"))).toMatchObject({
+      reason: "message-gone",
+    })
+    expect(carried).toMatch(/getFile.*GET \/file\/.*sendDocument/s)
+  }),
+)
+
+it.scopedLive("a --local server's large file is read from the disk", () =>
+  Effect.gen(function* () {
+    const { path } = yield* fileOf(Buffer.alloc(21 * 2 ** 20))
+    const { url } = yield* listen((_, response) =>
+      response.end(JSON.stringify({ ok: true, result: { file_path: path } })),
+    )
+    const transport = yield* transportAt(url, {}, TOKEN, true)
+    expect(yield* Stream.runFold(transport.download("a"), 0, (size, { length }) => size + length)).toBe(21 * 2 ** 20)
+    expect(transport.limits.uploadBytes).toBe(2000 * 2 ** 20)
+  }),
+)
+
+it.scopedLive("only a server that the user runs may name a file on this machine", () =>
+  Effect.gen(function* () {
+    const { path } = yield* fileOf(Buffer.from("bytes"))
+    const read = (apiBaseUrl: string | undefined, local: boolean, named = path) =>
+      Effect.flatMap(BotApi, (api) => text(api.file(named))).pipe(
+        Effect.catchAll(({ message }) => Effect.succeed(message)),
+        Effect.provide(layerBotApi({ token: Redacted.make(TOKEN), apiBaseUrl, local })),
+      )
+    expect([yield* read("http://localhost:1", false), yield* read("http://bots.test", true)]).toEqual([
+      "bytes",
+      "bytes",
+    ])
+    expect(yield* read("http://bots.test", false)).toContain("api_local")
+    expect(yield* read(undefined, true)).toContain("api_local")
+    for (const named of [`${path}.gone`, dirname(path)])
+      expect(yield* read("http://bots.test", true, named)).toContain("cannot read it")
   }),
 )

@@ -1,3 +1,4 @@
+import { hostname } from "node:os"
 import { expect, it } from "@effect/vitest"
 import type { Batch } from "@untether/chat"
 import { Effect, Logger, TestClock } from "effect"
@@ -65,6 +66,25 @@ it.scoped.each([
     yield* TestClock.adjust("20 seconds")
     expect(fake.calls).toHaveLength(2)
     expect(log).toEqual([expect.stringMatching(explanation)])
+  }),
+)
+
+it.scoped("a second poller is told of once while it comes and goes, naming this host", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const conflict = new ApiError({ code: 409, message: "terminated by other getUpdates request" })
+    const told: Array<string> = []
+    fake.inject(() => (fake.calls.length % 2 === 0 ? conflict : undefined))
+    yield* Effect.fork(
+      transport.receive(
+        undefined,
+        () => Effect.void,
+        (message) => Effect.sync(() => void told.push(message)),
+      ),
+    )
+    yield* TestClock.adjust("5 minutes")
+    expect(fake.calls.filter(({ error }) => error).length).toBeGreaterThan(2)
+    expect(told).toEqual([expect.stringContaining(hostname())])
   }),
 )
 

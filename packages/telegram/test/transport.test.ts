@@ -115,3 +115,18 @@ it.scoped("only a supergroup's messages have links", () =>
     expect(transport.linkTo({ chat: "1" }, "9")).toBeUndefined()
   }),
 )
+
+it.scoped("a large menu keeps every command, with shorter descriptions each time that it is refused", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const skills = Array.from({ length: 90 }, (_, index) => ({ name: `skill${index}`, description: "整理".repeat(40) }))
+    failNext(fake, new ApiError({ code: 400, message: "Bad Request: BOT_COMMANDS_TOO_MUCH" }))
+    yield* transport.setMenu([{ name: "new", description: "Anew" }, ...skills.slice(0, 40)])
+    const [first = 0, second = 0] = fake.calls.map(({ params }) => Buffer.byteLength(JSON.stringify(params.commands)))
+    expect([first < 5500, second < first]).toEqual([true, true])
+    for (const { params } of fake.calls) expect(params.commands).toHaveLength(41)
+
+    fake.inject(() => new ApiError({ code: 400, message: "Bad Request: BOT_COMMANDS_TOO_MUCH" }))
+    expect(yield* Effect.flip(transport.setMenu(skills))).toMatchObject({ _tag: "Refused" })
+  }),
+)

@@ -113,7 +113,11 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
       )
       yield* Effect.forEach(fresh, dispatch)
     })
-    return yield* (yield* Transport).receive(cursor, store)
+    const warn = Effect.fnUntraced(function* (message: string) {
+      const { chat_id: chat } = (yield* configuration.current).chat
+      yield* delivery.say({ chat }, sentence(`⚠️ ${message}`), { ephemeral: true })
+    })
+    return yield* (yield* Transport).receive(cursor, store, warn)
   })
 
   return { listen, settled: lanes.settled }

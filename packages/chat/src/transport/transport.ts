@@ -106,6 +106,8 @@ export class Transport extends Context.Tag("untether/Transport")<
     readonly receive: (
       cursor: string | undefined,
       store: (batch: Batch) => Effect.Effect<void>,
+      /** Tells the main chat that messages are going astray. */
+      warn?: (message: string) => Effect.Effect<void>,
     ) => Effect.Effect<never, TransportDown>
     /** Returns the new message's id. Refused formatting is sent again as plain text. */
     readonly send: (to: Address, content: Content, options: SendOptions) => Effect.Effect<string, TransportError>

@@ -3,7 +3,7 @@ import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { serve } from "../bridge/serve.ts"
 import { checkStart } from "../bridge/trial.ts"
-import { flag, leaf, option, optionalArgument } from "../command.ts"
+import { configPath, flag, leaf, option, optionalArgument } from "../command.ts"
 import { Restart } from "../exit.ts"
 import { type Installation, installation, isSetUp, readConfig } from "../installation.ts"
 import { startLogging } from "../logging.ts"
@@ -12,6 +12,7 @@ import { Shell } from "../shell.ts"
 const options = {
   engine: optionalArgument("engine", "The default engine, in place of the config's"),
   transport: option("transport", "id", "telegram, local or a plugin's"),
+  configPath,
   onboard: flag("onboard", "Run the set-up wizard first", "no-onboard"),
   check: flag("check", "Say whether the bridge would start, without starting it"),
   debug: flag("debug", "Log in detail, into debug.log too", "no-debug"),
@@ -43,13 +44,19 @@ const prepare = Effect.fnUntraced(function* (found: Installation, { engine, tran
 const run = Effect.fnUntraced(function* (flags: Flags) {
   const { engine, debug, quiet } = flags
   yield* startLogging(debug)
-  const before = yield* installation()
+  const before = yield* installation(flags.configPath)
   const transport = yield* prepare(before, flags)
   // The wizard may have written the file since.
-  const found = (yield* Shell).interactive ? yield* installation() : before
+  const found = (yield* Shell).interactive ? yield* installation(flags.configPath) : before
   const chosen = { engine, transport, finalNotify: !quiet }
   if (flags.check) return yield* checkStart(found, chosen)
-  const words = [engine, transport && `--transport=${transport}`, debug && "--debug", quiet && "--no-final-notify"]
+  const words = [
+    engine,
+    transport && `--transport=${transport}`,
+    debug && "--debug",
+    quiet && "--no-final-notify",
+    flags.configPath && `--config-path=${found.path}`,
+  ]
   const args = words.filter((word) => typeof word === "string")
   if (yield* serve(found, chosen, args)) return yield* new Restart({ args })
 })

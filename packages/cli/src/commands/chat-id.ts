@@ -1,7 +1,7 @@
 import * as Command from "@effect/cli/Command"
 import { problem } from "@untether/bridge"
 import { Effect } from "effect"
-import { leaf, option } from "../command.ts"
+import { configPath, leaf, option } from "../command.ts"
 import { installation, projectNamed } from "../installation.ts"
 import { save } from "../save.ts"
 import { print, Shell } from "../shell.ts"
@@ -10,11 +10,12 @@ import { allowedUsers, askForToken, awaitMessage, connectBot, savedToken } from 
 const options = {
   token: option("token", "token", "A bot token, in place of the config's"),
   project: option("project", "alias", "Store the chat as this project's own"),
+  configPath,
 }
 
 const run = Effect.fnUntraced(function* (given: Command.Command.ParseConfig<typeof options>) {
   const { interactive, printError } = yield* Shell
-  const found = yield* installation()
+  const found = yield* installation(given.configPath)
   const project = given.project && projectNamed(found, given.project)
   if (given.project && !project)
     return yield* problem(`There is no project \`${given.project}\`. Add it with \`untether init\`.`)

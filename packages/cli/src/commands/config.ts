@@ -9,14 +9,13 @@ import {
   showEntry,
 } from "@untether/config"
 import { Effect } from "effect"
-import { argument, type Group, leaf, option } from "../command.ts"
+import { argument, configPath as file, type Group, leaf } from "../command.ts"
 import { configValue } from "../config-value.ts"
 import { quit } from "../exit.ts"
 import { installation } from "../installation.ts"
 import { save } from "../save.ts"
 import { print, Shell } from "../shell.ts"
 
-const file = option("config-path", "file", "The config, in place of the usual one")
 const key = argument("key", "A dotted key, such as progress.max_actions")
 const value = argument("value", "Read as TOML, or else as a string")
 

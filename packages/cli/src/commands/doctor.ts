@@ -2,7 +2,7 @@ import * as Command from "@effect/cli/Command"
 import { enginesOf } from "@untether/bridge"
 import { acpEngine } from "@untether/engines"
 import { Effect, Either } from "effect"
-import { leaf } from "../command.ts"
+import { configPath, leaf } from "../command.ts"
 import { filesFinding, telegramFindings, voiceFinding } from "../doctor/chat.ts"
 import { engineFindings } from "../doctor/engines.ts"
 import { error, ok, warning } from "../doctor/finding.ts"
@@ -11,9 +11,9 @@ import { installation, isSetUp, readConfig, usableEngine } from "../installation
 import { startLogging } from "../logging.ts"
 import { print, Shell } from "../shell.ts"
 
-const examine = Effect.gen(function* () {
+const examine = Effect.fnUntraced(function* (path: string | undefined) {
   const { env } = yield* Shell
-  const found = yield* installation()
+  const found = yield* installation(path)
   const bare = { transport: "local", defaultEngine: usableEngine(found, env.PATH) }
   const loaded = yield* Effect.either(readConfig(found, isSetUp(found) ? undefined : bare))
   if (Either.isLeft(loaded)) return loaded.left.message.split("\n").map((fault) => error("config", fault))
@@ -31,12 +31,12 @@ const examine = Effect.gen(function* () {
   ]
 })
 
-const run = Effect.fnUntraced(function* () {
+const run = Effect.fnUntraced(function* (given: { readonly configPath: string | undefined }) {
   yield* startLogging()
-  const findings = yield* examine
+  const findings = yield* examine(given.configPath)
   for (const { check, status, detail } of findings)
     yield* print(`- ${check}: ${status} (${detail.replace(/\s*\n\s*/g, " ")})`)
   if (findings.some(({ status }) => status === "error")) return yield* quit(1)
 })
 
-export const command = leaf(Command.make("doctor", {}, run), "Check the config, the bot and the engines")
+export const command = leaf(Command.make("doctor", { configPath }, run), "Check the config, the bot and the engines")

@@ -5,7 +5,7 @@ import { problem } from "@untether/bridge"
 import { aliasClash, engineIds, tableAt } from "@untether/config"
 import { describeRepository } from "@untether/worker"
 import { Effect } from "effect"
-import { flag, leaf, optionalArgument } from "../command.ts"
+import { configPath, flag, leaf, optionalArgument } from "../command.ts"
 import { installation, projectNamed } from "../installation.ts"
 import { save } from "../save.ts"
 import { print, Shell } from "../shell.ts"
@@ -13,11 +13,16 @@ import { print, Shell } from "../shell.ts"
 const options = {
   alias: optionalArgument("alias", "What you will type as /alias; by default, the folder's name"),
   asDefault: flag("default", "Use this project when a message names none"),
+  configPath,
 }
 
-const run = Effect.fnUntraced(function* ({ alias: given, asDefault }: Command.Command.ParseConfig<typeof options>) {
+const run = Effect.fnUntraced(function* ({
+  alias: given,
+  asDefault,
+  configPath,
+}: Command.Command.ParseConfig<typeof options>) {
   const { cwd, interactive } = yield* Shell
-  const found = yield* installation()
+  const found = yield* installation(configPath)
   const { path, base } = yield* describeRepository(cwd)
   const suggested = basename(path).toLowerCase().replace(/\W+/g, "_")
   const typed =

@@ -4,7 +4,7 @@ import { counted } from "@untether/chat"
 import { readTable } from "@untether/config"
 import { ENGINES } from "@untether/engines"
 import { Effect } from "effect"
-import { flag, leaf } from "../command.ts"
+import { configPath, flag, leaf } from "../command.ts"
 import { hasFile, survey } from "../installation.ts"
 import { loadPlugins } from "../plugins/load.ts"
 import { locatePlugin } from "../plugins/locate.ts"
@@ -18,9 +18,11 @@ const contents = ({ engines = [], commands = [], features = [], transports = [] 
     ...(features.length > 0 ? [counted(features.length, "feature")] : []),
   ].join(", ")
 
-const run = Effect.fnUntraced(function* ({ load }: { readonly load: boolean }) {
+const options = { load: flag("load", "Load each, and show what it holds or why it fails"), configPath }
+
+const run = Effect.fnUntraced(function* ({ load, configPath }: Command.Command.ParseConfig<typeof options>) {
   const shell = yield* Shell
-  const found = yield* survey()
+  const found = yield* survey(configPath)
   if (hasFile(found)) yield* readTable(found.path)
   yield* print(`built-in engines: ${ENGINES.map(({ id }) => id).join(", ")}\nbuilt-in transports: telegram, local`)
   if (found.enabled.length === 0) return yield* print("No plugins are enabled. List them in `plugins.enabled`.")
@@ -37,7 +39,4 @@ const run = Effect.fnUntraced(function* ({ load }: { readonly load: boolean }) {
     }
 })
 
-export const command = leaf(
-  Command.make("plugins", { load: flag("load", "Load each, and show what it holds or why it fails") }, run),
-  "List the plugins that the config enables",
-)
+export const command = leaf(Command.make("plugins", options, run), "List the plugins that the config enables")

@@ -13,22 +13,24 @@ import {
   Waitable,
 } from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"
-import { argument, flag, leaf, option } from "../command.ts"
-import { INTERRUPTED, quit, USAGE } from "../exit.ts"
+import { argument, configPath, flag, leaf, option } from "../command.ts"
+import { INTERRUPTED, quit } from "../exit.ts"
 import { startLogging } from "../logging.ts"
 import { planRun } from "../run/plan.ts"
 import { runWithPermissions } from "../run/plan-auto.ts"
+import { readPrompt } from "../run/prompt.ts"
 import { askInTerminal, denyUnasked } from "../run/requests.ts"
 import { makeSpeaker } from "../run/say.ts"
 import { closingLine, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
 
 const options = {
-  words: Args.repeated(argument("prompt", "What to do; read from stdin if absent")),
+  words: Args.repeated(argument("prompt", "What to do. Piped input is added to it")),
   engine: option("engine", "id", "In place of the default engine"),
   project: option("project", "alias", "Run in this project, not the current directory"),
   resume: option("resume", "session", "Continue this session"),
   json: flag("json", "Print each event as a line of JSON, and ask nothing"),
+  configPath,
 }
 
 const run = Effect.fnUntraced(function* ({
@@ -38,8 +40,7 @@ const run = Effect.fnUntraced(function* ({
   ...asked
 }: Command.Command.ParseConfig<typeof options>) {
   const shell = yield* Shell
-  const prompt = (words.length > 0 ? words.join(" ") : yield* Effect.promise(shell.readInput)).trim()
-  if (!prompt) return yield* quit(USAGE, "There is no prompt. Give one as an argument, or pipe it in.")
+  const prompt = yield* readPrompt(words)
   yield* startLogging()
   const { engine, runner, permissions, ...settings } = yield* planRun(asked)
 

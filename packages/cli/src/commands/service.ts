@@ -4,7 +4,7 @@ import { FileSystem } from "@effect/platform/FileSystem"
 import { problem } from "@untether/bridge"
 import { loadConfig } from "@untether/config"
 import { Effect } from "effect"
-import { type Group, leaf } from "../command.ts"
+import { configPath, type Group, leaf } from "../command.ts"
 import { quit } from "../exit.ts"
 import { installation } from "../installation.ts"
 import { launchd } from "../service/launchd.ts"
@@ -13,11 +13,11 @@ import { print, Shell } from "../shell.ts"
 
 const manager = Effect.map(Shell, ({ platform, env }) => (platform === "darwin" ? launchd : systemd)(env))
 
-const install = Effect.fnUntraced(function* () {
+const install = Effect.fnUntraced(function* (given: { readonly configPath: string | undefined }) {
   const fs = yield* FileSystem
   const { node, script, cwd, env } = yield* Shell
   const { file, render, start, advice } = yield* manager
-  const { path, engines } = yield* installation()
+  const { path, engines } = yield* installation(given.configPath)
   // The service will not have this shell's variables, so the file must do on its own.
   yield* loadConfig(path, { engines, env: { HOME: env.HOME } })
   const service = { command: [node, script], directory: cwd, env: { PATH: env.PATH ?? "", UNTETHER_CONFIG_PATH: path } }
@@ -56,7 +56,10 @@ export const command: Group = {
   name: "service",
   about: "Keep the bridge running, with systemd or launchd",
   leaves: [
-    leaf(Command.make("install", {}, install), "Start it now and at each login, with this PATH and directory"),
+    leaf(
+      Command.make("install", { configPath }, install),
+      "Start it now and at each login, with this PATH and directory",
+    ),
     leaf(Command.make("uninstall", {}, uninstall), "Stop it and remove it"),
     leaf(Command.make("status", {}, status), "Say whether it is running"),
   ],

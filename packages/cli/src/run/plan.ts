@@ -7,9 +7,13 @@ import { runnerFor } from "../runner.ts"
 import { Shell, warn } from "../shell.ts"
 
 /** The engine, directory and settings for a run in the terminal, by the same rules as in a chat. */
-export const planRun = Effect.fnUntraced(function* (asked: { readonly engine?: string; readonly project?: string }) {
+export const planRun = Effect.fnUntraced(function* (asked: {
+  readonly engine?: string
+  readonly project?: string
+  readonly configPath?: string
+}) {
   const { env, cwd } = yield* Shell
-  const found = yield* installation()
+  const found = yield* installation(asked.configPath)
   yield* Effect.forEach(
     found.plugins.flatMap(({ problems }) => problems),
     warn,

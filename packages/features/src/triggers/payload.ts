@@ -35,13 +35,24 @@ const readForm = async ({ contentType, body }: Posted): Promise<Payload> => {
 export const isForm = (hook: Webhook, contentType: string) =>
   hook.accept_multipart && /^multipart\/form-data/i.test(contentType)
 
+/** GitHub's default is a form with the JSON in its `payload` field. `curl -d` gives bare JSON the same type. */
+export const unwrapPayload = (posted: Posted): Posted => {
+  if (!/^application\/x-www-form-urlencoded/i.test(posted.contentType)) return posted
+  const text = posted.body.toString()
+  const payload = /^\s*[[{]/.test(text) ? null : new URLSearchParams(text).get("payload")
+  return payload === null ? posted : { contentType: "application/json", body: Buffer.from(payload) }
+}
+
 export const readPayload = (hook: Webhook, posted: Posted) =>
   Effect.tryPromise({
     try: async (): Promise<Payload> =>
       isForm(hook, posted.contentType)
         ? readForm(posted)
         : { data: JSON.parse(new TextDecoder().decode(posted.body) || "{}") },
-    catch: () => problem(`The body is not JSON${hook.accept_multipart ? " or a form" : ""}.`),
+    catch: () =>
+      problem(
+        `The body is not JSON, or a form with ${hook.accept_multipart ? "a file or " : ""}JSON as its payload field.`,
+      ),
   })
 
 /** Adds names of ours to a payload's, which cannot then stand in for them. */

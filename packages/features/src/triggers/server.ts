@@ -11,10 +11,11 @@ import { Clock, Effect, Either, type Ref } from "effect"
 import { readAtMost } from "../net/body.ts"
 import { isAuthentic, mayBeAuthentic, servedWebhooks } from "./auth.ts"
 import type { Firings } from "./firings.ts"
-import { isForm, readPayload } from "./payload.ts"
+import { isForm, readPayload, unwrapPayload } from "./payload.ts"
 
 const RATE_WINDOW_MS = 60_000
-const UPLOADS_AT_ONCE = 4
+const SMALL_BYTES = 2 ** 20
+const LARGE_AT_ONCE = 4
 const LATER = { "retry-after": "60" }
 /** The rest of the body is not read, so the connection cannot be used again. */
 const HANG_UP = { connection: "close" }
@@ -36,7 +37,7 @@ const readBody = (request: HttpServerRequest, most: number) =>
     : Effect.tryPromise(() => readAtMost(toIncomingMessage(request).iterator({ destroyOnReturn: false }), most))
 
 const makeApp = (firings: Firings, paused: Ref.Ref<boolean>, withinRate: Effect.Effect<boolean>) => {
-  const uploading = Effect.unsafeMakeSemaphore(UPLOADS_AT_ONCE).withPermits(1)
+  const inTurn = Effect.unsafeMakeSemaphore(LARGE_AT_ONCE).withPermits(1)
 
   /** `mostBytes` is for all but a form's file, which has its own limit. */
   const receive = Effect.fnUntraced(function* (hook: Webhook, request: HttpServerRequest, mostBytes: number) {
@@ -46,12 +47,14 @@ const makeApp = (firings: Firings, paused: Ref.Ref<boolean>, withinRate: Effect.
     if (!body) return reply(413, "too large", HANG_UP)
     if (!isAuthentic(hook, headers, body)) return reply(401, "unauthorised")
     if (!(yield* withinRate)) return reply(429, "too many requests", LATER)
-    const posted = { contentType, body }
+    const posted = unwrapPayload({ contentType, body })
     const payload = yield* Effect.either(readPayload(hook, posted))
     if (Either.isLeft(payload)) return reply(400, payload.left.message)
     const fileBytes = payload.right.upload?.bytes.length ?? 0
     if (fileBytes > hook.max_file_size_bytes || body.length - fileBytes > mostBytes) return reply(413, "too large")
     const event = headers["x-github-event"] ?? headers["x-event-type"]
+    // GitHub sends one when a webhook is made, to see that it answers.
+    if (headers["x-github-event"] === "ping" && hook.event_filter !== "ping") return reply(200, "pong")
     if (hook.event_filter !== undefined && event !== hook.event_filter) return reply(200, "filtered")
     yield* firings.accept(hook, posted)
     return reply(202, "accepted")
@@ -73,10 +76,14 @@ const makeApp = (firings: Firings, paused: Ref.Ref<boolean>, withinRate: Effect.
     if (!hook) return reply(404, "not found")
     if (request.method !== "POST") return reply(405, "use POST", { allow: "POST" })
     if (isPaused) return reply(503, "paused", LATER)
-    const receiving = receive(hook, request, triggers.server.max_body_bytes)
-    if (!isForm(hook, request.headers["content-type"] ?? "")) return yield* receiving
-    // An upload is held in memory, so few are read at once, and none from a caller who is plainly a stranger.
-    return mayBeAuthentic(hook, request.headers) ? yield* uploading(receiving) : reply(401, "unauthorised", HANG_UP)
+    const { max_body_bytes: mostBytes } = triggers.server
+    const receiving = receive(hook, request, mostBytes)
+    const declared = Number(request.headers["content-length"] ?? mostBytes)
+    // One that is declared too large is refused unread.
+    const bodyBytes = declared > mostBytes ? 0 : declared
+    if (bodyBytes <= SMALL_BYTES && !isForm(hook, request.headers["content-type"] ?? "")) return yield* receiving
+    // A large body is held in memory, so few are read at once, and none from a caller who is plainly a stranger.
+    return mayBeAuthentic(hook, request.headers) ? yield* inTurn(receiving) : reply(401, "unauthorised", HANG_UP)
   }).pipe(
     Effect.orElseSucceed(() => reply(400, "The body was cut short.")),
     Effect.tapDefect(Effect.logError),

@@ -1,6 +1,6 @@
 import { downloadWhole, problem, Setup } from "@untether/bridge/api"
 import type { Attachment } from "@untether/chat"
-import { type ChatConfig, hostOf, LOOPBACK, namesLoopback } from "@untether/config"
+import { type ChatConfig, hostOf, LOOPBACK, namesLoopback, voiceModel, voiceModelNotice } from "@untether/config"
 import { Effect, Redacted, Schema } from "effect"
 import { type RequestFailed, request } from "../net/request.ts"
 
@@ -16,17 +16,20 @@ const EXTENSIONS = Object.entries({ mp3: /mpeg|mp3/, m4a: /mp4|m4a/, wav: /wav/,
 const encodeForm = async (chat: ChatConfig, audio: Uint8Array<ArrayBuffer>, type = "audio/ogg") => {
   const extension = EXTENSIONS.find(([, pattern]) => pattern.test(type))?.[0] ?? "ogg"
   const form = new FormData()
-  form.set("model", chat.voice_transcription_model)
-  if (chat.voice_transcription_language) form.set("language", chat.voice_transcription_language)
+  const [model, language] = [voiceModel(chat), chat.voice_transcription_language]
+  form.set("model", model)
+  if (language) form.set(model.startsWith("gpt-transcribe") ? "languages[]" : "language", language)
   form.set("file", new Blob([audio], { type }), `voice.${extension}`)
   const encoded = new Response(form)
   return { headers: Object.fromEntries(encoded.headers), body: new Uint8Array(await encoded.arrayBuffer()) }
 }
 
-const remedy = ({ reason, status, transient }: RequestFailed) => {
+const remedy = (chat: ChatConfig, { reason, status, transient }: RequestFailed) => {
   if (reason === "forbidden") return "If it is yours, add it to `voice_transcription_url_allowlist`."
   if (status === 401 || status === 403) return "Check `voice_transcription_api_key`."
   if (transient || status === 429) return "Send it again, or type it."
+  const notice = voiceModelNotice(chat)
+  if (notice) return `\`voice_transcription_model\` ${notice}`
   return "Check `voice_transcription_base_url` and `voice_transcription_model`."
 }
 
@@ -49,7 +52,9 @@ export const transcribe = Effect.fnUntraced(function* (chat: ChatConfig, note: A
     timeout: TIMEOUT,
     mostBytes: REPLY_BYTES,
     allowed: [...chat.voice_transcription_url_allowlist, ...(namesLoopback(hostOf(url)) ? LOOPBACK : [])],
-  }).pipe(Effect.mapError((error) => problem(`That voice note was not transcribed. ${error.message} ${remedy(error)}`)))
+  }).pipe(
+    Effect.mapError((error) => problem(`That voice note was not transcribed. ${error.message} ${remedy(chat, error)}`)),
+  )
 
   const { text } = yield* Effect.mapError(Schema.decode(Transcript)(reply.toString()), () =>
     problem(`\`${url.host}\` did not answer with a transcript. Check \`voice_transcription_base_url\`.`),

@@ -87,6 +87,27 @@ describe("a webhook's caller", () => {
     }),
   )
 
+  it.scoped("may be GitHub, with its ping, its signed form and its sizes", () =>
+    Effect.gen(function* () {
+      const hook = { auth: "hmac-sha256", action: "notify_only", message_template: "Why: {{why}}" }
+      const { post, chat } = yield* serve([hook])
+      const deliver = (event: string, body: string) =>
+        post("/ci", body, {
+          "content-type": "application/x-www-form-urlencoded",
+          "x-github-event": event,
+          "x-hub-signature-256": createHmac("sha256", SECRET).update(body).digest("hex"),
+        })
+      const form = (payload: object) => String(new URLSearchParams({ payload: JSON.stringify(payload) }))
+      expect(yield* deliver("ping", form({ why: "zen" }))).toBe(200)
+      expect(yield* deliver("push", form({ why: "a & é", commits: "x".repeat(12 * 2 ** 20) }))).toBe(202)
+      expect(yield* deliver("push", '{"why": "bare&payload=1"}')).toBe(202)
+      expect([yield* deliver("push", "payload=%7B"), yield* deliver("push", "why=1")]).toEqual([400, 400])
+      yield* chat.waitFor("Why: a & é")
+      yield* chat.waitFor("Why: bare&payload=1")
+      expect((yield* chat.messages).filter(({ text }) => text.includes("zen"))).toEqual([])
+    }),
+  )
+
   it.scoped("is told to come back while triggers are paused", () =>
     Effect.gen(function* () {
       const { chat, command, offers, call, health } = yield* serve([{ prompt_template: "go" }])

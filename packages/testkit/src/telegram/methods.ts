@@ -82,6 +82,7 @@ export const methodsOf = (world: World, privateTopics: boolean): Record<string, 
 
   return {
     getMe: () => ({ ...BOT, can_read_all_group_messages: true, has_topics_enabled: privateTopics }),
+    getWebhookInfo: () => ({ url: "" }),
     getChat: method(inChat, ({ chat_id }) => world.chat(chat_id).info),
     getChatMember: method({ ...inChat, user_id: Schema.Number }, ({ chat_id, user_id }) => {
       const { admins } = world.chat(chat_id)
