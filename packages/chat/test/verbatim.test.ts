@@ -115,6 +115,8 @@ it.each([
   ["0) a\n0) b", "0) a\n1) b"],
   ["3. a\n2. b\n1. c", "3. a\n2. b\n1. c"],
   ["1. a\n12. b\n2. c", "1. a\n12. b\n2. c"],
+  ["_max_size and class_", "_max_size and class_"],
+  ["rm *_test.go tmp*", "rm *_test.go tmp*"],
   ["+ fast", "+ fast"],
   ["[ERROR]: one\n\n[ERROR]: two", "[ERROR]: one\n\n[ERROR]: two"],
   ["make \\\n-j2 C:\\dir\\\nnext", "make \\\n-j2 C:\\dir\\\nnext"],

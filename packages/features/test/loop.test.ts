@@ -125,6 +125,18 @@ describe("loop mode", () => {
     }),
   )
 
+  it.scoped("says so when a loop ends because it was switched off", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat } = yield* begin()
+      yield* ask(everyMinute)
+      yield* chat.tap(yield* command("/config"), /^Loop/)
+      yield* chat.tap(yield* chat.waitFor(/^Loop/), /^off$/i)
+      yield* chat.waitFor("off (chat)")
+      yield* TestClock.adjust("1 minute")
+      expect((yield* chat.waitFor("🔁 A loop")).text).toContain("loop mode is off")
+    }),
+  )
+
   it.scoped("keeps nothing unless it is switched on", () =>
     Effect.gen(function* () {
       const { ask, command } = yield* begin({ enabled: false })

@@ -57,6 +57,8 @@ it.each([
 )
 
 it.each([
+  ["1h 30 min go", ["01-03 16:30 go", "01-03 16:00 30 min go"]],
+  ["9am GET /x", ["01-03 16:00 /x", "01-04 09:00 GET /x"]],
   ["5pm friday notes", ["01-08 17:00 notes", "01-03 17:00 friday notes"]],
   ["5pm tomorrow is the release", ["01-04 17:00 is the release", "01-03 17:00 tomorrow is the release"]],
 ])("%j has two readings", (text, readings) => expect(read(text)).toEqual(readings))

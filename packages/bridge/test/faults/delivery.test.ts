@@ -102,3 +102,16 @@ it.scoped("a request whose message is gone, as with its topic, is put again", ()
     expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done/)
   }),
 )
+
+it.scoped("a transport's warning that messages go astray reaches the main chat", () =>
+  Effect.gen(function* () {
+    const { chat } = yield* startTestBridge({
+      transport: (real) => ({
+        ...real,
+        receive: (cursor, store, warn) =>
+          Effect.zipRight(warn?.("Another program") ?? Effect.void, real.receive(cursor, store)),
+      }),
+    })
+    expect((yield* chat.waitFor("Another program")).chat).toBe("1")
+  }),
+)

@@ -47,12 +47,13 @@ const isGlobOrRegex = (mark: string, inside: string, { before, after }: Around) 
   before === "/" ||
   (inside.startsWith("/") && (inside.endsWith("/") || after.startsWith("/"))) ||
   (/["']/.test(before) && inside.startsWith(before)) ||
-  (mark === "*" && (before === "." || /^[./,)]/.test(inside)))
+  (mark === "*" && (before === "." || /^(?:[./,)]|_\w+\.)/.test(inside)))
 
 /** Legal Markdown that is far more likely a name, a sum, a glob or a regex: `__init__.py`, `2*3*4`, `*.test.*`. */
 const isLiteral = (mark: string, inside: string, around: Around) => {
   if (mark.startsWith("~")) return mark === "~"
-  if (mark.startsWith("_")) return (mark === "__" && /^\w+$/.test(inside)) || /^[./]\w/.test(around.after)
+  if (mark.startsWith("_"))
+    return (mark === "__" && /^\w+$/.test(inside)) || /^[a-z\d]+_\w*[ ,]/i.test(inside) || /^[./]\w/.test(around.after)
   // With no spaces between words, emphasis in CJK text touches its neighbours.
   const isCjk =
     CJK.test(inside.charAt(0)) || (mark === "**" && CJK.test(inside + around.after) && !/^\d/.test(around.after))

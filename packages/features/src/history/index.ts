@@ -7,9 +7,9 @@ import { stats } from "./stats.ts"
 
 export const history: Feature = Effect.map(Transport, ({ limits }) => ({
   commands: [stats, exportSession, exactCode],
-  garnish: ({ job }, { answer }) =>
+  garnish: ({ job }, { messages = [] }) =>
     Effect.succeed(
-      limits.losesTabs && answer.includes("\t")
+      limits.losesTabs && messages.some(({ text }) => text.includes("\t"))
         ? { lines: ["Tabs show as spaces here."], buttons: [[exactCodeButton(job.id)]] }
         : undefined,
     ),

@@ -12,10 +12,11 @@ export interface Reading {
 
 const MOST_WORDS = 8
 const CLOCK = /\d[:.]\d\d|\d\s*[ap]\.?m|noon|midday|midnight|o'?clock|\bat \d/i
+const COMPACT = /\d[a-z]+$/i
 const PART_OF_DAY = /(morning|afternoon|evening|night)$/i
 /** After a clock time, these can only be more of it. */
 const MORE_OF_THE_TIME =
-  /^([ap]\.?m\.?|o'?clock|in the \w+|at night|tomorrow( \w+)?|today|tonight|(on|next|this) .+|(utc|gmt)\S*|([ecmp][sd]?|a[ecw][sd]|nz[sd]|ces?|[bij]s)t)$/i
+  /^([ap]\.?m\.?|o'?clock|in the \w+|at night|tomorrow|today|tonight|(on|next|this) .+|(utc|gmt)\S*|([ecmp][sd]?|a[ecw][sd]|nz[sd]|ces?|[bij]s)t)$/i
 /** After one of these, the word before it was the start of a sentence. */
 const VERB = /^(is|was|will|has|I)\s/
 
@@ -46,21 +47,28 @@ const lengthOf = (text: string, now: DateTime.Zoned) => {
   return found?.tags().has("result/relativeDate") ? found.date().getTime() - now.epochMillis : undefined
 }
 
-/** A second part must be shorter than the first one's unit, and spelt the same way: `1h 30m`, but not `1h 30 files`. */
-const readDelay = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): Reading | undefined => {
-  const first = all.find(({ when }) => lengthOf(when, now) !== undefined)
-  if (!first) return undefined
+/**
+ * A second part must be shorter than the first one's unit, as in `1h 30m`. If it is spelt another way, as in
+ * `1h 30 minutes`, it may be the start of the prompt.
+ */
+const readDelays = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray<Reading> => {
+  const delays = all.flatMap((cut) => {
+    const length = lengthOf(cut.when, now)
+    return length === undefined
+      ? []
+      : [{ ...cut, reading: { at: now.epochMillis + length, prompt: cut.prompt, isDelay: true } }]
+  })
+  const [first] = delays
+  if (!first) return []
   const unit = lengthOf(first.when.replace(/[\d.]+/, "1"), now) ?? 0
-  const secondPart = /\d[a-z]+$/i.test(first.when) ? /^ \d+[a-z]+$/i : /^ (and )?\d+ [a-z]+$/i
-  const goesOn = ({ when }: Cut) => {
-    const more = when.slice(first.when.length)
-    return (
-      more === " from now" || (secondPart.test(more) && (lengthOf(more.replace(/^ (and )?/, ""), now) ?? unit) < unit)
-    )
-  }
-  const { when, prompt } = (first.marked ? undefined : all.find(goesOn)) ?? first
-  const delay = lengthOf(when, now)
-  return delay === undefined ? undefined : { at: now.epochMillis + delay, prompt, isDelay: true }
+  const longer = delays.slice(1).find(({ when, prompt }) => {
+    const more = when.slice(first.when.length + 1).replace(/^and /, "")
+    const isSmaller = /^\d+ ?[a-z]+$/i.test(more) && (lengthOf(more, now) ?? unit) < unit
+    return more === "from now" || (isSmaller && !VERB.test(prompt))
+  })
+  if (!longer || first.marked) return [first.reading]
+  const isSure = longer.marked || longer.when.endsWith("now") || COMPACT.test(first.when) === COMPACT.test(longer.when)
+  return isSure ? [longer.reading] : [longer.reading, first.reading]
 }
 
 const readTimes = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray<Reading> => {
@@ -95,7 +103,7 @@ const readTimes = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray<
     const isPlain = MORE_OF_THE_TIME.test(more)
     // `GET` and `CAT` are zones too.
     const isDoubtful = addsDay || /^[A-Z]{2,5}$/.test(more)
-    if (isPlain ? !VERB.test(longer.prompt) : isDoubtful && longer.marked) [sure, possible] = [longer, undefined]
+    if (isPlain ? !VERB.test(longer.prompt) : addsDay && longer.marked) [sure, possible] = [longer, undefined]
     else if (isPlain || isDoubtful) possible = longer
   }
   return (possible ? [possible, sure] : [sure]).map(reading)
@@ -108,6 +116,6 @@ const readTimes = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray<
 export const readWhen = (text: string, now: number, zone: string | undefined): ReadonlyArray<Reading> => {
   const zoned = DateTime.unsafeMakeZoned(now, { timeZone: zone ?? DateTime.zoneMakeLocal() })
   const all = cuts(text.trim())
-  const delay = readDelay(all, zoned)
-  return delay ? [delay] : readTimes(all, zoned)
+  const delays = readDelays(all, zoned)
+  return delays.length > 0 ? delays : readTimes(all, zoned)
 }
