@@ -16,7 +16,7 @@ export {
   usage,
   words,
 } from "./intake/command.ts"
-export { PendingContext } from "./intake/pending-context.ts"
+export { PendingContext, quoted } from "./intake/pending-context.ts"
 export { startPrompt } from "./intake/prompts.ts"
 export { MOST_PROJECT_BUTTONS } from "./intake/rewordings.ts"
 export type { Services } from "./intake/services.ts"
@@ -38,7 +38,14 @@ export { Offered } from "./routing/offered.ts"
 export { managesTopics, ownerOf, Place, placeOf, projectOfChat, scopeOf, topicScope } from "./routing/place.ts"
 export { binding, describeContext, type Route, type RoutingFacts } from "./routing/route.ts"
 export { Router } from "./routing/router.ts"
-export { type Draft, Extensions, type Garnish, type Hooks, type ScheduledWork } from "./runs/hooks/extensions.ts"
+export {
+  type Draft,
+  Extensions,
+  type Garnish,
+  type Hooks,
+  type PointedAt,
+  type ScheduledWork,
+} from "./runs/hooks/extensions.ts"
 export { heldTo, levelNow } from "./runs/level.ts"
 export { Offers } from "./runs/offers.ts"
 export { Runs } from "./runs/runs.ts"

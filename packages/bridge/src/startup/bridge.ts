@@ -72,7 +72,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
     resend,
     ...features.flatMap((feature) => feature.commands ?? []),
     ...added,
-  ]
+  ].filter((command, index, all) => !command.yields || all.findLastIndex(({ name }) => name === command.name) === index)
 
   yield* launcher.recover
   const receiver = yield* makeReceiver(commands)
