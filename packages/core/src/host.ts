@@ -18,7 +18,7 @@ export interface HostOptions {
   readonly reapOrphans?: boolean
 }
 
-export const isInstalled = ({ binary }: Engine, path = process.env.PATH): boolean =>
+export const isInstalled = ({ binary }: Pick<Engine, "binary">, path = process.env.PATH): boolean =>
   binary === undefined || which.sync(binary, { nothrow: true, path }) !== null
 
 export const notInstalled = ({ title, binary, install }: Engine): EngineError =>

@@ -1,6 +1,7 @@
 import { Duration, Effect, ExecutionStrategy, Exit, FiberMap, Schedule, Scope, Stream } from "effect"
-import { fingerprint } from "./disk.ts"
+import { fingerprint, realLocation } from "./disk.ts"
 import type { RunEvent } from "./events.ts"
+import { isInside } from "./paths.ts"
 import type { Runner, Session, SessionOptions } from "./runner.ts"
 
 export interface PoolLimits {
@@ -215,6 +216,12 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     closeIdle: (chosen: (tenant?: string, sessionId?: string) => boolean) =>
       Effect.suspend(() =>
         closeAndCount([...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId))),
+      ),
+    /** Closes the idle sessions that run in a folder, given by its real path, or below it. */
+    closeIdleIn: (folder: string) =>
+      Effect.flatMap(
+        Effect.filter([...entries], ({ cwd }) => Effect.map(realLocation(cwd), (real) => isInside(folder, real))),
+        closeAndCount,
       ),
     /** Closes the idle sessions that have no background work. */
     closeQuiet: Effect.suspend(() =>

@@ -1,3 +1,4 @@
+export * from "./branches.ts"
 export * from "./engines.ts"
 export * from "./errors.ts"
 export * from "./files.ts"

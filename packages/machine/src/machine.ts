@@ -2,6 +2,7 @@ import type * as Rpc from "@effect/rpc/Rpc"
 import * as RpcGroup from "@effect/rpc/RpcGroup"
 import type * as RpcSchema from "@effect/rpc/RpcSchema"
 import { Context, type Effect, type Stream } from "effect"
+import { BRANCH_CALLS } from "./branches.ts"
 import { ENGINE_CALLS } from "./engines.ts"
 import { FILE_CALLS } from "./files.ts"
 import { LINK_CALLS } from "./link.ts"
@@ -9,7 +10,7 @@ import { SNAPSHOT_CALLS } from "./snapshots.ts"
 import { TURN_CALLS } from "./turns.ts"
 import { WORKTREE_CALLS } from "./worktrees.ts"
 
-const WORKSPACE_CALLS = [...WORKTREE_CALLS, ...SNAPSHOT_CALLS, ...FILE_CALLS] as const
+const WORKSPACE_CALLS = [...WORKTREE_CALLS, ...BRANCH_CALLS, ...SNAPSHOT_CALLS, ...FILE_CALLS] as const
 
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
 export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS, ...WORKSPACE_CALLS)

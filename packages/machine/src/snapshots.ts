@@ -105,7 +105,12 @@ export const Restoration = Schema.Struct({
 })
 export type Restoration = typeof Restoration.Type
 
-const denyGlobs = Schema.Array(Schema.String)
+export const DiffOptions = Schema.Struct({
+  denyGlobs: Schema.Array(Schema.String),
+  /** The patch holds only these files. All are listed either way. */
+  patchOnly: Schema.optional(Schema.Array(Schema.String)),
+})
+export type DiffOptions = typeof DiffOptions.Type
 
 export const Restore = Schema.Struct({
   ...TurnSnapshots.fields,
@@ -123,9 +128,9 @@ export const SNAPSHOT_CALLS = [
   }),
   /** By file, with line counts. */
   Rpc.make("Changes", { payload: TurnSnapshots, success: Schema.Array(DiffedFile), error }),
-  Rpc.make("Diff", { payload: { ...TurnSnapshots.fields, denyGlobs }, success: Diff, error }),
+  Rpc.make("Diff", { payload: { ...TurnSnapshots.fields, ...DiffOptions.fields }, success: Diff, error }),
   /** Staged, unstaged and untracked work against `HEAD`. */
-  Rpc.make("Uncommitted", { payload: { root: Schema.String, denyGlobs }, success: Diff, error }),
+  Rpc.make("Uncommitted", { payload: { root: Schema.String, ...DiffOptions.fields }, success: Diff, error }),
   Rpc.make("PlanUndo", { payload: TurnSnapshots, success: Restoration, error }),
   /** Changes files only: commits and staged changes stay. A repeat with the same `callId` gives the first answer. */
   Rpc.make("Restore", {

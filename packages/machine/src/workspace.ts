@@ -67,6 +67,14 @@ export const workspaceOf = (machine: WorkspaceMethods) => {
     describeRepository: plain((cwd: string) => machine.DescribeRepository({ cwd })),
     withinReach: plain(machine.WithinReach),
 
+    readBranch: plain(machine.ReadBranch),
+    listWorktrees: plain(machine.ListWorktrees),
+    branchDiff: plain(machine.BranchDiff),
+    readPullRequest: plain(machine.ReadPullRequest),
+    fetch: plain(machine.Fetch),
+    planGit: plain(machine.PlanGit),
+    runGit: plain(machine.RunGit),
+
     /** `within` is counted on the machine, so the start of a worker does not use it up. */
     snapshot: plain((directory: string, within?: Duration.DurationInput) =>
       machine.TakeSnapshot({ directory, withinMillis: within === undefined ? undefined : Duration.toMillis(within) }),

@@ -91,7 +91,7 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
     for (;;) {
       if (state.value.retire) yield* worker.pool.closeQuiet
       // Turns are counted last, since one may be opened while the sessions are being asked.
-      if (!(yield* worker.pool.busy) && (yield* worker.turns.active) === 0) return
+      if (!worker.workspace.busy() && !(yield* worker.pool.busy) && (yield* worker.turns.active) === 0) return
       yield* Effect.sleep(LOOK_EVERY)
     }
   })

@@ -28,7 +28,7 @@ export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCH
       sessions,
     })),
   )
-  const workspace = yield* makeWorkspace(config, installed.env)
+  const workspace = yield* makeWorkspace(config, installed.env, pool.closeIdleIn)
   const turns = yield* makeTurnTable({ runners, pool, config, mark, archive, snapshotAtEnd: workspace.snapshotAtEnd })
 
   const methods: MachineMethods = {
@@ -45,6 +45,6 @@ export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCH
     ShortOfMemory: ({ megabytes }) =>
       Effect.tap(memoryIsBelow(megabytes), (short) => (short ? pool.closeIdle(() => true) : Effect.void)),
   }
-  return { methods, pool, turns }
+  return { methods, pool, workspace, turns }
 })
 export type Worker = Effect.Effect.Success<ReturnType<typeof makeWorker>>

@@ -106,6 +106,9 @@ export const gitIn =
 
 export const line = (output: Buffer): string => output.toString().replace(/\n$/, "")
 
+/** One line of output, where exit code 1 means that there is none. */
+export const ask = (git: Git, ...args: ReadonlyArray<string>) => Effect.map(git(args, { accept: [1] }), line)
+
 /** The fields of `-z` output. */
 export const fields = (output: Buffer): Array<string> => {
   if (isUtf8(output)) return output.toString().split("\0").slice(0, -1)

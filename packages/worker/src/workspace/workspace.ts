@@ -1,6 +1,7 @@
 import { makeLocks } from "@untether/core"
 import type { MachineConfig, WorkspaceMethods } from "@untether/machine"
 import { Effect } from "effect"
+import { makeBranches } from "./branches/methods.ts"
 import { fileMethods } from "./files/methods.ts"
 import { closedToTransfers, type Environment, privateStateOf } from "./private-state.ts"
 import { withinReach } from "./reach.ts"
@@ -8,10 +9,17 @@ import { makeSnapshots } from "./snapshots/snapshots.ts"
 import { describeRepository, directoryFor, isDirectory } from "./worktrees.ts"
 
 /** All that a worker does on its machine's disk, apart from running engines. */
-export const makeWorkspace = Effect.fnUntraced(function* (config: Effect.Effect<MachineConfig>, env: Environment) {
+export const makeWorkspace = Effect.fnUntraced(function* (
+  config: Effect.Effect<MachineConfig>,
+  env: Environment,
+  closeSessionsIn: (folder: string) => Effect.Effect<unknown>,
+) {
   const projects = makeLocks()
   const snapshots = yield* makeSnapshots(Effect.map(config, (now) => privateStateOf(now, env)))
+  const { privateState } = snapshots
+  const branches = yield* makeBranches({ config, env, privateState, projects, closeSessionsIn })
   const methods: WorkspaceMethods = {
+    ...branches.methods,
     ...snapshots.methods,
     ...(yield* fileMethods(Effect.map(config, closedToTransfers))),
     DirectoryFor: (checkout) => directoryFor(projects, checkout),
@@ -19,5 +27,5 @@ export const makeWorkspace = Effect.fnUntraced(function* (config: Effect.Effect<
     DescribeRepository: ({ cwd }) => describeRepository(cwd),
     WithinReach: withinReach,
   }
-  return { ...snapshots, methods }
+  return { methods, snapshotAtEnd: snapshots.snapshotAtEnd, busy: branches.busy }
 })

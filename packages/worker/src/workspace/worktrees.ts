@@ -4,9 +4,8 @@ import { isInside, type Locks, realLocation } from "@untether/core"
 import { type Checkout, Repository, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 import { onDisk, unlessAbsent } from "./error.ts"
-import { type Git, gitIn, gitPath, line, noDirectory } from "./git.ts"
+import { ask, type Git, gitIn, gitPath, noDirectory } from "./git.ts"
 
-const ask = (git: Git, ...args: ReadonlyArray<string>) => Effect.map(git(args, { accept: [1] }), line)
 const currentBranch = (git: Git) => ask(git, "branch", "--show-current")
 const topLevel = (git: Git) => ask(git, "rev-parse", "--show-toplevel")
 const hasRef = (git: Git, ref: string) => Effect.map(ask(git, "rev-parse", "--quiet", "--verify", ref), Boolean)
@@ -34,16 +33,31 @@ const checkName = Effect.fnUntraced(function* (git: Git, branch: string) {
   return yield* workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
 })
 
+/** As git records them, the main checkout first. */
+export const worktreesOf = (git: Git) =>
+  Effect.map(ask(git, "worktree", "list", "--porcelain"), (listing) =>
+    listing.split("\n\n").map((record) => {
+      const facts = record.split("\n")
+      const fact = (name: string) => facts.find((each) => each.startsWith(name))?.slice(name.length)
+      const has = (name: string) => fact(name) !== undefined
+      return {
+        path: fact("worktree ") ?? "",
+        head: { commit: fact("HEAD ")?.replace(/^0+$/, "") || undefined, branch: fact("branch refs/heads/") },
+        bare: has("bare"),
+        locked: has("locked"),
+        prunable: has("prunable"),
+      }
+    }),
+  )
+
 /**
  * Git still lists a worktree whose folder was deleted, and so refuses its place and its branch to a new one. Unlike
  * `git worktree prune`, this leaves the records of all other worktrees alone.
  */
-const forgetDeleted = Effect.fnUntraced(function* (git: Git, location: string, branch: string) {
-  for (const record of (yield* ask(git, "worktree", "list", "--porcelain")).split("\n\n")) {
-    const [first = "", ...facts] = record.split("\n")
-    const path = first.slice("worktree ".length)
-    const inTheWay = path === location || facts.includes(`branch refs/heads/${branch}`)
-    if (!inTheWay || !facts.some((fact) => fact.startsWith("prunable")) || !(yield* isVacant(path))) continue
+export const forgetDeleted = Effect.fnUntraced(function* (git: Git, location: string, branch: string) {
+  for (const { path, head, prunable } of yield* worktreesOf(git)) {
+    const inTheWay = path === location || head.branch === branch
+    if (!inTheWay || !prunable || !(yield* isVacant(path))) continue
     yield* onDisk(path, () => rmdir(path).catch(unlessAbsent))
     yield* git(["worktree", "remove", "--", path])
   }
@@ -99,7 +113,11 @@ export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout:
     return yield* workspaceError("refused", `\`${branch}\` leads outside \`${home}\`. Choose another branch name.`)
   yield* Effect.gen(function* () {
     if (!(yield* isVacant(location))) return yield* checkIsWorktree(location)
-    if (checkout.existingOnly) return yield* workspaceError("missing", `\`${branch}\` has no worktree yet.`)
+    if (checkout.existingOnly)
+      return yield* workspaceError(
+        "missing",
+        `\`${branch}\` has no worktree. A task that is sent to \`@${branch}\` makes one.`,
+      )
     yield* forgetDeleted(git, location, branch)
     yield* create(git, location, branch, base)
     yield* Effect.ignoreLogged(hideFromStatus(git, location))

@@ -70,6 +70,8 @@ export interface Bench {
   readonly project: Folder
   /** The folder that holds the project and the snapshot cache. */
   readonly outside: Folder
+  /** The folders whose sessions it has asked to be closed. */
+  readonly closed: ReadonlyArray<string>
 }
 
 /** Runs a test's body with an empty project and a `Workspace` that keeps its snapshots beside it. */
@@ -85,12 +87,14 @@ export const inProject = <E>(body: (bench: Bench) => Effect.Effect<void, E, Scop
     }
     const env = { HOME: outside.at("home") }
     const project = folderAt(outside.at("project"))
+    const closed: Array<string> = []
     yield* makeWorkspace(
       Effect.sync(() => config),
       env,
+      (folder) => Effect.sync(() => closed.push(folder)),
     ).pipe(
       Effect.flatMap(({ methods: machine }) =>
-        body({ workspace: workspaceOf(machine), machine, configure, env, outside, project }),
+        body({ workspace: workspaceOf(machine), machine, configure, env, outside, project, closed }),
       ),
       Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: outside.at("cache") })),
     )

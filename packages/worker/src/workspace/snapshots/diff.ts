@@ -1,12 +1,12 @@
 import { join } from "node:path"
-import { Diff, type DiffedFile, namesOf, type TurnSnapshots, type Unseen } from "@untether/machine"
+import { Diff, type DiffedFile, type DiffOptions, namesOf, type TurnSnapshots, type Unseen } from "@untether/machine"
 import { Effect } from "effect"
 import { denyingRule } from "../files/guard.ts"
 import { gitIn } from "../git.ts"
 import { halvesOf, type RawChange, summarise } from "./changes.ts"
 import { type Comparison, compare } from "./compare.ts"
 import { readManifests } from "./manifest.ts"
-import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
+import { among, filtersOf, patchOf, scratchCopy } from "./patch.ts"
 import type { Sealed } from "./private.ts"
 import type { Store } from "./store.ts"
 import { statsOf } from "./survey.ts"
@@ -67,7 +67,7 @@ export const diffOf = Effect.fnUntraced(function* (
   store: Store,
   turn: TurnSnapshots,
   sealed: Sealed,
-  denyGlobs: ReadonlyArray<string>,
+  { denyGlobs, patchOnly }: DiffOptions,
 ) {
   const { stored, comparison, files } = yield* changesOf(store, turn, sealed)
   const { git } = yield* scratchCopy(store.git, join(store.folder, "objects"))
@@ -82,7 +82,7 @@ export const diffOf = Effect.fnUntraced(function* (
   const shown = stored.filter((change) => !hidden.has(change))
   return Diff.make({
     files,
-    ...(yield* patchOf(git, shown, { after: "objects" })),
+    ...(yield* patchOf(git, among(shown, patchOnly), { after: "objects" })),
     withheld: Array.from(hidden, ({ path }) => path),
     ...unseenIn(store, turn, comparison, sealed),
   })

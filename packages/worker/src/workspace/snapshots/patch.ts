@@ -30,6 +30,12 @@ export const filtersOf = Effect.fnUntraced(function* (git: Git, paths: ReadonlyA
   return new Map(rows.map(([path, , filter = ""]) => [path, filter]))
 })
 
+/** The changes to these files, or all of them if none are named. */
+export const among = (changes: ReadonlyArray<RawChange>, paths: ReadonlyArray<string> | undefined) => {
+  const wanted = paths && new Set(paths)
+  return wanted ? changes.filter(({ path }) => wanted.has(path)) : changes
+}
+
 export interface Sides {
   /** Where the newer versions are read from. */
   readonly after: "objects" | "disk"

@@ -69,8 +69,8 @@ export const makeSnapshots = Effect.fnUntraced(function* (findPrivateState: Effe
     TakeSnapshot: ({ directory, withinMillis }) => snapshotWithin(directory, withinMillis ?? Duration.infinity),
     Changes: (turn) =>
       onTurn(turn, (store, sealed) => Effect.map(changesOf(store, turn, sealed), ({ files }) => files)),
-    Diff: (request) => onTurn(request, (store, sealed) => diffOf(store, request, sealed, request.denyGlobs)),
-    Uncommitted: ({ root, denyGlobs }) => Effect.flatMap(privateState, (state) => uncommitted(root, denyGlobs, state)),
+    Diff: (request) => onTurn(request, (store, sealed) => diffOf(store, request, sealed, request)),
+    Uncommitted: (request) => Effect.flatMap(privateState, (state) => uncommitted(request.root, request, state)),
     PlanUndo: (turn) => onTurn(turn, (store, sealed) => planUndo(store, turn, sealed)),
     Restore: ({ callId, way, paths, ...turn }) =>
       onTurn(turn, (store, sealed) =>
@@ -85,5 +85,5 @@ export const makeSnapshots = Effect.fnUntraced(function* (findPrivateState: Effe
     return yield* existsSync(folder) ? snapshotWithin(directory, END_SNAPSHOT_WITHIN) : expired()
   })
 
-  return { methods, snapshotAtEnd }
+  return { methods, snapshotAtEnd, privateState }
 })

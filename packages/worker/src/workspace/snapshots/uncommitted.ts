@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { cp } from "node:fs/promises"
 import { join } from "node:path"
 import { realLocation } from "@untether/core"
-import { Diff, type DiffedFile, namesOf, type WorkspaceError } from "@untether/machine"
+import { Diff, type DiffedFile, type DiffOptions, namesOf, type WorkspaceError } from "@untether/machine"
 import { Array as Arr, Effect } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
 import { denyingRule } from "../files/guard.ts"
@@ -11,7 +11,7 @@ import { GITLINK, type RawChange, summarise } from "./changes.ts"
 import { byPath, diffedFile } from "./diff.ts"
 import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
-import { filtersOf, patchOf, scratchCopy } from "./patch.ts"
+import { among, filtersOf, patchOf, scratchCopy } from "./patch.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
 import { statsOf } from "./survey.ts"
 
@@ -51,11 +51,14 @@ export const stagedIn = Effect.fnUntraced(function* (git: Git, commit: string | 
   return fields(yield* git([...names, "-z", "--"]))
 })
 
-/** All that `git status` would list. Git would look into submodules by itself, but would run their filters. */
-const statusOf = Effect.fnUntraced(function* (root: string) {
+/**
+ * All that `git status` would list, or all that differs from the commit `since`. Git would look into submodules by
+ * itself, but would run their filters.
+ */
+export const statusOf = Effect.fnUntraced(function* (root: string, since?: string) {
   const { git, disabled } = yield* readOnlyGit(root)
   const empty = (type: string) => Effect.map(git(["hash-object", "-w", "-t", type, "--stdin"]), line)
-  const { commit } = yield* headOf(root)
+  const commit = since ?? (yield* headOf(root)).commit
   const prefix = line(yield* git(["rev-parse", "--show-prefix"]))
   const staged = yield* stagedIn(git, commit)
   const submodules = fields(yield* git(["ls-files", "-z", "--stage"]))
@@ -70,7 +73,8 @@ const statusOf = Effect.fnUntraced(function* (root: string) {
   const [loose, nested] = Arr.partition(present, (path) => path.endsWith("/"))
   const placeholders = loose.map((path) => `100644 ${blob}\t${prefix}${path}`)
   yield* git(["update-index", "-z", "--add", "--replace", "--index-info"], { input: terminated(placeholders) })
-  const all = yield* summarise(git, [commit ?? (yield* empty("tree"))])
+  const from = commit ?? (yield* empty("tree"))
+  const all = yield* summarise(git, [from])
   const filters = yield* filtersOf(git, all.flatMap(namesOf))
 
   // Without its filter, a file that was merely touched would look changed.
@@ -86,8 +90,9 @@ const statusOf = Effect.fnUntraced(function* (root: string) {
     ...staged.flatMap((path): DiffedFile | [] => (listed.has(path) ? [] : { path, change: "staged" })),
     ...[...nested, ...dirty.map((path) => `${path}/`)].map((path): DiffedFile => ({ path, change: "repository" })),
   ]
-  return { git, prefix, changes, others, filters, unknown: unknown.map(({ path }) => path) }
+  return { git, from, prefix, changes, others, filters, submodules, unknown: unknown.map(({ path }) => path) }
 })
+export type Status = Effect.Effect.Success<ReturnType<typeof statusOf>>
 
 /** A submodule that cannot be read counts as changed, so that it is named. */
 const isDirty = (folder: string): Effect.Effect<boolean, WorkspaceError> =>
@@ -98,13 +103,14 @@ const isDirty = (folder: string): Effect.Effect<boolean, WorkspaceError> =>
       )
     : Effect.succeed(false)
 
-/** Staged, unstaged and untracked work against `HEAD`. */
+/** Staged, unstaged and untracked work against `HEAD`, or against the commit `since`. */
 export const uncommitted = Effect.fnUntraced(function* (
   root: string,
-  denyGlobs: ReadonlyArray<string>,
+  { denyGlobs, patchOnly }: DiffOptions,
   privateState: PrivateState,
+  since?: string,
 ) {
-  const { git, prefix, changes, others, filters, unknown } = yield* statusOf(root)
+  const { git, prefix, changes, others, filters, unknown } = yield* statusOf(root, since)
   const sealed = yield* sealedIn(yield* realLocation(root), privateState)
   const denied = denyingRule(denyGlobs)
   const isSecret = (path: string) => denied(path) !== undefined || sealed.covers(path) || filters.has(path)
@@ -113,7 +119,7 @@ export const uncommitted = Effect.fnUntraced(function* (
   const ignored = prefix !== "" && line(yield* git(["check-ignore", "--no-index", "."], { accept: [1] })) !== ""
   return Diff.make({
     files: [...changes.map(diffedFile), ...others].sort(byPath),
-    ...(yield* patchOf(git, shown, { after: "disk", prefix })),
+    ...(yield* patchOf(git, among(shown, patchOnly), { after: "disk", prefix })),
     withheld: hidden.map(({ path }) => path),
     uncompared: [...(ignored ? ["./"] : []), ...unknown].map((path) => ({ path, changed: false })),
   })

@@ -1,0 +1,102 @@
+import { createHash } from "node:crypto"
+import { type Locks, makeLocks, realLocation } from "@untether/core"
+import {
+  type BRANCH_CALLS,
+  type GitFolder,
+  type GitOutcome,
+  type GitRequest,
+  type MachineConfig,
+  type Methods,
+  type WorkspaceError,
+  workspaceError,
+} from "@untether/machine"
+import { Effect, Fiber, Match } from "effect"
+import type { Environment } from "../private-state.ts"
+import type { PrivateState } from "../snapshots/private.ts"
+import { readCheckout } from "./checkout.ts"
+import { prepareCommit } from "./commit.ts"
+import { branchDiff } from "./diff.ts"
+import { prepareMerge } from "./merge.ts"
+import { makePrograms } from "./programs.ts"
+import { preparePullRequest, readPullRequest } from "./pull-request.ts"
+import { fetch, preparePush } from "./push.ts"
+import { prepareRemove } from "./remove.ts"
+import { branchStatus, listWorktrees } from "./status.ts"
+import type { Prepared, StepContext } from "./step.ts"
+
+/** A repeat comes once its bridge is back, so few answers need keeping. */
+const REMEMBERED = 32
+
+const inTime = Effect.timeoutFail({
+  duration: "1 minute",
+  onTimeout: () => workspaceError("failed", "Git took over a minute to read this repository. Try it in a terminal."),
+})
+
+export interface BranchOptions {
+  readonly config: Effect.Effect<MachineConfig>
+  readonly env: Environment
+  readonly privateState: Effect.Effect<PrivateState>
+  /** By project, held while a worktree is made. */
+  readonly projects: Locks
+  readonly closeSessionsIn: (folder: string) => Effect.Effect<unknown>
+}
+
+export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions) {
+  const { config, env, privateState, projects, closeSessionsIn } = options
+  const scope = yield* Effect.scope
+  const locks = makeLocks()
+  const calls = new Map<string, Fiber.RuntimeFiber<GitOutcome, WorkspaceError>>()
+  const isRunning = (fiber: Fiber.RuntimeFiber<unknown, unknown>) => fiber.unsafePoll() === null
+  // `[security]` allows the same variables to every engine.
+  const programs = Effect.map(config, ({ engines }) => makePrograms(env, engines[0]?.allow))
+
+  const contextOf = (folder: GitFolder, busy: ReadonlyArray<string> = []): Effect.Effect<StepContext, WorkspaceError> =>
+    Effect.all({ checkout: readCheckout(folder), programs, privateState, busy: Effect.succeed(busy) })
+
+  const prepare = Effect.fnUntraced(function* ({ folder, step, busy }: GitRequest) {
+    const context = yield* contextOf(folder, busy)
+    const prepared: Prepared = yield* Match.valueTags(step, {
+      Commit: ({ withSecrets }) => prepareCommit(context, withSecrets),
+      Push: (push) => preparePush(context, push),
+      PullRequest: ({ remote }) => preparePullRequest(context, remote),
+      Merge: () => prepareMerge(context),
+      Remove: () => prepareRemove(context, closeSessionsIn),
+    })
+    const facts = JSON.stringify([context.checkout.top, prepared.plan, prepared.restsOn])
+    return { ...prepared, state: createHash("sha256").update(facts).digest("hex") }
+  }, inTime)
+
+  /** Steps take turns in a folder. A merge or a removal also changes what the project's other folders see. */
+  const run = Effect.fnUntraced(function* (request: GitRequest, state: string, message: string) {
+    const { folder, step } = request
+    const own = yield* realLocation(folder.directory)
+    const project = yield* realLocation(folder.project?.path ?? own)
+    const work = Effect.flatMap(prepare(request), (now) => {
+      if (now.state !== state) return Effect.succeed<GitOutcome>({ result: "changed", output: "" })
+      return step._tag === "Remove" ? projects(project)(now.run(message)) : now.run(message)
+    })
+    return yield* locks(step._tag === "Merge" ? project : own)(work)
+  })
+
+  const methods: Methods<(typeof BRANCH_CALLS)[number]> = {
+    ReadBranch: (folder) => inTime(Effect.flatMap(contextOf(folder), branchStatus)),
+    ListWorktrees: (folder) => inTime(Effect.flatMap(readCheckout(folder), listWorktrees)),
+    BranchDiff: ({ folder, patchOnly }) =>
+      Effect.flatMap(contextOf(folder), (context) =>
+        branchDiff(context.checkout, { denyGlobs: folder.denyGlobs, patchOnly }, context.privateState),
+      ).pipe(inTime),
+    ReadPullRequest: ({ directory }) => Effect.flatMap(programs, (own) => readPullRequest(directory, own)),
+    Fetch: (folder) => Effect.flatMap(contextOf(folder), (context) => fetch(context.checkout, context.programs)),
+    PlanGit: (request) => Effect.map(prepare(request), ({ plan, state }) => ({ plan, state })),
+    // Not `makeOnce`, whose work cannot be interrupted: a hook that hangs must not keep the worker from ending.
+    RunGit: ({ callId, state, message, ...request }) =>
+      Effect.gen(function* () {
+        const fiber =
+          calls.get(callId) ?? (yield* Effect.forkIn(Effect.interruptible(run(request, state, message)), scope))
+        calls.set(callId, fiber)
+        for (const [id, older] of [...calls].slice(0, -REMEMBERED)) if (!isRunning(older)) calls.delete(id)
+        return fiber
+      }).pipe(Effect.uninterruptible, locks(callId), Effect.flatMap(Fiber.join)),
+  }
+  return { methods, busy: () => [...calls.values()].some(isRunning) }
+})
