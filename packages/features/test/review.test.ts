@@ -11,7 +11,8 @@ import { collection } from "../../bridge/src/store/collection.ts"
 import { CacheLimits } from "../../worker/src/workspace/snapshots/cache.ts"
 import { formerSnapshot } from "../../worker/test/workspace/former-snapshot.ts"
 import { folderAt } from "../../worker/test/workspace/project.ts"
-import { shortPatch, summary } from "../src/review/view.ts"
+import { shortPatch } from "../src/review/hunks.ts"
+import { summary } from "../src/review/view.ts"
 
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
 
@@ -47,7 +48,7 @@ describe("/diff", () => {
       ])
       const all = (yield* command("/diff all")).text
       expect([all.includes("+mine"), all.includes("hush")]).toEqual([true, false])
-      for (const text of ["/diff some", "/undo all"]) expect((yield* command(text)).text).toContain("Usage")
+      expect((yield* command("/undo all")).text).toContain("Usage")
 
       expect(labels(yield* ask("thanks"))).toEqual([])
       expect((yield* command("/diff")).text).toContain("changed no files")
@@ -58,7 +59,7 @@ describe("/diff", () => {
     Effect.gen(function* () {
       const { ask, command, chat, replyTo, offers } = yield* inRepository()
       yield* ask(`[[write: long.txt | ${"x\n".repeat(990)}x]] [[fail: other]]`)
-      yield* command("/diff")
+      yield* chat.tap(yield* command("/diff"), "As a file")
       const { files } = yield* chat.waitFor((message) => message.files.length > 0)
       expect(new TextDecoder().decode(files[0]?.bytes)).toContain("+x\n".repeat(990))
 
@@ -84,7 +85,7 @@ describe("/diff", () => {
     const many = Array.from({ length: 30 }, (_, index) => ({ path: `${index}.png`, change: "added" as const }))
     const moved = { path: "b\nc", renamedFrom: "a", change: "renamed", lines: { added: 0, removed: 0 } } as const
     const diff = { files: [...many, moved], patch: "", truncated: true, withheld: [], uncompared: [] }
-    expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more.*stops early/s)
+    expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more/s)
     expect(shortPatch(diff)).toBeUndefined()
   })
 })

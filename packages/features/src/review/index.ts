@@ -4,6 +4,8 @@ import { Effect, Schedule } from "effect"
 import { diffButton } from "./buttons.ts"
 import { diffCommand } from "./diff.ts"
 import { makeNotes } from "./notes.ts"
+import { pointedAtInDiff } from "./place.ts"
+import { DIFF } from "./show.ts"
 import { makeTracker } from "./tracker.ts"
 import { makeTurns } from "./turns.ts"
 import { undoCommand } from "./undo.ts"
@@ -43,6 +45,7 @@ export const review: Feature = Effect.gen(function* () {
       tracker.settleAll,
       Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
     ),
+    onReply: (about, { message }) => Effect.succeed(about === DIFF ? pointedAtInDiff(message) : undefined),
     beforeRun: (run) => Effect.zipWith(tracker.open(run), notes.give(run), (pending, note) => ({ pending, note })),
     garnish: Effect.fnUntraced(function* (run, result) {
       yield* notes.settle(run, result)

@@ -1,16 +1,4 @@
-import {
-  bold,
-  cleanText,
-  code,
-  counted,
-  dotted,
-  inline,
-  italic,
-  lines,
-  type Piece,
-  paragraphs,
-  pre,
-} from "@untether/chat"
+import { bold, cleanText, code, counted, dotted, inline, lines, type Piece, paragraphs } from "@untether/chat"
 import {
   type Diff,
   type DiffedFile,
@@ -23,10 +11,8 @@ import {
 
 const MOST_LISTED = 25
 const MOST_UNCOMPARED = 10
-/** More than this is easier to read as a document. */
-const SHOWN_UP_TO = { characters: 3000, files: 10 }
 
-const MARKS = {
+export const MARKS = {
   added: "➕",
   modified: "✏️",
   deleted: "➖",
@@ -50,10 +36,10 @@ const SKIPS: Record<SkipReason, string> = {
   failed: "could not be written",
 }
 
-const oneLine = (path: string) => cleanText(printable(path)).replaceAll("\n", "⏎")
+export const oneLine = (path: string) => cleanText(printable(path)).replaceAll("\n", "⏎")
 
 /** Where the list is cut short, one source file must not be lost among a thousand of a build's. */
-const listed = <A extends { readonly path: string }>(
+export const listed = <A extends { readonly path: string }>(
   items: ReadonlyArray<A>,
   line: (item: A) => Piece,
   most = MOST_LISTED,
@@ -63,7 +49,7 @@ const listed = <A extends { readonly path: string }>(
   return lines(...first.map(line), `and ${items.length - most} more`)
 }
 
-const lineCounts = (files: ReadonlyArray<DiffedFile>) => {
+export const lineCounts = (files: ReadonlyArray<DiffedFile>) => {
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + (file.lines?.[side] ?? 0), 0)
   return [sum("added") > 0 && `+${sum("added")}`, sum("removed") > 0 && `−${sum("removed")}`].filter(Boolean).join(" ")
 }
@@ -84,42 +70,24 @@ export const notCompared = ({ uncompared, holdsPrivateState }: Unseen) =>
     holdsPrivateState && "• the bridge's and the agents' own files",
   )
 
+/** Why a changed file has no lines to show, if it has none. */
+export const remarkOn = ({ change, lines: counts }: DiffedFile, hidden: boolean) =>
+  REMARKS[change] ?? (hidden ? "content hidden" : counts ? undefined : "binary")
+
+export const fileLine = (file: DiffedFile, hidden = false) => {
+  const { path, change, renamedFrom } = file
+  const facts = dotted(lineCounts([file]), remarkOn(file, hidden))
+  const from = renamedFrom !== undefined && inline(code(oneLine(renamedFrom)), " → ")
+  return inline(`${MARKS[change]} `, from, code(oneLine(path)), facts && ` ${facts}`)
+}
+
 export const summary = (title: string, diff: Diff) => {
-  const { files, withheld, truncated } = diff
-  const hidden = new Set(withheld)
-  const line = (file: DiffedFile) => {
-    const { path, change, renamedFrom } = file
-    const remark = REMARKS[change] ?? (hidden.has(path) ? "content hidden" : !file.lines && "binary")
-    const facts = dotted(lineCounts([file]), remark)
-    const from = renamedFrom !== undefined && inline(code(oneLine(renamedFrom)), " → ")
-    return inline(`${MARKS[change]} `, from, code(oneLine(path)), facts && ` ${facts}`)
-  }
+  const hidden = new Set(diff.withheld)
   return paragraphs(
-    lines(bold(title), tally(files)),
-    listed(files, line),
+    lines(bold(title), tally(diff.files)),
+    listed(diff.files, (file) => fileLine(file, hidden.has(file.path))),
     notCompared(diff),
-    truncated && italic("The diff is too long to send whole, so it stops early."),
   )
-}
-
-/** One file's part of a patch, without git's headers, which would fill a phone's screen. */
-const section = (part: string) => {
-  const rows = part.trimEnd().split("\n")
-  const start = rows.findIndex((row) => row.startsWith("@@"))
-  if (start < 0) return false
-  const header = rows.slice(0, start).findLast((row) => /^(---|\+\+\+) "?[ab]\//.test(row)) ?? ""
-  const hunks = rows.slice(start).map((row) => row.replace(/^@@ -\S+ \+(\d+)\S* @@.*/s, "@@ line $1"))
-  return lines(
-    bold(oneLine(header.replace(/^.{4}("?)[ab]\//, "$1").trimEnd())),
-    pre(cleanText(hunks.join("\n")), "diff"),
-  )
-}
-
-/** The patch for the chat itself, unless it is too long for that. */
-export const shortPatch = ({ patch, files }: Diff) => {
-  if (files.length > SHOWN_UP_TO.files || patch.length > 2 * SHOWN_UP_TO.characters) return undefined
-  const shown = paragraphs(...patch.split("\ndiff --git ").map(section))
-  return shown.text.length <= SHOWN_UP_TO.characters ? shown : undefined
 }
 
 export const planned = ({ files }: Restoration) =>
