@@ -1,6 +1,7 @@
 import type { Feature } from "@untether/bridge/api"
 import { auth } from "./auth/index.ts"
 import { files } from "./files/index.ts"
+import { git } from "./git/index.ts"
 import { history } from "./history/index.ts"
 import { limit } from "./limit/index.ts"
 import { loop } from "./loop/index.ts"
@@ -28,6 +29,7 @@ export const FEATURES: ReadonlyArray<Feature> = [
   triggers,
   loop,
   review,
+  git,
   sessions,
   limit,
 ]

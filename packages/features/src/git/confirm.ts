@@ -1,0 +1,94 @@
+import { type Arrival, Delivery, newId, type Origin, problem, Runs, requireAdmin, Secrets } from "@untether/bridge/api"
+import { cleanText } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { isInside } from "@untether/core"
+import { type GitPlan, type GitStep, Workspace } from "@untether/machine"
+import { Effect } from "effect"
+import { type Destination, folderOf } from "./cards.ts"
+import { confirmationView } from "./confirmation-view.ts"
+import { proposeCommit, pullRequestMessage } from "./message.ts"
+import { type Confirmation, records } from "./records.ts"
+
+/** With the longest lists above it, it still fits one message. */
+const LONGEST_MESSAGE = 2000
+const ABOUT = "git:"
+
+export const SETTLED = "That has been settled already, or has lapsed."
+
+/** A queued run is no obstacle to a commit or a merge, but would make a removed worktree again. */
+export const busyFor = (step: GitStep) =>
+  Effect.map(Runs, (runs) =>
+    runs.all().flatMap(({ job, state }) => (state !== "queued" || step._tag === "Remove" ? job.directory : [])),
+  )
+
+/** Names what a message was written for, so that it is not offered for anything else. */
+export const draftKey = (plan: GitPlan, { project }: Origin) => {
+  if (plan._tag === "Commit") return `commit ${plan.directory} ${plan.head.branch} ${plan.head.commit}`
+  return plan._tag === "PullRequest" ? `pull request ${project} ${plan.push.branch}` : undefined
+}
+
+const messageFor = Effect.fnUntraced(function* (chat: string, plan: GitPlan, origin: Origin) {
+  const key = draftKey(plan, origin)
+  const written = key && (yield* (yield* records).drafts.get(chat, key))
+  if (written) return written
+  if (plan._tag === "Commit") return yield* proposeCommit(chat, plan)
+  return plan._tag === "PullRequest" ? pullRequestMessage(plan.commits) : ""
+})
+
+const requireNoProjectIn = Effect.fnUntraced(function* (worktree: string) {
+  const inside = Object.values((yield* (yield* Configuration).current).projects).find(({ path }) =>
+    isInside(worktree, path),
+  )
+  if (inside)
+    return yield* problem(`The project \`${inside.alias}\` is in that worktree. Take it out of the config first.`)
+})
+
+/** Works out what a step would do now, and asks whether to. */
+export const askToConfirm = Effect.fnUntraced(function* (
+  { once, ...envelope }: Destination,
+  { origin, step, side }: Pick<Confirmation, "origin" | "step" | "side">,
+  note?: string,
+) {
+  const { chat } = envelope.to
+  const folder = yield* folderOf(origin)
+  const { plan, state } = yield* (yield* Workspace).planGit({ folder, step, busy: yield* busyFor(step) })
+  if (plan._tag === "Remove") yield* requireNoProjectIn(plan.path)
+  const id = newId()
+  const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
+  const about = draftKey(plan, origin) && ABOUT + id
+  const shown = { ...envelope, ...confirmationView(id, confirmation, note), origin: { ...origin, about } }
+  yield* once(
+    Effect.zipRight((yield* records).confirmations.set(chat, id, confirmation), (yield* Delivery).post(shown)),
+  )
+})
+
+/** A reply to a confirmation that has a message replaces that message. One that begins with a slash is not meant so. */
+export const replaceMessage = Effect.fnUntraced(function* (about: string, { place, message, once }: Arrival) {
+  if (!about.startsWith(ABOUT) || /^\s*\/\w+(@\w+)?(\s|$)/.test(message.text)) return undefined
+  yield* requireAdmin(place)
+  const { chat } = place.at
+  const id = about.slice(ABOUT.length)
+  const { confirmations, drafts } = yield* records
+  const open = Effect.filterOrFail(
+    confirmations.get(chat, id),
+    (found): found is Confirmation => found !== undefined && !found.started,
+    () => problem(`${SETTLED} Send /git to see where things stand.`),
+  )
+  const confirmation = yield* open
+  const written = yield* (yield* Secrets).redact(cleanText(message.text).trim())
+  if (written === "" || written.length > LONGEST_MESSAGE)
+    return yield* problem(`A message needs some words, and ${LONGEST_MESSAGE} characters at most. Reply again.`)
+  yield* drafts.set(chat, draftKey(confirmation.plan, confirmation.origin) ?? "", written)
+  // The step may have been confirmed while its new plan was being made.
+  const retire = Effect.flatMap(Effect.either(open), (still) =>
+    still._tag === "Right" ? confirmations.remove(chat, id) : Effect.void,
+  )
+  const destination: Destination = {
+    to: place.at,
+    replyTo: message.id,
+    replaces: message.replyTo?.id,
+    once: (sending) => once(Effect.zipRight(retire, sending)),
+  }
+  yield* askToConfirm(destination, confirmation)
+  return "handled" as const
+})

@@ -1,0 +1,109 @@
+import {
+  type Call,
+  type Command,
+  type Feature,
+  problem,
+  requireAdmin,
+  type Services,
+  type TapCall,
+  usage,
+} from "@untether/bridge/api"
+import { bold, lines, rich } from "@untether/chat"
+import { Workspace } from "@untether/machine"
+import { Effect } from "effect"
+import { folderMeant } from "../review/folder.ts"
+import { readerOf } from "../review/reader.ts"
+import { show as showDiff } from "../review/show.ts"
+import { isStepName, opposite, STEPS } from "./buttons.ts"
+import { type Cards, type Destination, folderOf, makeCards, showWorktrees } from "./cards.ts"
+import { carryOut } from "./carry-out.ts"
+import { askToConfirm, replaceMessage, SETTLED } from "./confirm.ts"
+import { outputBlock } from "./outcome-view.ts"
+import { type Confirmation, records } from "./records.ts"
+
+const FORM = "/git [/project] [@branch]"
+
+const inPlace = ({ place, messageId, once }: TapCall): Destination => ({ to: place.at, edits: messageId, once })
+
+const showCard = Effect.fnUntraced(function* (cards: Cards, call: Call) {
+  const { origin, rest } = yield* folderMeant(call, call.args)
+  if (!/^(status)?$/i.test(rest))
+    return yield* usage(FORM, "Send /git by itself, and use its buttons. For any other git command, ask the agent.")
+  yield* cards.show(readerOf(call), origin)
+})
+
+const onCard = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: string, detail: string) {
+  const { place, id } = tap
+  const origin = yield* (yield* records).cards.get(place.at.chat, id)
+  if (!origin) return { toast: "That card has lapsed. Send /git again." }
+  const reader = readerOf(tap)
+  if (isStepName(action)) {
+    yield* requireAdmin(place)
+    yield* askToConfirm(reader, { origin, step: STEPS[action], side: opposite(detail === "left" ? "left" : "right") })
+  } else if (action === "fetch") {
+    yield* requireAdmin(place)
+    const { result, output } = yield* (yield* Workspace).fetch(yield* folderOf(origin))
+    yield* cards.show(inPlace(tap), origin, {
+      id,
+      above: result === "done" ? "✓ Fetched" : lines(bold("Not fetched"), outputBlock(output)),
+    })
+  } else if (action === "diff") {
+    const { directory } = yield* folderOf(origin)
+    yield* showDiff(reader, {
+      source: { _tag: "Branch", directory, project: origin.project, branch: origin.branch },
+      origin,
+    })
+  } else if (action === "trees") yield* showWorktrees(reader, origin)
+  else yield* action === "refresh" ? cards.show(inPlace(tap), origin, { id }) : cards.show(reader, origin)
+  return {}
+})
+
+/** The step that one of a confirmation's other buttons asks for instead. */
+const amended = ({ step, plan }: Confirmation, detail: string) => {
+  if (step._tag === "Commit") return { ...step, withSecrets: !step.withSecrets }
+  const remotes = plan._tag === "Push" ? plan.otherRemotes : plan._tag === "PullRequest" ? plan.push.otherRemotes : []
+  return { ...step, remote: remotes[Number(detail)] }
+}
+
+const onConfirmation = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: string, detail: string) {
+  const { place, id, once } = tap
+  yield* requireAdmin(place)
+  if (action === "go") return yield* carryOut(cards, tap)
+  const { confirmations } = yield* records
+  const confirmation = yield* confirmations.get(place.at.chat, id)
+  if (!confirmation) return { toast: SETTLED }
+  const retire = confirmations.remove(place.at.chat, id)
+  if (action === "cancel")
+    return yield* Effect.as(retire, { replace: { body: rich("Nothing was changed."), origin: confirmation.origin } })
+  const destination: Destination = { ...inPlace(tap), once: (sending) => once(Effect.zipRight(retire, sending)) }
+  return yield* Effect.as(askToConfirm(destination, { ...confirmation, step: amended(confirmation, detail) }), {})
+})
+
+/** `/git`: a folder's branch, and the steps that take it from uncommitted to merged and removed. */
+export const git: Feature = Effect.gen(function* () {
+  const services = yield* Effect.context<Services>()
+  const cards = yield* makeCards
+  const command: Command = {
+    name: "git",
+    description: "Commit, push, merge or remove this branch",
+    yields: true,
+    onText: (call) => showCard(cards, call),
+    onTap: (tap) => {
+      const [action = "", detail = ""] = tap.action.split(".")
+      return (["go", "cancel", "secrets", "remote"].includes(action) ? onConfirmation : onCard)(
+        cards,
+        tap,
+        action,
+        detail,
+      )
+    },
+  }
+  return {
+    commands: [command],
+    onReply: (about, arrival) =>
+      replaceMessage(about, arrival).pipe(
+        Effect.mapError(({ message }) => problem(message)),
+        Effect.provide(services),
+      ),
+  }
+})

@@ -1,0 +1,91 @@
+import { quoted } from "@untether/bridge/api"
+import { bold, cleanText, gist, lines, link, paragraphs, pre, untappable, wholeCharacter } from "@untether/chat"
+import { GIT_STEP_MINUTES, type GitOutcome, type GitPlan, printable } from "@untether/machine"
+import { Match } from "effect"
+import { named } from "../review/view.ts"
+import { shortCommit } from "./card-view.ts"
+import { fateOfBranch, say } from "./confirmation-view.ts"
+import type { Confirmation } from "./records.ts"
+
+/** A hook says what is wrong last. All of a longer output comes as a file. */
+export const OUTPUT_SHOWN = 1500
+const OUTPUT_FOR_AGENT = 8000
+const MOST_CONFLICTS_TOLD = 50
+
+export const WORDING: Record<GitPlan["_tag"], { readonly doing: string; readonly notDone: string }> = {
+  Commit: { doing: "Committing…", notDone: "Not committed" },
+  Push: { doing: "Pushing…", notDone: "Not pushed" },
+  PullRequest: { doing: "Opening the pull request…", notDone: "No pull request was opened" },
+  Merge: { doing: "Merging…", notDone: "Not merged" },
+  Remove: { doing: "Removing…", notDone: "Not removed" },
+}
+
+const tail = (output: string, most: number) =>
+  cleanText(output.length > most ? `…${output.slice(wholeCharacter(output, output.length - most))}` : output)
+
+export const outputBlock = (output: string) => pre(tail(output, OUTPUT_SHOWN))
+
+const pushIn = (plan: GitPlan) => (plan._tag === "Push" ? plan : plan._tag === "PullRequest" ? plan.push : undefined)
+
+const success = ({ plan, message }: Confirmation, { commit, url, paths = [], warning }: GitOutcome) =>
+  Match.valueTags(plan, {
+    Commit: () =>
+      lines(
+        bold(say(`✓ Committed \`${shortCommit(commit)}\``)),
+        untappable(cleanText(gist(message.split("\n")[0] ?? "", 100))),
+        paths.length > 0 && lines("A hook added:", named(paths)),
+      ),
+    Push: ({ branch, remote }) => bold(say(`✓ Pushed \`${branch}\` to \`${remote}\``)),
+    PullRequest: () => lines(bold("✓ Opened the pull request"), url && link(url, url)),
+    Merge: ({ branch, base }) => bold(say(`✓ Merged \`${branch}\` into \`${base}\``)),
+    Remove: (removal) => lines(bold("✓ Removed the worktree"), !warning && say(fateOfBranch(removal, true) ?? "")),
+  })
+
+const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => {
+  const { notDone } = WORDING[plan._tag]
+  const restored = plan._tag === "Merge" && !warning && say(`\`${plan.base}\` is as it was.`)
+  switch (result) {
+    case "conflict":
+      return lines(bold(`${notDone}: these files conflict`), named(paths), restored)
+    case "rejected":
+      return lines(
+        bold(notDone),
+        say(`\`${pushIn(plan)?.remote}\` has commits that this branch lacks. They must be merged in first.`),
+      )
+    case "timed-out":
+      return lines(
+        bold(`Stopped after ${GIT_STEP_MINUTES} minutes`),
+        "A hook may be stuck, or waiting for a passphrase. Try it in a terminal.",
+        restored,
+      )
+    default:
+      return lines(bold(notDone), restored)
+  }
+}
+
+export const outcomeView = (confirmation: Confirmation, outcome: GitOutcome) =>
+  paragraphs(
+    outcome.result === "done" ? success(confirmation, outcome) : failure(confirmation.plan, outcome),
+    outcome.warning && say(`⚠️ ${outcome.warning}`),
+    outputBlock(outcome.output),
+  )
+
+/** What to ask of the agent after a failure, where it could help. */
+export const taskAfter = ({ plan, step }: Confirmation, { result, output, paths = [] }: GitOutcome) => {
+  const push = pushIn(plan)
+  // The base's files are not in the folder that the agent would work in.
+  if (plan._tag === "Remove" || (step._tag === "Push" && step.ofBase)) return undefined
+  if (result === "conflict" && plan._tag === "Merge")
+    return [
+      `Merging this branch into ${plan.base} conflicts, and was rolled back. Merge ${plan.base} into this branch here, resolve the conflicts so that the intent of both sides is kept, and commit the merge. Leave ${plan.base} itself alone.`,
+      quoted("Files that conflict", paths.slice(0, MOST_CONFLICTS_TOLD).map(printable).join("\n")),
+    ].join("\n\n")
+  if (result === "rejected" && push)
+    return `Pushing was rejected, as ${push.remote}/${push.branch} has commits that this branch lacks. Fetch it, merge it into this branch, resolve any conflicts and commit. Do not push.`
+  if (result !== "failed" || output === "") return undefined
+  const command = { Commit: "git commit", Push: "git push", PullRequest: "Opening a pull request", Merge: "git merge" }
+  return [
+    `${command[plan._tag]} failed for this branch. Fix the cause if it is in the project's files, or else tell me what it is. Do not skip or change hooks, and do not commit or push.`,
+    quoted("Its output", tail(output, OUTPUT_FOR_AGENT)),
+  ].join("\n\n")
+}
