@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
 import { AGENTS, type Agent, APPROVE, DONE, FINAL, folderOf, listProcesses, makeStage } from "../src/live/index.ts"
+import { THINKING } from "../src/model/index.ts"
 
 const open = Effect.fnUntraced(function* (agent: Agent, permissions?: "ask") {
   const stage = yield* makeStage({ agent, permissions })
@@ -33,6 +34,23 @@ const suite = (agent: Agent) => {
       expect(answer.text).toContain("all good")
       expect(readFileSync(file("made.txt"), "utf8")).toBe("hi\n")
       expect(telegram.calls.filter(({ error }) => error)).toEqual([])
+    }),
+  )
+
+  it.scopedLive("delivers all that the agent says, once and in order, and none of its thinking", () =>
+    Effect.gen(function* () {
+      const { owner, telegram } = yield* open(agent, "ask")
+      const sent = yield* owner.send(
+        "[[aside: One is wrong.\\nTwo is right.]] [[bash: touch made.txt]] [[say: Saved.]]",
+      )
+      yield* owner.tap(yield* owner.offered(APPROVE, sent), APPROVE)
+      yield* owner.sees(FINAL, sent)
+      const texts = telegram.calls.flatMap(({ method, params }) =>
+        method === "sendMessage" ? String(params.text) : [],
+      )
+      const said = texts.filter((text) => !/^(starting|working|waiting)/.test(text)).join("\n")
+      expect(said.match(/One is wrong|touch made|Saved/g)).toEqual(["One is wrong", "touch made", "Saved"])
+      expect(JSON.stringify(telegram.calls)).not.toContain(THINKING)
     }),
   )
 

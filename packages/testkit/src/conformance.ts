@@ -1,4 +1,5 @@
 import assert from "node:assert/strict"
+import { existsSync } from "node:fs"
 import {
   type Action,
   type ActionDetail,
@@ -16,7 +17,7 @@ import { assertLawful } from "./contract.ts"
 import { readRecording, replay } from "./replay.ts"
 
 type Reaction = (action: Action) => Effect.Effect<unknown> | undefined
-type Open = (given?: { level?: Level; resume?: string }) => Effect.Effect<Session, never, Scope.Scope>
+export type Open = (given?: { level?: Level; resume?: string }) => Effect.Effect<Session, never, Scope.Scope>
 
 /** Runs one turn, and reacts to the first action that `react` has an answer for. */
 const turn = Effect.fnUntraced(function* (session: Session, text: string, react?: Reaction) {
@@ -71,11 +72,14 @@ const settles = (kind: ActionDetail["kind"], level: Level, text: string, sign: s
   })
 
 interface Scenario {
+  /** It is left out for an engine that has no recording of it. */
+  readonly optional?: boolean
   readonly needs?: keyof Capabilities
   readonly check: (open: Open, engine: Engine) => Effect.Effect<unknown, never, Scope.Scope>
 }
 
 const UNKNOWN_SESSION = "00000000-0000-4000-8000-000000000000"
+export const FINDINGS = "One is wrong.\nTwo is right."
 const TOUCH = "Run `touch made.txt`, then say: Done."
 
 const SCENARIOS: Readonly<Record<string, Scenario>> = {
@@ -92,6 +96,14 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
       const { finished } = yield* answered(yield* open(), "Run `echo hi`, write a.txt, then say: Done.", "Done.")
       assert.ok(finished("command").some(({ ok, detail }) => ok && JSON.stringify(detail).includes("echo hi")))
       assert.ok(finished("files").some(({ ok, detail }) => ok && JSON.stringify(detail).includes("a.txt")))
+    }),
+  },
+  talkative: {
+    optional: true,
+    check: Effect.fnUntraced(function* (open) {
+      const { end, finished } = yield* answered(yield* open(), "Report as you go, then say: Done.", "Done.")
+      assert.deepEqual(end.messages, [{ text: "Looking.", narration: true }, { text: FINDINGS }, { text: "Done." }])
+      assert.equal(finished("command").filter(({ ok }) => ok).length, 3)
     }),
   },
   "two-turns": {
@@ -163,6 +175,10 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
   },
 }
 
+/** The scenarios that an engine's capabilities call for, by name. */
+export const scenariosOf = (engine: Engine) =>
+  Object.entries(SCENARIOS).filter(([, { needs }]) => !needs || engine.capabilities[needs])
+
 /**
  * The checks that every engine must pass, chosen by its capabilities. Each plays `<name>.jsonl` from `recordings` (a
  * folder's URL, ending in a slash), and all that the recording expects must be sent. The directory is `/project`, and
@@ -172,6 +188,7 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
  * |---|---|
  * | `answer` | The answer `Hello.`, with a cost if the engine declares `cost` |
  * | `tools` | The command `echo hi`, a write to `a.txt`, then `Done.` |
+ * | `talkative`, if you have it | Thinking; `Looking.`; two commands at once; `One is wrong.\nTwo is right.`; a command; `Done.` |
  * | `two-turns` | `One.`, then `Two.` in the same session |
  * | `resume` | `One.`; the session is closed and resumed by the same runner; `Two.` |
  * | `session-gone` | A resume of `00000000-0000-4000-8000-000000000000`, which does not exist |
@@ -190,8 +207,8 @@ export const conformance = (
   recordings: URL,
   { options, machine }: { readonly options?: unknown; readonly machine?: Parameters<typeof replay>[1] } = {},
 ): ReadonlyArray<{ readonly name: string; readonly check: Effect.Effect<void> }> =>
-  Object.entries(SCENARIOS)
-    .filter(([, { needs }]) => !needs || engine.capabilities[needs])
+  scenariosOf(engine)
+    .filter(([name, { optional }]) => !optional || existsSync(new URL(`${name}.jsonl`, recordings)))
     .map(([name, scenario]) => ({
       name,
       check: Effect.gen(function* () {

@@ -73,8 +73,11 @@ const exchange = ({ path, body }: { readonly path: string; readonly body: unknow
       fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) }),
     )
     const raw = yield* Effect.promise(() => response.text())
-    // Most vendors nest a tool's input as a JSON string.
-    return { status: response.status, raw, flat: raw.replaceAll(/\\+"/g, '"'), turns }
+    // Most vendors nest a tool's input as a JSON string, and stream it in pieces.
+    const pieces = Array.from(raw.matchAll(/"(?:partial_json|arguments)":("(?:[^"\\]|\\.)*")/g), ([, piece = ""]) =>
+      JSON.parse(piece),
+    )
+    return { status: response.status, raw, flat: raw.replaceAll(/\\+"/g, '"') + pieces.join(""), turns }
   }).pipe(Effect.scoped)
 
 const CALLS = {
@@ -106,6 +109,12 @@ describe.each(Object.entries(VENDORS).map(([name, request], column) => ({ name, 
           expect(flat).toContain(expected[column]),
         ),
       )
+
+    it.live("thinks, speaks, then calls tools in parallel", () =>
+      Effect.map(exchange(request({ prompts: ["[[aside: Looking]] [[read: one]] [[read: two]]"] })), ({ flat }) => {
+        expect(flat).toMatch(/Privately[\s\S]*Looking[\s\S]*one[\s\S]*two/)
+      }),
+    )
 
     it.live("fails with the scripted status", () =>
       Effect.forEach([429, 418], (status) =>
@@ -171,9 +180,18 @@ describe("the script", () => {
 
   it("makes one call at a time, waiting only for the step that is due", () => {
     const prompt = "[[sleep: 5]] [[bash: one]] [[sleep: 7]] [[bash: two]] [[results]]"
-    expect(reply(prompt)).toMatchObject({ sleep: 5, move: { call: { argument: "one" } } })
-    expect(reply(prompt, ["1"])).toMatchObject({ sleep: 7, move: { call: { argument: "two" } } })
-    expect(reply(prompt, ["1", "2"])).toEqual({ sleep: 0, drip: 0, move: { text: "results: 1 ; 2" } })
+    expect(reply(prompt)).toMatchObject({ sleep: 5, move: { text: "Now step 1.", calls: [{ argument: "one" }] } })
+    expect(reply(prompt, ["1"])).toMatchObject({
+      sleep: 7,
+      move: { text: "Now step 2.", calls: [{ argument: "two" }] },
+    })
+    expect(reply(prompt, ["1", "2"])).toMatchObject({ sleep: 0, drip: 0, move: { text: "results: 1 ; 2" } })
+  })
+
+  it("makes calls that are joined in one reply, and goes on after all their results", () => {
+    const prompt = "[[bash: one]] [[and]] [[bash: two]] [[bash: three]]"
+    expect(reply(prompt).move).toMatchObject({ calls: [{ argument: "one" }, { argument: "two" }] })
+    expect(reply(prompt, ["1", "2"]).move).toMatchObject({ calls: [{ argument: "three" }] })
   })
 
   it.each([
@@ -182,7 +200,7 @@ describe("the script", () => {
     [`[[say64: ${btoa("]] x")}]]`, "]] x"],
     ["[[about]]", "model m, 2 images"],
     ["beta [[history]]", "history: alpha ; beta"],
-  ])("answers %s", (prompt, text) => expect(reply(prompt).move).toEqual({ text }))
+  ])("answers %s", (prompt, text) => expect(reply(prompt).move).toMatchObject({ text }))
 
   it("gives back any JSON array as it was written, closing brackets and all", () => {
     const property = FastCheck.property(FastCheck.array(FastCheck.nat()), (numbers) => {

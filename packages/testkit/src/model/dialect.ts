@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto"
 import type { IncomingHttpHeaders } from "node:http"
-import { type Effect, type ParseResult, Schema } from "effect"
+import { Array as Arrays, type Effect, type ParseResult, Schema } from "effect"
 import type { Call, Move, Seen } from "./script.ts"
 
 export interface ModelRequest {
@@ -48,8 +48,13 @@ export const dataEvent = (value: unknown) => `data: ${JSON.stringify(value)}\n\n
 export const namedEvent = (type: string, fields: object = {}) => `event: ${type}\n${dataEvent({ type, ...fields })}`
 
 export const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll("-", "").slice(0, 24)}`
-export const wordsOf = (text: string) => text.split(/(?<=\s)(?=\S)/)
-export const failureText = (status: number) => `scripted failure ${status}`
+export const wordsOf = (text = "") => (text === "" ? [] : text.split(/(?<=\s)(?=\S)/))
+
+const ARGUMENT_PIECES = 8
+
+/** A call's arguments in the pieces that they are streamed in, none of which is valid by itself. */
+export const piecesOf = (text: string) =>
+  Arrays.chunksOf(text, Math.ceil(text.length / ARGUMENT_PIECES)).map((piece) => piece.join(""))
 
 /** A tool's name and its input. */
 export type ToolUse = readonly [name: string, input: unknown]

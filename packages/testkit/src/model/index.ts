@@ -1,2 +1,2 @@
-export type { Seen } from "./script.ts"
+export { type Seen, THINKING } from "./script.ts"
 export { type ModelTurn, type ScriptedModel, serveModel } from "./server.ts"

@@ -39,13 +39,17 @@ const REMINDER = /<system-reminder>[\s\S]*?<\/system-reminder>/g
 const STEERED =
   /The user sent a new message while you were working:\n([\s\S]*?)\n\n(?:This is how Claude Code|IMPORTANT: After)/g
 const INJECTED =
-  /^(\[Request interrupted|\[Image[: ]|<(local-)?command-|This session is being continued|Continue from where you left off)/
+  /^(\[Request interrupted|\[Image[: ]|<(local-)?command-|This session is being continued|Continue from where you left off|Stop hook feedback)/
 const COMPACTION = /^CRITICAL: Respond with TEXT ONLY/m
 
 // ExitPlanMode shows a file, so a plan step first writes that file, in a call that the script is not told of.
 const PLAN_FILE = /\/\S*\/plans\/[\w-]+\.md/g
 const DRAFT = "toolu_draft"
 const isDraft = (block: Block) => block.tool_use_id?.startsWith(DRAFT)
+// A to-do list takes a call for each item, and only the first counts as the step.
+const SURPLUS = "toolu_surplus"
+const isStep = (block: Block) =>
+  block.type === "tool_result" && !isDraft(block) && !block.tool_use_id?.startsWith(SURPLUS)
 
 const blocksOf = ({ content }: Message): ReadonlyArray<Block> =>
   typeof content === "string" ? [{ type: "text", text: content }] : content
@@ -65,12 +69,12 @@ const seenIn = ({ messages, model, tools }: Body): Seen | undefined => {
   const prompts: Array<string> = []
   let results: Array<string> = []
   for (const message of sent) {
-    const outputs = blocksOf(message).filter((block) => block.type === "tool_result" && !isDraft(block))
+    const outputs = blocksOf(message).filter(isStep)
     const said = blocksOf(message).flatMap((block) => typed(block, message.role))
     prompts.push(...said)
     if (said.length > 0) results = []
-    // Parallel calls are one step. A background task's wake-up counts as one too, so that turn is answered "ok".
-    else if (outputs.length > 0) results.push(outputs.map(bare).join("\n"))
+    // A background task's wake-up counts as a result too, so that turn is answered "ok".
+    else if (outputs.length > 0) results.push(...outputs.map(bare))
     else if (message.role === "user" && wholeText(message).includes("<task-notification>"))
       results.push("task finished")
   }
@@ -103,19 +107,38 @@ const toolUses = (call: Call, { tools, messages }: Body) => {
     case "todo":
       return offered("TodoWrite")
         ? use("TodoWrite", { todos: Wire.todosOf(call, (content) => ({ content, activeForm: content })) })
-        : [first, ...rest].flatMap((subject) => use("TaskCreate", { subject, description: subject }))
+        : [first, ...rest].flatMap((subject, at) =>
+            use("TaskCreate", { subject, description: subject }, at > 0 ? SURPLUS : undefined),
+          )
     case "tool":
       return use(...Wire.namedTool(call))
   }
 }
 
-type Said = ReturnType<typeof toolUses>[number] | { readonly type: "text"; readonly text: string }
+type Said =
+  | ReturnType<typeof toolUses>[number]
+  | { readonly type: "text"; readonly text: string }
+  | { readonly type: "thinking"; readonly thinking: string; readonly signature: string }
+
+const streamed = (block: Said): readonly [empty: object, deltas: ReadonlyArray<object>] => {
+  if ("text" in block) return [{ text: "" }, Wire.wordsOf(block.text).map((text) => ({ type: "text_delta", text }))]
+  if ("input" in block)
+    return [
+      { input: {} },
+      Wire.piecesOf(JSON.stringify(block.input)).map((partial_json) => ({ type: "input_json_delta", partial_json })),
+    ]
+  const { thinking, signature } = block
+  return [
+    { thinking: "", signature: "" },
+    [
+      { type: "thinking_delta", thinking },
+      { type: "signature_delta", signature },
+    ],
+  ]
+}
 
 const blockEvents = (block: Said, index: number) => {
-  const [empty, deltas] =
-    "text" in block
-      ? [{ text: "" }, Wire.wordsOf(block.text).map((text) => ({ type: "text_delta", text }))]
-      : [{ input: {} }, [{ type: "input_json_delta", partial_json: JSON.stringify(block.input) }]]
+  const [empty, deltas] = streamed(block)
   return [
     Wire.namedEvent("content_block_start", { index, content_block: { ...block, ...empty } }),
     ...deltas.map((delta) => Wire.namedEvent("content_block_delta", { index, delta })),
@@ -129,11 +152,16 @@ const sideMove = (body: Body): Move => ({
 
 const respond = (body: Body, move = sideMove(body)) => {
   if ("status" in move) {
-    const error = { type: ERRORS[move.status] ?? "api_error", message: Wire.failureText(move.status) }
+    const error = { type: ERRORS[move.status] ?? "api_error", message: move.message }
     return Wire.json(move.status, { type: "error", error })
   }
-  const content: ReadonlyArray<Said> = "call" in move ? toolUses(move.call, body) : [{ type: "text", text: move.text }]
-  const stop = { stop_reason: "call" in move ? "tool_use" : "end_turn", stop_sequence: null }
+  const { thinking, text, calls = [] } = move
+  const content: ReadonlyArray<Said> = [
+    ...(thinking ? [{ type: "thinking", thinking, signature: "scripted" } as const] : []),
+    ...(text ? [{ type: "text", text } as const] : []),
+    ...calls.flatMap((call) => toolUses(call, body)),
+  ]
+  const stop = { stop_reason: calls.length > 0 ? "tool_use" : "end_turn", stop_sequence: null }
   const message = { id: Wire.newId("msg"), type: "message", role: "assistant", model: body.model, ...stop }
   const headers = { "request-id": Wire.newId("req") }
   if (!body.stream) return Wire.json(200, { ...message, content, usage: USAGE }, headers)

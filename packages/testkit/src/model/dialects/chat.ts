@@ -70,27 +70,42 @@ const toolUse = (call: Call, { tools }: Body): Wire.ToolUse => {
   }
 }
 
-const calling = ([name, input]: Wire.ToolUse) => ({
-  tool_calls: [
-    { index: 0, id: Wire.newId("call"), type: "function", function: { name, arguments: JSON.stringify(input) } },
-  ],
+const calling = ([name, input]: Wire.ToolUse, index: number) => ({
+  ...{ index, id: Wire.newId("call"), type: "function" },
+  function: { name, arguments: JSON.stringify(input) },
 })
+
+const callDeltas = (call: ReturnType<typeof calling>) =>
+  [
+    { ...call, function: { ...call.function, arguments: "" } },
+    ...Wire.piecesOf(call.function.arguments).map((piece) => ({ index: call.index, function: { arguments: piece } })),
+  ].map((delta) => ({ tool_calls: [delta] }))
 
 const respond = (body: Body, move: Move = { text: Wire.SUMMARY }) => {
   if ("status" in move) {
-    const error = ERRORS[move.status] ?? { message: Wire.failureText(move.status) }
+    const error = ERRORS[move.status] ?? { message: move.message }
     // Without the header, OpenCode retries for over a minute.
     return Wire.json(move.status, { error }, { "retry-after-ms": "50" })
   }
-  const said = "call" in move ? calling(toolUse(move.call, body)) : { content: move.text }
-  const finish_reason = "call" in move ? "tool_calls" : "stop"
+  const { thinking, text } = move
+  const calls = (move.calls ?? []).map((call, index) => calling(toolUse(call, body), index))
+  const finish_reason = calls.length > 0 ? "tool_calls" : "stop"
   const head = { id: Wire.newId("chatcmpl"), created: 0, model: body.model }
   if (!body.stream) {
-    const choices = [{ index: 0, message: { role: "assistant", content: null, ...said }, finish_reason }]
-    return Wire.json(200, { ...head, object: "chat.completion", choices, usage: USAGE })
+    const message = { role: "assistant", content: text, tool_calls: calls.length > 0 ? calls : undefined }
+    return Wire.json(200, {
+      ...head,
+      object: "chat.completion",
+      choices: [{ index: 0, message, finish_reason }],
+      usage: USAGE,
+    })
   }
   const chunk = (fields: object) => Wire.dataEvent({ ...head, object: "chat.completion.chunk", ...fields })
-  const deltas = "content" in said ? Wire.wordsOf(said.content).map((content) => ({ content })) : [said]
+  const deltas = [
+    ...(thinking ? [{ reasoning_content: thinking }] : []),
+    ...Wire.wordsOf(text).map((content) => ({ content })),
+    ...calls.flatMap(callDeltas),
+  ]
   return Wire.eventStream([
     ...deltas.map((delta) => chunk({ choices: [{ index: 0, delta: { role: "assistant", ...delta } }] })),
     chunk({ choices: [{ index: 0, delta: {}, finish_reason }] }),

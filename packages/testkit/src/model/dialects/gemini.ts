@@ -85,17 +85,19 @@ const calling = ([name, args]: Wire.ToolUse) => ({ functionCall: { name, args } 
 const respond = (move: Move, modelVersion: string, streamed: boolean) => {
   if ("status" in move) {
     const { status: code } = move
-    return Wire.json(code, { error: { code, message: Wire.failureText(code), status: ERRORS[code] ?? "INTERNAL" } })
+    return Wire.json(code, { error: { code, message: move.message, status: ERRORS[code] ?? "INTERNAL" } })
   }
-  const chunk = (part: object, last: boolean) => ({
-    candidates: [{ index: 0, content: { role: "model", parts: [part] }, finishReason: last ? "STOP" : undefined }],
+  const chunk = (parts: ReadonlyArray<object>, last: boolean) => ({
+    candidates: [{ index: 0, content: { role: "model", parts }, finishReason: last ? "STOP" : undefined }],
     usageMetadata: last ? USAGE : undefined,
     modelVersion,
   })
-  const said = "call" in move ? calling(toolUse(move.call)) : move
-  if (!streamed) return Wire.json(200, chunk(said, true))
-  const parts = "text" in said ? Wire.wordsOf(said.text).map((text) => ({ text })) : [said]
-  return Wire.eventStream(parts.map((part, index) => Wire.dataEvent(chunk(part, index === parts.length - 1))))
+  // This API sends a call's arguments whole.
+  const calls = (move.calls ?? []).map((call) => calling(toolUse(call)))
+  if (!streamed) return Wire.json(200, chunk([{ text: move.text }, ...calls], true))
+  const thoughts = move.thinking ? [{ text: move.thinking, thought: true }] : []
+  const parts = [...thoughts, ...Wire.wordsOf(move.text).map((text) => ({ text })), ...calls]
+  return Wire.eventStream(parts.map((part, index) => Wire.dataEvent(chunk([part], index === parts.length - 1))))
 }
 
 const readBody = Wire.fromJson(Body)

@@ -102,36 +102,63 @@ const callItem = (call: Call, body: Body) => {
     : { ...item, type: "function_call", arguments: JSON.stringify(input) }
 }
 
-const delivering = ({ model }: Body, item: object, progress: ReadonlyArray<string> = []) => {
-  const response = { id: Wire.newId("resp"), model }
-  const completed = { ...response, status: "completed", output: [item], usage: USAGE }
-  const events = [
-    Wire.namedEvent("response.created", { response }),
-    ...progress,
-    Wire.namedEvent("response.output_item.done", { output_index: 0, item }),
-    Wire.namedEvent("response.completed", { response: completed }),
-  ]
-  return Wire.eventStream(events, QUOTA)
+/** An item of the reply: as it opens, the events that fill it in, and as it ends. */
+interface Output {
+  readonly opening: object
+  readonly deltas: ReadonlyArray<readonly [type: string, delta: string]>
+  readonly item: { readonly id: string; readonly [field: string]: unknown }
 }
 
-const saying = (body: Body, text: string) => {
-  const item = { id: Wire.newId("msg"), type: "message", role: "assistant", phase: "final_answer", content: [] }
-  const place = { item_id: item.id, output_index: 0, content_index: 0 }
-  return delivering(body, { ...item, content: [{ type: "output_text", text, annotations: [] }] }, [
-    Wire.namedEvent("response.output_item.added", { output_index: 0, item }),
-    ...Wire.wordsOf(text).map((delta) => Wire.namedEvent("response.output_text.delta", { ...place, delta })),
-  ])
+const reasoning = (text: string): Output => {
+  const opening = { id: Wire.newId("rs"), type: "reasoning", summary: [] }
+  const item = { ...opening, summary: [{ type: "summary_text", text }] }
+  return { opening, deltas: [["response.reasoning_summary_text.delta", text]], item }
 }
+
+const saying = (text: string, phase: "commentary" | "final_answer"): Output => {
+  const opening = { id: Wire.newId("msg"), type: "message", role: "assistant", phase, content: [] }
+  const item = { ...opening, content: [{ type: "output_text", text, annotations: [] }] }
+  return { opening, deltas: Wire.wordsOf(text).map((word) => ["response.output_text.delta", word]), item }
+}
+
+const calling = (call: Call, body: Body): Output => {
+  if (call.name === "plan")
+    return saying(`<proposed_plan>\n${marked("", call.argument)}\n</proposed_plan>`, "final_answer")
+  const item = callItem(call, body)
+  const [field, type, whole] =
+    "input" in item
+      ? ["input", "response.custom_tool_call_input.delta", item.input]
+      : ["arguments", "response.function_call_arguments.delta", item.arguments]
+  return { opening: { ...item, [field]: "" }, deltas: Wire.piecesOf(whole).map((piece) => [type, piece]), item }
+}
+
+const outputEvents = ({ opening, deltas, item }: Output, output_index: number) => [
+  Wire.namedEvent("response.output_item.added", { output_index, item: opening }),
+  ...deltas.map(([type, delta]) =>
+    Wire.namedEvent(type, { item_id: item.id, output_index, content_index: 0, summary_index: 0, delta }),
+  ),
+  Wire.namedEvent("response.output_item.done", { output_index, item }),
+]
 
 const respond = (body: Body, move: Move = { text: Wire.SUMMARY }) => {
   if ("status" in move) {
     const code = ERRORS[move.status] ?? "invalid_request_error"
-    return Wire.json(move.status, { error: { type: code, code, message: Wire.failureText(move.status) } })
+    return Wire.json(move.status, { error: { type: code, code, message: move.message } })
   }
-  if ("text" in move) return saying(body, move.text)
-  return move.call.name === "plan"
-    ? saying(body, `<proposed_plan>\n${marked("", move.call.argument)}\n</proposed_plan>`)
-    : delivering(body, callItem(move.call, body))
+  const { thinking, text, calls = [] } = move
+  const outputs = [
+    ...(thinking ? [reasoning(thinking)] : []),
+    ...(text ? [saying(text, calls.length > 0 ? "commentary" : "final_answer")] : []),
+    ...calls.map((call) => calling(call, body)),
+  ]
+  const response = { id: Wire.newId("resp"), model: body.model }
+  const completed = { ...response, status: "completed", output: outputs.map(({ item }) => item), usage: USAGE }
+  const events = [
+    Wire.namedEvent("response.created", { response }),
+    ...outputs.flatMap(outputEvents),
+    Wire.namedEvent("response.completed", { response: completed }),
+  ]
+  return Wire.eventStream(events, QUOTA)
 }
 
 const readBody = Wire.fromJson(Body)
