@@ -38,13 +38,19 @@ export const Question = Schema.Struct({
   text: Schema.String,
   options: Schema.Array(Schema.Struct({ label: Schema.String, description: Schema.optional(Schema.String) })),
   multiple: Schema.optional(Schema.Boolean),
+  /** The answer is a password or the like, which must not be shown or kept. */
+  secret: Schema.optional(Schema.Boolean),
 })
 export type Question = typeof Question.Type
 
 /** An action that holds the turn up until `Session.respond` settles it. */
 export const Request = Schema.Union(
   Approval,
-  kind("question", { questions: Schema.Array(Question) }),
+  kind("question", {
+    questions: Schema.Array(Question),
+    /** Set if the agent goes on without waiting. Unless it is answered in time, the turn's answer ends with this text. */
+    ifUnanswered: Schema.optional(Schema.String),
+  }),
   kind("plan", { text: Schema.String }),
 )
 export type Request = typeof Request.Type

@@ -43,7 +43,11 @@ const STOP_GRACE = "2 seconds"
 export const unexpectedExit = (name: string, { code, signal, stderr }: ProcessExit): EngineError => {
   if (signal) return engineError(`${name} was ended by ${signal}. Send a message to go on.`)
   const words = stderr.trim().split("\n").slice(-12).join("\n")
-  return new EngineError(failure(`${name} exited with code ${code}${words ? `:\n${words}` : " and gave no reason."}`))
+  return new EngineError(
+    failure(
+      `${name} exited with code ${code}${words ? `:\n${words}\n\n` : " and gave no reason. "}If that happens again, try it in a terminal.`,
+    ),
+  )
 }
 
 const start = ({ command, args, cwd, env }: Launch, mark: string) =>

@@ -58,7 +58,7 @@ export const lawful = <E, R>(engine: string, inner: Stream.Stream<RunEvent, E, R
     const { failed } = eventsOf(engine)
     const enforce = makeEnforcer(engine)
     return inner.pipe(
-      Stream.concat(Stream.sync(() => failed(failure(`${engine} stopped without an answer.`)))),
+      Stream.concat(Stream.sync(() => failed(failure(`${engine} stopped without an answer. Try again.`)))),
       Stream.catchAllCause((cause) => Stream.succeed(failed(failureOf(cause)))),
       Stream.mapChunks((chunk) => Chunk.unsafeFromArray(Chunk.toReadonlyArray(chunk).flatMap(enforce))),
       Stream.takeUntil((event) => event._tag === "Completed"),

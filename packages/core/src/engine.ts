@@ -39,6 +39,8 @@ export interface Host {
   readonly home: string
   /** The private files and folders, whose use must ask at every level. */
   readonly guarded: ReadonlyArray<string>
+  /** The names of the credentials that its processes are not given. */
+  readonly withheld?: Effect.Effect<ReadonlyArray<string>>
   /** The process, and all that it starts, ends with the scope. */
   readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>
 }

@@ -1,3 +1,5 @@
+import type { Effect } from "effect"
+
 type Variables = Readonly<Record<string, string | undefined>>
 
 /** What one engine needs beyond the common allow-list. */
@@ -5,6 +7,11 @@ export interface EngineEnvironment {
   readonly prefixes?: ReadonlyArray<string>
   /** For what depends on other variables, such as the credentials of the cloud that the engine is set to use. */
   readonly keeps?: (name: string, all: Variables) => boolean
+  /** Reads the engine's own config, and tells which variables it names. It is asked before each process starts. */
+  readonly configured?: (place: {
+    readonly env: Readonly<Record<string, string>>
+    readonly home: string
+  }) => Effect.Effect<(name: string) => boolean>
 }
 
 export interface Allowances {
@@ -22,13 +29,15 @@ const NAMES = new Set(
     LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH
     SSH_AUTH_SOCK SSH_AGENT_PID GIT_CONFIG_GLOBAL GIT_SSH_COMMAND PROJECT_ROOT DIRENV_DIR DO_NOT_TRACK
     HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy all_proxy no_proxy SSL_CERT_FILE SSL_CERT_DIR
+    REQUESTS_CA_BUNDLE CURL_CA_BUNDLE AWS_CA_BUNDLE GIT_SSL_CAINFO GIT_SSL_CAPATH NIX_SSL_CERT_FILE CARGO_HTTP_CAINFO
+    DENO_CERT GRPC_DEFAULT_SSL_ROOTS_FILE_PATH
 
     JAVA_HOME GOPATH GOROOT GOBIN CARGO_HOME RUSTUP_HOME VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT NVM_DIR VOLTA_HOME
     BUN_INSTALL DENO_INSTALL GEM_HOME GEM_PATH RBENV_ROOT ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR DOTNET_ROOT
     GRADLE_USER_HOME MAVEN_HOME ANDROID_HOME ANDROID_SDK_ROOT DEVELOPER_DIR SDKROOT HOMEBREW_PREFIX PKG_CONFIG_PATH
 
     ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL
-    OPENAI_API_KEY OPENAI_BASE_URL OPENAI_ORG_ID OPENAI_PROJECT_ID
+    OPENAI_API_KEY OPENAI_BASE_URL OPENAI_MODEL OPENAI_ORG_ID OPENAI_ORGANIZATION OPENAI_PROJECT OPENAI_PROJECT_ID
     GOOGLE_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION GOOGLE_APPLICATION_CREDENTIALS
     GEMINI_API_KEY XAI_API_KEY GROQ_API_KEY CEREBRAS_API_KEY DEEPSEEK_API_KEY MISTRAL_API_KEY FIREWORKS_API_KEY
     GITHUB_TOKEN GITHUB_PERSONAL_ACCESS_TOKEN GH_TOKEN CLOUDFLARE_API_TOKEN CLOUDFLARE_ACCOUNT_ID BWS_ACCESS_TOKEN`),
@@ -56,3 +65,18 @@ export const engineEnvironment = (
   )
   return { ...Object.fromEntries(kept), UNTETHER_SESSION: "1" }
 }
+
+const BOT_TOKEN = /^\d+:[\w-]{30,}$/
+const CREDENTIAL = /(^|_)(API_?KEY|TOKEN|ACCESS_KEY(_ID)?|KEY)$|^AWS_(PROFILE|BEARER_TOKEN_BEDROCK)$/
+
+/** The variables that pass a test, but never untether's own settings, or a bot token under any name. */
+export const variablesWhere = (all: Variables, wanted: (name: string) => boolean): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(all).flatMap(([name, value]) =>
+      value && wanted(name) && !NEVER.test(name) && !BOT_TOKEN.test(value.trim()) ? [[name, value] as const] : [],
+    ),
+  )
+
+/** The names of what looks like a credential and is not passed on. */
+export const withheldCredentials = (all: Variables, passed: Variables): ReadonlyArray<string> =>
+  Object.keys(variablesWhere(all, (name) => CREDENTIAL.test(name) && !(name in passed))).sort()

@@ -10,7 +10,11 @@ const session = {
   model: Schema.optional(Schema.String),
 }
 
-export class Started extends Schema.TaggedClass<Started>()("Started", session) {}
+export class Started extends Schema.TaggedClass<Started>()("Started", {
+  ...session,
+  /** False if the model has no reasoning levels, so that a chosen one has no effect. */
+  hasReasoning: Schema.optional(Schema.Boolean),
+}) {}
 
 /** An action is `started`, `updated` any number of times, then `completed`; a brief one is only `completed`. */
 export class Action extends Schema.TaggedClass<Action>()("Action", {
@@ -52,7 +56,8 @@ export const eventsOf = (engine: string) => {
   const completed = (outcome: Completed["outcome"], result: RunResult, failure?: Failure) =>
     new Completed({ ...result, engine, outcome, answer: result.answer ?? "", failure }, skipValidation)
   return {
-    started: (identity: Identity = {}) => new Started({ ...identity, engine }, skipValidation),
+    started: (identity: Identity & Pick<Started, "hasReasoning"> = {}) =>
+      new Started({ ...identity, engine }, skipValidation),
     begin: (id: string, detail: ActionDetail) => action(id, "started", detail),
     update: (id: string, detail: ActionDetail) => action(id, "updated", detail),
     finish: (id: string, detail: ActionDetail, ok = true) => action(id, "completed", detail, ok),

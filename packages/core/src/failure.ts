@@ -4,6 +4,13 @@ export const FailureKind = Schema.Literal(
   "login",
   "limit",
   "network",
+  /** The model's provider is overloaded or has a fault. */
+  "provider",
+  /** The account may not use the model, or there is no such model. */
+  "no-access",
+  /** The provider will not take the request as it is. */
+  "rejected",
+  "context-full",
   /** The engine's program is not installed. */
   "missing",
   /** The engine has no such session, or answered a resume with nothing at all. */
@@ -23,6 +30,8 @@ export const Failure = Schema.Struct({
   message: Schema.String,
   /** When a limit lifts, in epoch milliseconds. */
   resetsAt: Schema.optional(Schema.Number),
+  /** With `login`: the variables that look like credentials and were not passed to the engine. */
+  withheld: Schema.optional(Schema.Array(Schema.String)),
 })
 export type Failure = typeof Failure.Type
 
@@ -35,8 +44,14 @@ export const unknownResponse = (engine: string, request: string): EngineError =>
   engineError(`${engine} answered ${request} in a form that untether does not know. Update both, then try again.`)
 
 const KIND_PATTERNS: ReadonlyArray<readonly [FailureKind, RegExp]> = [
-  ["limit", /\b429\b|rate.?limit|usage limit|hit your .{0,20}limit|quota|too many requests|credit balance/i],
-  ["login", /\b401\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in|\/login\b/i],
+  [
+    "limit",
+    /\b429\b|rate.?limit|usage limit|(hit|reached) your .{0,30}limit|out of (extra )?usage|spend(ing)? limit|quota|too many requests|credit balance/i,
+  ],
+  [
+    "login",
+    /\b401\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in|\/login\b|missing environment variable|load credentials/i,
+  ],
   ["network", /ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|fetch failed|connection (error|refused)|couldn't connect/i],
 ]
 

@@ -4,7 +4,7 @@ import { Effect, Stream } from "effect"
 import which from "which"
 import { type Launch, spawnChild } from "./child.ts"
 import type { Engine, Host } from "./engine.ts"
-import { type Allowances, engineEnvironment } from "./environment.ts"
+import { type Allowances, engineEnvironment, variablesWhere, withheldCredentials } from "./environment.ts"
 import { EngineError, engineError } from "./failure.ts"
 
 export interface HostOptions {
@@ -29,13 +29,21 @@ export const notInstalled = ({ title, binary, install }: Engine): EngineError =>
 
 export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
   const { guarded = [], owner = randomUUID(), reapOrphans = true } = options
-  const env = engineEnvironment(options.env ?? process.env, engine.environment, options.allow)
+  const all = options.env ?? process.env
+  const env = engineEnvironment(all, engine.environment, options.allow)
+  const home = env.HOME ?? homedir()
+  const configured = engine.environment?.configured?.({ env, home }) ?? Effect.succeed(() => false)
+  const passed = Effect.map(configured, (isNamed) => ({ ...variablesWhere(all, isNamed), ...env }))
   return {
     env,
-    home: env.HOME ?? homedir(),
+    home,
+    withheld: Effect.map(passed, (given) => withheldCredentials(all, given)),
     guarded,
     spawn: (launch) =>
-      spawnChild({ ...launch, env: { ...env, PWD: launch.cwd, ...launch.env } }, { owner, reapOrphans }).pipe(
+      passed.pipe(
+        Effect.flatMap((given) =>
+          spawnChild({ ...launch, env: { ...given, PWD: launch.cwd, ...launch.env } }, { owner, reapOrphans }),
+        ),
         Effect.mapError((error) => (isInstalled(engine, env.PATH) ? error : notInstalled(engine))),
       ),
   }

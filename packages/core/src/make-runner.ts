@@ -1,9 +1,9 @@
-import { Cause, type Duration, Effect, ExecutionStrategy, Exit, Scope, Stream } from "effect"
+import { Cause, Chunk, type Duration, Effect, ExecutionStrategy, Exit, Scope, Stream } from "effect"
 import { isRequest } from "./actions.ts"
 import { lawful } from "./contract.ts"
 import { watchFolder } from "./disk.ts"
 import type { Driver, DriverSession, Engine, EngineMisconfigured, Host } from "./engine.ts"
-import type { RunEvent } from "./events.ts"
+import { Completed, type RunEvent } from "./events.ts"
 import { type EngineError, engineError } from "./failure.ts"
 import { type HostOptions, makeHost } from "./host.ts"
 import type { Level } from "./levels.ts"
@@ -114,6 +114,21 @@ const tiedToFolder = (session: Session, folderGone: Effect.Effect<boolean>): Ses
     Effect.flatMap(folderGone, (gone) => (gone ? Effect.succeed(false) : session.reusable(settings))),
 })
 
+/** A login may have failed for want of a variable that the allow-list kept back. */
+const namingWithheld = (session: Session, { withheld }: Host): Session => {
+  const named = (event: RunEvent) => {
+    if (event._tag !== "Completed" || event.failure?.kind !== "login" || !withheld) return Effect.succeed(event)
+    const { failure } = event
+    return Effect.map(withheld, (names) => new Completed({ ...event, failure: { ...failure, withheld: names } }))
+  }
+  // By the chunk, since a run can have 100,000 events and only its last can be its end.
+  const inLast = (events: Chunk.Chunk<RunEvent>) =>
+    Chunk.isNonEmpty(events)
+      ? Effect.map(named(Chunk.lastNonEmpty(events)), (last) => Chunk.append(Chunk.dropRight(events, 1), last))
+      : Effect.succeed(events)
+  return { ...session, run: (...turn) => Stream.mapChunksEffect(session.run(...turn), inLast) }
+}
+
 const denyRequest = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
 
 const runOnce = (open: Runner["open"], request: RunRequest) =>
@@ -170,7 +185,7 @@ export const makeRunner = Effect.fnUntraced(function* (
     const run: DriverSession["run"] = (prompt, settings = options.settings) =>
       Stream.unwrap(Effect.map(Effect.zip(safeToRead, checkSandbox(settings)), () => inner.run(prompt, settings)))
     return tiedToFolder(
-      withContract(engine, { ...inner, run }, options.settings, scope),
+      namingWithheld(withContract(engine, { ...inner, run }, options.settings, scope), host),
       yield* watchFolder(options.cwd),
     )
   })

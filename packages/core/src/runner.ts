@@ -64,6 +64,8 @@ export interface Capabilities {
   /** It takes `Settings.instructions` itself. Otherwise they are put before a session's first prompt. */
   readonly instructions?: boolean
   readonly fork?: boolean
+  /** The prompt `/compact` shortens its conversation. */
+  readonly compact?: boolean
   /** It reports `schedule` actions. */
   readonly schedules?: boolean
 }

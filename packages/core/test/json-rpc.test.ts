@@ -54,7 +54,7 @@ it.scopedLive("an exit fails waiting and later requests in the program's own wor
     const [waiting] = yield* Effect.all([Effect.flip(request("hold", {}, Schema.String)), notify("die")], {
       concurrency: 2,
     })
-    expect(waiting.message).toBe("Server exited with code 3:\nout of memory")
+    expect(waiting.message).toContain("Server exited with code 3:\nout of memory")
     expect((yield* Effect.flip(request("echo", 1, Schema.Number))).message).toBe((yield* closed).message)
   }),
 )

@@ -4,7 +4,7 @@ import { readFileSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { expect, it } from "@effect/vitest"
-import { type Launch, Reply, type Settings } from "@untether/core"
+import { type Launch, PLAIN_DENIAL, Reply, type Settings } from "@untether/core"
 import type { Recording } from "@untether/testkit/replay"
 import { Effect, Fiber, Schema } from "effect"
 import { HOOK_COMMAND } from "../src/codex/hook.ts"
@@ -177,21 +177,36 @@ it.scopedLive("the hook holds a call until a person has answered, and blocks wha
 
 it.scopedLive("at full, what the user's own rules ask for still asks, and a request has its folder", () =>
   Effect.gen(function* () {
-    const asks = (id: number, method: string, params: object): Recording => [
+    const toldToAsk: Recording = [
+      { dir: "in", data: { id: "s", method: "turn/steer" }, expect: { params: { input: [{ text: PLAIN_DENIAL }] } } },
+      { dir: "out", data: { id: "s", result: {} } },
+    ]
+    const asks = (id: number, method: string, params: object, isDenied = false): Recording => [
       ...notice(method, { threadId: "main", ...params }, id),
+      ...(isDenied ? toldToAsk : []),
       { dir: "in", data: { id, result: {} } },
     ]
     const shell = "item/commandExecution/requestApproval"
     const mcp = (id: number, tool: string) =>
-      asks(id, "mcpServer/elicitation/request", {
-        serverName: "tickets",
-        message: `Run "${tool}"?`,
-        requestedSchema: {},
-      })
+      asks(
+        id,
+        "mcpServer/elicitation/request",
+        {
+          serverName: "tickets",
+          message: `Run "${tool}"?`,
+          requestedSchema: {},
+        },
+        tool === "close",
+      )
     const { open } = yield* world([
       ...turnUpTo([], { mcp_servers: { tickets: { tools: { close: { approval_mode: "prompt" } } } } }),
       ...asks(0, shell, { command: "make" }),
-      ...asks(1, shell, { command: "git push", cwd: "/elsewhere", reason: "`git push` requires approval by policy" }),
+      ...asks(
+        1,
+        shell,
+        { command: "git push", cwd: "/elsewhere", reason: "`git push` requires approval by policy" },
+        true,
+      ),
       ...mcp(2, "list"),
       ...mcp(3, "close"),
       ...ends,

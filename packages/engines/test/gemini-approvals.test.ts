@@ -2,7 +2,7 @@ import { execFile } from "node:child_process"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { describe, expect, it } from "@effect/vitest"
-import { makeHost, Reply, type Settings } from "@untether/core"
+import { makeHost, PLAIN_DENIAL, Reply, type Settings } from "@untether/core"
 import { Effect } from "effect"
 import { makeApprovals } from "../src/gemini/approvals.ts"
 import { gemini } from "../src/gemini/index.ts"
@@ -48,7 +48,7 @@ export const main = async () => {
 const ENTRY = `import "./chunk-A.js";\nawait (await import("./chunk-A.js")).main()`
 
 const RAN = "ran with --no-warnings"
-const DECLINED = "The user declined."
+const DECLINED = PLAIN_DENIAL
 const by = (source: string, decision: string, argsPattern?: string) => ({
   decision,
   rule: { decision, source, argsPattern },

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { describe, expect, it } from "@effect/vitest"
-import { Reply, type Settings } from "@untether/core"
+import { PLAIN_DENIAL, Reply, type Settings } from "@untether/core"
 import { Deferred, Effect } from "effect"
 import { makeApprovals } from "../src/opencode/approvals.ts"
 import { approvalOfRequest } from "../src/opencode/calls.ts"
@@ -52,7 +52,7 @@ describe("OpenCode's approvals", () => {
       ]
       expect(yield* Effect.all(calls)).not.toContain(true)
       const urls = [pathToFileURL(config).href]
-      expect(yield* approvals.onHook({ ...about, stage: "attach", urls })).toBe("The user declined.")
+      expect(yield* approvals.onHook({ ...about, stage: "attach", urls })).toBe(PLAIN_DENIAL)
       expect(asked).toHaveLength(calls.length + 1)
       expect(yield* Effect.all([call("grep", {}), call("grep", { path: "notes/a" })])).toEqual([true, true])
     }),

@@ -108,7 +108,7 @@ describe("OpenCode", () => {
       )
       const { finished } = yield* turn(yield* open(), "/etc is full", undefined, () => Effect.void)
       expect(finished).toMatchObject([
-        { detail: { text: "Overloaded. Trying again.", retrying: true } },
+        { detail: { text: "The model's provider is overloaded or has a fault. Trying again.", retrying: true } },
         { detail: { text: "Compacting the conversation." } },
         { id: "q", ok: false },
       ])

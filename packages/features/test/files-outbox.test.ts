@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import { symlink } from "node:fs/promises"
+import { rm, symlink } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Refused, type TransportError } from "@untether/chat"
@@ -8,6 +8,7 @@ import { FINAL, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, Schedule } from "effect"
 import { Delivery } from "../../bridge/src/delivery/delivery.ts"
 import { Extensions } from "../../bridge/src/runs/hooks/extensions.ts"
+import { Runs } from "../../bridge/src/runs/runs.ts"
 import { startWithFiles } from "./files-support.ts"
 
 const BOX = ".untether-outbox"
@@ -30,6 +31,22 @@ const beforeUpload = (first: (name: string) => Effect.Effect<void, TransportErro
 })
 
 describe("the outbox", () => {
+  it.scopedLive("says nothing when the project's folder has gone", () =>
+    Effect.gen(function* () {
+      const { chat, bridge, command, offers, replyTo, project } = yield* startWithFiles()
+      const sent = yield* chat.say("[[ask: Go on? | Yes]]")
+      const card = yield* offers(/Yes/)
+      yield* Effect.promise(() => rm(project, { recursive: true }))
+      yield* chat.tap(card, "Yes")
+      yield* replyTo(sent, FINAL)
+      // A run stays listed until its outbox has been looked at.
+      const runs = yield* bridge.use(Runs)
+      yield* Effect.repeat(Effect.sleep("5 millis"), { until: () => runs.all().length === 0 })
+      yield* command("/ping")
+      expect((yield* chat.messages).filter(({ text }) => text.includes("outbox"))).toEqual([])
+    }),
+  )
+
   it.scopedLive("follows the answer in name order, with pictures as pictures, and is then removed", () =>
     Effect.gen(function* () {
       const { chat, ask, project } = yield* startWithFiles({ outbox_deliver_directories: "zip" })

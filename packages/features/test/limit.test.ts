@@ -33,7 +33,7 @@ describe("a usage limit", () => {
     Effect.gen(function* () {
       const other = scriptedEngine("other")
       const { ask, chat, agent } = yield* startTestBridge({ engines: [other.engine] })
-      expect((yield* ask("[[fail: network]]")).buttons).toEqual([])
+      expect((yield* ask("[[fail: rejected]]")).buttons).toEqual([])
       const failed = yield* ask("alpha [[fail: limit]]")
       yield* chat.tap(failed, /^Retry$/)
       expect(yield* chat.toastFor(yield* chat.tap(failed, "other"))).toContain("chosen already")

@@ -108,7 +108,9 @@ describe("/usage", () => {
       })
       const { ask, command } = yield* startTestBridge({ engines: [engine], config: { default_engine: "paid" } })
       yield* ask(costing(0.5))
-      expect((yield* command("/usage")).text).toMatch(/▰{5}▱{5} 5h: 45%\n\nToday: 1 run · \$0\.50 · 1\.0k\/10 tokens/)
+      expect((yield* command("/usage")).text).toMatch(
+        /▰{5}▱{5} 5h: 45% used\n\nToday: 1 run · \$0\.50 · 1\.0k tokens in, 10 out/,
+      )
       quota = new EngineError({ kind: "login", message: "No account." })
       yield* TestClock.adjust("1 minute")
       expect((yield* command("/usage debug")).text).toMatch(

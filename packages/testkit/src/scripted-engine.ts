@@ -52,8 +52,9 @@ const describeReply = (reply: Reply) =>
  * - `[[say: text]]` is the answer (`ok` by default); `[[results]]` answers with the replies to its requests, and
  *   `[[history]]` with the session's prompts.
  * - `[[bash: command]]` asks, unless the level is `full` or `sandbox`, and only pretends. `[[write: path | text]]` really writes.
- * - `[[aside: text]]` is said on the way.
- * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request.
+ * - `[[aside: text]]` is said on the way, and `[[noReasoning]]` makes the model one with no reasoning levels.
+ * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request, and
+ *   `[[raise: JSON]]` one that is not waited on.
  * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
  * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
  * - `[[later: ms | text]]` starts a turn by itself after this one, and `[[workLater: ms | text]]` one that uses a tool.
@@ -89,7 +90,9 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
       turns.push({ prompt, settings, cwd, sessionId })
       prompts.push(withoutSteps(prompt.text))
       sessions.set(sessionId, { cwd, prompts, updatedAt: yield* Clock.currentTimeMillis })
-      yield* live.emit([events.started({ sessionId, model: settings.model })])
+      yield* live.emit([
+        events.started({ sessionId, model: settings.model, hasReasoning: !prompt.text.includes("[[noReasoning]]") }),
+      ])
       const results: Array<string> = []
       let answer = "ok"
       let usage: Usage | undefined
@@ -104,6 +107,7 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
         else if (name === "usage") usage = given(Usage)
         else if (name === "action") yield* report(given(ActionDetail))
         else if (name === "request") results.push(yield* request(given(Request)))
+        else if (name === "raise") yield* live.emit([events.begin(`request-${++counter}`, given(Request))])
         else if (name === "plan") results.push(yield* request({ kind: "plan", text: argument }))
         else if (name === "ask")
           results.push(

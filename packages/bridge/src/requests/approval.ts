@@ -10,14 +10,12 @@ import {
   type RichText,
   untappable,
 } from "@untether/chat"
-import { type Approval, Reply } from "@untether/core"
+import { type Approval, PLAIN_DENIAL, Reply } from "@untether/core"
 import type { Card, Decision, Gesture } from "./card.ts"
 
 const FOLDED_FROM = 700
 /** Past this, a command or a diff goes as a document. It is never cut. */
 const SHOWN_UP_TO = 3000
-
-const EXPLAIN = "The user denied this. Do not try another way round: say what you wanted it for, and ask how to go on."
 
 /** Shows what would otherwise be invisible, or would reorder the text around it. */
 export const visible = (text: string) =>
@@ -97,5 +95,5 @@ export const decideApproval = (gesture: Gesture, covers: string | undefined): De
   if (gesture.action === "yes") return { reply: Reply.Approve({}), verdict: "✅ Approved" }
   return gesture.action === "session" && covers !== undefined
     ? { reply: Reply.Approve({}), forSession: true, verdict: `✅ Approved for this session: ${covers}` }
-    : { reply: Reply.Deny({ reason: EXPLAIN }), verdict: "❌ Denied" }
+    : { reply: Reply.Deny({ reason: PLAIN_DENIAL }), verdict: "❌ Denied" }
 }

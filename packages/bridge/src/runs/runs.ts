@@ -1,11 +1,14 @@
 import type { Prompt } from "@untether/core"
 import { Effect } from "effect"
+import type { Delivery } from "../delivery/delivery.ts"
 import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
+import type { Cards } from "../requests/cards.ts"
 import { type Job, laneOf } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
 import { machineOf } from "../store/keys.ts"
 import { answersTo } from "./answers.ts"
+import { tapLateQuestion } from "./late-questions.ts"
 import { Launcher } from "./launcher.ts"
 import { RunQueue } from "./queue.ts"
 import type { Run } from "./state/run.ts"
@@ -27,6 +30,7 @@ export const checkSize = ({ text, images = [] }: Prompt): Effect.Effect<void, Pr
 export class Runs extends Effect.Service<Runs>()("untether/Runs", {
   effect: Effect.gen(function* () {
     const { afterCommit } = yield* Database
+    const services = yield* Effect.context<Cards | Database | Delivery>()
     const store = yield* RunStore
     const queue = yield* RunQueue
     const launcher = yield* Launcher
@@ -73,8 +77,15 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       return yield* Effect.as(give(run, Input.Amended({ prompt, typed, moreUntil })), true)
     })
 
+    const answers = answersTo(queue)
+    const tap = Effect.fnUntraced(function* (...tapped: Parameters<typeof answers.tap>) {
+      const late = yield* Effect.provide(tapLateQuestion(...tapped), services)
+      if (late?.job) yield* submit(late.job)
+      return late?.toast ?? (yield* answers.tap(...tapped))
+    })
+
     return {
-      requests: answersTo(queue),
+      requests: { ...answers, tap },
       /** Oldest first. */
       all,
       /** Stores a job, and starts it once the enclosing transaction, if any, has committed. */

@@ -200,9 +200,10 @@ describe("progress", () => {
         quota,
       }
       expect((yield* ask(`[[usage: ${JSON.stringify(usage)} ]]`)).text.split("\n").slice(4)).toEqual([
-        "🏷 dir: app | opus 4.6 · edits · 63% context",
-        "💰$0.0042 · 5 tn · 0s · 12.4k/320",
-        "⚡ 5h: 71% (2h 15m) | 7d: 30%",
+        "🏷 dir: app | opus 4.6 · edits · context 63% full",
+        "💰 $0.0042 · 12.4k tokens in, 320 out",
+        "⚡ 5h: 71% used, resets in 2h 15m",
+        "⚡ 7d: 30% used",
       ])
     }),
   )

@@ -200,7 +200,7 @@ describe("a setback", () => {
   it.scoped("of a cut-off turn is continued once, unasked", () =>
     Effect.gen(function* () {
       const { ask, agent } = yield* startTestBridge()
-      expect((yield* ask('[[usage: {"costUsd":0.5} ]] [[fail: cut-off]]')).text).toMatch(/^done[\s\S]*💰\$0\.50/)
+      expect((yield* ask('[[usage: {"costUsd":0.5} ]] [[fail: cut-off]]')).text).toMatch(/^done[\s\S]*💰 \$0\.50/)
       expect(agent.turns.at(-1)?.prompt.text).toBe("continue")
     }),
   )

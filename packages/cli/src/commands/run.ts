@@ -1,7 +1,6 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import type { Terminal } from "@effect/platform/Terminal"
-import { cleanText } from "@untether/chat"
 import {
   afterPlan,
   eventsOf,
@@ -21,7 +20,7 @@ import { runWithPermissions } from "../run/plan-auto.ts"
 import { readPrompt } from "../run/prompt.ts"
 import { askInTerminal, denyUnasked } from "../run/requests.ts"
 import { makeSpeaker } from "../run/say.ts"
-import { closingLine, progressLine } from "../run/show.ts"
+import { closingLine, failureLines, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
 
 const options = {
@@ -72,7 +71,7 @@ const run = Effect.fnUntraced(function* ({
     if (event._tag === "Action") reached.set(reached.value.add(event.detail))
     if (event._tag !== "Completed") return
     if (!json) yield* shell.printError(closingLine(event, engine))
-    if (event.outcome === "error") return yield* quit(1, cleanText(event.failure?.message ?? ""))
+    if (event.outcome === "error") return yield* quit(1, failureLines(event, engine))
     if (event.outcome === "cancelled") return yield* quit(INTERRUPTED)
   })
 

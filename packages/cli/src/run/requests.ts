@@ -1,8 +1,8 @@
 import * as Prompt from "@effect/cli/Prompt"
 import { circumstances, visible } from "@untether/bridge"
 import { cleanText, gist } from "@untether/chat"
-import { type Question, Reply, type Request } from "@untether/core"
-import { Effect } from "effect"
+import { PLAIN_DENIAL, type Question, Reply, type Request } from "@untether/core"
+import { Effect, Redacted } from "effect"
 import { Shell } from "../shell.ts"
 
 /** All of what is being asked, with nothing in it that a terminal would act on. */
@@ -16,8 +16,9 @@ export const describeRequest = (request: Request): string => {
   )
 }
 
-const answer = Effect.fnUntraced(function* ({ text, options, multiple }: Question) {
+const answer = Effect.fnUntraced(function* ({ text, options, multiple, secret }: Question) {
   const message = gist(cleanText(text), 300)
+  if (secret) return [Redacted.value(yield* Prompt.hidden({ message }))]
   const choices = options.map(({ label, description = "" }) => ({
     title: cleanText(label),
     description: cleanText(description),
@@ -33,9 +34,7 @@ const answer = Effect.fnUntraced(function* ({ text, options, multiple }: Questio
 export const askInTerminal = Effect.fnUntraced(function* (request: Request) {
   if (request.kind === "question") return Reply.Answer({ answers: yield* Effect.forEach(request.questions, answer) })
   yield* (yield* Shell).printError(describeRequest(request))
-  return (yield* Prompt.confirm({ message: "Approve?" }))
-    ? Reply.Approve({})
-    : Reply.Deny({ reason: "The user denied this." })
+  return (yield* Prompt.confirm({ message: "Approve?" })) ? Reply.Approve({}) : Reply.Deny({ reason: PLAIN_DENIAL })
 })
 
 export const denyUnasked = Effect.fnUntraced(function* (request: Request) {

@@ -1,6 +1,6 @@
 import { describeWork } from "@untether/bridge"
 import { cleanText } from "@untether/chat"
-import type { Action, Completed, Engine, Permissions } from "@untether/core"
+import { type Action, adviceOn, type Completed, type Engine, type Permissions } from "@untether/core"
 import { describeRequest } from "./requests.ts"
 
 /** The line of progress for an action, if it deserves one. */
@@ -27,6 +27,9 @@ export const progressLine = (
       return phase === "completed" ? cleanText(`! ${detail.text}`) : undefined
   }
 }
+
+export const failureLines = ({ failure }: Completed, engine: Engine): string =>
+  failure ? cleanText(`${failure.message}\n${adviceOn(failure, engine)}`.trimEnd()) : ""
 
 export const closingLine = ({ outcome, sessionId }: Completed, { id, resume }: Engine): string =>
   cleanText([outcome, id, ...(sessionId ? [resume?.line(sessionId) ?? `session ${sessionId}`] : [])].join(" · "))

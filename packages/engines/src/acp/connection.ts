@@ -1,12 +1,12 @@
 import {
   EngineError,
   engineError,
-  failure,
   type Host,
   type Launch,
   makeDecoder,
   makePeer,
   type Peer,
+  providerFailure,
   type RpcCall,
   type RpcId,
   type RpcRefusal,
@@ -35,15 +35,13 @@ const AUTH_REQUIRED = -32000
 const EARLY_UPDATES_KEPT = 16
 
 const detailsOf = lenient(Schema.Struct({ details: Schema.String }))
-const providerError = lenient(Schema.parseJson(Schema.Struct({ error: Schema.Struct({ message: Schema.String }) })))
 
 /** An agent's error without its wrapping. Some agents give the provider's HTTP status as the code. */
-export const explain = (error: RpcRefusal | EngineError): EngineError => {
+export const explain = (error: RpcRefusal | EngineError, status?: number): EngineError => {
   if (error._tag === "EngineError") return error
   const said = detailsOf(error.data)?.details ?? error.message.replace(/^Internal error: /, "")
-  const message = providerError(said)?.error.message ?? said
-  const { kind } = failure(`${error.code} ${said}`)
-  return new EngineError({ kind: error.code === AUTH_REQUIRED && kind === "other" ? "login" : kind, message })
+  const found = providerFailure(said, { status: error.code >= 400 && error.code < 600 ? error.code : status })
+  return new EngineError(error.code === AUTH_REQUIRED && found.kind === "other" ? { ...found, kind: "login" } : found)
 }
 
 /** Starts an agent and greets it. We offer it no files and no terminal, so it uses its own. */

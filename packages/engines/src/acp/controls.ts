@@ -94,6 +94,7 @@ export const makeControls = (profile: Profile, peer: Peer, sessionId: string, op
       if (update.sessionUpdate === "current_mode_update") offer = withValue(offer, "mode", update.currentModeId)
       if (update.sessionUpdate === "config_option_update") offer = { ...offer, configOptions: update.configOptions }
     },
+    hasReasoning: () => controlOf(offer, "thought_level") !== undefined,
     model: () => controlOf(offer, "model")?.current,
   }
 }

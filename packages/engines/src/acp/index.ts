@@ -34,6 +34,8 @@ export const acpEngine = (id: string, [command = id, ...args]: ReadonlyArray<str
     title: id,
     binary: command,
     capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, images: true },
+    // Its own settings, such as `QWEN_CODE_…` for `qwen`.
+    environment: { prefixes: [`${id.toUpperCase()}_`] },
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
     make: ({ model }, host) => Effect.succeed({ ...makeDriver(host, { command, args }, profile), defaults: { model } }),
   })

@@ -21,7 +21,10 @@ export interface SideChannelContext {
 /** What an agent tells of a session by other means than ACP. */
 export interface SideChannel {
   readonly beginTurn: Effect.Effect<void>
-  readonly endTurn: (ranToItsEnd: boolean) => Effect.Effect<{ readonly usage: Usage }>
+  /** `status` is the provider's, if it failed the turn. */
+  readonly endTurn: (
+    ranToItsEnd: boolean,
+  ) => Effect.Effect<{ readonly usage: Usage; readonly status?: number | undefined }>
   /** Whether this message is a compaction's summary, and so not meant for the person. */
   readonly isSummary: (messageId: string) => boolean
 }

@@ -9,11 +9,12 @@ import {
   makeTurns,
   type Prompt,
   type RpcId,
+  type RpcRefusal,
   type SessionOptions,
   type Settings,
   Waitable,
 } from "@untether/core"
-import { Effect, Either, Schema, Scope } from "effect"
+import { Effect, Either, Schema, Scope, Struct } from "effect"
 import { CANCELLED, type Connection, explain } from "./connection.ts"
 import { makeControls } from "./controls.ts"
 import type { Profile, SideChannel } from "./profile.ts"
@@ -132,10 +133,14 @@ export const openSession = Effect.fnUntraced(function* (
     return adopted
   }, Scope.extend(scope))
 
-  const complete = Effect.fnUntraced(function* (ended: Turn, outcome: Either.Either<PromptResult, EngineError>) {
+  const complete = Effect.fnUntraced(function* (
+    ended: Turn,
+    outcome: Either.Either<PromptResult, RpcRefusal | EngineError>,
+  ) {
     const { sessionId, side } = ended.live
     const result = Either.getOrUndefined(outcome)
-    const extra = side && (yield* side.endTurn(result !== undefined && !cancelled))
+    const extra =
+      side && (yield* side.endTurn(!cancelled && (Either.isRight(outcome) || outcome.left._tag !== "EngineError")))
     yield* noteRevision(sessionId)
     turn = undefined
     yield* requests.cancelAll
@@ -143,7 +148,7 @@ export const openSession = Effect.fnUntraced(function* (
     yield* turns.emit(last)
     const ending = { answer, usage: { ...usage, ...extra?.usage } }
     const failure = Either.match(outcome, {
-      onLeft: ({ kind, message }) => ({ kind, message }),
+      onLeft: (error) => Struct.pick(explain(error, extra?.status), "kind", "message"),
       onRight: (stop) => earlyStopFailure(profile.title, stop),
     })
     if (cancelled || result?.stopReason === "cancelled") yield* turns.emit([events.cancelled(ending)])
@@ -158,7 +163,6 @@ export const openSession = Effect.fnUntraced(function* (
       cancelled ? Effect.succeed({ stopReason: "cancelled" }) : peer.request("session/prompt", params, PromptResult),
     )
     return response.pipe(
-      Effect.mapError(explain),
       Effect.either,
       Effect.flatMap((outcome) => (--into.unanswered > 0 ? Effect.void : complete(into, outcome))),
       background,
@@ -174,7 +178,13 @@ export const openSession = Effect.fnUntraced(function* (
     yield* session.controls.apply(settings)
     const text = profile.warning && settings.level !== "full" ? yield* profile.warning(requests.bounds()) : undefined
     yield* session.side?.beginTurn ?? Effect.void
-    yield* turns.emit([events.started({ sessionId: session.sessionId, model: session.controls.model() })])
+    yield* turns.emit([
+      events.started({
+        sessionId: session.sessionId,
+        model: session.controls.model(),
+        hasReasoning: session.controls.hasReasoning(),
+      }),
+    ])
     if (text) yield* turns.emit([events.finish("warning", { kind: "warning", text })])
     turn = { live: session, translator: makeTranslator(profile, cwd, spent, session.side?.isSummary), unanswered: 0 }
     yield* send(turn, prompt)

@@ -11,7 +11,7 @@ interface Message {
 }
 
 const EARLY_STOPS: Readonly<Record<string, string>> = {
-  max_tokens: "reached its token limit. Send a message to go on, or start afresh with `/new`.",
+  max_tokens: "reached its token limit. Send a message to go on, or start afresh with /new.",
   max_turn_requests: "reached its limit of steps, or caught itself in a loop. Send a message to go on.",
   refusal: "declined to go on. Try putting it another way.",
 }

@@ -1,5 +1,7 @@
+import { join } from "node:path"
 import { capture, defineEngine, type Inspection } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { openSession } from "./session.ts"
@@ -13,7 +15,15 @@ export const amp = defineEngine({
   // It runs tools without asking, and has no way to put a request to us.
   capabilities: { levels: ["full"], images: true },
   resume: { line: (id) => `amp threads continue ${id}`, pattern: /\bamp\s+threads\s+continue\s+(T-[\w-]+)/ },
-  environment: { prefixes: ["AMP_"] },
+  environment: {
+    prefixes: ["AMP_"],
+    configured: namedInFiles(
+      ({ env, home }) => [
+        env.AMP_SETTINGS_FILE ?? join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "amp", "settings.json"),
+      ],
+      DOLLAR_NAME,
+    ),
+  },
   options: Schema.Struct({
     model: setting,
     mode: setting,

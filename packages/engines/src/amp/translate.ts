@@ -1,4 +1,4 @@
-import { eventsOf, failure, type RunEvent, type Usage } from "@untether/core"
+import { eventsOf, providerFailure, type RunEvent, type Usage } from "@untether/core"
 import { Schema } from "effect"
 import { maybe } from "../fields.ts"
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
@@ -49,7 +49,10 @@ export const translate =
     const identity = { sessionId: event.session_id, model }
     const ending = { ...identity, usage: state.usage, answer: event.result || state.answer }
     if (event.is_error || event.subtype.startsWith("error"))
-      return [state, [events.failed(failure(event.error ?? "Amp failed and gave no reason."), ending)]]
+      return [
+        state,
+        [events.failed(providerFailure(event.error ?? "Amp failed and gave no reason. Try again."), ending)],
+      ]
     if (event.type === "result") return [state, [events.done(ending)]]
     return [state, event.subtype === "init" ? [events.started(identity)] : []]
   }

@@ -1,7 +1,7 @@
 import { defineEngine, Level, type QuotaWindow } from "@untether/core"
 import { Effect } from "effect"
 import { TITLE } from "./control.ts"
-import { environment } from "./launch.ts"
+import { environment } from "./environment.ts"
 import { configuredPermissions, MODES, Options } from "./options.ts"
 import { makeQueries } from "./queries.ts"
 import { openSession } from "./session.ts"
@@ -23,6 +23,7 @@ export const claude = defineEngine({
     cost: true,
     instructions: true,
     fork: true,
+    compact: true,
     schedules: true,
   },
   resume: { line: (id) => `claude --resume ${id}`, pattern: /\bclaude\s+(?:--resume|-r)\s+(\w[\w-]*)/ },

@@ -1,4 +1,4 @@
-import type { EngineEnvironment, Host, Launch, Level, SessionOptions, Settings } from "@untether/core"
+import type { Host, Launch, Level, SessionOptions, Settings } from "@untether/core"
 import { type Options, SKIP_PERMISSIONS } from "./options.ts"
 
 /**
@@ -43,7 +43,6 @@ export const launchIn = (options: Options, host: Host, cwd: string, args: Readon
   env: {
     CLAUDE_ENABLE_STREAM_WATCHDOG: "1",
     CLAUDE_STREAM_IDLE_TIMEOUT_MS: String(options.stream_idle_timeout_ms ?? 300_000),
-    MCP_TOOL_TIMEOUT: "120000",
     MAX_MCP_OUTPUT_TOKENS: "12000",
     CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
     ...host.env,
@@ -69,14 +68,3 @@ export const sessionArguments = (options: Options, { resume, fork, settings }: S
   ...flag("effort", settings.reasoning),
   ...flag("max-budget-usd", settings.maxCostUsd),
 ]
-
-const CLOUDS = Object.entries({
-  CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
-  CLAUDE_CODE_USE_VERTEX: /^(CLOUD_ML_REGION$|VERTEX_REGION_|GCLOUD_PROJECT$|CLOUDSDK_)/,
-  CLAUDE_CODE_USE_FOUNDRY: /^AZURE_/,
-})
-
-export const environment: EngineEnvironment = {
-  prefixes: ["ANTHROPIC_"],
-  keeps: (name, all) => CLOUDS.some(([use, names]) => /^(1|true|yes|on)$/i.test(all[use] ?? "") && names.test(name)),
-}

@@ -18,6 +18,14 @@ export const Models = Schema.Struct({
   ),
 })
 
+/** Unknown for a model that the CLI does not list. */
+export const hasReasoning = (models: typeof Models.Type.models, model: string | undefined): boolean | undefined => {
+  const listed = models.find(
+    ({ value, resolvedModel }) => model !== undefined && [value, resolvedModel].includes(model),
+  )
+  return listed && Boolean(listed.supportedEffortLevels?.length)
+}
+
 const MergedSettings = Schema.Struct({
   effective: Schema.Struct({ model: text, env: maybe(Schema.Struct({ ANTHROPIC_MODEL: text })) }),
   applied: maybe(Schema.Struct({ model: text })),

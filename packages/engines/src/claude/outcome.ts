@@ -1,4 +1,4 @@
-import { type Failure, failure, type QuotaWindow, type Usage } from "@untether/core"
+import { Completed, type Failure, providerFailure, type QuotaWindow, type RunEvent, type Usage } from "@untether/core"
 import { Number as Numbers } from "effect"
 import { tokensIn } from "../stream-json/messages.ts"
 import type { RateLimit, Result } from "./schema.ts"
@@ -44,13 +44,29 @@ export const addUsage = (usage: Usage, result: Result, costUsd: number | undefin
   modelCalls: plus(usage.modelCalls, result.num_turns),
 })
 
-/** Why a turn failed, in the CLI's own words. */
+/** Advice that ours repeats, or that only works in the CLI's own terminal. */
+const OWN_ADVICE = / This is a server-side issue.*| · Please run \/login|Please run \/login · /s
+
+/** Why a turn failed. */
 export const failureIn = (result: Result, limit: RateLimit | undefined, hadOutput: boolean): Failure => {
-  const message = result.result || result.errors?.join("\n") || "Claude Code failed and gave no reason."
+  const message = result.result || result.errors?.join("\n") || "Claude Code failed and gave no reason. Try again."
   if (message.startsWith("No conversation found")) return { kind: "session-gone", message }
   if (/stream idle timeout/i.test(message))
     return { kind: hadOutput || /partial response/i.test(message) ? "stream-idle" : "network", message }
-  if (result.api_error_status === 401) return { kind: "login", message }
-  if (result.api_error_status !== 429) return failure(message)
-  return { kind: "limit", message, resetsAt: limit?.status === "rejected" ? inMillis(limit.resetsAt) : undefined }
+  const failure = providerFailure(message.replace(OWN_ADVICE, ""), {
+    status: result.api_error_status,
+    kind: message.includes("Please run /login") ? "login" : undefined,
+  })
+  return failure.kind === "limit" && limit?.status === "rejected"
+    ? { ...failure, resetsAt: inMillis(limit.resetsAt) }
+    : failure
 }
+
+const WITHHELD_KEY =
+  "untether withheld `ANTHROPIC_API_KEY`, so that a subscription is used. To be billed by that key, set `claude.use_api_billing = true`."
+
+/** For a process that was not given the API key in the environment. */
+export const notingWithheldKey = (event: RunEvent): RunEvent =>
+  event._tag === "Completed" && event.failure?.kind === "login"
+    ? new Completed({ ...event, failure: { ...event.failure, message: `${event.failure.message}\n\n${WITHHELD_KEY}` } })
+    : event

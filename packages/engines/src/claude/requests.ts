@@ -2,6 +2,7 @@ import {
   type Approval,
   explained,
   type HostBounds,
+  PLAIN_DENIAL,
   pathFrom,
   type Reply,
   type Request,
@@ -18,6 +19,10 @@ import type { ToolRequest } from "./schema.ts"
 
 /** The reason that our own hook gives, by which its requests are told from those of the user's hooks. */
 export const OUR_REASON = "untether asks first."
+
+/** A reason, unless it only says that approval is needed. */
+export const realReason = (reason: string | undefined): string | undefined =>
+  reason === OUR_REASON || /^This \w+ requires approval\.?$/.test(reason ?? "") ? undefined : reason
 
 const SHELL_TOOLS = new Set(["Bash", "Monitor"])
 const SEARCHING_TOOLS = new Set(["Grep", "Glob"])
@@ -88,7 +93,7 @@ export const requestOf = Effect.fnUntraced(function* (
   const edit = approval.access === "edit" ? editOf(input) : undefined
   const diff = edit && (yield* editDiff(approval.subject, edit))
   const subject = approval.access === "edit" && !diff ? JSON.stringify(input, null, 2) : approval.subject
-  const reason = decision_reason === OUR_REASON ? undefined : decision_reason
+  const reason = realReason(decision_reason)
   return { ...approval, subject, diff, reason, subagent: agent_id !== undefined }
 })
 
@@ -96,7 +101,7 @@ export const allow = (updatedInput: object) => ({ behavior: "allow", updatedInpu
 
 /** The reply on the wire. `settings` are those that the rest of the turn runs under. */
 export const decisionOf = ({ input }: ToolRequest, request: Request, reply: Reply, settings: Settings) => {
-  if (reply._tag === "Deny") return { behavior: "deny", message: reply.reason || "The user denied this." }
+  if (reply._tag === "Deny") return { behavior: "deny", message: reply.reason || PLAIN_DENIAL }
   if (request.kind === "question") {
     const given = reply._tag === "Answer" ? reply.answers : []
     const answers = request.questions.flatMap(({ text }, at) =>

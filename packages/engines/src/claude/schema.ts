@@ -9,7 +9,7 @@ const System = Schema.Union(
   system("init", { session_id: Schema.String, model: maybe(Schema.String), permissionMode: maybe(Schema.String) }),
   system("status", { status: maybe(Schema.String), permissionMode: maybe(Schema.String) }),
   system("session_state_changed", { state: Schema.String }),
-  system("background_tasks_changed", { tasks: Schema.Array(Schema.Unknown) }),
+  system("background_tasks_changed", { tasks: Schema.Array(Schema.Struct({ ambient: maybe(Schema.Boolean) })) }),
   system("api_retry", {
     attempt: Schema.Number,
     max_retries: Schema.Number,
@@ -84,6 +84,14 @@ export const HookCall = Schema.Struct({
     cwd: maybe(Schema.String),
     agent_id: maybe(Schema.String),
   }),
+})
+
+export const Elicitation = Schema.Struct({
+  subtype: Schema.Literal("elicitation"),
+  mcp_server_name: Schema.String,
+  message: Schema.String,
+  url: maybe(Schema.String),
+  requested_schema: maybe(Schema.Unknown),
 })
 
 export const PermissionRules = Schema.Struct({

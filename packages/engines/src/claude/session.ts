@@ -17,17 +17,18 @@ import {
   unexpectedExit,
 } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
+import { DECLINED, parseElicitation, unaskable } from "../elicitation.ts"
 import { userMessage } from "../stream-json/messages.ts"
 import { type Incoming, makeControl, TITLE } from "./control.ts"
 import { allowRules, beforeTool } from "./hook.ts"
 import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
-import { restoreDefaultModel } from "./models.ts"
+import { hasReasoning, Models, restoreDefaultModel } from "./models.ts"
 import type { Options } from "./options.ts"
-import { quotaOf } from "./outcome.ts"
+import { notingWithheldKey, quotaOf } from "./outcome.ts"
 import { allow, decisionOf, requestOf } from "./requests.ts"
-import { type ControlRequest, type Event, HookCall, ToolRequest } from "./schema.ts"
+import { type ControlRequest, Elicitation, type Event, HookCall, ToolRequest } from "./schema.ts"
 import { lastReply, savedCost, sessionFile } from "./stored.ts"
-import { initial, prompted, type State, translate } from "./translate.ts"
+import { events, initial, prompted, type State, translate } from "./translate.ts"
 
 const SESSION_ID = /^\w[\w-]*$/
 const BUDGET_SLACK_USD = 0.01
@@ -36,13 +37,17 @@ const REPLIES_REMEMBERED = 200
 
 const Initialised = Schema.Struct({
   commands: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String })),
+  models: Schema.optional(Models.fields.models),
 })
-const RequestBody = Schema.Union(ToolRequest, HookCall)
+const RequestBody = Schema.Union(ToolRequest, HookCall, Elicitation)
 
 const whyItEnded = ({ gone, run }: State, ending: ProcessExit): EngineError => {
   if (gone) return new EngineError(gone)
   if (ending.code !== 0 || run?.last !== "tool") return unexpectedExit(TITLE, ending)
-  return new EngineError({ kind: "cut-off", message: `${TITLE} stopped before answering. Send a message to go on.` })
+  return new EngineError({
+    kind: "cut-off",
+    message: `${TITLE} stopped before answering. Try again, and it goes on from there.`,
+  })
 }
 
 /** One `claude` process, kept between turns. */
@@ -72,9 +77,14 @@ export const openSession = Effect.fnUntraced(function* (
   const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
   let state: State = { ...initial, total, mode: modeFor(launched), resumeUnconfirmed: resume !== undefined }
   let settings = launched
+  let models: typeof Models.Type.models = []
   let modelInherited = resume !== undefined && launched.model === undefined
 
+  const keyWithheld = !options.use_api_billing && Boolean(host.env.ANTHROPIC_API_KEY)
+
   const onEvent = (event: Event) => {
+    if (event.type === "system" && event.subtype === "init")
+      state = { ...state, hasReasoning: hasReasoning(models, event.model) }
     const [next, translated] = translate(state, event)
     state = next
     if (event.type === "assistant" && event.uuid && !event.parent_tool_use_id) knownReplies.push(event.uuid)
@@ -82,12 +92,21 @@ export const openSession = Effect.fnUntraced(function* (
     if (event.type === "rate_limit_event") onQuota(quotaOf(state.limit) ?? [])
     // A background subagent's request outlasts the run that showed it, so it is raised again.
     const outlasting = translated.at(-1)?._tag === "Completed" ? requests.raiseAgain() : []
-    return turns.emit([...translated, ...outlasting])
+    return turns.emit([...(keyWithheld ? translated.map(notingWithheldKey) : translated), ...outlasting])
   }
 
   const onRequest = Effect.fnUntraced(function* ({ request_id: id, request: body }: ControlRequest) {
     const asked = Option.getOrUndefined(yield* decodeRequest(body))
     if (!asked) return yield* control.refuse(id)
+    if (asked.subtype === "elicitation") {
+      const { mcp_server_name: server, message, url, requested_schema: form } = asked
+      const parsed = parseElicitation({ server, message, url, form })
+      if (parsed)
+        return yield* requests.raise(id, parsed.request, (reply = Reply.Deny({})) =>
+          control.answer(id, parsed.result(reply)),
+        )
+      return yield* Effect.zipRight(turns.emit([events.finish(id, unaskable(server))]), control.answer(id, DECLINED))
+    }
     if (asked.subtype === "hook_callback") {
       const { tool_name: name, tool_input: input, cwd: folder = cwd, agent_id } = asked.input
       folders.set(agent_id, folder)
@@ -125,7 +144,13 @@ export const openSession = Effect.fnUntraced(function* (
   )
   // Otherwise `plan` lets through any command that the reviewer of `auto` passes.
   yield* control.post({ subtype: "apply_flag_settings", settings: { useAutoModeDuringPlan: false } }, Schema.Unknown)
-  const initialisation = yield* Effect.forkScoped(Effect.interruptible(initialised))
+  const initialisation = yield* initialised.pipe(
+    Effect.tap((answer) => {
+      models = answer.models ?? []
+    }),
+    Effect.interruptible,
+    Effect.forkScoped,
+  )
 
   const sameRules = (wanted: Settings) =>
     configuredArguments(options, wanted).join() === configuredArguments(options, launched).join()

@@ -5,7 +5,8 @@ import { Effect, Option, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { Content, textOf } from "../stream-json/messages.ts"
 
-const configFolder = (host: Host) => host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
+export const configFolder = (host: Pick<Host, "env" | "home">) =>
+  host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
 
 const projectFolders = (host: Host) => {
   const root = join(configFolder(host), "projects")

@@ -1,8 +1,9 @@
-import { eventsOf, type Failure, type RunEvent, type Usage } from "@untether/core"
+import { type ActionDetail, eventsOf, type Failure, type RunEvent, retryNotice, type Usage } from "@untether/core"
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
 import { type Assistant, textOf, tokensIn, type User } from "../stream-json/messages.ts"
 import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
 import { addUsage, costOf, failureIn, overageOf, quotaOf, type Total } from "./outcome.ts"
+import { realReason } from "./requests.ts"
 import type { Event, RateLimit, Result, System } from "./schema.ts"
 
 export const events = eventsOf("claude")
@@ -33,6 +34,7 @@ export interface State {
   readonly total: Total
   readonly sessionId?: string | undefined
   readonly model?: string | undefined
+  readonly hasReasoning?: boolean | undefined
   readonly mode?: string | undefined
   readonly limit?: RateLimit
   readonly contextUsed?: number | undefined
@@ -64,15 +66,19 @@ export const prompted = (state: State, uuid: string, isCommand: boolean): State 
 
 const announce = (state: State, run: Run): Step => [
   { ...state, run: { ...run, announced: true } },
-  run.announced ? [] : [events.started({ sessionId: state.sessionId, model: state.model })],
+  run.announced
+    ? []
+    : [events.started({ sessionId: state.sessionId, model: state.model, hasReasoning: state.hasReasoning })],
 ]
 
-const notice = (state: State, text: string, retrying?: boolean): Step => {
+const report = (state: State, detail: ActionDetail): Step => {
   if (!state.run) return [state, []]
   const [next, started] = announce(state, state.run)
   const notices = state.notices + 1
-  return [{ ...next, notices }, [...started, events.finish(`notice-${notices}`, { kind: "notice", text, retrying })]]
+  return [{ ...next, notices }, [...started, events.finish(`notice-${notices}`, detail)]]
 }
+
+const notice = (state: State, text: string) => report(state, { kind: "notice", text })
 
 const complete = (state: State, run: Run): Step => {
   const { sessionId, model, contextUsed: used, contextSize: size } = state
@@ -133,18 +139,21 @@ const onSystem = (state: State, event: System): Step => {
     case "session_state_changed":
       return [{ ...state, working: event.state !== "idle" }, []]
     case "background_tasks_changed":
-      return [{ ...state, inBackground: event.tasks.length > 0 }, []]
-    case "api_retry": {
-      const cause = event.error_status ? `API error ${event.error_status}` : "No answer from the API"
-      const wait = Math.ceil(event.retry_delay_ms / 1000)
-      return notice(state, `${cause}: retry ${event.attempt} of ${event.max_retries} in ${wait}s`, true)
-    }
+      // An ambient task, such as a watcher, never ends, and is no work of the agent's.
+      return [{ ...state, inBackground: event.tasks.some(({ ambient }) => !ambient) }, []]
+    case "api_retry":
+      return report(
+        state,
+        retryNotice("", { status: event.error_status, attempt: event.attempt, of: event.max_retries }),
+      )
     case "compact_boundary":
       return notice({ ...state, contextUsed: event.compact_metadata.post_tokens }, "Compacted the conversation")
     case "informational":
       return notice(state, event.content)
-    case "permission_denied":
-      return notice(state, `${event.tool_name} was refused${event.decision_reason ? `: ${event.decision_reason}` : ""}`)
+    case "permission_denied": {
+      const reason = realReason(event.decision_reason)
+      return notice(state, `${event.tool_name} was refused${reason ? `: ${reason}` : ""}`)
+    }
   }
 }
 

@@ -17,7 +17,7 @@ export const startupFiles = (host: Host, profile: string | undefined, cwd: strin
   ...[codexHome(host), cwd].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
 ]
 
-const readToml = (path: string) =>
+export const readToml = (path: string) =>
   Effect.tryPromise(async (): Promise<unknown> => (await import("toml")).parse(await readFile(path, "utf8")))
 
 const OlderProfiles = Schema.Struct({ profiles: keyed(Table) })

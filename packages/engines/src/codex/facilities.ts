@@ -49,7 +49,7 @@ export const facilities = (hold: Effect.Effect<ThreadContext, EngineError, Scope
     // Only a ChatGPT login can be asked. Other providers may have reported a quota during a turn.
     quota: using(({ server }) =>
       server.request("account/rateLimits/read", undefined, RateLimits).pipe(
-        Effect.map(quotaOf),
+        Effect.map((news) => quotaOf(server.learnLimits(news))),
         Effect.catchAll((error) => (server.quota().length > 0 ? Effect.succeed(server.quota()) : error)),
       ),
     ),

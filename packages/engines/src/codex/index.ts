@@ -1,6 +1,7 @@
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { readConfig, startupFiles } from "./config.ts"
+import { environment } from "./environment.ts"
 import { facilities } from "./facilities.ts"
 import { launchOf, Options } from "./options.ts"
 import { shareServer } from "./server.ts"
@@ -14,14 +15,16 @@ export const codex = defineEngine({
   capabilities: {
     levels: Level.literals,
     approvals: true,
+    denyReason: true,
     questions: true,
     steering: true,
     images: true,
     instructions: true,
     fork: true,
+    compact: true,
   },
   resume: { line: (id) => `codex resume ${id}`, pattern: /codex\s+resume\s+(\w[\w-]*)/i },
-  environment: { prefixes: ["CODEX_"] },
+  environment,
   modes: { safe: "ask", auto: "edits" },
   options: Options,
   make: Effect.fnUntraced(function* (options, host) {

@@ -1,4 +1,7 @@
-import type { Approval, Reply, Request } from "@untether/core"
+import { type Approval, answerTo, type Reply, type Request } from "@untether/core"
+import { Schema } from "effect"
+import { parseElicitation } from "../elicitation.ts"
+import { keyed, maybe } from "../fields.ts"
 import { bareCommand } from "./items.ts"
 import type { Change, Config, ServerRequest } from "./schema.ts"
 import type { State } from "./translate.ts"
@@ -30,7 +33,15 @@ const mcpAlwaysAsks = ({ mcp_servers }: Config, server: string, message: string)
   return (own ?? default_tools_approval_mode) === "prompt"
 }
 
-export const parseRequest = ({ method, params }: ServerRequest, state: State, config: Config): ParsedRequest => {
+/** A form with nothing to fill in, which is how a call to an MCP tool asks. */
+const isConsent = Schema.is(Schema.Struct({ properties: maybe(keyed(Schema.Never)) }))
+
+/** Nothing if it cannot be asked in a chat. */
+export const parseRequest = (
+  { method, params }: ServerRequest,
+  state: State,
+  config: Config,
+): ParsedRequest | undefined => {
   const approval = (
     fields: Omit<Approval, "kind">,
     result = (approved: boolean): unknown => ({ decision: approved ? "accept" : "decline" }),
@@ -83,15 +94,21 @@ export const parseRequest = ({ method, params }: ServerRequest, state: State, co
         (approved) => ({ permissions: approved ? params.permissions : {}, scope: "turn" }),
       )
     case "mcpServer/elicitation/request": {
-      const subject = lines(params.message, JSON.stringify(params._meta?.tool_params))
-      const rule = mcpAlwaysAsks(config, params.serverName, params.message) || undefined
+      const { serverName: server, message = "", url, requestedSchema: form } = params
+      if (!isConsent(form)) return parseElicitation({ server, message, url, form })
+      const subject = lines(message, JSON.stringify(params._meta?.tool_params))
+      const rule = mcpAlwaysAsks(config, server, message) || undefined
       const opaque = params._meta?.tool_params === undefined || undefined
-      return approval({ tool: params.serverName, access: "other", subject, rule, opaque }, (approved) =>
+      return approval({ tool: server, access: "other", subject, rule, opaque }, (approved) =>
         approved ? { action: "accept", content: {} } : { action: "decline" },
       )
     }
     case "item/tool/requestUserInput": {
-      const questions = params.questions.map(({ question, options = [] }) => ({ text: question, options }))
+      const questions = params.questions.map(({ question, options = [], isSecret }) => ({
+        text: question,
+        options,
+        secret: isSecret || undefined,
+      }))
       const answers = (reply: Reply) =>
         params.questions.map(({ id }, index) => [id, { answers: answerTo(index, reply) }])
       return {
@@ -101,12 +118,3 @@ export const parseRequest = ({ method, params }: ServerRequest, state: State, co
     }
   }
 }
-
-const answerTo = (index: number, reply: Reply): ReadonlyArray<string> =>
-  reply._tag === "Answer" ? (reply.answers[index] ?? []) : reply._tag === "Deny" && reply.reason ? [reply.reason] : []
-
-/** Newer models ask without waiting, and take the answer as one more message. */
-export const answerAsText = (request: Request, reply: Reply): string =>
-  (request.kind === "question" ? request.questions : [])
-    .map(({ text }, index) => `${text}\n${answerTo(index, reply).join(", ") || "(no answer)"}`)
-    .join("\n\n")

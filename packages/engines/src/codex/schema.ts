@@ -57,7 +57,9 @@ const Window = maybe(
     resetsAt: maybe(Schema.Number),
   }),
 )
-export const RateLimits = Schema.Struct({ rateLimits: Schema.Struct({ primary: Window, secondary: Window }) })
+const Limit = Schema.Struct({ limitId: text, limitName: text, primary: Window, secondary: Window })
+export type Limit = typeof Limit.Type
+export const RateLimits = Schema.Struct({ rateLimits: Limit, rateLimitsByLimitId: maybe(keyed(Limit)) })
 export type RateLimits = typeof RateLimits.Type
 
 const call = <const Method extends string, Fields extends Schema.Struct.Fields>(method: Method, fields: Fields) =>
@@ -81,10 +83,15 @@ export const ThreadNotice = Schema.Union(
   call("error", { error: TurnError, willRetry: Schema.Boolean }),
   call("serverRequest/resolved", { requestId: RequestId }),
   call("thread/closed", {}),
+  call("model/rerouted", { fromModel: Schema.String, toModel: Schema.String }),
 )
 export type ThreadNotice = typeof ThreadNotice.Type
 
 export const AccountNotice = Schema.Union(
+  Schema.Struct({
+    method: Schema.Literal("warning"),
+    params: Schema.Struct({ threadId: text, message: Schema.String }),
+  }),
   Schema.Struct({ method: Schema.Literal("account/rateLimits/updated"), params: RateLimits }),
   Schema.Struct({
     method: Schema.Literal("account/login/completed"),
@@ -109,15 +116,16 @@ export const ServerRequest = Schema.Union(
       Schema.Struct({
         id: Schema.String,
         question: Schema.String,
+        isSecret: maybe(Schema.Boolean),
         options: maybe(Schema.Array(Schema.Struct({ label: Schema.String, description: text }))),
       }),
     ),
   }),
-  // Only a form with nothing to fill in, which is how a call to an MCP tool asks. Any other is turned down.
   call("mcpServer/elicitation/request", {
     serverName: Schema.String,
-    message: Schema.String,
-    requestedSchema: Schema.Struct({ properties: maybe(keyed(Schema.Never)) }),
+    message: text,
+    url: text,
+    requestedSchema: maybe(Schema.Unknown),
     _meta: maybe(Schema.Struct({ tool_params: maybe(Schema.Unknown) })),
   }),
 )

@@ -1,19 +1,10 @@
-import {
-  EngineError,
-  type Host,
-  makeDecoder,
-  makePeer,
-  type Peer,
-  type QuotaWindow,
-  type RpcCall,
-  type RpcId,
-} from "@untether/core"
+import { EngineError, type Host, makeDecoder, makePeer, type Peer, type RpcCall, type RpcId } from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
 import { makeGate } from "../gate.ts"
 import { explainError } from "./failures.ts"
 import { hookLaunch } from "./hook.ts"
-import { AccountNotice, Executed, Greeting, HookCall, ServerRequest, ThreadNotice } from "./schema.ts"
-import { quotaOf } from "./usage.ts"
+import { AccountNotice, Executed, Greeting, HookCall, type RateLimits, ServerRequest, ThreadNotice } from "./schema.ts"
+import { type Limits, mergeLimits, quotaOf } from "./usage.ts"
 
 /** Handles one thread's messages. They are read in order, so a handler must not wait for a response from Codex. */
 export interface Listener {
@@ -42,15 +33,26 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
   const decodeNotice = makeDecoder(Notice, "Codex")
   const decodeRequest = makeDecoder(ServerRequest, "Codex")
   const loginEnded = yield* Deferred.make<void, EngineError>()
-  let quota: ReadonlyArray<QuotaWindow> = []
+  let limits: Limits = {}
+  /** By thread, until a turn can show them. Those of no thread are under `undefined`. */
+  const warnings = new Map<string | undefined, Set<string>>()
   let retired = false
+
+  const learnLimits = (news: RateLimits) => {
+    limits = mergeLimits(limits, news)
+    return limits
+  }
 
   const onNotice = (notice: typeof Notice.Type) => {
     switch (notice.method) {
       case "account/rateLimits/updated":
-        return Effect.sync(() => {
-          quota = quotaOf(notice.params)
-        })
+        return Effect.sync(() => void learnLimits(notice.params))
+      case "warning": {
+        const { threadId, message } = notice.params
+        return Effect.sync(
+          () => void warnings.set(threadId, (warnings.get(threadId) ?? new Set<string>()).add(message)),
+        )
+      }
       case "account/login/completed": {
         const message = `Signing in to Codex failed: ${notice.params.error ?? "no reason was given"}`
         return notice.params.success
@@ -101,7 +103,15 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
     command: (method: string, params: unknown) => request(method, params, Schema.Unknown),
     respond: peer.respond,
     closed: peer.closed,
-    quota: () => quota,
+    quota: () => quotaOf(limits),
+    learnLimits,
+    /** The thread's warnings that have not been taken yet, and any that concern all threads. */
+    takeWarnings: (threadId: string | undefined): ReadonlyArray<string> =>
+      [undefined, threadId].flatMap((key) => {
+        const waiting = [...(warnings.get(key) ?? [])]
+        warnings.delete(key)
+        return waiting
+      }),
     loginEnded: Effect.raceFirst(loginEnded, Effect.flip(peer.closed)),
     usable: Effect.map(child.running, (running) => running && !retired),
     /** Later sessions get a new process. This one read the login at its start. */

@@ -1,4 +1,5 @@
 import {
+  answerAsText,
   boundsOf,
   concernOf,
   type DriverSession,
@@ -15,12 +16,13 @@ import {
   toAsk,
 } from "@untether/core"
 import { Effect, Fiber, FiberSet } from "effect"
-import { denialOf } from "../denial.ts"
+import { denialMessage, denialOf } from "../denial.ts"
+import { DECLINED, unaskable } from "../elicitation.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
 import { guardKindOf } from "./guard.ts"
 import { approvalsOf } from "./hook.ts"
 import { needsSandbox, turnPolicy } from "./levels.ts"
-import { answerAsText, parseRequest } from "./requests.ts"
+import { parseRequest } from "./requests.ts"
 import { type HookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
 import { type LoadedThread, makeThread, type ThreadContext } from "./thread.ts"
 import { answered, events, initial, translate } from "./translate.ts"
@@ -43,20 +45,35 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   let loaded: LoadedThread | undefined
   let settings = options.settings
   let state = initial
+  let warnings = 0
 
   const inBackground = <A, E>(effect: Effect.Effect<A, E>) => FiberSet.run(background, Effect.interruptible(effect))
   const isBusy = () => state.commands.size + state.subagents.size > 0
   const isAtRest = () => !state.turn && !isBusy()
 
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
-    const { request, result } = parseRequest(call, state, loaded?.config ?? {})
+    const parsed = parseRequest(call, state, loaded?.config ?? {})
+    if (!parsed) {
+      if ("serverName" in call.params)
+        yield* turns.emit([events.finish(requestId(id), unaskable(call.params.serverName))])
+      return yield* server.respond(id, DECLINED)
+    }
+    const { request, result } = parsed
     const answer = (reply: Reply = Reply.Deny({})) => server.respond(id, result(reply))
     if (request.kind !== "approval") return yield* requests.raise(requestId(id), request, answer)
     const again = request.access !== "other" && "itemId" in call.params && approved.delete(call.params.itemId ?? "")
     // Codex does not ask about what the sandbox allows, so a request from a sandboxed turn is always shown.
     const judge = loaded?.confined && needsSandbox(settings) ? explained : toAsk
     const toShow = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
-    yield* toShow ? requests.raise(requestId(id), toShow, answer) : answer(Reply.Approve({}))
+    // A decline takes no reason, so that is steered in first, and is there when the model is next called.
+    const decide = (reply?: Reply) =>
+      Effect.zipRight(
+        reply?._tag === "Deny" && !request.subagent
+          ? steer({ text: denialMessage(reply), literal: true })
+          : Effect.void,
+        answer(reply),
+      )
+    yield* toShow ? requests.raise(requestId(id), toShow, decide) : answer(Reply.Approve({}))
   })
 
   const onHook = Effect.fnUntraced(function* (call: HookCall) {
@@ -90,8 +107,11 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   const onNotice = Effect.fnUntraced(function* (notice: ThreadNotice) {
     if (notice.method === "serverRequest/resolved") return yield* requests.withdraw(requestId(notice.params.requestId))
     const wasAtRest = isAtRest()
+    const wasInTurn = state.turn !== undefined
     const [next, emitted] = translate(state, notice, server.quota())
     state = next
+    for (const text of wasInTurn ? server.takeWarnings(state.threadId) : [])
+      yield* turns.emit([events.finish(`warning-${++warnings}`, { kind: "warning", text: `Codex: ${text}` })])
     for (const event of emitted) {
       yield* event._tag === "Completed" ? afterTurn(event) : turns.emit([event])
       if (event._tag === "Started") yield* onStarted

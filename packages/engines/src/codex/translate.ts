@@ -1,6 +1,6 @@
 import { eventsOf, type QuotaWindow, type RunEvent, type Usage } from "@untether/core"
 import { todoStatus } from "../fields.ts"
-import { turnFailure } from "./failures.ts"
+import { retryOf, turnFailure } from "./failures.ts"
 import { detailOf } from "./items.ts"
 import type { Change, Item, ThreadNotice } from "./schema.ts"
 import { withCall } from "./usage.ts"
@@ -89,7 +89,7 @@ const onItem = (turn: Turn, item: Item, begins: boolean): readonly [Turn, Readon
       options: options.map((label) => ({ label })),
     }))
     const unanswered = put(turn.unanswered, item.id, item.text)
-    return [{ ...turn, unanswered }, [events.begin(item.id, { kind: "question", questions })]]
+    return [{ ...turn, unanswered }, [events.begin(item.id, { kind: "question", questions, ifUnanswered: item.text })]]
   }
   return [said(turn, item), [events.finish(item.id, detail, item.status !== "failed" && item.status !== "declined")]]
 }
@@ -104,6 +104,7 @@ const onEnd = (
   const words = turn.answers.length > 0 ? turn.answers : [turn.lastWords]
   const asked = Array.from(turn.unanswered, ([id, text]) => events.finish(`${id}-text`, { kind: "text", text }))
   const ending = {
+    model: state.model,
     answer: [...words, ...turn.unanswered.values()].filter(Boolean).join("\n\n"),
     usage: quota.length > 0 ? { ...turn.usage, quota } : turn.usage,
   }
@@ -154,15 +155,16 @@ export const translate = (before: State, notice: ThreadNotice, quota: ReadonlyAr
       const items = notice.params.plan.map(({ step, status }) => ({ text: step, status: todoStatus(status) }))
       return [state, [events.update("todo", { kind: "todo", items })]]
     }
+    case "model/rerouted": {
+      const { fromModel, toModel } = notice.params
+      const text = `Codex's provider moved this request from ${fromModel} to ${toModel}.`
+      return [{ ...state, model: toModel }, [events.finish("rerouted", { kind: "warning", text })]]
+    }
     case "error": {
       const { error, willRetry } = notice.params
       if (!willRetry) return [state, []]
-      const text = [error.message, error.additionalDetails].filter(Boolean).join(": ")
       const retries = turn.retries + 1
-      return [
-        { ...state, turn: { ...turn, retries } },
-        [events.finish(`retry-${retries}`, { kind: "notice", text, retrying: true })],
-      ]
+      return [{ ...state, turn: { ...turn, retries } }, [events.finish(`retry-${retries}`, retryOf(error))]]
     }
     default:
       return [state, []]

@@ -3,7 +3,7 @@ import { engineError, type Host, holdsPrivate, placesOf } from "@untether/core"
 import { Effect, Schema } from "effect"
 import type { Profile } from "../acp/profile.ts"
 import type { Requests } from "../acp/requests.ts"
-import { denialMessage } from "../denial.ts"
+import { denialOf } from "../denial.ts"
 import { makeGate } from "../gate.ts"
 import { installFile } from "../install.ts"
 import { approvalOfCall, Call, isAllowedByUser } from "./calls.ts"
@@ -26,8 +26,7 @@ export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
     const approval = yield* approvalOfCall(call)
     if (!approval) return undefined
     const decided = requests && (yield* requests.decide(approval, isAllowedByUser(call)))
-    // A reason for the denial goes to Gemini as the next prompt.
-    return decided?.reply?._tag === "Approve" ? undefined : denialMessage()
+    return denialOf(decided?.reply)
   })
   const gate = yield* makeGate(Hook, (hook) => {
     if (hook.type === "call") return onCall(hook)

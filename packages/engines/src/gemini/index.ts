@@ -11,6 +11,7 @@ import { Effect, Schema } from "effect"
 import { connect } from "../acp/connection.ts"
 import { makeDriver } from "../acp/driver.ts"
 import { openSession } from "../acp/session.ts"
+import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { versionIn } from "../output.ts"
 import { makeApprovals } from "./approvals.ts"
@@ -49,7 +50,10 @@ export const gemini = defineEngine({
   label: "deprecated",
   capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, plans: true, images: true },
   resume: { line: (id) => `gemini --resume ${id}`, pattern: /gemini\s+--resume\s+([\w-]+)/i },
-  environment: { prefixes: ["GEMINI_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_", "GOOGLE_VERTEX_", "GOOGLE_CLOUD_"] },
+  environment: {
+    prefixes: ["GEMINI_", "GOOGLE_GEMINI_", "GOOGLE_GENAI_", "GOOGLE_VERTEX_", "GOOGLE_CLOUD_"],
+    configured: namedInFiles((place) => [join(geminiFolder(place), "settings.json")], DOLLAR_NAME),
+  },
   modes: { plan: "plan", default: "ask", auto_edit: "edits", autoEdit: "edits", yolo: "full" },
   options: Schema.Struct({ model: setting, skip_trust: Schema.optional(Schema.Boolean) }),
   make: ({ model, skip_trust }, host) => {

@@ -5,7 +5,8 @@ import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
 import { describeUpTo, firstRow, newestFiles, type SessionFile } from "../session-files.ts"
 
-export const geminiFolder = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME ?? home, ".gemini")
+export const geminiFolder = ({ env, home }: Pick<Host, "env" | "home">): string =>
+  join(env.GEMINI_CLI_HOME ?? home, ".gemini")
 
 const Projects = Schema.parseJson(Schema.Struct({ projects: keyed(Schema.String) }))
 const Header = Schema.Struct({ sessionId: Schema.String, kind: Schema.optional(Schema.String) })

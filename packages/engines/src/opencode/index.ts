@@ -1,11 +1,13 @@
+import { join } from "node:path"
 import { type Driver, type DriverSession, defineEngine, type Host, Level, type SessionOptions } from "@untether/core"
 import { Effect, Schema } from "effect"
 import type { Profile } from "../acp/profile.ts"
 import { openSession } from "../acp/session.ts"
+import { namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { checkResumable, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
-import { INSTALL, type Server, TITLE } from "./server.ts"
+import { configFolder, INSTALL, type Server, TITLE } from "./server.ts"
 import { makeServers, startupFiles } from "./servers.ts"
 import { sideChannel } from "./side-channel.ts"
 import { describe, normalise } from "./tools.ts"
@@ -62,6 +64,7 @@ export const opencode = defineEngine({
     steering: true,
     images: true,
     cost: true,
+    compact: true,
   },
   resume: {
     line: (id) => `opencode --session ${id}`,
@@ -70,7 +73,18 @@ export const opencode = defineEngine({
   environment: {
     prefixes: ["OPENCODE_"],
     keeps: (name, all) =>
-      name.endsWith("_API_KEY") || CLOUDS.some(([sign, prefix]) => all[sign] && name.startsWith(prefix)),
+      name.endsWith("_API_KEY") ||
+      name === "HF_TOKEN" ||
+      CLOUDS.some(([sign, prefix]) => all[sign] && name.startsWith(prefix)),
+    configured: namedInFiles(
+      (place) =>
+        [
+          ...["opencode.json", "opencode.jsonc"].map((name) => join(configFolder(place), name)),
+          place.env.OPENCODE_CONFIG ?? [],
+        ].flat(),
+      /\{env:(\w+)\}/g,
+      /"env"\s*:\s*\[\s*"(\w+)"/g,
+    ),
   },
   options: Schema.Struct({ model: setting }),
   make: Effect.fnUntraced(function* ({ model }, host) {

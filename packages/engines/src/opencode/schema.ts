@@ -78,7 +78,14 @@ const Payload = Schema.Union(
   ),
   event(["permission.replied", "question.replied", "question.rejected"], about({ requestID: Schema.String })),
   event(["session.created", "session.updated"], about({ info: Schema.Struct({ parentID: Text }) })),
-  event(["session.status"], about({ status: Schema.Struct({ type: Schema.String, message: Text }) })),
+  event(
+    ["session.status"],
+    about({ status: Schema.Struct({ type: Schema.String, message: Text, attempt: maybe(Schema.Number) }) }),
+  ),
+  event(
+    ["session.error"],
+    about({ error: maybe(Schema.Struct({ data: maybe(Schema.Struct({ statusCode: maybe(Schema.Number) })) })) }),
+  ),
   event(["message.updated"], about({ info: Schema.Struct({ id: Schema.String, summary: Schema.Literal(true) }) })),
   event(
     ["message.part.updated"],

@@ -36,7 +36,7 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   return version
 })
 
-export const configFolder = ({ env, home }: Host): string =>
+export const configFolder = ({ env, home }: Pick<Host, "env" | "home">): string =>
   join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode")
 
 const InlineConfig = Schema.parseJson(

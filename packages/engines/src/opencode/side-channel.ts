@@ -1,4 +1,4 @@
-import type { Usage } from "@untether/core"
+import { retryNotice, type Usage } from "@untether/core"
 import { Effect } from "effect"
 import type { SideChannel, SideChannelContext } from "../acp/profile.ts"
 import { makeApprovals } from "./approvals.ts"
@@ -28,6 +28,7 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
     let summaries = new Set<string>()
     let usage: Usage = {}
     let notices = 0
+    let errorStatus: number | undefined
 
     const onEvent = ({ directory, payload: { type, properties } }: ServerEvent): Effect.Effect<void> => {
       const parent = type === "session.created" || type === "session.updated" ? properties.info.parentID : undefined
@@ -52,13 +53,16 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
         case "question.rejected":
           return requests.withdraw(properties.requestID)
         case "session.status": {
-          const { type: status, message = "The provider did not answer" } = properties.status
-          const text = `${message.replace(/\.$/, "")}. Trying again.`
-          if (status === "retry") return report(`notice-${++notices}`, { kind: "notice", text, retrying: true })
+          const { type: status, message = "", attempt } = properties.status
+          if (status === "retry") return report(`notice-${++notices}`, retryNotice(message, { attempt }))
           if (properties.sessionID !== sessionId) return Effect.void
           // A cancel that comes before OpenCode is busy is lost.
           return status === "idle" ? idle.open : Effect.zipRight(idle.close, repeatCancel)
         }
+        case "session.error":
+          return Effect.sync(() => {
+            if (properties.sessionID === sessionId) errorStatus = properties.error?.data?.statusCode
+          })
         case "message.updated":
           if (summaries.has(properties.info.id)) return Effect.void
           summaries.add(properties.info.id)
@@ -89,12 +93,14 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
     return {
       beginTurn: Effect.suspend(() => {
         usage = {}
+        errorStatus = undefined
         summaries = new Set()
         return idle.close
       }),
       endTurn: (ranToItsEnd) =>
         Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, LATE_EVENTS_TIMEOUT), () => ({
           usage,
+          status: errorStatus,
         })),
       isSummary: (messageId) => summaries.has(messageId),
     } satisfies SideChannel

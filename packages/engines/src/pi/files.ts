@@ -7,7 +7,7 @@ import { Content, textOf } from "./schema.ts"
 
 export const expandHome = (path: string, home: string) => path.replace(/^~(?=\/|$)/, () => home)
 
-export const agentDir = ({ env, home }: Host, options: Options) =>
+export const agentDir = ({ env, home }: Pick<Host, "env" | "home">, options: Options) =>
   resolve(expandHome(flagValue(options, "--agent-dir") ?? env.PI_CODING_AGENT_DIR ?? "~/.pi/agent", home))
 
 const READ_AT_START =

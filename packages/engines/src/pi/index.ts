@@ -1,6 +1,8 @@
+import { join } from "node:path"
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
-import { startupFiles, storedSessions } from "./files.ts"
+import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
+import { agentDir, startupFiles, storedSessions } from "./files.ts"
 import { Options } from "./options.ts"
 import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
 import { openSession } from "./session.ts"
@@ -20,6 +22,7 @@ export const pi = defineEngine({
     cost: true,
     instructions: true,
     fork: true,
+    compact: true,
   },
   resume: {
     line: (id) => `pi --session ${/\s/.test(id) ? `"${id}"` : id}`,
@@ -29,9 +32,18 @@ export const pi = defineEngine({
     prefixes: ["PI_"],
     keeps: (name, all) =>
       name.endsWith("_API_KEY") ||
-      name === "ANTHROPIC_OAUTH_TOKEN" ||
+      ["ANTHROPIC_OAUTH_TOKEN", "HF_TOKEN", "COPILOT_GITHUB_TOKEN"].includes(name) ||
       (name.startsWith("AWS_") && all.AWS_BEARER_TOKEN_BEDROCK !== undefined) ||
       (name.startsWith("AZURE_OPENAI_") && all.AZURE_OPENAI_API_KEY !== undefined),
+    // Older versions take a key's whole value as a variable's name.
+    configured: namedInFiles(
+      (place) =>
+        ["models.json", "auth.json", "settings.json", "mcp.json"].map((name) =>
+          join(agentDir(place, { extra_args: [] }), name),
+        ),
+      DOLLAR_NAME,
+      /"(?:apiKey|key)"\s*:\s*"(\w+)"/g,
+    ),
   },
   options: Options,
   make: (options, host) =>

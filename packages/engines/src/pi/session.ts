@@ -136,7 +136,12 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
     yield* reloadIfStale
     const model = yield* loaded.selectModel(chosen)
     settings = chosen
-    identity = { sessionId: loaded.sessionId, model: model && nameOf(model), contextWindow: model?.contextWindow }
+    identity = {
+      sessionId: loaded.sessionId,
+      model: model && nameOf(model),
+      contextWindow: model?.contextWindow,
+      hasReasoning: model?.reasoning,
+    }
     const message = compaction(prompt) ?? { type: "prompt", ...promptFields(prompt) }
     yield* Effect.uninterruptible(Effect.zipRight(join(identity), child.send(message)))
   }, exclusively)

@@ -1,4 +1,4 @@
-import { type ActionDetail, eventsOf, failure, type RunEvent, type Usage } from "@untether/core"
+import { type ActionDetail, eventsOf, providerFailure, type RunEvent, retryNotice, type Usage } from "@untether/core"
 import { Predicate } from "effect"
 import { outputTail } from "../output.ts"
 import { type PiEvent, type PiUsage, textOf } from "./schema.ts"
@@ -10,6 +10,7 @@ export interface Identity {
   readonly sessionId: string
   readonly model: string | undefined
   readonly contextWindow: number | undefined
+  readonly hasReasoning?: boolean | undefined
 }
 
 /** A turn is over when Pi has answered all our prompts and is not working. So a steer that comes late still counts. */
@@ -39,7 +40,7 @@ const fresh: Turn = {
 type Step<T = Turn> = readonly [T, ReadonlyArray<RunEvent>]
 type Event<Type> = Extract<PiEvent, { type: Type }>
 
-const started = ({ sessionId, model }: Identity) => events.started({ sessionId, model })
+const started = ({ sessionId, model, hasReasoning }: Identity) => events.started({ sessionId, model, hasReasoning })
 
 /** We sent a prompt, which begins a turn or joins the one under way. */
 export const prompted = (turn: Turn | undefined, identity: Identity): Step =>
@@ -61,7 +62,7 @@ const spending = (turn: Turn, spent: PiUsage | undefined, size?: number): Step =
 
 const onMessage = (turn: Turn, { message }: Event<"message_end">, identity: Identity): Step => {
   if (message.role === "toolResult") return spending(turn, message.usage)
-  const { stopReason, errorMessage = "Pi failed and gave no reason." } = message
+  const { stopReason, errorMessage = "Pi failed and gave no reason. Try again." } = message
   const text = textOf(message.content).trim()
   const final = text !== "" && stopReason !== "toolUse" && stopReason !== "error"
   const next = {
@@ -121,8 +122,8 @@ const advance = (turn: Turn, event: PiEvent, identity: Identity): Step => {
     case "tool_execution_end":
       return onToolEnd(turn, event)
     case "auto_retry_start": {
-      const text = `Retrying (${event.attempt}/${event.maxAttempts}): ${event.errorMessage}`
-      return [turn, [events.finish(`retry-${turn.step}`, { kind: "notice", text, retrying: true })]]
+      const notice = retryNotice(event.errorMessage, { attempt: event.attempt, of: event.maxAttempts })
+      return [turn, [events.finish(`retry-${turn.step}`, notice)]]
     }
     case "compaction_start":
       return [turn, [events.begin("compaction", COMPACTING)]]
@@ -141,7 +142,7 @@ const advance = (turn: Turn, event: PiEvent, identity: Identity): Step => {
 const ending = ({ cancelled, error, answers, notes, usage }: Turn) => {
   const result = { answer: (answers.length > 0 ? answers : notes).join("\n\n"), usage }
   if (cancelled) return events.cancelled(result)
-  return error === undefined ? events.done(result) : events.failed(failure(error), result)
+  return error === undefined ? events.done(result) : events.failed(providerFailure(error), result)
 }
 
 export const translate = (turn: Turn | undefined, event: PiEvent, identity: Identity): Step<Turn | undefined> => {

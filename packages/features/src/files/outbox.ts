@@ -59,7 +59,11 @@ const collect = Effect.fnUntraced(function* (fence: Fence, since: number) {
   const limits = { mostFiles: outbox_max_files, mostBytes: (yield* Transport).limits.uploadBytes }
   return yield* Effect.catchAll(
     (yield* Workspace).collectOutbox({ ...fence, ...limits, folder, since, directories: outbox_deliver_directories }),
-    ({ message }) => Effect.succeed(OutboxContents.make({ send: [], skipped: [{ name: folder, message }] })),
+    // A project folder that has gone had nothing to send.
+    ({ reason, message }) =>
+      Effect.succeed(
+        OutboxContents.make({ send: [], skipped: reason === "missing" ? [] : [{ name: folder, message }] }),
+      ),
   )
 })
 

@@ -35,7 +35,7 @@ const spending = (title: string, totals: Totals | undefined) =>
       ? dotted(
           counted(totals.runs, "run"),
           totals.costUsd > 0 && dollars(totals.costUsd),
-          `${tokens(totals.inputTokens)}/${tokens(totals.outputTokens)} tokens in/out`,
+          `${tokens(totals.inputTokens)} tokens in, ${tokens(totals.outputTokens)} out`,
         )
       : "nothing"
   }`

@@ -24,11 +24,11 @@ const envelopeOf = ({ job, origin }: Run) => ({
 
 /** The run's last words, with the buttons that go under them. */
 const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
-  const { job, status } = run
+  const { job } = run
   const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
   const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result))
   const offered = yield* (yield* Offers)
-    .make(job.place.at.chat, nextSteps(status, result, engine?.capabilities))
+    .make(job.place.at.chat, nextSteps(run, result, engine?.capabilities))
     .pipe(Effect.catchAllDefect(() => Effect.succeed([])))
   const rows = [offered, ...garnishes.flatMap((garnish) => garnish.buttons ?? [])].filter((row) => row.length > 0)
   const config = yield* (yield* Configuration).current

@@ -1,15 +1,29 @@
-import { type Capabilities, GO_AHEAD } from "@untether/core"
+import { type Capabilities, type FailureKind, GO_AHEAD } from "@untether/core"
 import { APPROVE_PLAN } from "../../requests/plan.ts"
 import { sequel } from "../../routing/job.ts"
 import { heldTo } from "../level.ts"
 import type { Alternative } from "../offers.ts"
-import type { Result, RunState } from "../state/state.ts"
+import type { Run } from "../state/run.ts"
+import type { Result } from "../state/state.ts"
 
 const RESUME = "You were interrupted part-way. Check what has been done already, then finish the task."
 
+const CARRY_ON = "An error stopped you part-way. Check what has been done already, then finish the task."
+
+/** What can pass, or be put right, with the prompt left as it is. A limit has choices of its own. */
+const WORTH_RETRYING: ReadonlyArray<FailureKind> = [
+  "login",
+  "network",
+  "provider",
+  "no-access",
+  "missing",
+  "cut-off",
+  "stream-idle",
+]
+
 /** What a run's last message offers to do next. */
 export const nextSteps = (
-  status: RunState,
+  { status, activity, unprompted }: Run,
   result: Result,
   capabilities: Capabilities | undefined,
 ): ReadonlyArray<Alternative> => {
@@ -33,5 +47,20 @@ export const nextSteps = (
       ...(capabilities?.fork ? [copy] : []),
     ]
   }
-  return []
+  if (result.outcome !== "error") return []
+
+  const { kind = "other" } = result.failure ?? {}
+  if (kind === "context-full" && sessionId !== undefined)
+    return [
+      ...(capabilities?.compact
+        ? [{ label: "/compact", job: heldTo(sequel(job, sessionId, "/compact"), status) }]
+        : []),
+      ...(unprompted
+        ? []
+        : [{ label: "Retry in a /new session", job: heldTo({ ...job, session: { _tag: "New" } }, status) }]),
+    ]
+  // With no session, any other error is a refusal to start, which would only come again.
+  if (kind === "other" ? sessionId === undefined : !WORTH_RETRYING.includes(kind)) return []
+  const partWay = (activity.count > 0 || unprompted) && sessionId !== undefined
+  return [{ label: "Retry", job: heldTo(partWay ? sequel(job, sessionId, CARRY_ON) : sameSession, status) }]
 }

@@ -8,6 +8,7 @@ import { sessionKeyOf } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import { ABOUT } from "../../store/origins.ts"
 import { SessionStore } from "../../store/sessions.ts"
+import { keepQuestion } from "../late-questions.ts"
 import type { Run } from "../state/run.ts"
 import type { Write } from "../step/messages.ts"
 import { renderSaid } from "../view/said.ts"
@@ -69,6 +70,8 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
       return yield* warnOnce(run, write.text)
     case "RetireCard":
       return yield* (yield* Cards).retire(askerOf(run), write.open, write.verdict)
+    case "KeepQuestion":
+      return yield* keepQuestion(run, write.open, write.sessionId)
     case "RedrawCard":
       return yield* (yield* Cards).redraw(askerOf(run), write.open)
   }

@@ -86,6 +86,8 @@ export const Checkpoint = Schema.Struct({
   resumes: optional(Schema.String),
   sessionId: optional(Schema.String),
   model: optional(Schema.String),
+  /** False if that model has no reasoning levels. */
+  hasReasoning: optional(Schema.Boolean),
   /** Its owner has started afresh, so its session must not become the stored one. */
   detached: optional(Schema.Boolean),
 

@@ -69,6 +69,8 @@ export type Write = Data.TaggedEnum<{
   Say: { readonly messages: ReadonlyArray<AgentMessage> }
   Warn: { readonly text: string }
   RetireCard: { readonly open: OpenRequest; readonly verdict: string }
+  /** Its run is ending, and its buttons are to go on working. */
+  KeepQuestion: { readonly open: OpenRequest; readonly sessionId: string }
   RedrawCard: { readonly open: OpenRequest }
 }>
 export const Write = Data.taggedEnum<Write>()

@@ -5,9 +5,17 @@ import { cardId, isWaiting, type OpenRequest, react, UNREACHABLE } from "../../r
 import { isOn } from "../../settings/resolve.ts"
 import type { RunState } from "../state/state.ts"
 import { andThen, type Step, Task, Write } from "./messages.ts"
-import { sayBefore } from "./said.ts"
+import { markSent, sayBefore } from "./said.ts"
 
 const ASSUME = "The user has turned questions off. Make a sensible assumption, say what you assumed, and go on."
+
+const NO_SECRETS =
+  "The user is in a chat, where a secret cannot be entered safely. Tell them how to provide it on this machine instead."
+const SECRET_WARNING =
+  "The agent asked for a secret. That was declined, since a chat keeps what is typed. Provide it on the machine that runs the agent."
+
+const asksForSecret = (request: Request) =>
+  request.kind === "question" && request.questions.some(({ secret }) => secret)
 
 /** What "For this session" would cover. While a run plans, nothing is granted, and no grant counts. */
 export const grantOn = ({ permissions, sessionId }: RunState, approval: Approval) =>
@@ -46,6 +54,7 @@ const advance = (state: RunState, given: OpenRequest, unseenPlan?: string): Step
 const standingReply = ({ permissions, settings }: RunState, request: Request, granted: boolean) => {
   if (request.kind === "approval") return granted ? Reply.Approve({}) : undefined
   if (request.kind === "plan") return permissions === "plan-auto" ? Reply.Approve({}) : undefined
+  if (asksForSecret(request)) return Reply.Deny({ reason: NO_SECRETS })
   if (settings && !isOn(settings.questions)) return Reply.Deny({ reason: ASSUME })
   return request.questions.length === 0 ? Reply.Answer({ answers: [] }) : undefined
 }
@@ -62,7 +71,10 @@ export const raise = (
   const open = { id, request, token: given.token, grant, messageIds: [], answers: [], ticked: [], reply }
   const plan = request.kind === "plan" ? request.text : undefined
   const isShown = reply === undefined || plan !== undefined
-  return andThen(isShown ? sayBefore(state, given.said ?? [], plan) : { state }, (next) => advance(next, open, plan))
+  const writes = asksForSecret(request) ? [Write.Warn({ text: SECRET_WARNING })] : []
+  return andThen(isShown ? sayBefore(state, given.said ?? [], plan) : { state, writes }, (next) =>
+    advance(next, open, plan),
+  )
 }
 
 /** The engine no longer waits for these. */
@@ -73,6 +85,22 @@ export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>): Ste
         state: { ...state, requests: state.requests.filter((open) => !gone.includes(open)) },
         writes: gone.filter(isWaiting).map((open) => Write.RetireCard({ open, verdict: "⌛ No longer needed." })),
       }
+
+/** What a question that the agent does not wait on adds to the answer, while nobody has answered it. */
+export const textIfUnanswered = (open: OpenRequest): string | undefined =>
+  isWaiting(open) && open.request.kind === "question" ? open.request.ifUnanswered : undefined
+
+/** At a turn's end, such questions keep their buttons, and so are not said again as text. */
+export const leaveQuestionsOpen = (state: RunState): Step => {
+  const { sessionId, requests } = state
+  const left = requests.filter((open) => textIfUnanswered(open) !== undefined)
+  if (left.length === 0 || sessionId === undefined) return { state }
+  const texts = left.map((open) => ({ text: textIfUnanswered(open)?.trim() ?? "" }))
+  return {
+    state: { ...markSent(state, texts), requests: requests.filter((open) => !left.includes(open)) },
+    writes: left.map((open) => Write.KeepQuestion({ open, sessionId })),
+  }
+}
 
 export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: string): Step => {
   const found = findCard(state, id)

@@ -15,7 +15,7 @@ export const unsent = ({ sent }: RunState, messages: ReadonlyArray<AgentMessage>
   return known.size === 0 ? messages : messages.filter((message) => !known.has(fingerprint(message)))
 }
 
-const markSent = (state: RunState, messages: ReadonlyArray<AgentMessage>): RunState =>
+export const markSent = (state: RunState, messages: ReadonlyArray<AgentMessage>): RunState =>
   messages.length === 0 ? state : { ...state, sent: [...(state.sent ?? []), ...messages.map(fingerprint)] }
 
 /**

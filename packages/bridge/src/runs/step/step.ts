@@ -97,7 +97,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
       }
     }
     case "TurnBegan":
-      return learnSession(state, input.event)
+      return learnSession({ ...state, hasReasoning: input.event.hasReasoning }, input.event)
     case "Acted":
       return acted(state, turn, input)
     case "TurnEnded":

@@ -3,7 +3,7 @@ import { addUsage, answerOf, type Completed, finalMessagesOf, GO_AHEAD, isReques
 import type { Limit } from "@untether/machine"
 import { budgetLeft, OVER_BUDGET, type Result, type RunState, type Stop, type Turn } from "../state/state.ts"
 import { andThen, type Input, type Step, Task, Write } from "./messages.ts"
-import { approvePlan, raise, withdraw } from "./requests.ts"
+import { approvePlan, leaveQuestionsOpen, raise, textIfUnanswered, withdraw } from "./requests.ts"
 import { LOCK_RETRY, retryFor } from "./retries.ts"
 import { sayBefore, withSaid } from "./said.ts"
 
@@ -66,14 +66,17 @@ export const acted = (
   if (phase !== "completed") return raise(state, id, detail, given)
   return withdraw(
     state,
-    state.requests.filter((open) => open.id === id),
+    state.requests.filter((open) => open.id === id && textIfUnanswered(open) === undefined),
   )
 }
 
 const stopFor = (limit: Limit): Stop =>
   limit._tag === "Cost"
     ? OVER_BUDGET
-    : { outcome: "error", note: `It was stopped after ${duration(limit.millis)} of silence. Send a message to go on.` }
+    : {
+        outcome: "error",
+        note: `It was stopped after ${duration(limit.millis)} of silence. Try again, or send a message to go on.`,
+      }
 
 /** The run's next turn, if this one calls for another. */
 const sequelOf = (state: RunState, turn: Turn, { event, retries, capabilities }: Given<"TurnEnded">) => {
@@ -109,7 +112,8 @@ export const turnEnded = (before: RunState, turn: Turn, ended: Given<"TurnEnded"
     failures: failure ? [...(before.failures ?? []), failure.kind] : before.failures,
     stop: before.stop ?? (limit && stopFor(limit)),
   }
-  const settled = andThen(withdraw(counted, counted.requests), (state) => learnSession(state, event))
+  const left = andThen(learnSession(counted, event), leaveQuestionsOpen)
+  const settled = andThen(left, (state) => withdraw(state, state.requests))
   return andThen(settled, (state) => {
     const sequel = state.unprompted ? undefined : sequelOf(state, turn, ended)
     if (!sequel) return finish(state, { outcome, failure })

@@ -16,7 +16,7 @@ import {
   trimText,
 } from "@untether/chat"
 import type { Config } from "@untether/config"
-import { type AgentMessage, type Engine, type FailureKind, joinMessages } from "@untether/core"
+import { type AgentMessage, adviceOn, type Engine, joinMessages } from "@untether/core"
 import { Array as Arrays } from "effect"
 import { LIMITS } from "../../limits.ts"
 import { isOn } from "../../settings/resolve.ts"
@@ -30,13 +30,6 @@ import { renderSaid } from "./said.ts"
 /** What a part leaves free for its header and footer. */
 const FRAME = { length: 596, spans: 10 }
 const LONGEST_FAILURE = 2000
-
-const HINTS: Partial<Record<FailureKind, (engine: string) => string>> = {
-  login: (engine) => `Sign in to ${engine} on that machine, then send your message again.`,
-  limit: () => "That is a usage or rate limit. Try again once it has lifted.",
-  network: () => "The engine could not reach its provider. Check that machine's connection, then try again.",
-  "session-locked": () => "Try again waits for it to come free. A copy keeps the conversation so far.",
-}
 
 export interface FinalView {
   readonly config: Config
@@ -55,11 +48,11 @@ const resumeLine = ({ job, status }: Run, { outcome }: Result, engine: Engine | 
 }
 
 const footer = (run: Run, result: Result, { config, engine, now, garnishes }: FinalView) => {
-  const { settings, startedAt = now } = run.status
+  const { settings } = run.status
   const { usage = {} } = result
   const figures = lines(
     contextLine(run, config, usage),
-    settings && isOn(settings.cost) && costLine(usage, now - startedAt),
+    settings && isOn(settings.cost) && costLine(usage),
     quotaLine(usage.quota ?? [], settings !== undefined && isOn(settings.quota), now),
     ...garnishes.flatMap((garnish) => garnish.lines ?? []),
   )
@@ -67,11 +60,11 @@ const footer = (run: Run, result: Result, { config, engine, now, garnishes }: Fi
 }
 
 /** Why the run ended as it did, where that needs saying. */
-const ending = ({ job }: Run, { outcome, answer, failure, note }: Result) => {
-  const hint = failure && HINTS[failure.kind]?.(job.engine)
+const ending = ({ job }: Run, { outcome, answer, failure, note }: Result, engine: Engine | undefined) => {
+  const hint = failure && engine && adviceOn(failure, engine)
   const why = paragraphs(
     failure && sentence(cleanText(clip(failure.message, LONGEST_FAILURE))),
-    hint && `💡 ${hint}`,
+    hint && sentence(`💡 ${hint}`),
     note && sentence(note),
   )
   if (why.text !== "" || answer !== "" || outcome !== "done") return why
@@ -112,7 +105,7 @@ const inFull = (messages: ReadonlyArray<AgentMessage>, room: TextLimits) => {
 /** A run's last words, as messages, and the documents that follow them. */
 export const finalMessages = (run: Run, result: Result, view: FinalView) => {
   const room = { length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
-  const why = ending(run, result)
+  const why = ending(run, result, view.engine)
   const said = unsent(run.status, result.messages ?? []).filter(({ text }) => text !== result.failure?.message.trim())
   const beside = {
     length: Math.max(Math.floor(room.length / 4), room.length - why.text.length - 2),

@@ -1,4 +1,4 @@
-import { code, dollars, dotted, duration, gist, inline, join, type Piece, tokens } from "@untether/chat"
+import { code, dollars, dotted, duration, gist, inline, join, lines, type Piece, tokens } from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { QuotaWindow, Usage } from "@untether/core"
 import { describeContext } from "../../routing/route.ts"
@@ -21,38 +21,36 @@ export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage)
   const context = describeContext(config, job)
   const model = status.model ?? status.settings?.model.value
   const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : undefined
+  const reasoning = status.hasReasoning !== false && status.settings?.reasoning.value
   const how = dotted(
     model && shortModel(model),
-    status.settings?.reasoning.value,
+    reasoning && `reasoning ${reasoning}`,
     status.permissions,
     job.trigger,
-    fill !== undefined && `${fill}% context`,
+    fill !== undefined && `context ${fill}% full`,
   )
   // As code, a branch is not taken for a mention.
   const where = context && inline("dir: ", job.branch ? code(context) : context)
   return (where || how) && inline("🏷 ", join(" | ", [where, how]))
 }
 
-/** `💰$0.42 · 5 tn · 2m 8s · 12.4k/3.2k`, as far as the engine reported it. */
-export const costLine = ({ costUsd, modelCalls, inputTokens, outputTokens }: Usage, took: number): string | false =>
+/** `💰 $0.42 · 12.4k tokens in, 3.2k out`, as far as the engine reported it. `took` is for where no header gives the time. */
+export const costLine = ({ costUsd, inputTokens = 0, outputTokens = 0 }: Usage, took?: number): string | false =>
   Boolean(costUsd || inputTokens) &&
-  `💰${dotted(
-    costUsd !== undefined && dollars(costUsd),
-    Boolean(modelCalls) && `${modelCalls} tn`,
-    duration(took).replace(/ 0(?=\d)/, " "),
-    Boolean(inputTokens || outputTokens) && `${tokens(inputTokens ?? 0)}/${tokens(outputTokens ?? 0)}`,
+  `💰 ${dotted(
+    Boolean(costUsd) && dollars(costUsd ?? 0),
+    inputTokens + outputTokens > 0 && `${tokens(inputTokens)} tokens in, ${tokens(outputTokens)} out`,
+    took !== undefined && duration(took),
   )}`
 
-/** `5h: 45% (2h 15m)`. */
+/** `5h: 45% used, resets in 2h 15m`. */
 export const describeQuota = ({ name, usedPercent, resetsAt }: QuotaWindow, now: number): string =>
-  `${name}: ${Math.round(usedPercent)}%${resetsAt !== undefined && resetsAt > now ? ` (${duration(resetsAt - now)})` : ""}`
+  `${name}: ${Math.round(usedPercent)}% used${resetsAt !== undefined && resetsAt > now ? `, resets in ${duration(resetsAt - now)}` : ""}`
 
 export const quotaLine = (quota: ReadonlyArray<QuotaWindow>, wanted: boolean, now: number): Piece => {
   const current = quota.filter(({ resetsAt = Number.POSITIVE_INFINITY }) => resetsAt > now)
   const pressing = current.some(({ name, usedPercent }) => name === "5h" && usedPercent >= QUOTA_ALWAYS_FROM)
   return (
-    current.length > 0 &&
-    (wanted || pressing) &&
-    `⚡ ${current.map((window) => describeQuota(window, now)).join(" | ")}`
+    current.length > 0 && (wanted || pressing) && lines(...current.map((window) => `⚡ ${describeQuota(window, now)}`))
   )
 }

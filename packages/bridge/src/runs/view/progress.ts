@@ -13,6 +13,7 @@ import type { Config } from "@untether/config"
 import type { TodoItem } from "@untether/core"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
+import { unsent } from "../step/said.ts"
 import { contextLine, header } from "./footer.ts"
 import { describeStep } from "./steps.ts"
 
@@ -48,7 +49,7 @@ export const progressContent = (run: Run, { config, limits, now, steerable }: Pr
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
   const body = paragraphs(
     status.holdUp ?? (status.phase === "queued" && status.remark),
-    activity.words && latestWords(activity.words),
+    activity.words && unsent(status, [{ text: activity.words.trim() }]).length > 0 && latestWords(activity.words),
     todoList(activity.todo),
     lines(
       ...steps.map((step) => describeStep(step, { directory: job.directory, now, verbose })),

@@ -36,7 +36,7 @@ const ERRORS: Readonly<Record<number, string>> = {
   500: "server_error",
 }
 const INJECTED =
-  /^(<(environment_context|turn_aborted|user_instructions|skill|image)\b|<\/image>|# AGENTS\.md instructions|Another language model started)/
+  /^(<(environment_context|turn_aborted|user_instructions|skill|image)\b|<\/image>|# AGENTS\.md instructions|Another language model started|The user (declined|denied))/
 const OUTPUT_HEADER = /^[\s\S]*?Wall time.*\n[\s\S]*?Output:\n/
 
 /** Newer models get their tools as input items, grouped in namespaces. */
