@@ -1,8 +1,9 @@
 // A commit is made from a copy of the index, so one that fails leaves what the user had staged exactly as it was.
 import { randomUUID } from "node:crypto"
+import { existsSync } from "node:fs"
 import { cp, rm } from "node:fs/promises"
 import { type GitOutcome, namesOf, printable } from "@untether/machine"
-import { Effect } from "effect"
+import { Effect, Schedule } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
 import { ask, fields, type Git, gitPath, terminated, withOptions } from "../git.ts"
 import { withinReach } from "../reach.ts"
@@ -17,6 +18,9 @@ const NO_IDENTITY =
   "Git does not know who you are on this machine. Set `git config --global user.name` and `user.email` there, then try again."
 const STALE_INDEX =
   "Git's index could not be brought up to date, so it shows the commit reversed. Run `git reset` there."
+
+/** An editor that sees a new commit runs `git status`, which holds the index for a moment. */
+const WHILE_LOCKED = { times: 10, schedule: Schedule.spaced("200 millis") }
 
 /** Makes the chosen entries of the index as they are in `HEAD`. */
 const unstage = Effect.fnUntraced(function* (git: Git, chosen: (path: string) => boolean) {
@@ -63,7 +67,7 @@ const commit = Effect.fnUntraced(function* (
     if (now === (head.commit ?? "")) return undefined
     const paths = fields(yield* git([...DIFF, "--no-renames", "--name-only", "-z", from, now, "--"]))
     const taken = new Set([...chosen, ...paths])
-    const updated = yield* Effect.isSuccess(unstage(git, (path) => taken.has(path)))
+    const updated = yield* unstage(git, (path) => taken.has(path)).pipe(Effect.retry(WHILE_LOCKED), Effect.isSuccess)
     return { commit: now, paths: paths.filter((path) => !chosen.has(path)), warning: updated ? undefined : STALE_INDEX }
   }).pipe(Effect.uninterruptible, Effect.cached)
 
@@ -81,6 +85,10 @@ export const prepareCommit = Effect.fnUntraced(function* (context: StepContext, 
   const { checkout, programs, privateState, busy } = context
   const { directory, head, operation, top } = checkout
   if (operation || !head.branch) yield* requireBranch(checkout)
+  // The copy of the index has a lock of its own, so git would not notice this one.
+  const lock = yield* gitPath(checkout.git, "index.lock")
+  if (existsSync(lock))
+    return yield* refuse(`Another git command is at work here. Try again, or remove \`${lock}\` if none is.`)
   const { status, changes, uncertain, leftOut } = yield* sortChanges(checkout, privateState)
   if (changes.length + uncertain.length === 0) {
     const [example] = leftOut.filter(({ reason }) => reason !== "private")
