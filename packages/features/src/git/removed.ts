@@ -1,4 +1,4 @@
-import { Bindings, ChoiceStore, describeContext, type Origin, type Place, Router, scopeOf } from "@untether/bridge/api"
+import { Bindings, ChoiceStore, type Context, describeContext, type Place, Router, scopeOf } from "@untether/bridge/api"
 import { counted, lines, sentence } from "@untether/chat"
 import { Effect } from "effect"
 
@@ -6,18 +6,19 @@ import { Effect } from "effect"
  * Takes this chat or topic off a branch whose worktree has gone, and says where its next message runs. Other topics
  * stay bound, so that none finds itself in the main checkout unawares.
  */
-export const leaveBranch = Effect.fnUntraced(function* (place: Place, { project, branch }: Origin) {
+export const leaveBranch = Effect.fnUntraced(function* (place: Place, { project, branch }: Context) {
   const router = yield* Router
   const choices = yield* ChoiceStore
   const { config } = yield* router.surroundings(place)
-  const isBound = (bound: Pick<Origin, "project" | "branch">) => bound.project === project && bound.branch === branch
+  const isBound = (bound: Context) => bound.project === project && bound.branch === branch
   const scope = scopeOf(config, place)
-  const current = Effect.option(Effect.map(router.resolve(place), ({ context }) => context))
-  const before = yield* current
-  if (before._tag === "Some" && isBound(before.value.value)) yield* (yield* Bindings).bind(scope, { project })
-  const after = yield* current
-  const next = after._tag === "Some" ? describeContext(config, after.value.value) : undefined
-  const own = after._tag === "Some" && after.value.value.branch === undefined ? ", in its own checkout" : ""
+  const standing = router
+    .resolve(place)
+    .pipe(Effect.match({ onSuccess: ({ context }): Context => context.value, onFailure: (): Context => ({}) }))
+  if (isBound(yield* standing)) yield* (yield* Bindings).bind(scope, { project })
+  const now = yield* standing
+  const next = describeContext(config, now)
+  const own = now.branch === undefined ? ", in its own checkout" : ""
 
   const topics = (yield* choices.topicsOf(scope.chat)).filter((topic) => isBound(topic.choices)).length
   const others = [
