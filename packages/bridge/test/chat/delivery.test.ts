@@ -200,7 +200,7 @@ describe("progress", () => {
         quota,
       }
       expect((yield* ask(`[[usage: ${JSON.stringify(usage)} ]]`)).text.split("\n").slice(4)).toEqual([
-        "🏷 dir: app | opus 4.6 · edits · context 63% full",
+        "🏷 dir: app | opus 4.6 · edits · 63% context used",
         "💰 $0.0042 · 12.4k tokens in, 320 out",
         "⚡ 5h: 71% used, resets in 2h 15m",
         "⚡ 7d: 30% used",

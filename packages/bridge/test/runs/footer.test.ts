@@ -9,7 +9,7 @@ it.scoped("the footer names the chosen reasoning level, unless the model has non
     const { engine } = scriptedEngine("thinker", { facilities: { models } })
     const { ask, command } = yield* startTestBridge({ engines: [engine], config: { default_engine: "thinker" } })
     yield* command("/reasoning set high")
-    expect((yield* ask("alpha")).text).toContain("reasoning high")
+    expect((yield* ask("alpha")).text).toContain("high reasoning")
     expect((yield* ask("[[noReasoning]]")).text).not.toContain("reasoning")
   }),
 )

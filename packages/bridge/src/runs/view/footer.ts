@@ -24,10 +24,10 @@ export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage)
   const reasoning = status.hasReasoning !== false && status.settings?.reasoning.value
   const how = dotted(
     model && shortModel(model),
-    reasoning && `reasoning ${reasoning}`,
+    reasoning && `${reasoning} reasoning`,
     status.permissions,
     job.trigger,
-    fill !== undefined && `context ${fill}% full`,
+    fill !== undefined && `${fill}% context used`,
   )
   // As code, a branch is not taken for a mention.
   const where = context && inline("dir: ", job.branch ? code(context) : context)
