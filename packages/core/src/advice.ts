@@ -6,7 +6,7 @@ type Subject = Pick<Engine, "title" | "capabilities">
 /** The other kinds are in untether's own words, which say what to do. */
 const ADVICE: Partial<Record<FailureKind, (engine: Subject) => string>> = {
   login: ({ title }) => `Sign in to ${title} on the machine that runs it, then try again.`,
-  limit: () => "Try again once it has lifted, or use another engine.",
+  limit: () => "Try again once it has lifted or you have added credit, or use another engine.",
   network: () => "Check the connection and any proxy on the machine that runs the agent, then try again.",
   provider: () => "That usually passes within minutes, so try again.",
   "no-access": () => "Check that the account may use this model, or choose another with /model. Then try again.",

@@ -25,7 +25,7 @@ const messageIn = (value: unknown): string => {
   if (Array.isArray(value)) return messageIn(value[0])
   if (Predicate.isRecord(value)) return messageIn(value.error) || messageIn(value.message) || messageIn(value.detail)
   if (!Predicate.isString(value)) return ""
-  const start = value.search(/\[?\s*\{\s*"|<!doctype html|<html/i)
+  const start = value.search(/\[?\s{0,8}\{\s*"|<!doctype html|<html/i)
   if (start < 0) return value
   const json = value.slice(start, Math.max(value.lastIndexOf("}"), value.lastIndexOf("]")) + 1)
   return messageIn(Option.getOrUndefined(parseJson(json))) || value.slice(0, start)
@@ -67,7 +67,10 @@ export const providerFailure = (
   const kind = known.kind ?? kindOf(raw, status)
   const words = providerWords(raw)
   const summary = SUMMARIES[kind]
-  if (!summary) return { kind, message: words || "The model's provider gave an error with no reason." }
+  if (!summary) {
+    const advice = /try again/i.test(words) ? "" : "\nIf trying again does not help, try it in a terminal."
+    return { kind, message: (words || "The engine gave an error with no reason.") + advice }
+  }
   return { kind, message: `${summary}${status ? ` (error ${status})` : ""}.${words && `\n“${words}”`}` }
 }
 

@@ -28,12 +28,18 @@ export const notRepeatedIn = (whole: string, messages: ReadonlyArray<AgentMessag
   return messages.filter(({ text }) => !paragraphsOf(text).every((paragraph) => known.has(paragraph)))
 }
 
-/** Keeps the last of identical messages, and drops one that the next begins with, as when a reply was tried again. */
+const LONGEST_COINCIDENCE = 20
+
+/** A reply that broke off and was tried again. A short one must end with a word, since `4` is not the start of `42`. */
+const isStartOf = (text: string, next = "") =>
+  next.startsWith(text) && (text.length > LONGEST_COINCIDENCE || /\s/.test(next.charAt(text.length)))
+
+/** Keeps the last of identical messages, and drops one that is only the start of the next. */
 export const withoutRepeats = (messages: ReadonlyArray<AgentMessage>): ReadonlyArray<AgentMessage> => {
   const lastAt = new Map(messages.map(({ text }, at) => [text, at]))
   const inView = new Set(messages.flatMap(({ text, narration }) => (narration ? [] : [text])))
   return messages
-    .filter(({ text }, at) => lastAt.get(text) === at && !messages[at + 1]?.text.startsWith(text))
+    .filter(({ text }, at) => lastAt.get(text) === at && !isStartOf(text, messages[at + 1]?.text))
     .map((message) => (inView.has(message.text) ? { text: message.text } : message))
 }
 

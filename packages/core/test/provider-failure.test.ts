@@ -22,7 +22,7 @@ it.each([
   ["400 This model's maximum context length is 8192 tokens", "context-full", "8192 tokens”"],
   ["The input token count (1200000) exceeds the maximum", "context-full", "maximum”"],
   ["Connection error.", "network", "“Connection error.”"],
-  ["It took 500 ms too long", "other", "It took 500 ms too long"],
+  ["It took 500 ms too long", "other", "too long\nIf trying again does not help, try it in a terminal."],
 ])("%s is told in words", (raw, kind, ending) => {
   const { message, ...rest } = providerFailure(raw)
   expect([rest.kind, message.slice(-ending.length)]).toEqual([kind, ending])

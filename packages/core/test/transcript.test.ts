@@ -58,6 +58,9 @@ it("nothing is said twice: not a repeat, a reply that was tried again, or a text
   expect(end.answer).toBe("The bug is fixed.\n\nBye.")
 })
 
+it("a short answer is not taken for the start of the next", () =>
+  expect(endOf(say("4"), say("42"), events.done()).answer).toBe("4\n\n42"))
+
 it.each([
   ["joins its messages", "One.\nTwo.", "One.\n\nTwo."],
   ["adds to its last", "Two.\n\nThree.", "Two.\n\nThree."],
