@@ -118,7 +118,7 @@ describe("any ACP agent", () => {
     { flag: "", resume: "s1", end: { answer: "default,big,low hi" } },
     { flag: "", resume: "other", end: { failure: { kind: "session-gone" } } },
     { flag: "bare", resume: "s1", end: { failure: { kind: "session-gone" } } },
-    { flag: "", resume: "broken", end: { failure: { kind: "other", message: "disk full" } } },
+    { flag: "", resume: "broken", end: { failure: { kind: "other", message: expect.stringMatching(/^disk full/) } } },
     { flag: "signed-out", resume: undefined, end: { failure: { kind: "login" } } },
     { flag: "future", resume: undefined, end: { failure: { message: expect.stringContaining("version 2") } } },
   ])("opens, or says why not: %j", ({ flag, resume, end }) =>

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
@@ -116,17 +116,17 @@ const suite = (agent: Agent) => {
     }),
   )
 
-  it.scopedLive("after kill -9, reports the run, ends its tool, repeats nothing and runs what was queued", () =>
+  it.scopedLive("after kill -9, finishes the run with all that it said, repeats nothing and runs what was queued", () =>
     Effect.gen(function* () {
-      const { owner, bridge, start, running, ended, file } = yield* open(agent)
-      const sent = yield* owner.send("alpha [[bash: echo x >> count.txt; sleep 96]]")
-      const tool = yield* running("sleep 96")
+      const { owner, bridge, start, running, file } = yield* open(agent)
+      const sent = yield* owner.send("alpha [[bash: echo x >> count.txt; until [ -e go ]; do sleep 0.3; done]]")
+      yield* running("sleep 0.3")
       const queued = yield* owner.send("beta [[history]]")
       yield* owner.sees(/^\W*queued/, queued)
       yield* bridge.stop("SIGKILL")
       yield* start
-      yield* owner.sees(/^\W*interrupted/, sent)
-      yield* ended(tool)
+      writeFileSync(file("go"), "")
+      expect((yield* owner.sees(DONE, sent)).text).toContain("Now step 1.\n\nok")
       expect((yield* owner.sees(DONE, queued)).text).toMatch(/alpha.*beta/s)
       expect(readFileSync(file("count.txt"), "utf8")).toBe("x\n")
     }),

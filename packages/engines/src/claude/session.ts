@@ -168,6 +168,9 @@ export const openSession = Effect.fnUntraced(function* (
         ? restoreDefaultModel(control, options, host)
         : control.ask({ subtype: "set_model", model: wanted.model }, Schema.Unknown)
     modelInherited = false
+    // A model beyond the usual few is listed only once it has been chosen.
+    if (wanted.reasoning && wanted.model && models.length > 0 && hasReasoning(models, wanted.model) === undefined)
+      models = (yield* Effect.orElseSucceed(control.ask({ subtype: "list_models" }, Models), () => ({ models }))).models
     settings = { ...wanted, reasoning: settings.reasoning }
     if (wanted.reasoning !== settings.reasoning) {
       const effort = { effortLevel: wanted.reasoning ?? null }
