@@ -16,9 +16,10 @@ export {
   usage,
   words,
 } from "./intake/command.ts"
+export { doubtBranch, MOST_PROJECT_BUTTONS } from "./intake/doubts.ts"
+export { holdBack, offerPrompt } from "./intake/held.ts"
 export { PendingContext, quoted } from "./intake/pending-context.ts"
 export { startPrompt } from "./intake/prompts.ts"
-export { MOST_PROJECT_BUTTONS } from "./intake/rewordings.ts"
 export type { Services } from "./intake/services.ts"
 export { makeLanes } from "./lanes.ts"
 export { type EndReason, Lifecycle } from "./lifecycle.ts"

@@ -2,7 +2,7 @@ import { mkdir, symlink, truncate, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { privatePaths } from "@untether/config"
-import { makeRepository } from "@untether/testkit/test-bridge"
+import { FINAL, makeRepository } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { makeGuard } from "../../worker/src/workspace/files/guard.ts"
 import { doc, GROUP, photo, startWithFiles } from "./files-support.ts"
@@ -155,7 +155,7 @@ describe("an attachment without /file", () => {
   it.scoped("is saved and not run in upload mode, as is a picture with no caption", () =>
     Effect.gen(function* () {
       const { told, agent } = yield* startWithFiles()
-      expect(yield* told("read it", withDoc("a.txt"))).toMatch(/incoming\/a\.txt.*caption was not run/s)
+      expect(yield* told("read it", withDoc("a.txt"))).toMatch(/incoming\/a\.txt/)
       expect(yield* told("", { attachments: [photo] })).toBe("Saved in app:\n✓ incoming/photo.jpg (4 B)")
       expect(agent.turns).toEqual([])
     }),
@@ -175,16 +175,28 @@ describe("an attachment without /file", () => {
     }),
   )
 
-  it.scoped("is no answer to an open question", () =>
+  it.scoped("answers a question that it replies to, with or without a caption", () =>
     Effect.gen(function* () {
-      const { ask, agent, chat, offers } = yield* startWithFiles(
-        { auto_put_mode: "prompt" },
-        { chat: { session_mode: "stateless" } },
+      const { chat, offers, replyTo } = yield* startWithFiles()
+      const sent = yield* chat.say("[[ask: Which? | One]] [[ask: And? | Two]] [[results]]")
+      yield* chat.say("this", { ...withDoc("a.txt"), replyTo: (yield* offers(/One/)).id })
+      yield* chat.say("", { ...withDoc("b.txt"), replyTo: (yield* offers(/Two/)).id })
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(
+        /this\s+\[uploaded file: incoming\/a\.txt\]; \[uploaded file: incoming\/b\.txt\]/,
       )
-      yield* chat.say("[[ask: Which? | One | Two]]")
-      yield* offers(/One/)
-      yield* ask("read it", withDoc("a.txt"))
-      expect(agent.turns[1]?.prompt.text).toContain("[uploaded file: incoming/a.txt]")
+    }),
+  )
+
+  it.scoped("offers to run its caption, and is named to the agent in a reply without being saved again", () =>
+    Effect.gen(function* () {
+      const { chat, offers, replyTo, ask, agent } = yield* startWithFiles()
+      const sent = yield* chat.say("sum this up", withDoc("a.txt"))
+      yield* chat.tap(yield* offers(/Run the caption/), /Run/)
+      yield* replyTo(sent, FINAL)
+      yield* ask("now translate it", { replyTo: sent.id })
+      const [first, second] = agent.turns.map(({ prompt }) => prompt.text)
+      expect(first).toBe("sum this up\n\n[uploaded file: incoming/a.txt]")
+      expect(second).toMatch(/^now translate it\n\n\[uploaded file: incoming\/a\.txt\]/)
     }),
   )
 

@@ -1,4 +1,4 @@
-import { type Attachment, type Button, Refused } from "@untether/chat"
+import { type Attachment, type Button, type Message, Refused } from "@untether/chat"
 import { Effect } from "effect"
 import { isGroup } from "./bot-side.ts"
 import type { ChatFile, ChatMessage } from "./chat-state.ts"
@@ -13,12 +13,11 @@ export interface Who {
   readonly sender?: string | undefined
 }
 
-export interface SayOptions extends Who {
+export interface SayOptions
+  extends Who,
+    Pick<Message, "quote" | "quoteAt" | "forwardedFrom" | "album" | "senderName" | "shared" | "replyElsewhere"> {
   /** The id of a message. A reply goes to that message's chat and topic unless others are given. */
   readonly replyTo?: string | undefined
-  readonly quote?: string | undefined
-  readonly forwardedFrom?: string | undefined
-  readonly album?: string | undefined
   readonly attachments?: ReadonlyArray<Omit<ChatFile, "id">> | undefined
 }
 
@@ -27,13 +26,20 @@ const origin = ({ chat = LOCAL_USER, topic, sender = LOCAL_USER }: Who) =>
 
 const asAttachment = ({ id, bytes, ...rest }: ChatFile): Attachment => ({ ...rest, file: id, size: bytes.length })
 
+const asParent = ({ id, text, fromBot, files }: ChatMessage) => ({
+  id,
+  text,
+  fromBot,
+  attachments: files.map(asAttachment),
+})
+
 export const matches = (text: string, pattern: string | RegExp) =>
   typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0
 
 export const personSide = (room: Room) => ({
   /** A topic that does not exist yet comes into being, unannounced. */
   say: Effect.fnUntraced(function* (text: string, options: SayOptions = {}) {
-    const { replyTo, quote, forwardedFrom, album, attachments = [] } = options
+    const { replyTo, attachments = [], chat: _chat, topic: _topic, sender: _sender, ...rest } = options
     const parent = (yield* room.state.get).messages.findLast(({ id }) => id === replyTo)
     const from = origin({ chat: parent?.chat, topic: parent?.topic, ...options })
     const { chat, topic } = from.at
@@ -43,23 +49,22 @@ export const personSide = (room: Room) => ({
     const plain = { fromBot: false, spans: [], buttons: [], silent: false }
     const message = yield* room.post({ ...plain, chat, topic, sender: from.sender, text, files, replyTo })
     yield* room.announce({
-      ...{ _tag: "Message", ...from, id: message.id, sentAt: message.sentAt, text, quote, forwardedFrom, album },
+      ...{ _tag: "Message", ...from, id: message.id, sentAt: message.sentAt, text, ...rest },
       attachments: files.map(asAttachment),
-      replyTo: parent && {
-        id: parent.id,
-        text: parent.text,
-        fromBot: parent.fromBot,
-        attachments: parent.files.map(asAttachment),
-      },
+      replyTo: parent && asParent(parent),
     })
     return message
   }),
 
-  edit: (message: ChatMessage, text: string) =>
-    Effect.zipRight(
-      room.revise(message.id, { text }),
-      room.announce({ _tag: "Edit", ...origin(message), id: message.id, text }),
-    ),
+  edit: Effect.fnUntraced(function* (message: ChatMessage, text: string) {
+    const parent = (yield* room.state.get).messages.findLast(({ id }) => id === message.replyTo)
+    yield* room.revise(message.id, { text })
+    yield* room.announce({
+      ...{ _tag: "Edit", ...origin(message), id: message.id, text },
+      attachments: message.files.map(asAttachment),
+      replyTo: parent && asParent(parent),
+    })
+  }),
 
   /**
    * Taps a button, or the first whose label matches, on the message as given: an older copy makes a stale tap.

@@ -64,6 +64,8 @@ export const workspaceOf = (machine: WorkspaceMethods) => {
   return {
     directoryFor: plain(machine.DirectoryFor),
     isDirectory: plain((path: string) => machine.IsDirectory({ path })),
+    mentions: plain(machine.Mentions),
+    branches: plain((path: string) => machine.Branches({ path })),
     describeRepository: plain((cwd: string) => machine.DescribeRepository({ cwd })),
     withinReach: plain(machine.WithinReach),
 

@@ -25,10 +25,20 @@ export const Reach = Schema.Struct({
 })
 export type Reach = typeof Reach.Type
 
+export const Mentions = Schema.Struct({
+  ...Checkout.pick("path", "worktreesDir", "branch").fields,
+  /** Without their `@`. */
+  words: Schema.Array(Schema.String),
+})
+export type Mentions = typeof Mentions.Type
+
 export const WORKTREE_CALLS = [
   /** The run directory: the project's own, or the branch's worktree, which is made unless it is there. */
   Rpc.make("DirectoryFor", { payload: Checkout, success: Schema.String, error }),
   Rpc.make("IsDirectory", { payload: { path: Schema.String }, success: Schema.Boolean, error }),
+  /** Those that name something in the project or that branch's worktree, and no branch. */
+  Rpc.make("Mentions", { payload: Mentions, success: Schema.Array(Schema.String), error }),
+  Rpc.make("Branches", { payload: { path: Schema.String }, success: Schema.Array(Schema.String), error }),
   /** The main checkout, even from one of its worktrees, and what new branches would start from. */
   Rpc.make("DescribeRepository", { payload: { cwd: Schema.String }, success: Repository, error }),
   /** Which of these files the other runs could change. */

@@ -17,6 +17,7 @@ import {
   type SessionOptions,
   type Settings,
   Usage,
+  Waitable,
 } from "@untether/core"
 import { Clock, Deferred, Effect, FiberHandle, Schema } from "effect"
 import { stepsOf, withoutSteps } from "./steps.ts"
@@ -62,6 +63,11 @@ const describeReply = (reply: Reply) =>
 export const scriptedEngine = (id = "scripted", { capabilities, facilities }: ScriptedOptions = {}) => {
   const events = eventsOf(id)
   const turns: Array<SeenTurn> = []
+  const seen = new Waitable(turns)
+  const note = (turn: SeenTurn) => {
+    turns.push(turn)
+    seen.touch()
+  }
   /** Each session's prompts. Delete one, and the engine has forgotten it. */
   const sessions = new Map<string, { cwd: string; prompts: Array<string>; updatedAt: number }>()
   let counter = 0
@@ -82,14 +88,19 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
       const reply = yield* Deferred.make<Reply>()
       waiting.set(requestId, reply)
       yield* live.emit([events.begin(requestId, detail)])
-      return describeReply(yield* reply)
+      return describeReply(
+        yield* Effect.ensuring(
+          reply,
+          Effect.sync(() => waiting.delete(requestId)),
+        ),
+      )
     })
     const report = (detail: ActionDetail, ok = true) => live.emit([events.finish(`action-${++counter}`, detail, ok)])
 
     const play = Effect.fnUntraced(function* (prompt: Prompt, settings: Settings) {
-      turns.push({ prompt, settings, cwd, sessionId })
       prompts.push(withoutSteps(prompt.text))
       sessions.set(sessionId, { cwd, prompts, updatedAt: yield* Clock.currentTimeMillis })
+      note({ prompt, settings, cwd, sessionId })
       yield* live.emit([
         events.started({ sessionId, model: settings.model, hasReasoning: !prompt.text.includes("[[noReasoning]]") }),
       ])
@@ -157,7 +168,14 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
           const asked = waiting.get(requestId)
           return asked ? Deferred.succeed(asked, reply) : Effect.void
         }),
-      steer: (prompt: Prompt) => Effect.tap(live.active, (active) => (active ? start(prompt) : Effect.void)),
+      // As a real engine does, it reads a steer only once its request has been answered.
+      steer: (prompt: Prompt) =>
+        Effect.tap(live.active, (active) => {
+          if (!active) return Effect.void
+          return waiting.size > 0
+            ? Effect.sync(() => note({ prompt, settings: inForce, cwd, sessionId }))
+            : start(prompt)
+        }),
       interrupt: Effect.zipRight(FiberHandle.clear(working), live.emit([events.cancelled()])),
       reusable: () => Effect.succeed(prompts.length === 0 || sessions.has(sessionId)),
     }
@@ -183,8 +201,7 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
       Effect.succeed({ open, sessions: list, defaults: { model }, checkSandbox: Effect.void, ...facilities }),
   })
   /** Waits until it has been given this many prompts. */
-  const prompted = (count: number) =>
-    Effect.asVoid(Effect.repeat(Effect.yieldNow(), { until: () => turns.length >= count }))
+  const prompted = (count: number) => Effect.asVoid(seen.until(({ length }) => length >= count))
   return { engine, turns, sessions, prompted }
 }
 export type ScriptedEngine = ReturnType<typeof scriptedEngine>

@@ -10,10 +10,13 @@ const SLACK_MS = 2000
 /** One or more messages that are handled as one, with the updates that they came in. */
 export interface Gathered {
   readonly updates: ReadonlyArray<string>
-  readonly message: Message
+  readonly parts: ReadonlyArray<Message>
+  /** It is a command that came where the next part of a paste could have. */
+  readonly afterPaste?: boolean
 }
 
-const isTyped = ({ attachments, forwardedFrom }: Message) => attachments.length === 0 && forwardedFrom === undefined
+const isTyped = ({ attachments, forwardedFrom, shared }: Message) =>
+  attachments.length === 0 && forwardedFrom === undefined && !shared
 
 /** Seconds to wait for more after this message. An ordinary one waits for nothing. */
 export const waitAfter = (message: Message, chat: ChatConfig): number => {
@@ -23,20 +26,26 @@ export const waitAfter = (message: Message, chat: ChatConfig): number => {
 
 export const continues = (last: Message, next: Message, chat: ChatConfig): boolean => {
   if (last.album !== undefined) return next.album === last.album
-  const isBareCommand = /^\/\w+(@\w+)?$/.test(next.text)
-  return isTyped(next) && !isBareCommand && next.sentAt - last.sentAt <= chat.forward_coalesce_s * 1000 + SLACK_MS
+  return isTyped(next) && next.sentAt - last.sentAt <= chat.forward_coalesce_s * 1000 + SLACK_MS
 }
 
-const joined = (first: Message, next: Message): Message =>
+export const joined = (first: Message, next: Message): Message =>
   first.album === undefined
     ? { ...first, text: `${first.text}\n${next.text}` }
-    : { ...first, text: first.text || next.text, attachments: [...first.attachments, ...next.attachments] }
+    : {
+        ...first,
+        text: [first.text, next.text].filter(Boolean).join("\n"),
+        attachments: [...first.attachments, ...next.attachments],
+      }
 
 /** Joins split pastes and albums, and passes each sender's messages on in order. */
-export const makeGatherer = Effect.fnUntraced(function* (pass: (gathered: Gathered) => Effect.Effect<void>) {
+export const makeGatherer = Effect.fnUntraced(function* (
+  pass: (gathered: Gathered) => Effect.Effect<void>,
+  isCommand: (message: Message) => Effect.Effect<boolean>,
+) {
   const configuration = yield* Configuration
   const timers = yield* FiberMap.make<string>()
-  const held = new Map<string, Gathered & { readonly last: Message }>()
+  const held = new Map<string, Gathered>()
 
   const release = (key: string) =>
     Effect.suspend(() => {
@@ -50,11 +59,15 @@ export const makeGatherer = Effect.fnUntraced(function* (pass: (gathered: Gather
     const key = `${addressKey(message.at)} ${message.sender}`
     yield* FiberMap.remove(timers, key)
     const earlier = held.get(key)
-    if (earlier && continues(earlier.last, message, chat)) {
-      held.set(key, { updates: [...earlier.updates, update], message: joined(earlier.message, message), last: message })
+    const last = earlier?.parts.at(-1)
+    const follows = last !== undefined && continues(last, message, chat)
+    const isShortText = isTyped(message) && message.text.length < PASTE_PART
+    const afterPaste = follows && isShortText && (/^\/\w+(@\w+)?$/.test(message.text) || (yield* isCommand(message)))
+    if (earlier && follows && !afterPaste) {
+      held.set(key, { updates: [...earlier.updates, update], parts: [...earlier.parts, message] })
     } else {
       yield* release(key)
-      held.set(key, { updates: [update], message, last: message })
+      held.set(key, { updates: [update], parts: [message], afterPaste })
     }
     const wait = waitAfter(message, chat)
     if (wait === 0) return yield* release(key)

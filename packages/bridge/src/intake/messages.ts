@@ -1,21 +1,22 @@
 import { gist } from "@untether/chat"
 import { Effect } from "effect"
-import { Delivery } from "../delivery/delivery.ts"
-import { Engines } from "../machines/engines.ts"
 import { problem } from "../problem.ts"
+import { bareAnswer } from "../requests/bare-words.ts"
 import type { Arrival } from "../routing/arrival.ts"
-import { vocabularyOf } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
 import { Runs } from "../runs/runs.ts"
-import { resolveSettings } from "../settings/resolve.ts"
-import { dottedName, isAddressed, isForAnotherBot, leadingCommand } from "./admit.ts"
+import { ABOUT } from "../store/origins.ts"
+import { answerRequest } from "./answers.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
-import { PendingContext, quoted } from "./pending-context.ts"
+import { askForProject, doubtBranch, doubtName } from "./doubts.ts"
+import { holdBack } from "./held.ts"
+import { PendingContext, quoted, sharedText } from "./pending-context.ts"
+import { originOfReply } from "./pointed-at.ts"
 import { startPrompt } from "./prompts.ts"
-import { queryProject, queryTypo } from "./rewordings.ts"
+import { readMessage } from "./reading.ts"
 
 const prepared = Effect.fnUntraced(function* (first: Draft) {
   let draft: Draft | undefined = first
@@ -25,74 +26,63 @@ const prepared = Effect.fnUntraced(function* (first: Draft) {
 
 const addContext = Effect.fnUntraced(function* (arrival: Arrival, { message, after }: Draft) {
   const forwarded = quoted(`Forwarded from ${gist(message.forwardedFrom ?? "", 80)}`, message.text)
-  const shared = quoted(`Shared ${message.shared?.kind}`, message.shared?.text ?? "")
-  const text = [forwarded, shared, after].filter(Boolean).join("\n\n")
+  const text = [forwarded, sharedText(message), after].filter(Boolean).join("\n\n")
   const images = yield* downloadImages(message.attachments)
   if (text !== "" || images.length > 0) yield* (yield* PendingContext).add(arrival, { text, images })
 })
 
-/** Text that an open request was waiting for. Returns whether that was the end of it. */
-const answerRequest = Effect.fnUntraced(function* (arrival: Arrival) {
-  const { place, message } = arrival
-  const request = (yield* Runs).requests.meantBy(message)
-  if (!request) return false
-  if (request.kind === "question") {
-    const told = (yield* Delivery).say(place.at, `✓ Answered: ${gist(message.text, 200)}`, {
-      replyTo: message.id,
-      silent: true,
-    })
-    return yield* Effect.as(arrival.once(Effect.zipRight(request.answer, told)), true)
-  }
-  const { capabilities } = (yield* (yield* Engines).get(request.engine)).engine
-  if (capabilities.denyReason) return yield* Effect.as(arrival.once(request.answer), true)
-  // The engine cannot be given a reason with the denial, so it follows as a message.
-  yield* startPrompt(
-    { ...arrival, once: (effect) => arrival.once(Effect.zipRight(request.answer, effect)) },
-    { steer: true },
+const refuseUnreadable = ({ message: { attachments, shared } }: Draft) => {
+  const unread = attachments.find((attachment) => !isImage(attachment)) ?? (shared?.text === undefined && shared)
+  return unread ? problem(`That ${unread.kind} cannot be read here. Send text or a photo.`) : Effect.void
+}
+
+/** A yes or no to a request that has gone would be taken by the agent for an answer to something else. */
+const doubtLateAnswer = Effect.fnUntraced(function* (arrival: Arrival) {
+  if (arrival.settled?.includes("answer") || !bareAnswer(arrival.message.text)) return false
+  if ((yield* originOfReply(arrival))?.about !== ABOUT.request) return false
+  const ask = "That request has been settled, or has lapsed, so this did not answer it."
+  return yield* Effect.as(
+    holdBack(arrival, { ask, choices: [{ label: "Send it as a message" }], doubt: "answer" }),
+    true,
   )
-  return true
 })
 
-/** Decides what an admitted message is, in this order: a command, not for us, context, an answer, a prompt. */
-export const handleMessage = Effect.fnUntraced(function* (
-  given: Arrival,
-  commands: ReadonlyArray<Command>,
-  { confirmed = false } = {},
-) {
+/** Decides what an admitted message is, in this order: a command, not for us, an answer, context, a prompt. */
+export const handleMessage = Effect.fnUntraced(function* (given: Arrival, commands: ReadonlyArray<Command>) {
   const { place, message } = given
   const router = yield* Router
-  const around = yield* router.surroundings(place)
-  const { botName, engines, aliases } = vocabularyOf(around)
-  const directives = [...engines, ...aliases]
-  const named = (name: string | undefined) =>
-    directives.includes(name ?? "") ? undefined : commands.find((command) => command.name === name && command.onText)
+  const reading = yield* readMessage(given, commands)
+  const { command, args, aliases } = reading
+  if (command && given.afterPaste && (command.risky || command.who === "admin")) {
+    const ask = `This \`/${command.name}\` may be the end of what you pasted, so it has not been run.`
+    return yield* holdBack(given, { ask, choices: [{ label: "▶️ Run it" }], doubt: "paste" })
+  }
+  if (command) return yield* runCommand(command, { ...given, args, commands })
 
-  const typed = message.forwardedFrom === undefined ? message.text : ""
-  const leading = leadingCommand(typed, botName)
-  const command = named(leading?.name)
-  if (command && leading) return yield* runCommand(command, { ...given, args: leading.args, commands })
-  if (isForAnotherBot(typed, botName)) return
+  const isForward = message.forwardedFrom !== undefined
+  const isMaterial = isForward || message.text === ""
+  if (!reading.isForUs && !(isMaterial && (yield* (yield* PendingContext).recentPrompt(place)))) return
+  if (reading.dotted) return yield* problem(`Commands start with a slash: did you mean /${reading.dotted.name}?`)
 
-  const listening = resolveSettings(around, around.config.default_engine).listen.value === "all"
-  const followsPrompt = typed === "" && (yield* (yield* PendingContext).recentPrompt(place)) !== undefined
-  if (!listening && !followsPrompt && !isAddressed(message, botName, directives)) return
-  const typo = named(dottedName(typed))
-  if (typo) return yield* problem(`Commands start with a slash: did you mean /${typo.name}?`)
-  if (leading && !confirmed) {
-    const names = [...commands.flatMap(({ name, onText }) => (onText ? [name] : [])), ...directives]
-    if (yield* queryTypo(given, yield* router.resolve(place, message), names)) return
+  const origin = yield* originOfReply(given)
+  const waiting = isForward ? undefined : (yield* Runs).requests.meantBy(message, origin, reading.leadsWithDirective)
+  if (!waiting && !isMaterial) {
+    if (yield* doubtLateAnswer(given)) return
+    if (reading.leadsWithSlash || message.text.trimStart().startsWith("@")) {
+      const route = yield* router.resolve(place, message)
+      if (yield* doubtName(given, route, reading.names)) return
+      if (route.context.source === "directive" && (yield* doubtBranch(given, route.context.value, true))) return
+    }
   }
 
-  const draft = yield* prepared({ message })
+  const draft = yield* prepared({ message, answers: waiting?.run.job })
   if (!draft) return
+  yield* refuseUnreadable(draft)
   const arrival = { ...given, message: draft.message }
-  const { text, attachments, forwardedFrom } = draft.message
-  const { shared } = draft.message
-  const unread = attachments.find((attachment) => !isImage(attachment)) ?? (shared?.text === undefined && shared)
-  if (unread) return yield* problem(`That ${unread.kind} cannot be read here. Send text or a photo.`)
-  if (forwardedFrom !== undefined || text.trim() === "") return yield* addContext(arrival, draft)
-  if (attachments.length === 0 && draft.after === undefined && (yield* answerRequest(arrival))) return
-  const mayBeUnbound = around.topic !== undefined && aliases.length > 0 && draft.message === message
-  if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* queryProject(arrival, aliases)
+  // A download or a transcription takes time, in which the request may have been settled.
+  if (waiting?.isOpen()) return yield* answerRequest(arrival, waiting, draft, message.text)
+  if (isForward || draft.message.text.trim() === "") return yield* addContext(arrival, draft)
+  const mayBeUnbound = reading.inManagedTopic && aliases.length > 0 && draft.message === message
+  if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* askForProject(arrival, aliases)
   yield* startPrompt(arrival, draft)
 })

@@ -1,4 +1,4 @@
-import { sameAddress } from "@untether/chat"
+import { type Message, sameAddress } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
@@ -13,6 +13,8 @@ const KEPT_FOR = Duration.minutes(10)
 
 /** Sets off text that somebody else wrote, so that neither the agent nor its CLI takes it for the user's words. */
 export const quoted = (heading: string, text: string) => text && `[${heading}]\n${text.replace(/^/gm, "> ")}`
+
+export const sharedText = ({ shared }: Message) => quoted(`Shared ${shared?.kind}`, shared?.text ?? "")
 
 /** Forwards and captionless pictures: never prompts themselves, they go with the prompt just before or next after. */
 export class PendingContext extends Effect.Service<PendingContext>()("untether/PendingContext", {

@@ -1,4 +1,4 @@
-import { duration, type Edit, sameAddress } from "@untether/chat"
+import { duration } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { Prompt } from "@untether/core"
 import { Clock, Duration, Effect } from "effect"
@@ -14,13 +14,18 @@ import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { Runs } from "../runs/runs.ts"
 import { downloadImages } from "./attachments.ts"
+import { doubtBranch } from "./doubts.ts"
 import { PendingContext } from "./pending-context.ts"
 import { askFeatures, pointedAt } from "./pointed-at.ts"
+import { speakerLine } from "./speaker.ts"
 
 /** A prompt that waited longer than this for the bridge may no longer be wanted. */
 const STALE_AFTER = Duration.hours(1)
 
-export interface PromptOptions extends Omit<Draft, "message"> {
+const COMMAND_GOES_ALONE =
+  "An engine's own command has to go alone, so the message that you replied to was not passed on. Reply again in plain words if it is needed."
+
+export interface PromptOptions extends Pick<Draft, "before" | "after"> {
   /** In place of the message's own text. */
   readonly text?: string
   readonly session?: SessionChoice
@@ -37,18 +42,23 @@ const offerToRun = Effect.fnUntraced(function* (job: Job, age: number) {
 /** Routes a message and puts it into the run queue. */
 export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, options: PromptOptions = {}) {
   const { place, message, once } = arrival
-  const given = yield* askFeatures(arrival)
+  const said = { ...message, text: options.text ?? message.text }
+  const given = yield* askFeatures({ ...arrival, message: said })
   if (given === "handled") return
   const router = yield* Router
   const pending = yield* PendingContext
   const bindings = yield* Bindings
-  const route = yield* router.resolve(place, { ...message, text: options.text ?? message.text })
+  const route = yield* router.resolve(place, said)
+  const typedBranch = options.text !== undefined && route.context.source === "directive"
+  if (typedBranch && (yield* doubtBranch(arrival, route.context.value, true))) return
   const engines = yield* Engines
   const known = yield* engines.get(route.engine.value)
   const missing = known.runner._tag === "Right" && engines.obstacle(known)
   if (missing) return yield* missing
   const target = yield* router.target(place, route)
-  const scope = scopeOf(yield* (yield* Configuration).current, place)
+  const config = yield* (yield* Configuration).current
+  const scope = scopeOf(config, place)
+  const isShared = place.at.topic !== undefined || !["Stored", "New"].includes(target.session._tag)
   const typed = route.prompt || "continue"
   const own: Prompt = {
     text: [[options.before, typed].filter(Boolean).join(" "), options.after].filter(Boolean).join("\n\n"),
@@ -58,8 +68,10 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
 
   yield* Effect.gen(function* () {
     // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
-    const extras = /^\/[\w:-]+(\s|$)/.test(own.text) ? [] : [replied, (yield* pending.take(place)) ?? { text: "" }]
-    const prompt = extras.reduce(withContext, own)
+    const isCommand = /^\/[\w:-]+(\s|$)/.test(own.text)
+    const prompt = isCommand ? own : [replied, (yield* pending.take(place)) ?? { text: "" }].reduce(withContext, own)
+    if (isCommand && (replied.text || replied.images?.length))
+      yield* (yield* Delivery).say(place.at, COMMAND_GOES_ALONE, { replyTo: message.id, silent: true })
     const job: Job = {
       ...target,
       id: newId(),
@@ -67,6 +79,7 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
       session: options.session ?? target.session,
       prompt,
       typed,
+      speaker: isShared && !isCommand ? speakerLine(config, message) : undefined,
     }
     if (scope.topic !== undefined && route.context.source === "directive")
       yield* bindings.bind(scope, route.context.value)
@@ -74,23 +87,8 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
 
     const age = (yield* Clock.currentTimeMillis) - message.sentAt
     if (age > Duration.toMillis(STALE_AFTER)) return yield* offerToRun(job, age)
-    const wantsToSteer = options.steer ?? route.settings.followUps.value === "steer"
+    const steers = route.settings.followUps.value === "steer"
+    const wantsToSteer = options.steer ?? (steers && "unless a request waits")
     yield* (yield* Runs).submit(job, { wantsToSteer, openUntil: yield* pending.openUntil })
   }).pipe(once)
-})
-
-/** Editing a prompt that is still queued changes it. Any other edit is ignored. */
-export const editPrompt = Effect.fnUntraced(function* ({ at, id, text }: Edit) {
-  const find = (yield* Runs).all
-  const queued = () =>
-    find().find(({ job, status }) => status.phase === "queued" && job.replyTo === id && sameAddress(job.place.at, at))
-  const place = queued()?.job.place
-  if (!place) return
-  const { prompt: typed } = yield* (yield* Router).resolve(place, {
-    text: text.replace(/^\s*\/(queue|steer|continue|new)(@\w+)?\s/i, ""),
-  })
-  const run = queued()
-  if (run?.job.typed === undefined || typed === "") return
-  const { prompt, typed: before } = run.job
-  yield* (yield* Runs).amend(run, { typed, prompt: { ...prompt, text: prompt.text.replace(before, () => typed) } })
 })

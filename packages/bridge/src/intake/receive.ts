@@ -1,4 +1,4 @@
-import { type Address, addressKey, type Batch, type Incoming, sentence, Transport } from "@untether/chat"
+import { type Address, addressKey, type Batch, type Incoming, type Message, sentence, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { describeCause } from "@untether/core"
 import { Cause, Clock, Effect, Exit } from "effect"
@@ -13,9 +13,11 @@ import { PendingWrites } from "../store/pending-writes.ts"
 import { isAdmitted, isAllowedUser } from "./admit.ts"
 import type { Command } from "./command.ts"
 import { runTap } from "./dispatch.ts"
-import { makeGatherer } from "./gather.ts"
+import { handleEdit } from "./edits.ts"
+import { type Gathered, joined, makeGatherer } from "./gather.ts"
+import { heard } from "./heard.ts"
 import { handleMessage } from "./messages.ts"
-import { editPrompt } from "./prompts.ts"
+import { readMessage } from "./reading.ts"
 import type { Services } from "./services.ts"
 
 /** What a first poll brings within this time was waiting for it, whatever the two clocks say. */
@@ -34,10 +36,15 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
   /** Whatever goes wrong is told to the person, and stops nothing else. */
   const handle = (
     lane: string,
-    source: { readonly updates: ReadonlyArray<string>; readonly at: Address; readonly replyTo?: string },
+    source: {
+      readonly updates: ReadonlyArray<string>
+      readonly at: Address
+      readonly replyTo?: string
+      readonly also?: Effect.Effect<unknown>
+    },
     handler: (once: Once) => Effect.Effect<unknown, unknown, Services>,
   ) => {
-    const once = inbox.once(source.updates)
+    const once = inbox.once(source.updates, source.also)
     const report = (cause: Cause.Cause<unknown>) => {
       const say = (ephemeral: boolean) =>
         delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, ephemeral })
@@ -54,11 +61,16 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
     return lanes.push(lane, traced.pipe(Effect.catchAllCause(report), Effect.asVoid, Effect.provide(services)))
   }
 
-  const gather = yield* makeGatherer(({ updates, message }) =>
-    handle(addressKey(message.at), { updates, at: message.at, replyTo: message.id }, (once) =>
-      handleMessage({ place: placeOf(message), message, once }, commands),
-    ),
-  )
+  const { note } = yield* heard
+  const onGathered = ({ updates, parts, afterPaste }: Gathered) => {
+    const message = parts.reduce(joined)
+    return handle(addressKey(message.at), { updates, at: message.at, replyTo: message.id, also: note(parts) }, (once) =>
+      handleMessage({ place: placeOf(message), message, once, afterPaste }, commands),
+    )
+  }
+  const isCommand = (message: Message) =>
+    Effect.map(readMessage({ place: placeOf(message), message }, commands), ({ command }) => command !== undefined)
+  const gather = yield* makeGatherer(onGathered, (message) => Effect.provide(isCommand(message), services))
 
   const dispatch = Effect.fnUntraced(function* ({ id, incoming }: Update) {
     const settle = inbox.once([id])
@@ -67,7 +79,11 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
       case "Message":
         return yield* gather(id, incoming)
       case "Edit":
-        return yield* handle(addressKey(incoming.at), { updates: [id], at: incoming.at }, () => editPrompt(incoming))
+        return yield* handle(
+          addressKey(incoming.at),
+          { updates: [id], at: incoming.at, replyTo: incoming.id },
+          (once) => handleEdit(incoming, once, commands),
+        )
       case "Tap":
         // A tap waits only for taps on the same message, so nothing slow can delay an approval.
         return yield* handle(`${incoming.at.chat} ${incoming.messageId}`, { updates: [id], at: incoming.at }, (once) =>

@@ -12,8 +12,8 @@ export interface Card {
   readonly buttons: Keyboard
 }
 
-/** What a person did: tapped a button, or typed. */
-export type Gesture = { readonly action: string } | { readonly text: string }
+/** What a person did: tapped a button, or typed. `after` is a run that steers the rest of their message in. */
+export type Gesture = { readonly action: string } | { readonly text: string; readonly after?: string }
 
 export interface Decision {
   readonly reply: Reply

@@ -22,6 +22,8 @@ export const OpenRequest = Schema.Struct({
   ticked: Schema.Array(Schema.Number),
   /** Decided, and perhaps not with the engine yet. */
   reply: Schema.optional(ReplySchema),
+  /** The run whose prompt goes with the reply, and so has to reach the engine first. */
+  after: Schema.optional(Schema.String),
 })
 export type OpenRequest = typeof OpenRequest.Type
 
@@ -56,7 +58,8 @@ export const react = (open: OpenRequest, gesture: Gesture): Reaction => {
   const { request, grant } = open
   const closed = (text: string, change: Partial<OpenRequest>, forSession?: boolean): Reaction => {
     const verdict = gist(text, LONGEST_VERDICT)
-    return { next: { ...open, ...change, messageIds: [], ticked: [] }, toast: verdict, verdict, forSession }
+    const after = ("text" in gesture && gesture.after) || open.after
+    return { next: { ...open, ...change, after, messageIds: [], ticked: [] }, toast: verdict, verdict, forSession }
   }
   if (request.kind !== "question") {
     const decision = request.kind === "plan" ? decidePlan(gesture) : decideApproval(gesture, grant?.covers)

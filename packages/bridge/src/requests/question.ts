@@ -1,4 +1,4 @@
-import { bold, gist, inline, lines, paragraphs, sentence } from "@untether/chat"
+import { bold, gist, inline, lines, paragraphs, renderMarkdown } from "@untether/chat"
 import type { Question } from "@untether/core"
 import type { Card, Gesture } from "./card.ts"
 
@@ -15,15 +15,19 @@ export const questionCard = (
     options.length > MOST_BUTTONS || options.some(({ label, description }) => description || label.length > 40)
   return {
     body: paragraphs(
-      inline("❓ ", questions.length > 1 && `${index + 1}/${questions.length} `, sentence(text)),
+      inline("❓ ", questions.length > 1 && `${index + 1}/${questions.length} `, renderMarkdown(text)),
       needsListing &&
-        lines(...options.map(({ label, description }) => inline("• ", bold(label), description && `: ${description}`))),
+        lines(
+          ...options.map(({ label, description }) =>
+            inline("• ", bold(renderMarkdown(label)), description && inline(": ", renderMarkdown(description))),
+          ),
+        ),
     ),
     hint: multiple ? "Tick all that apply, then tap Done." : undefined,
     buttons: [
       ...options.slice(0, MOST_BUTTONS).map(({ label }, at) => [
         {
-          label: `${multiple ? (ticked.includes(at) ? "☑ " : "☐ ") : ""}${gist(label, 60) || "(blank)"}`,
+          label: `${multiple ? (ticked.includes(at) ? "☑ " : "☐ ") : ""}${gist(renderMarkdown(label).text, 60) || "(blank)"}`,
           data: String(at),
         },
       ]),

@@ -1,6 +1,11 @@
 import type { Message } from "@untether/chat"
+import { Schema } from "effect"
 import type { Once } from "../store/inbox.ts"
 import type { Place } from "./place.ts"
+
+/** Why a message may be held back until its sender has tapped a button. */
+export const Doubt = Schema.Literal("name", "branch", "paste", "edit", "answer")
+export type Doubt = typeof Doubt.Type
 
 /** A message that is being handled. */
 export interface Arrival {
@@ -8,4 +13,8 @@ export interface Arrival {
   readonly message: Message
   /** Wrap a change to the store in this, and a crash can neither lose nor repeat it. Nothing slow belongs inside. */
   readonly once: Once
+  /** Set when it comes by way of a button: what its sender has been asked about so far. */
+  readonly settled?: ReadonlyArray<Doubt> | undefined
+  /** It came hard on a long message, so it could be the last part of that paste. */
+  readonly afterPaste?: boolean | undefined
 }

@@ -24,25 +24,39 @@ export const slashName = (word: string, botName: string): string | undefined => 
   return bot === undefined || bot === botName.toLowerCase() ? name : undefined
 }
 
-const read = (word: string, known: Vocabulary, branches: boolean): readonly [Kind, string] | "mention" | undefined => {
+/** Whether the `name` of an `@name` is a branch. If not, it is the prompt's first word. */
+export type IsBranch = (name: string) => boolean
+
+const read = (word: string, known: Vocabulary, isBranch: IsBranch): readonly [Kind, string] | "mention" | undefined => {
   if (word.toLowerCase().replace(/[,:]$/, "") === `@${known.botName.toLowerCase()}`) return "mention"
-  if (word.startsWith("@")) return branches && word.length > 1 ? ["branch", word.slice(1)] : undefined
+  if (word.startsWith("@")) return word.length > 1 && isBranch(word.slice(1)) ? ["branch", word.slice(1)] : undefined
   const name = slashName(word, known.botName) ?? ""
   if (known.engines.includes(name)) return ["engine", name]
   return known.aliases.includes(name) ? ["project", name] : undefined
+}
+
+/** The `@words` among a text's leading words, and the project named among them, before any is judged. */
+export const candidatesIn = (text: string, known: Vocabulary) => {
+  const leading = (/^\s*((?:[/@]\S+[^\S\n]*){0,8})/.exec(text)?.[1] ?? "").split(/\s+/)
+  const of = (kind: Kind) =>
+    leading.flatMap((word) => {
+      const directive = read(word, known, () => true)
+      return directive?.[0] === kind ? [directive[1]] : []
+    })
+  return { words: of("branch"), project: of("project")[0] }
 }
 
 /** Reads the leading words of the first non-blank line. The first word that is no directive begins the prompt. */
 export const parseDirectives = (
   text: string,
   known: Vocabulary,
-  branches = true,
+  isBranch: IsBranch = () => true,
 ): Either.Either<Directives, Problem> => {
   const body = text.trimStart()
   const found: Partial<Record<Kind, string>> = {}
   let end = 0
   for (const match of body.matchAll(/[^\S\n]*(\S+)/gy)) {
-    const directive = read(match[1] ?? "", known, branches)
+    const directive = read(match[1] ?? "", known, isBranch)
     if (directive === undefined) break
     end = match.index + match[0].length
     if (directive === "mention") continue

@@ -43,6 +43,8 @@ export const Job = Schema.Struct({
   prompt: Prompt,
   /** The part of the prompt that was typed, which editing the message replaces. */
   typed: Schema.optional(Schema.String),
+  /** A line that names its sender, in a session that several people can write to. */
+  speaker: Schema.optional(Schema.String),
   /** What started it when no person did, as the footer shows it: `⏰ cron:nightly`. */
   trigger: Schema.optional(Schema.String),
   /** Beats the chat's own level. */
@@ -79,6 +81,7 @@ export const sequel = (job: Job, sessionId: string, text: string): Job => ({
   session: { _tag: "Given", sessionId },
   prompt: { text },
   typed: undefined,
+  speaker: undefined,
   approvesPlan: undefined,
 })
 
@@ -88,3 +91,7 @@ export const withContext = (prompt: Prompt, material: Prompt): Prompt => ({
   images: [...(prompt.images ?? []), ...(material.images ?? [])],
   literal: prompt.literal || material.text !== "",
 })
+
+/** The prompt as an engine gets it. The speaker comes last, where nothing that they type can follow it. */
+export const signedPrompt = ({ prompt, speaker }: Job): Prompt =>
+  speaker === undefined ? prompt : { ...prompt, text: `${prompt.text}\n\n${speaker}` }

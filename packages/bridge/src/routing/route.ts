@@ -5,7 +5,7 @@ import { type Layers, type Resolved, resolveSettings, type Sourced, strongest } 
 import type { Choices } from "../store/choices.ts"
 import type { Origin } from "../store/origins.ts"
 import { type Directives, parseDirectives, type Vocabulary } from "./directives.ts"
-import { type Context, footerContext, type ResumeLine, takeResumeLines } from "./footer-lines.ts"
+import { type Context, footerContext, takeResumeLines } from "./footer-lines.ts"
 import { ownerOf, type Place, projectOfChat } from "./place.ts"
 
 /** All that is known of a place before a message is read. */
@@ -17,6 +17,8 @@ export interface RoutingFacts extends Layers {
 export interface Said {
   readonly text: string
   readonly replyTo?: { readonly text: string; readonly origin?: Origin | undefined } | undefined
+  /** Leading `@words` that name something in the project, and so are no branches. */
+  readonly mentions?: ReadonlyArray<string>
 }
 
 export interface Route {
@@ -28,6 +30,8 @@ export interface Route {
   readonly sessionId?: string | undefined
   /** The run whose progress message it replies to. */
   readonly follows?: string | undefined
+  /** It replies to another engine's session, so it begins a new one. */
+  readonly fresh: boolean
   readonly owner: string | undefined
   readonly settings: Resolved
   /** A forum topic that has to be bound before anything runs in it. */
@@ -62,33 +66,35 @@ const standingContext = (around: RoutingFacts): Sourced<Context> => {
   )
 }
 
-const contextOf = (standing: Sourced<Context>, said: Directives, replyTo: Said["replyTo"]): Sourced<Context> => {
-  const { project = standing.value.project } = said
-  const branch = said.branch ?? (project === standing.value.project ? standing.value.branch : undefined)
+const repliedContext = (replyTo: Said["replyTo"]): Context | undefined => {
   const { origin } = replyTo ?? {}
-  return (
-    strongest<Context>(
-      ["reply", origin ? { project: origin.project, branch: origin.branch } : replyTo && footerContext(replyTo.text)],
-      ["directive", (said.project ?? said.branch) ? { project, branch } : undefined],
-    ) ?? standing
-  )
+  return origin ? { project: origin.project, branch: origin.branch } : replyTo && footerContext(replyTo.text)
+}
+
+/** Directives change the context that the message would otherwise have. */
+const contextOf = (base: Sourced<Context>, said: Directives): Sourced<Context> => {
+  const { project = base.value.project } = said
+  const branch = said.branch ?? (project === base.value.project ? base.value.branch : undefined)
+  const sameAsReply = base.source === "reply" && project === base.value.project && branch === base.value.branch
+  return (said.project ?? said.branch) && !sameAsReply ? { source: "directive", value: { project, branch } } : base
 }
 
 /** The one answer to where and how a message runs, each part with its source. */
-export const route = (around: RoutingFacts, { text, replyTo }: Said): Either.Either<Route, Problem> =>
+export const route = (around: RoutingFacts, { text, replyTo, mentions = [] }: Said): Either.Either<Route, Problem> =>
   Either.gen(function* () {
     const { config } = around
     const engines = around.engines.map(({ engine }) => engine)
     const vocabulary = vocabularyOf(around)
-    const standing = standingContext(around)
+    const replied = repliedContext(replyTo)
+    const base: Sourced<Context> = replied ? { source: "reply", value: replied } : standingContext(around)
     const { resume: typed, rest } = takeResumeLines(text, engines)
 
     // With no project for it to be a branch of, `@word` is only a word.
     const read = (branches: boolean) =>
-      Either.map(parseDirectives(rest, vocabulary, branches), (said) => ({
-        said,
-        context: contextOf(standing, said, replyTo),
-      }))
+      Either.map(
+        parseDirectives(rest, vocabulary, (name) => branches && !mentions.includes(name)),
+        (said) => ({ said, context: contextOf(base, said) }),
+      )
     const withBranches = read(true)
     const plain = read(false)
     const projectless = Either.isRight(plain) && plain.right.context.value.project === undefined
@@ -103,16 +109,21 @@ export const route = (around: RoutingFacts, { text, replyTo }: Said): Either.Eit
         ),
       )
 
-    // A run that has no session to continue yields to an engine directive.
-    const told = replyTo?.origin?.sessionId === undefined && said.engine ? undefined : replyTo?.origin
-    const origin = told?.engine === undefined ? undefined : { ...told, engine: told.engine }
-    const session = strongest<Partial<ResumeLine> & { readonly engine: string }>(
-      ["resume line", typed],
-      ["reply", origin],
-      ["reply", replyTo && !replyTo.origin ? takeResumeLines(replyTo.text, engines).resume : undefined],
-    )
+    if (typed && said.engine && said.engine !== typed.engine)
+      return yield* Either.left(
+        problem(
+          `That names \`/${said.engine}\`, but its resume line is ${typed.engine}'s. Keep one and send it again.`,
+        ),
+      )
+    const pointed: Pick<Origin, "engine" | "sessionId" | "runId"> | undefined =
+      replyTo?.origin ?? (replyTo && takeResumeLines(replyTo.text, engines).resume)
+    const switches = pointed?.engine !== undefined && said.engine !== undefined && said.engine !== pointed.engine
+    const moves = replied !== undefined && context.source === "directive"
+    // A session belongs to its engine and its folder, so a directive that leaves either leaves the session.
+    const session = typed ?? (switches || moves || pointed?.engine === undefined ? undefined : pointed)
     const engine = strongest(
-      [session?.source ?? "reply", session?.value.engine],
+      ["resume line", typed?.engine],
+      ["reply", switches ? undefined : pointed?.engine],
       ["directive", said.engine],
       ["topic", around.topic?.engine],
       ["chat", around.chat.engine],
@@ -123,8 +134,9 @@ export const route = (around: RoutingFacts, { text, replyTo }: Said): Either.Eit
       prompt: said.prompt,
       engine,
       context,
-      sessionId: session?.value.sessionId,
-      follows: origin && !typed && origin.sessionId === undefined ? origin.runId : undefined,
+      sessionId: session?.sessionId,
+      follows: session === pointed && pointed?.sessionId === undefined ? pointed?.runId : undefined,
+      fresh: switches && !typed && !moves && pointed?.sessionId !== undefined,
       owner: ownerOf(config, around.place),
       settings: { ...resolveSettings(around, engine.value), engine },
       unbound: needsBinding(around) && context.source === "default",

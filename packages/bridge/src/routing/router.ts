@@ -8,16 +8,18 @@ import { Bot, Setup } from "../setup.ts"
 import { ChoiceStore } from "../store/choices.ts"
 import { Moves } from "../store/moves.ts"
 import { origins } from "../store/origins.ts"
+import { candidatesIn } from "./directives.ts"
 import type { Context } from "./footer-lines.ts"
 import type { Job, SessionChoice } from "./job.ts"
 import { type Place, scopeOf } from "./place.ts"
-import { type Route, type RoutingFacts, route } from "./route.ts"
+import { type Route, type RoutingFacts, route, type Said, vocabularyOf } from "./route.ts"
 
 export const UNBOUND = "This topic has no project yet. Bind it with `/ctx set <project> [@branch]`."
 
 type WorktreeOptions = Pick<Checkout, "existingOnly">
 
-const sessionChoice = ({ sessionId, follows }: Route): SessionChoice => {
+const sessionChoice = ({ sessionId, follows, fresh }: Route): SessionChoice => {
+  if (fresh) return { _tag: "New" }
   if (sessionId !== undefined) return { _tag: "Given", sessionId }
   return follows === undefined ? { _tag: "Stored" } : { _tag: "OfRun", runId: follows }
 }
@@ -48,10 +50,22 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
       }
     })
 
+    const mentionsIn = Effect.fnUntraced(function* (around: RoutingFacts, text: string, replyTo: Said["replyTo"]) {
+      const { words, project: named } = candidatesIn(text, vocabularyOf(around))
+      if (words.length === 0) return []
+      const { context } = yield* route(around, { text: named === undefined ? "" : `/${named}`, replyTo })
+      const project = around.config.projects[context.value.project ?? ""]
+      if (!project) return []
+      const { path, worktrees_dir: worktreesDir } = project
+      const asked = workspace.mentions({ path, worktreesDir, branch: context.value.branch, words })
+      return yield* Effect.mapError(asked, ({ message }) => problem(message))
+    })
+
     /** With no message, how a plain one would run here. */
     const resolve = Effect.fnUntraced(function* (place: Place, said: Pick<Message, "text" | "replyTo"> = { text: "" }) {
       const replyTo = said.replyTo && { ...said.replyTo, origin: yield* told.get(place.at.chat, said.replyTo.id) }
-      return yield* route(yield* surroundings(place), { text: said.text, replyTo })
+      const around = yield* surroundings(place)
+      return yield* route(around, { text: said.text, replyTo, mentions: yield* mentionsIn(around, said.text, replyTo) })
     })
 
     /** Makes the branch's worktree if it is not there yet. */

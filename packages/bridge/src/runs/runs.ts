@@ -4,6 +4,7 @@ import type { Delivery } from "../delivery/delivery.ts"
 import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
 import type { Cards } from "../requests/cards.ts"
+import { cardId, isWaiting } from "../requests/open-request.ts"
 import { type Job, laneOf } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
 import { machineOf } from "../store/keys.ts"
@@ -24,6 +25,10 @@ export const checkSize = ({ text, images = [] }: Prompt): Effect.Effect<void, Pr
   if (images.length > LIMITS.imagesInPrompt)
     return problem(`A prompt can hold ${LIMITS.imagesInPrompt} images at most. Send fewer.`)
   return Effect.void
+}
+
+export interface SubmitOptions extends Pick<RunState, "openUntil"> {
+  readonly wantsToSteer?: boolean | "unless a request waits" | undefined
 }
 
 /** The runs that are queued or under way, and the only ways to add or change one. */
@@ -50,14 +55,20 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       return ahead?.lane ?? laneOf(job)
     }
 
-    const submit = Effect.fnUntraced(function* (job: Job, options: Pick<RunState, "wantsToSteer" | "openUntil"> = {}) {
+    const submit = Effect.fnUntraced(function* (job: Job, options: SubmitOptions = {}) {
       const lane = laneFor(job)
       yield* checkSize(job.prompt)
       if (all().filter((run) => run.lane === lane).length > LIMITS.queuedInSession)
         return yield* problem(
           `${LIMITS.queuedInSession} prompts are queued here already, so this one was not added. Send it again later.`,
         )
-      const state: RunState = { ...options, phase: "queued", job, lane, requests: [] }
+      const { openUntil, wantsToSteer: steering } = options
+      // What is typed while an approval or a plan waits may well be meant for it.
+      const waiting = job.typed === undefined ? [] : (queue.active(lane)?.view.status.requests ?? [])
+      const ahead = waiting.find((open) => isWaiting(open) && open.request.kind !== "question")
+      const wantsToSteer = steering === true || (Boolean(steering) && !ahead)
+      const behindCard = ahead && !wantsToSteer ? cardId(ahead) : undefined
+      const state: RunState = { openUntil, wantsToSteer, behindCard, phase: "queued", job, lane, requests: [] }
       const run = launcher.make(state)
       yield* store.add(state)
       yield* afterCommit(launcher.launch([run]))
@@ -78,10 +89,13 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
     })
 
     const answers = answersTo(queue)
-    const tap = Effect.fnUntraced(function* (...tapped: Parameters<typeof answers.tap>) {
-      const late = yield* Effect.provide(tapLateQuestion(...tapped), services)
+    /** Gives a tap to the request whose card it came with. There is no toast if that has gone. */
+    const tap = Effect.fnUntraced(function* (chat: string, messageId: string, id: string, action: string) {
+      const waiting = answers.withCard(chat, id)
+      if (waiting) return yield* waiting.answer({ action }, messageId)
+      const late = yield* Effect.provide(tapLateQuestion(chat, messageId, id, action), services)
       if (late?.job) yield* submit(late.job)
-      return late?.toast ?? (yield* answers.tap(...tapped))
+      return late?.toast
     })
 
     return {
@@ -101,6 +115,8 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       stop: (run: Run, reason: Stop) => give(run, Input.Stopped({ reason })),
       /** Keeps a run's session from becoming its owner's stored one. */
       detach: (run: Run) => give(run, Input.Detached()),
+      /** Ends a queued run whose prompt has gone to a request instead. */
+      useAsAnswer: (run: Run) => give(run, Input.UsedAsAnswer()),
       /** Puts a queued run's prompt into the turn that is under way in its lane, if that can be done. */
       steer: (run: Run) => give(run, Input.SteerWanted()),
     }

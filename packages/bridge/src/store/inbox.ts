@@ -10,7 +10,7 @@ export type Update = typeof Update.Type
 /** Updates that a transport handed over, from their arrival until they have taken effect. */
 export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
   effect: Effect.gen(function* () {
-    const { sql, run, rows, transaction } = yield* Database
+    const { sql, rows, transaction } = yield* Database
     const cursors = yield* collection("cursors", Schema.String)
     const firstStarts = yield* collection("first-starts", Schema.Number)
     const encode = Schema.encodeSync(IncomingJson)
@@ -35,16 +35,17 @@ export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
           )
         }).pipe(transaction),
       pending: rows(Update, sql`SELECT id, incoming FROM inbox WHERE incoming IS NOT NULL ORDER BY seq`),
-      /** Makes an effect on the store and the end of these updates one step, so that it happens exactly once. */
+      /**
+       * Makes an effect on the store and the end of these updates one step, so that it happens exactly once. `also` is
+       * part of the step that ends them.
+       */
       once:
-        (ids: ReadonlyArray<string>) =>
-        <A, E, R>(effect: Effect.Effect<A, E, R>) =>
-          transaction(
-            Effect.zipLeft(
-              effect,
-              run(sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)} AND incoming IS NOT NULL`),
-            ),
-          ),
+        (ids: ReadonlyArray<string>, also: Effect.Effect<unknown> = Effect.void) =>
+        <A, E, R>(effect: Effect.Effect<A, E, R>) => {
+          const end = sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)} AND incoming IS NOT NULL RETURNING 1`
+          const ending = Effect.flatMap(rows(Schema.Unknown, end), (ended) => (ended.length > 0 ? also : Effect.void))
+          return transaction(Effect.zipLeft(effect, ending))
+        },
     }
   }),
 }) {}

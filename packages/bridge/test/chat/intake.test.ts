@@ -40,7 +40,7 @@ describe("admission", () => {
       yield* ask("/app three", { ...GROUP, topic: "7" })
       yield* command("/listen all", { ...GROUP, topic: "7" })
       yield* ask("four", { ...GROUP, topic: "7" })
-      expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["one", "two", "three", "four"])
+      expect(agent.turns.map(({ prompt }) => prompt.text.split("\n")[0])).toEqual(["one", "two", "three", "four"])
     }),
   )
 

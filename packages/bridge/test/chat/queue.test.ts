@@ -31,7 +31,9 @@ describe("follow-ups", () => {
 
   it.scoped("go into the running turn with /steer, Steer now, or by default", () =>
     Effect.gen(function* () {
-      const { chat, replyTo, command, first, agent } = yield* busy()
+      const { chat, replyTo, command, agent } = yield* startTestBridge()
+      const first = yield* chat.say("alpha [[hang]]")
+      yield* agent.prompted(1)
       expect((yield* command("/steer one [[hang]]")).text).toContain("Added to the running turn")
       const queued = yield* chat.say("two [[hang]]")
       yield* chat.tap(yield* replyTo(queued, /^queued/), /Steer now/)

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "@effect/vitest"
 import { AgentMessage } from "@untether/core"
 import type { ChatMessage } from "@untether/local/memory-chat"
@@ -22,7 +23,7 @@ const begin = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
   const runs = yield* world.bridge.use(RunStore)
   /** Waits until the turn under way has a message in the store. */
   const stored = Effect.gen(function* () {
-    yield* Effect.yieldNow()
+    yield* Effect.promise(() => setTimeout(5))
     return yield* store.get((yield* runs.all)[0]?.turn?.id ?? "")
   }).pipe(Effect.repeat({ until: (messages) => messages.length > 0 }))
   return { ...world, fromBot, stored }

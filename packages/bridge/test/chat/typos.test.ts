@@ -56,7 +56,7 @@ describe("choosing a project", () => {
       expect(yield* chat.toastFor(yield* chat.tap(query, "shop", "2"))).toContain("Only its sender")
       yield* chat.tap(query, "shop")
       yield* chat.waitFor(FINAL)
-      expect(agent.turns[0]?.prompt.text).toBe("fix it")
+      expect(agent.turns[0]?.prompt.text).toBe("fix it\n\n[Sent by user 1]")
       expect((yield* command("/ctx", topic)).text).toContain("Bound to: Shop")
     }),
   )

@@ -110,9 +110,9 @@ describe("context", () => {
       ["the bound alias keeps its branch", { text: "/shop go", topic: bound }, ["shop", "next", "directive"]],
       ["another alias does not", { text: "/notes go", topic: bound }, ["notes", undefined, "directive"]],
       [
-        "a reply beats directives",
+        "directives beat a reply",
         { text: "/shop @x go", replyTo: { text: "dir: shop", origin } },
-        ["notes", "old", "reply"],
+        ["shop", "x", "directive"],
       ],
       [
         "a footer stands in",
@@ -151,7 +151,17 @@ describe("engine and session", () => {
       ["the chat's", { text: "/shop go", chat: { engine: "pi" } }, ["pi", "chat", undefined, "go"]],
       ["the topic's", { chat: { engine: "pi" }, topic: { engine: "claude" } }, ["claude", "topic", undefined, "hello"]],
       ["a directive's", { text: "/codex go", topic: { engine: "claude" } }, ["codex", "directive", undefined, "go"]],
-      ["a reply's session", { text: "/codex go", replyTo: { text: "", origin } }, ["pi", "reply", "s1", "go"]],
+      ["a reply's session", { text: "/pi /notes go", replyTo: { text: "", origin } }, ["pi", "reply", "s1", "go"]],
+      [
+        "a directive's in a reply",
+        { text: "/codex go", replyTo: { text: "", origin } },
+        ["codex", "directive", undefined, "go"],
+      ],
+      [
+        "a reply's, without its session on another branch",
+        { text: "@new go", replyTo: { text: "", origin } },
+        ["pi", "reply", undefined, "go"],
+      ],
       [
         "a resume line in the reply",
         { replyTo: { text: "x\n↩️ claude --resume abc" } },

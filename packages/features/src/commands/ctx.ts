@@ -4,6 +4,7 @@ import {
   type Call,
   type Command,
   describeContext,
+  doubtBranch,
   MOST_PROJECT_BUTTONS,
   namedContext,
   type Place,
@@ -57,7 +58,7 @@ const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   return { body: sentence(text), buttons: projectButtons(config, place, context.value.project) }
 })
 
-const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<string>) {
+const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<string>, typed?: Call) {
   const config = yield* (yield* Configuration).current
   const scope = scopeOf(config, place)
   const inTopic = scope.topic !== undefined
@@ -67,6 +68,7 @@ const set = Effect.fnUntraced(function* (place: Place, given: ReadonlyArray<stri
     namedContext(given, config, { implied, only: inTopic && chatProject !== undefined }),
     ({ message }) => usage(FORM, message),
   )
+  if (typed && (yield* doubtBranch(typed, context))) return undefined
   yield* (yield* Bindings).bind(scope, context)
   yield* startAhead(place)
   const topics = reachesTopics(yield* reachOf(place)) ? " So does every topic that has no project of its own." : ""
@@ -90,7 +92,7 @@ export const ctx: Command = {
   onText: Effect.fnUntraced(function* (call) {
     const [verb = "show", ...rest] = yield* words(call.args)
     const action = verb.toLowerCase()
-    if (action === "set") return yield* set(call.place, rest)
+    if (action === "set") return yield* set(call.place, rest, call)
     if (rest.length > 0 || !["show", "clear"].includes(action)) return yield* usage(FORM)
     if (action === "clear") yield* clear(call.place)
     return yield* show(call)

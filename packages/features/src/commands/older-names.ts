@@ -15,6 +15,7 @@ const PLAN_MODES = new Map([
 /** `/permissions`, in the words that Python untether used. */
 export const planmode: Command = {
   name: "planmode",
+  risky: true,
   description: "Switch planning on or off",
   onText: Effect.fnUntraced(function* (call) {
     const { place, once } = call

@@ -28,5 +28,14 @@ export const onSettingText = (name: SettingName) =>
 
 /** One command for each setting that declares one. */
 export const settingCommands: ReadonlyArray<Command> = Record.toEntries(SETTINGS).flatMap(([name, { command }]) =>
-  command ? [{ name: command.name, description: command.description, onText: onSettingText(name) }] : [],
+  command
+    ? [
+        {
+          name: command.name,
+          description: command.description,
+          risky: name === "permissions",
+          onText: onSettingText(name),
+        },
+      ]
+    : [],
 )

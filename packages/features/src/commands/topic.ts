@@ -5,6 +5,7 @@ import {
   type Context,
   Delivery,
   describeContext,
+  doubtBranch,
   managesTopics,
   namedContext,
   type Place,
@@ -49,7 +50,8 @@ export const topic: Command = {
   name: "topic",
   description: "Open a topic for a project and branch",
   listed: (config) => Object.keys(config.projects).length > 0,
-  onText: Effect.fnUntraced(function* ({ place, args }) {
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, args } = call
     const config = yield* (yield* Configuration).current
     const { chat } = place.at
     const possible = place.chatKind === "private" ? (yield* Bot).privateTopics : managesTopics(config, place)
@@ -61,6 +63,7 @@ export const topic: Command = {
       namedContext(yield* words(args), config, { implied, only: implied !== undefined }),
       ({ message }) => usage(FORM, message),
     )
+    if (yield* doubtBranch(call, context)) return
     const title = describeContext(config, context) ?? ""
     const transport = yield* Transport
     // A topic's id is that of its first message.

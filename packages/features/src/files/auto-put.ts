@@ -1,35 +1,71 @@
-import { Delivery, type Draft, isImage, placeOf, problem } from "@untether/bridge/api"
-import { type Attachment, lines, type Message, type Piece, sentence } from "@untether/chat"
-import type { Entry } from "@untether/machine"
-import { Effect, Either } from "effect"
-import { fileSettings, locate, requireAccess } from "./access.ts"
+import { collection, Delivery, type Draft, isImage, LIMITS, offerPrompt, placeOf, problem } from "@untether/bridge/api"
+import { type Attachment, type Message, type Piece, sentence } from "@untether/chat"
+import { Duration, Effect, Either, Schema } from "effect"
+import { fileSettings, locate, requireAccess, type Site, siteOf } from "./access.ts"
 import { describeUploads, saveAll } from "./put.ts"
 
-const NOT_RUN = 'The caption was not run. To have captions run, set `files.auto_put_mode = "prompt"`.'
+/** Where each file was last saved, by its message, so that a reply can name it. */
+const savedFiles = collection(
+  "saved-files",
+  Schema.Struct({ root: Schema.String, paths: Schema.Array(Schema.String) }),
+  Duration.days(LIMITS.historyDays),
+)
 
 const isFile = ({ kind }: Attachment) => kind !== "sticker" && kind !== "voice"
 
-const mention = (saved: ReadonlyArray<Entry>, isAlbum: boolean) => {
-  if (saved.length === 0) return undefined
-  const paths = saved.map(({ path }) => path)
+const mention = (paths: ReadonlyArray<string>, isAlbum: boolean) => {
+  if (paths.length === 0) return undefined
   return isAlbum ? ["[uploaded files]", ...paths].join("\n- ") : `[uploaded file: ${paths[0]}]`
 }
 
-const destination = Effect.fnUntraced(function* (message: Message) {
+const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
   const place = placeOf(message)
   yield* requireAccess(place)
   if (!(yield* fileSettings).auto_put)
     return yield* problem("To save a file, reply to it with `/file put [path]`, or send that as its caption.")
+  if (answers) return { site: yield* siteOf(answers), rest: message.text }
   return yield* locate(place, message.forwardedFrom === undefined ? message : { text: "" })
+})
+
+const saveFrom = Effect.fnUntraced(function* (
+  site: Site,
+  { at, id }: Pick<Message, "at" | "id">,
+  files: ReadonlyArray<Attachment>,
+) {
+  const uploads = yield* saveAll(site, files)
+  const paths = uploads.saved.map(({ path }) => path)
+  if (paths.length > 0) yield* (yield* savedFiles).set(at.chat, id, { root: site.fence.root, paths })
+  return { uploads, paths }
+})
+
+/** Tells the agent where the file that a message replies to is, and saves it if it is not in this folder yet. */
+export const putRepliedTo = Effect.fnUntraced(function* (draft: Draft) {
+  const { at, id, text, replyTo, replyElsewhere, forwardedFrom } = draft.message
+  const theirs = replyElsewhere?.attachments ?? (replyTo?.fromBot ? [] : (replyTo?.attachments ?? []))
+  const files = theirs.filter((each) => isFile(each) && !isImage(each))
+  if (files.length === 0 || text === "" || forwardedFrom !== undefined) return draft
+  const warn = (why: string) =>
+    Effect.flatMap(Delivery, ({ say }) =>
+      say(at, sentence(`⚠️ The agent gets only the name of the file that you replied to. ${why}`), { replyTo: id }),
+    )
+  const found = yield* Effect.either(destination(draft))
+  if (Either.isLeft(found)) return yield* Effect.as(warn(found.left.message), draft)
+  const { site } = found.right
+  const source = { at, id: replyTo?.id ?? id }
+  const earlier = yield* (yield* savedFiles).get(at.chat, source.id)
+  const { paths, uploads } =
+    earlier?.root === site.fence.root ? { ...earlier, uploads: undefined } : yield* saveFrom(site, source, files)
+  if (uploads?.failures.length) yield* warn(uploads.failures.join(" "))
+  return { ...draft, after: [draft.after, mention(paths, paths.length > 1)].filter(Boolean).join("\n\n") || undefined }
 })
 
 /** Saves what comes without `/file`, and passes on whatever is still meant for the agent. */
 export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
-  const { message } = draft
+  const { message, answers } = draft
   const captioned = message.text.trim() !== ""
   const forwarded = message.forwardedFrom !== undefined
   const pictures = message.attachments.filter(isImage)
-  const files = message.attachments.filter((each) => isFile(each) && !(captioned && isImage(each)))
+  const files = message.attachments.filter((each) => isFile(each) && !((captioned || answers) && isImage(each)))
   if (files.length === 0) return draft
 
   const delivery = yield* Delivery
@@ -38,22 +74,23 @@ export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
   /** The caption has a use of its own, whatever becomes of the files. */
   const standsAlone = captioned && (forwarded || pictures.length > 0)
 
-  const found = yield* Effect.either(destination(message))
+  const found = yield* Effect.either(destination(draft))
   if (Either.isLeft(found)) {
-    if (!files.every(isImage)) yield* say(sentence(`⚠️ ${found.left.message}`), false)
+    const unread = captioned && !standsAlone ? " Its caption has not been sent." : ""
+    if (!files.every(isImage)) yield* say(sentence(`⚠️ ${found.left.message}${unread}`), false)
     return standsAlone || pictures.length > 0 ? onward() : undefined
   }
 
   const { site, rest } = found.right
-  const uploads = yield* saveAll(site, files)
-  const anySaved = uploads.saved.length > 0
+  const { uploads, paths } = yield* saveFrom(site, message, files)
+  const anySaved = paths.length > 0
   const runsCaption = captioned && (yield* fileSettings).auto_put_mode === "prompt"
-  const goesOn = standsAlone || (anySaved && (runsCaption || forwarded))
+  const goesOn = standsAlone || (anySaved && (runsCaption || forwarded || answers !== undefined))
   const isAlbum = message.attachments.length > 1
+  const receipt = describeUploads(site, uploads)
+  const next = onward(mention(paths, isAlbum))
+  if (!goesOn && anySaved && rest !== "") yield* offerPrompt(next, receipt, "▶️ Run the caption")
   // One file with its prompt needs no receipt: the run is the answer.
-  if (!goesOn || forwarded || isAlbum || !anySaved) {
-    const unread = !goesOn && anySaved && rest !== ""
-    yield* say(lines(describeUploads(site, uploads), unread && sentence(NOT_RUN)), goesOn)
-  }
-  return goesOn ? onward(mention(uploads.saved, isAlbum)) : undefined
+  else if (!goesOn || forwarded || isAlbum || !anySaved) yield* say(receipt, goesOn)
+  return goesOn ? next : undefined
 })

@@ -1,4 +1,4 @@
-import { type Call, type Command, problem, usage, words } from "@untether/bridge/api"
+import { type Call, type Command, doubtBranch, problem, Router, usage, words } from "@untether/bridge/api"
 import { Effect } from "effect"
 import { locate, requireAccess } from "./access.ts"
 import { sendPath } from "./get.ts"
@@ -41,6 +41,8 @@ export const fileCommand: Command = {
     yield* requireAccess(call.place)
     const [, verb, text = ""] = /^(put|get)(?:\s+(.*))?$/is.exec(call.args) ?? []
     if (!verb) return yield* problem("Usage: `/file put [--force] [path]` with a file, or `/file get <path>`")
+    const { context } = yield* (yield* Router).resolve(call.place, { text: text.replace(FORCE, "") })
+    if (yield* doubtBranch(call, context.value)) return
     return yield* verb.toLowerCase() === "put" ? put(call, text) : get(call, text)
   }),
 }

@@ -1,6 +1,6 @@
 import type { Feature, Services } from "@untether/bridge/api"
 import { Effect } from "effect"
-import { autoPut } from "./auto-put.ts"
+import { autoPut, putRepliedTo } from "./auto-put.ts"
 import { browseCommand } from "./browse-command.ts"
 import { fileCommand } from "./file-command.ts"
 import { outbox } from "./outbox.ts"
@@ -11,6 +11,10 @@ export const files: Feature = Effect.gen(function* () {
   return {
     ...(yield* outbox),
     commands: [fileCommand, browseCommand],
-    prepare: (draft) => Effect.provide(autoPut(draft), services),
+    prepare: (draft) =>
+      autoPut(draft).pipe(
+        Effect.flatMap((next) => (next ? putRepliedTo(next) : Effect.succeed(undefined))),
+        Effect.provide(services),
+      ),
   }
 })

@@ -3,6 +3,7 @@ import {
   type Command,
   collection,
   Delivery,
+  doubtBranch,
   type Job,
   newId,
   problem,
@@ -85,6 +86,8 @@ export const at: Command = {
     const readings = readWhen(call.args, now, yield* zone)
     const [reading, other] = readings
     if (!reading) return yield* usage(FORM, EXAMPLES)
+    const { context } = yield* (yield* Router).resolve(call.place, { text: reading.prompt })
+    if (yield* doubtBranch(call, context.value, true)) return
     if (other && reading.prompt !== "") return yield* call.once(askWhich(call, readings))
     if (reading.isDelay && reading.at - now < MINUTE) return yield* problem("Give a delay of a minute or more.")
     yield* call.once(yield* plan(call.place, call.message.id, reading))

@@ -19,7 +19,17 @@ const hear = Effect.fnUntraced(function* (draft: Draft) {
   return { ...draft, before: "(voice transcribed)", message: { ...message, text, attachments } }
 })
 
+/** A reply to a voice note carries its words. */
+const hearRepliedTo = Effect.fnUntraced(function* (draft: Draft) {
+  const { replyTo } = draft.message
+  const note = replyTo?.attachments?.find(({ kind }) => kind === "voice")
+  const { chat } = yield* (yield* Configuration).current
+  if (!replyTo || !note || !chat.voice_transcription) return draft
+  const text = [replyTo.text, yield* transcribe(chat, note)].filter(Boolean).join("\n\n")
+  return { ...draft, message: { ...draft.message, replyTo: { ...replyTo, text, attachments: [] } } }
+})
+
 /** A voice note becomes the text of its message, so a forwarded one is still a forward. */
 export const voice: Feature = Effect.map(Effect.context<Services>(), (services) => ({
-  prepare: (draft) => Effect.provide(hear(draft), services),
+  prepare: (draft) => Effect.provide(Effect.flatMap(hear(draft), hearRepliedTo), services),
 }))

@@ -3,6 +3,7 @@ import type { MachineConfig, WorkspaceMethods } from "@untether/machine"
 import { Effect } from "effect"
 import { makeBranches } from "./branches/methods.ts"
 import { fileMethods } from "./files/methods.ts"
+import { branchesOf, mentionsAmong } from "./mentions.ts"
 import { closedToTransfers, type Environment, privateStateOf } from "./private-state.ts"
 import { withinReach } from "./reach.ts"
 import { makeSnapshots } from "./snapshots/snapshots.ts"
@@ -24,6 +25,8 @@ export const makeWorkspace = Effect.fnUntraced(function* (
     ...(yield* fileMethods(Effect.map(config, closedToTransfers))),
     DirectoryFor: (checkout) => directoryFor(projects, checkout),
     IsDirectory: ({ path }) => isDirectory(path),
+    Mentions: mentionsAmong,
+    Branches: ({ path }) => branchesOf(path),
     DescribeRepository: ({ cwd }) => describeRepository(cwd),
     WithinReach: withinReach,
   }

@@ -1,6 +1,7 @@
 import { Effect } from "effect"
 import { Cards } from "../../requests/cards.ts"
 import { cardId, type OpenRequest } from "../../requests/open-request.ts"
+import { RunQueue } from "../queue.ts"
 import { Input } from "../step/messages.ts"
 import { findCard } from "../step/requests.ts"
 import { type LiveRun, report } from "../writer.ts"
@@ -25,4 +26,12 @@ export const keepCardShown = Effect.fnUntraced(function* (run: LiveRun, open: Op
   }
   // The time that a person took is no silence of the engine's.
   activity.lastSignAt = (yield* Effect.clock).unsafeCurrentTimeMillis()
+})
+
+/** Tells a queued run when the request that it was typed behind has been settled. */
+export const watchCardAhead = Effect.fnUntraced(function* (run: LiveRun) {
+  const { behindCard = "" } = run.view.status
+  const ahead = (yield* RunQueue).active(run.view.lane)?.view
+  if (ahead) yield* ahead.until((status) => !findCard(status, behindCard))
+  yield* report(run, Input.CardAheadSettled())
 })

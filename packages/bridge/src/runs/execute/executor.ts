@@ -6,11 +6,11 @@ import { startAhead } from "../start-ahead.ts"
 import type { Run } from "../state/run.ts"
 import { Input, type Task } from "../step/messages.ts"
 import { type Executor, type LiveRun, report } from "../writer.ts"
-import { keepCardShown } from "./ask.ts"
+import { keepCardShown, watchCardAhead } from "./ask.ts"
 import { finishRun } from "./finish.ts"
 import { prepare } from "./prepare.ts"
 import { showProgress } from "./progress.ts"
-import { aimSteer, canSteer, steer } from "./steer.ts"
+import { aimSteer, awaitSteer, canSteer, steer } from "./steer.ts"
 import { followTurn, openTurn } from "./turn.ts"
 import { applyWrite } from "./writes.ts"
 
@@ -73,7 +73,8 @@ export const makeExecutor = Effect.gen(function* () {
       case "ShowCard":
         return yield* keepCardShown(run, task.open)
       case "Respond": {
-        const { id: requestId, reply } = task.open
+        const { id: requestId, reply, after } = task.open
+        if (after !== undefined) yield* awaitSteer(after)
         // If the turn has gone, its follower is told too.
         return reply && (yield* Effect.ignore(machine.Respond({ turnId: task.turnId, requestId, reply })))
       }
@@ -109,8 +110,9 @@ export const makeExecutor = Effect.gen(function* () {
     start,
     write: (run, write) => Effect.provide(applyWrite(run, write), services),
     /** A prompt that goes straight into another run's turn never shows as queued. */
-    show: (run: LiveRun): void =>
-      void forkSide(
+    show: (run: LiveRun): void => {
+      if (run.view.status.behindCard !== undefined) forkSide(Effect.interruptible(watchCardAhead(run)))
+      forkSide(
         run.view
           .until(({ wantsToSteer, messageId, phase }) => !wantsToSteer || messageId || phase === "finished")
           .pipe(
@@ -119,7 +121,8 @@ export const makeExecutor = Effect.gen(function* () {
             Effect.catchAllCause(Effect.logError),
             Effect.interruptible,
           ),
-      ),
+      )
+    },
     /** Leaves every run where it is, for the next bridge to take up. Those that are ending still end. */
     suspend: Effect.suspend(() => {
       suspended = true

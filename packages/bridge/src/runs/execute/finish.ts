@@ -10,6 +10,7 @@ import { Database } from "../../store/database.ts"
 import { History, type PastRun } from "../../store/history.ts"
 import { PendingWrites } from "../../store/pending-writes.ts"
 import { Extensions } from "../hooks/extensions.ts"
+import type { Offers } from "../offers.ts"
 import { answeredMarker } from "../state/answered-marker.ts"
 import type { Run } from "../state/run.ts"
 import { saidStore } from "../state/said-store.ts"
@@ -18,7 +19,7 @@ import { RunStore } from "../state/store.ts"
 import { header } from "../view/footer.ts"
 import { stepLine } from "../view/steps.ts"
 import { lastMessages } from "./last-messages.ts"
-import { finishSteered } from "./steer.ts"
+import { finishSteered, settleSteers } from "./steered.ts"
 
 const pastRun = ({ job, status, activity }: Run, result: Result, now: number): PastRun => ({
   id: job.id,
@@ -75,6 +76,7 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const record = Effect.all([
     (yield* RunStore).remove(job.id),
     (yield* saidStore).remove(heldIds(status)),
+    Effect.provide(settleSteers(run, result.outcome === "done"), yield* Effect.context<Database | Delivery | Offers>()),
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])

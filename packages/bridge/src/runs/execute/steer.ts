@@ -1,14 +1,11 @@
 import { Machine, type SteerOutcome } from "@untether/machine"
 import { Effect } from "effect"
-import { Delivery } from "../../delivery/delivery.ts"
 import { Engines } from "../../machines/engines.ts"
-import { Database } from "../../store/database.ts"
+import { signedPrompt } from "../../routing/job.ts"
 import { History } from "../../store/history.ts"
-import { ABOUT } from "../../store/origins.ts"
 import { RunQueue } from "../queue.ts"
 import type { Run } from "../state/run.ts"
 import type { Steering } from "../state/state.ts"
-import { RunStore } from "../state/store.ts"
 import { Input } from "../step/messages.ts"
 import { type LiveRun, report } from "../writer.ts"
 
@@ -45,19 +42,16 @@ export const steer = Effect.fnUntraced(function* (run: LiveRun, { id: steerId, r
     (target): SteerOutcome => (target && target.outcome !== "interrupted" ? "refused" : "unconfirmed"),
   )
   const outcome = yield* Effect.orElse(
-    (yield* Machine).Steer({ turnId, steerId, prompt: run.view.job.prompt }),
+    (yield* Machine).Steer({ turnId, steerId, prompt: signedPrompt(run.view.job) }),
     () => byTargetsEnd,
   )
   yield* report(run, Input.SteerEnded({ outcome }))
 })
 
-/** Ends a run whose prompt has become part of another. */
-export const finishSteered = Effect.fnUntraced(function* ({ job, status, origin }: Run) {
-  const told = (yield* Delivery).say(job.place.at, "↪️ Added to the running turn.", {
-    replyTo: job.replyTo,
-    edits: status.messageId,
-    origin: { ...origin, runId: status.steering?.runId ?? job.id, about: ABOUT.progress },
-    silent: true,
-  })
-  yield* (yield* Database).transaction(Effect.zipRight((yield* RunStore).remove(job.id), told))
+/** A prompt that goes with a reply has to be with the engine first, or the model would go on without it. */
+export const awaitSteer = Effect.fnUntraced(function* (runId: string) {
+  const steered = (yield* RunQueue)
+    .get(runId)
+    ?.view.until(({ phase, wantsToSteer }) => phase !== "queued" || !wantsToSteer)
+  if (steered) yield* Effect.timeoutOption(steered, "5 seconds")
 })

@@ -6,7 +6,7 @@ import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
 import { Grants } from "../../requests/grants.ts"
-import { tenantOf } from "../../routing/job.ts"
+import { signedPrompt, tenantOf } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import type { Database } from "../../store/database.ts"
 import { Extensions } from "../hooks/extensions.ts"
@@ -51,7 +51,7 @@ export const openTurn = Effect.fnUntraced(function* (
 
 const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
   if (text !== undefined) return { text }
-  const own = yield* (yield* EngineCommands).respell(job.engine, job.prompt.text)
+  const own = yield* (yield* EngineCommands).respell(job.engine, signedPrompt(job).text)
   return { ...job.prompt, text: [...(status.notes ?? []), own].join("\n\n") }
 })
 

@@ -4,6 +4,7 @@ import type { ActionDetail } from "@untether/core"
 import { Effect } from "effect"
 import type { Problem } from "../../problem.ts"
 import type { Arrival } from "../../routing/arrival.ts"
+import type { Job } from "../../routing/job.ts"
 import type { Place } from "../../routing/place.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
@@ -13,6 +14,8 @@ export interface Draft {
   readonly message: Message
   readonly before?: string | undefined
   readonly after?: string | undefined
+  /** Set when the message answers a request of this job's, and so is no prompt of its own. */
+  readonly answers?: Job | undefined
 }
 
 export interface PointedAt {

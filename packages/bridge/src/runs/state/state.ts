@@ -62,6 +62,8 @@ export const Checkpoint = Schema.Struct({
   holdUp: optional(Schema.String),
   /** Shown for as long as it is queued. */
   remark: optional(Schema.String),
+  /** The approval or plan that was waiting in its lane when it was typed, until that is settled. */
+  behindCard: optional(Schema.String),
 
   /** Counts the changes to its prompt. */
   revision: optional(Schema.Number),

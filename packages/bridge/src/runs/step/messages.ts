@@ -23,6 +23,9 @@ export type Input = Data.TaggedEnum<{
   Detached: Nothing
   Amended: { readonly prompt: Prompt; readonly typed: string | undefined; readonly moreUntil?: number | undefined }
 
+  CardAheadSettled: Nothing
+  UsedAsAnswer: Nothing
+
   SteerWanted: Nothing
   SteerGivenUp: { readonly remark?: string | undefined }
   SteerAimed: { readonly runId: string; readonly turnId: string; readonly sessionId: string | undefined }

@@ -47,6 +47,10 @@ const whileQueued = (state: RunState, input: Input): Step => {
       return steering
         ? { state }
         : { state: { ...state, phase: "starting", holdUp: undefined, wantsToSteer: false }, tasks: [Task.Prepare()] }
+    case "CardAheadSettled":
+      return { state: { ...state, behindCard: undefined } }
+    case "UsedAsAnswer":
+      return steering ? { state } : { state: { ...state, phase: "finished" }, tasks: [Task.Finish()], store: true }
     case "SteerWanted":
       return state.wantsToSteer ? { state } : { state: { ...state, wantsToSteer: true }, tasks: [Task.AimSteer()] }
     case "SteerGivenUp":

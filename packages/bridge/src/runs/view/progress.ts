@@ -11,6 +11,7 @@ import {
 } from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { TodoItem } from "@untether/core"
+import { bareAnswer } from "../../requests/bare-words.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
 import { unsent } from "../step/said.ts"
@@ -47,7 +48,13 @@ export const progressContent = (run: Run, { config, limits, now, steerable }: Pr
   const { job, status, activity } = run
   const verbose = status.settings !== undefined && isOn(status.settings.verbose)
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
+  const isBehind = status.phase === "queued" && status.behindCard !== undefined && !status.steering
+  const isReason = isBehind && bareAnswer(job.typed ?? "") !== "yes"
+  const behind =
+    isBehind &&
+    `A request is waiting for you, and this has not answered it. ${isReason ? "It runs afterwards." : "To approve, tap Approve on the request."}`
   const body = paragraphs(
+    behind,
     status.holdUp ?? (status.phase === "queued" && status.remark),
     activity.words && unsent(status, [{ text: activity.words.trim() }]).length > 0 && latestWords(activity.words),
     todoList(activity.todo),
@@ -64,6 +71,9 @@ export const progressContent = (run: Run, { config, limits, now, steerable }: Pr
       body.text && trimText(body, { length: limits.length - 600, spans: limits.spans - 5 }),
       contextLine(run, config),
     ),
-    buttons: [status.phase === "queued" && steerable ? [steer, cancel] : [cancel]],
+    buttons: [
+      ...(isReason ? [[{ label: "Send as the reason to refuse", data: `ask:reason:${job.id}` }]] : []),
+      status.phase === "queued" && steerable ? [steer, cancel] : [cancel],
+    ],
   }
 }

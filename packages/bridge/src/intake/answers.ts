@@ -1,0 +1,66 @@
+import { gist } from "@untether/chat"
+import type { Prompt } from "@untether/core"
+import { Effect } from "effect"
+import { Delivery } from "../delivery/delivery.ts"
+import { newId } from "../ids.ts"
+import { Engines } from "../machines/engines.ts"
+import { bareAnswer } from "../requests/bare-words.ts"
+import type { Arrival } from "../routing/arrival.ts"
+import { type Job, withContext } from "../routing/job.ts"
+import type { Waiting } from "../runs/answers.ts"
+import type { Draft } from "../runs/hooks/extensions.ts"
+import { checkSize, Runs } from "../runs/runs.ts"
+import { downloadImages } from "./attachments.ts"
+import { PendingContext, sharedText } from "./pending-context.ts"
+
+const PICTURE_FOLLOWS = "(A picture comes with this, in the next message.)"
+const ONLY_A_TYPED_YES =
+  "Nothing was approved: a spoken or edited yes does not count. Tap Approve, or reply to the request with a typed yes."
+
+/** Gives a request the words of a message. What an engine cannot take with a reply goes into its turn as a prompt. */
+export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said: Prompt, replyTo: string | undefined) {
+  const { run, kind } = waiting
+  const runs = yield* Runs
+  const { capabilities } = (yield* (yield* Engines).get(run.job.engine)).engine
+  const { images = [] } = said
+  const readsWords = kind === "question" || capabilities.denyReason === true
+  yield* checkSize(said)
+  if (readsWords && images.length === 0) return yield* waiting.answer({ text: said.text })
+
+  const prompt = { text: (!readsWords && said.text) || "This picture goes with my reply.", images, literal: true }
+  const job: Job = {
+    ...{ ...run.job, id: newId(), replyTo, session: { _tag: "OfRun", runId: run.job.id }, prompt },
+    ...{ typed: undefined, speaker: undefined, approvesPlan: undefined },
+  }
+  yield* runs.submit(job, { wantsToSteer: true })
+  const text = [said.text, readsWords && PICTURE_FOLLOWS].filter(Boolean).join("\n\n")
+  yield* waiting.answer({ text, after: job.id })
+})
+
+/** A message that an open request was waiting for. `typed` is its text before any feature saw it. */
+export const answerRequest = Effect.fnUntraced(function* (
+  { place, once, settled }: Arrival,
+  waiting: Waiting,
+  { message, after }: Draft,
+  typed: string,
+) {
+  const delivery = yield* Delivery
+  const pending = yield* PendingContext
+  const say = (text: string, silent: boolean) => delivery.say(place.at, text, { replyTo: message.id, silent })
+  const isOnlyText = message.attachments.length === 0 && after === undefined && message.quote === undefined
+  const bare = waiting.kind !== "question" && isOnlyText ? bareAnswer(message.text) : undefined
+  if (bare === "yes" && (message.text !== typed || settled)) return yield* once(say(ONLY_A_TYPED_YES, false))
+  if (bare) return yield* once(waiting.answer({ action: bare }))
+
+  const own: Prompt = {
+    text: [message.text, message.quote && `(About: ${message.quote})`, sharedText(message), after]
+      .filter(Boolean)
+      .join("\n\n"),
+    images: yield* downloadImages(message.attachments),
+  }
+  yield* Effect.gen(function* () {
+    const kept = yield* pending.take(place)
+    yield* answerInWords(waiting, kept ? withContext(own, kept) : own, message.id)
+    if (waiting.kind === "question") yield* say(`✓ Answered: ${gist(own.text, 200) || "with a picture"}`, true)
+  }).pipe(once)
+})

@@ -1,0 +1,65 @@
+import { type Edit, type Message, sameAddress } from "@untether/chat"
+import { Clock, Effect } from "effect"
+import type { Arrival } from "../routing/arrival.ts"
+import { placeOf } from "../routing/place.ts"
+import { Router } from "../routing/router.ts"
+import { Runs } from "../runs/runs.ts"
+import type { Run } from "../runs/state/run.ts"
+import type { Once } from "../store/inbox.ts"
+import type { Command } from "./command.ts"
+import { runCommand } from "./dispatch.ts"
+import { joined } from "./gather.ts"
+import { heard } from "./heard.ts"
+import { holdBack } from "./held.ts"
+import { readMessage } from "./reading.ts"
+
+/** These commands only say how the rest of their message is to be sent. */
+const CARRIES_A_PROMPT = /^\s*\/(queue|steer|continue|new)(@\w+)?\s/i
+
+/** Changes a prompt that no engine has had yet. False if it is too late, or the edit would have it run elsewhere. */
+const amend = Effect.fnUntraced(function* ({ place, message, once }: Arrival, run: Run) {
+  const text = message.text.replace(CARRIES_A_PROMPT, "")
+  const { prompt: typed, engine, context } = yield* (yield* Router).resolve(place, { ...message, text })
+  const { job, status } = run
+  const { prompt, typed: before } = job
+  const stays =
+    engine.value === job.engine && context.value.project === job.project && context.value.branch === job.branch
+  if (status.phase !== "queued" || status.steering || before === undefined || typed === "") return false
+  if (!stays || typed === before) return false
+  const amended = { typed, prompt: { ...prompt, text: prompt.text.replace(before, () => typed) } }
+  return yield* once((yield* Runs).amend(run, amended))
+})
+
+const question = (run: Run | undefined, isCommand: boolean) => {
+  if (isCommand && !run)
+    return { ask: "An edited command does not run by itself. What it did before stays.", label: "▶️ Run it" }
+  if (!run) return { ask: "The agent has not seen this edit.", label: "▶️ Send the edited message" }
+  return run.status.phase === "queued"
+    ? { ask: "The queued prompt does not have this edit.", label: "Replace it" }
+    : { ask: "The agent is working from the words before your edit.", label: "⏹ Stop and rerun" }
+}
+
+/** An edit changes a prompt that is still queued. Any other edit is answered with a button that acts on it. */
+export const handleEdit = Effect.fnUntraced(function* (edit: Edit, given: Once, commands: ReadonlyArray<Command>) {
+  const { attachments = [], sentAt = yield* Clock.currentTimeMillis } = edit
+  const edited: Message = { ...edit, _tag: "Message", attachments, sentAt }
+  const records = yield* heard
+  // A live location moves by edits.
+  const parts = edit.shared ? undefined : yield* records.withEdit(edited)
+  if (!parts) return
+  const message = parts.reduce(joined)
+  const once: Once = (effect) => given(Effect.zipLeft(effect, records.note(parts)))
+  const arrival: Arrival = { place: placeOf(message), message, once }
+  const run = (yield* Runs).all().find(({ job }) => job.replyTo === message.id && sameAddress(job.place.at, message.at))
+  const { command, args, isForUs } = yield* readMessage(arrival, commands)
+  if (!run && !isForUs) return
+
+  const isPrompt = !command || CARRIES_A_PROMPT.test(message.text)
+  if (run && isPrompt && (yield* amend(arrival, run))) return
+  if (command?.onEdit) yield* runCommand(command, { ...arrival, args, commands }, command.onEdit)
+  else {
+    const { ask, label } = question(run, command !== undefined)
+    yield* holdBack(arrival, { ask, choices: [{ label }], doubt: "edit", stops: run?.job.id })
+  }
+  yield* once(Effect.void)
+})

@@ -1,0 +1,19 @@
+const YES =
+  /^(y|yes|yep|yeah|yup|ok|okay|sure|approve|approved|allow|lgtm|go|go ahead|go on|go for it|do it|proceed|👍|👌|✅)$/u
+const NO = /^(n|no|nope|nah|deny|denied|no thanks|👎|❌)$/u
+
+/** Whether a message says yes or no and nothing more. "Yes, but…" and "yes?" say more. */
+export const bareAnswer = (text: string): "yes" | "no" | undefined => {
+  const phrases = text
+    .toLowerCase()
+    .replace(/[\uFE0F\p{Emoji_Modifier}]/gu, "")
+    .replace(/\p{Extended_Pictographic}/gu, ",$&,")
+    .replace(/\b(please|pls)\b/g, ",")
+    .replace(/^\s*(yes|ok|okay|sure)\s/, "$1,")
+    .split(/[,.!]/)
+    .map((phrase) => phrase.trim().replace(/\s+/g, " "))
+    .filter(Boolean)
+  if (phrases.length === 0) return undefined
+  if (phrases.every((phrase) => YES.test(phrase))) return "yes"
+  return phrases.every((phrase) => NO.test(phrase)) ? "no" : undefined
+}

@@ -1,0 +1,92 @@
+import { describe, expect, it } from "@effect/vitest"
+import { scriptedEngine } from "@untether/testkit/scripted-engine"
+import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
+import { Effect } from "effect"
+import { bareAnswer } from "../../src/requests/bare-words.ts"
+
+const photo = { attachments: [{ kind: "photo", bytes: Uint8Array.of(1, 2, 3) }] } as const
+
+describe("a bare yes or no", () => {
+  it.each(["Yes", "yes.", "Go ahead", "yes, go ahead!", "ok go ahead", "Yes please", "👍🏽", " y ", "yes 👍"])(
+    "%j is a yes",
+    (text) => expect(bareAnswer(text)).toBe("yes"),
+  )
+  it.each(["No", "nope.", "👎", "no, no"])("%j is a no", (text) => expect(bareAnswer(text)).toBe("no"))
+  it.each(["yes?", "yes but not that file", "yes, no", "ok stop", "go back", "please", "", "yes\nrm it all", "no go"])(
+    "%j says more",
+    (text) => expect(bareAnswer(text)).toBeUndefined(),
+  )
+
+  it.scoped("approves the request that it is typed at, once, and never as a forward, an edit or a late reply", () =>
+    Effect.gen(function* () {
+      const { chat, command, replyTo, offers } = yield* startTestBridge({ chat: { forward_coalesce_s: 0 } })
+      const sent = yield* chat.say("[[bash: one]] [[bash: two]] [[results]]")
+      const first = yield* replyTo(sent, /one/)
+      yield* chat.say("Yes", { replyTo: first.id })
+      const second = yield* chat.waitFor(
+        ({ text, buttons }) => /two/.test(text) && /Approve/.test(buttons[0]?.[0]?.label ?? ""),
+      )
+      expect((yield* command("yes", { replyTo: first.id })).text).toContain("has been settled")
+      yield* chat.say("yes", { replyTo: second.id, forwardedFrom: "Someone" })
+
+      const other = yield* chat.say("/ping", { replyTo: second.id })
+      yield* chat.edit(other, "yes")
+      yield* chat.tap(yield* offers(/edited/), /edited/)
+      yield* chat.waitFor("Nothing was approved")
+      yield* chat.say("no", { replyTo: second.id })
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/results: approved; denied: The user denied/)
+    }),
+  )
+})
+
+describe("a message while a request waits", () => {
+  it.scoped("says so, and can become the reason, even where follow-ups steer", () =>
+    Effect.gen(function* () {
+      const { chat, command, replyTo, offers, agent } = yield* startTestBridge()
+      yield* command("/steer")
+      const sent = yield* chat.say("[[bash: rm -r data]] [[results]]")
+      yield* offers(/Approve/)
+      const yes = yield* command("go ahead")
+      expect(yes.text).toContain("To approve, tap Approve")
+      yield* chat.tap(yes, "cancel")
+      const typed = yield* chat.say("keep the data")
+      const queued = yield* replyTo(typed, /request is waiting/)
+      yield* chat.tap(queued, /reason/)
+      expect((yield* replyTo(sent, FINAL)).text).toContain("denied: keep the data")
+      yield* replyTo(typed, /Sent as your answer/)
+      expect(agent.turns).toHaveLength(1)
+    }),
+  )
+
+  it.scoped("answers with its picture, which reaches the turn before the answer does", () =>
+    Effect.gen(function* () {
+      const { chat, replyTo, offers, agent } = yield* startTestBridge()
+      const sent = yield* chat.say("[[ask: Which? | One]] [[bash: two]] [[results]]")
+      yield* chat.say("the sidebar", { ...photo, replyTo: (yield* offers(/One/)).id })
+      yield* chat.say("", { ...photo, replyTo: (yield* offers(/Approve/)).id })
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/the sidebar\s+\(A picture comes.*; denied: \(A picture comes/)
+      expect(agent.turns.map(({ prompt }) => prompt.images?.length ?? 0)).toEqual([0, 1, 1])
+    }),
+  )
+
+  it.scoped("is a whole reason on an engine that takes none with a denial", () =>
+    Effect.gen(function* () {
+      const { engine, turns } = scriptedEngine("terse", { capabilities: { denyReason: false } })
+      const { chat, replyTo, offers } = yield* startTestBridge({ engines: [engine] })
+      const sent = yield* chat.say("/terse [[bash: one]]")
+      yield* chat.say("/app @types/node is there", { replyTo: (yield* offers(/Approve/)).id })
+      yield* replyTo(sent, FINAL)
+      expect(turns[1]?.prompt).toMatchObject({ text: "/app @types/node is there", literal: true })
+    }),
+  )
+
+  it.scoped("is no answer to a question if it names another engine", () =>
+    Effect.gen(function* () {
+      const other = scriptedEngine("other")
+      const { chat, ask, offers } = yield* startTestBridge({ engines: [other.engine] })
+      yield* chat.say("[[ask: Which? | One]]")
+      yield* offers(/One/)
+      expect((yield* ask("/other look at this")).text).toMatch(/^done · other/)
+    }),
+  )
+})
