@@ -1,4 +1,5 @@
 import { type BridgeOptions, ProcessOwner, Setup, startBridge } from "@untether/bridge"
+import { Configuration, statePath } from "@untether/config"
 import { COMMANDS, FEATURES } from "@untether/features"
 import { Machine } from "@untether/machine"
 import { makeWorker } from "@untether/worker"
@@ -6,7 +7,8 @@ import { Effect } from "effect"
 
 const workerInProcess = Effect.gen(function* () {
   const { engines, acp, env } = yield* Setup
-  const { methods } = yield* makeWorker({ engines, acp, env, mark: (yield* ProcessOwner).mark })
+  const folder = statePath(yield* Configuration, "-worker")
+  const { methods } = yield* makeWorker({ engines, acp, env, folder, mark: (yield* ProcessOwner).mark })
   return Machine.of({ ...methods, outlivesBridge: false })
 })
 

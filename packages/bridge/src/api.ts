@@ -33,18 +33,20 @@ export { Grants } from "./requests/grants.ts"
 export type { Arrival } from "./routing/arrival.ts"
 export { Bindings } from "./routing/bindings.ts"
 export type { Context } from "./routing/footer-lines.ts"
-export { Job, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
+export { addressOfTenant, Job, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
 export { namedContext } from "./routing/named-context.ts"
 export { Offered } from "./routing/offered.ts"
 export { managesTopics, ownerOf, Place, placeOf, projectOfChat, scopeOf, topicScope } from "./routing/place.ts"
 export { binding, describeContext, type Route, type RoutingFacts } from "./routing/route.ts"
-export { Router } from "./routing/router.ts"
+export { Router, UNBOUND } from "./routing/router.ts"
+export { editGap } from "./runs/execute/progress.ts"
 export {
   type Draft,
   Extensions,
   type Garnish,
   type Hooks,
   type PointedAt,
+  type RunningWork,
   type ScheduledWork,
 } from "./runs/hooks/extensions.ts"
 export { heldTo, levelNow } from "./runs/level.ts"

@@ -57,6 +57,7 @@ const variables = F.listOf(F.matching("a name", /^[A-Z_][A-Z0-9_]*$/), "a list o
 const Security = Schema.Struct({
   env_extra_allow: F.defaulted(variables, [], "More environment variables for engines to inherit."),
   env_extra_prefix_allow: F.defaulted(variables, [], "The same, by the start of the name."),
+  allow_sh: F.defaulted(F.flag, true, "Let allowed users run their own commands with `/sh`."),
 })
 
 const Loop = Schema.Struct({

@@ -61,7 +61,7 @@ export type FileChange = typeof FileChange.Type
 export const TodoItem = Schema.Struct({ text: Schema.String, status: Schema.Literal("pending", "active", "done") })
 export type TodoItem = typeof TodoItem.Type
 
-/** The last words of a tool's output, for verbose progress. */
+/** The start and end of a command's output, or the last words of another tool's. */
 const output = Schema.optional(Schema.String)
 
 export const ActionDetail = Schema.Union(

@@ -36,6 +36,19 @@ export interface Child {
   readonly exit: Effect.Effect<ProcessExit>
 }
 
+/** For an owner that keeps track of what its children leave running. */
+export interface Supervisor {
+  readonly onSpawn: () => void
+  /** Given the mark of a child that has exited. It takes the place of reaping. */
+  readonly afterExit: (mark: string) => Effect.Effect<void>
+}
+
+export interface Ownership {
+  readonly owner: string
+  readonly reapOrphans: boolean
+  readonly supervisor?: Supervisor | undefined
+}
+
 const STDERR_KEPT = 4000
 const STOP_GRACE = "2 seconds"
 
@@ -95,12 +108,13 @@ const watch = (child: ChildProcessWithoutNullStreams) =>
  */
 export const spawnChild = (
   launch: Launch,
-  { owner, reapOrphans }: { readonly owner: string; readonly reapOrphans: boolean },
+  { owner, reapOrphans, supervisor }: Ownership,
 ): Effect.Effect<Child, EngineError, Scope.Scope> =>
   Effect.gen(function* () {
     const mark = `${owner}/${randomUUID()}`
     const child = yield* start(launch, mark)
     const { exited, closed } = yield* watch(child)
+    supervisor?.onSpawn()
     const running = Effect.sync(() => child.exitCode === null && child.signalCode === null)
     const closeInput = Effect.sync(() => void child.stdin.end())
     const signal = (name: NodeJS.Signals) => Effect.sync(() => void child.kill(name))
@@ -108,7 +122,7 @@ export const spawnChild = (
       Effect.ignore(Effect.timeout(Effect.interruptible(wait), STOP_GRACE))
 
     const cleanup = yield* exited.pipe(
-      Effect.zipRight(reapOrphans ? reap(mark) : Effect.void),
+      Effect.zipRight(supervisor?.afterExit(mark) ?? (reapOrphans ? reap(mark) : Effect.void)),
       // Something that it left running may still hold the pipes open.
       Effect.zipRight(within(closed)),
       Effect.map(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy())),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto"
 import { homedir } from "node:os"
 import { Effect, Stream } from "effect"
 import which from "which"
-import { type Launch, spawnChild } from "./child.ts"
+import { type Launch, type Supervisor, spawnChild } from "./child.ts"
 import type { Engine, Host } from "./engine.ts"
 import { type Allowances, engineEnvironment, variablesWhere, withheldCredentials } from "./environment.ts"
 import { EngineError, engineError } from "./failure.ts"
@@ -16,6 +16,7 @@ export interface HostOptions {
   readonly owner?: string
   /** End what an engine leaves behind when it exits. On by default. */
   readonly reapOrphans?: boolean
+  readonly supervisor?: Supervisor
 }
 
 export const isInstalled = ({ binary }: Pick<Engine, "binary">, path = process.env.PATH): boolean =>
@@ -28,7 +29,7 @@ export const notInstalled = ({ title, binary, install }: Engine): EngineError =>
   })
 
 export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
-  const { guarded = [], owner = randomUUID(), reapOrphans = true } = options
+  const { guarded = [], owner = randomUUID(), reapOrphans = true, supervisor } = options
   const all = options.env ?? process.env
   const env = engineEnvironment(all, engine.environment, options.allow)
   const home = env.HOME ?? homedir()
@@ -42,7 +43,10 @@ export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
     spawn: (launch) =>
       passed.pipe(
         Effect.flatMap((given) =>
-          spawnChild({ ...launch, env: { ...given, PWD: launch.cwd, ...launch.env } }, { owner, reapOrphans }),
+          spawnChild(
+            { ...launch, env: { ...given, PWD: launch.cwd, ...launch.env } },
+            { owner, reapOrphans, supervisor },
+          ),
         ),
         Effect.mapError((error) => (isInstalled(engine, env.PATH) ? error : notInstalled(engine))),
       ),

@@ -1,4 +1,4 @@
-import { Duration, Effect, ExecutionStrategy, Exit, FiberMap, Schedule, Scope, Stream } from "effect"
+import { Duration, Effect, ExecutionStrategy, Exit, FiberMap, identity, Schedule, Schema, Scope, Stream } from "effect"
 import { fingerprint, realLocation } from "./disk.ts"
 import type { RunEvent } from "./events.ts"
 import { isInside } from "./paths.ts"
@@ -25,6 +25,30 @@ export interface Tenant {
   readonly onTurn: (turn: Stream.Stream<RunEvent>, lease: Lease) => Effect.Effect<void>
 }
 
+/** `relaunch`: the session goes on in a new process. */
+export const CloseReason = Schema.Literal("idle", "limit", "memory", "asked", "relaunch", "upgrade", "folder-removed")
+export type CloseReason = typeof CloseReason.Type
+
+export interface PooledSession {
+  readonly engine: string
+  readonly sessionId: string | undefined
+}
+
+/** Speaks for what a session has left running that its engine does not know of, or does not know to be wanted. */
+export interface PoolGuard {
+  /** It counts as having background work. */
+  readonly isBusy: (session: PooledSession) => Effect.Effect<boolean>
+  /** It stays open for as long as it can be used, however idle it is and whoever asks for it to close. */
+  readonly isNeeded: (session: PooledSession) => Effect.Effect<boolean>
+  readonly beforeClose: (session: PooledSession, reason: CloseReason) => Effect.Effect<void>
+}
+
+const NO_GUARD: PoolGuard = {
+  isBusy: () => Effect.succeed(false),
+  isNeeded: () => Effect.succeed(false),
+  beforeClose: () => Effect.void,
+}
+
 interface Entry {
   readonly runner: Runner
   readonly cwd: string
@@ -34,6 +58,8 @@ interface Entry {
   holds: number
   /** It is to be closed as soon as nothing holds it. */
   discarded: boolean
+  /** Its tenant has let go of it, and it is open only because it is needed. It may start no turn. */
+  muted?: boolean
   usedAt: number
   sessionId: string | undefined
   scope?: Scope.CloseableScope
@@ -57,7 +83,7 @@ const newEntry = (runner: Runner, { cwd, resume, fork }: SessionOptions): Entry 
 })
 
 const isIdle = (entry: Entry) => entry.holds === 0
-const isBusy = (entry: Entry) => entry.session?.busy ?? Effect.succeed(false)
+const pooled = ({ runner, sessionId }: Entry): PooledSession => ({ engine: runner.id, sessionId })
 const startupState = ({ runner, cwd }: Entry) => fingerprint(runner.startupFiles?.(cwd) ?? [])
 
 const hold = (entry: Entry) => {
@@ -81,6 +107,13 @@ const reusable = Effect.fnUntraced(function* (entry: Entry, runner: Runner, { cw
   return (yield* session.reusable(settings)) ? session : undefined
 })
 
+/** An engine that is still starting its turn misses an interrupt, so it is repeated. */
+const cutShort = (session: Session, turn: Stream.Stream<RunEvent>) =>
+  Effect.raceFirst(
+    Stream.runDrain(turn),
+    Effect.asVoid(Effect.repeat(session.interrupt, Schedule.spaced("100 millis"))),
+  )
+
 const leaseOf = (entry: Entry, session: Session): Lease => {
   const learnId = (event: RunEvent) => {
     if (event._tag !== "Action") entry.sessionId = event.sessionId ?? entry.sessionId
@@ -95,37 +128,47 @@ const leaseOf = (entry: Entry, session: Session): Lease => {
 }
 
 /** Keeps sessions live between turns, and starts them ahead. A session is leased to one caller at a time. */
-export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolLimits>) {
+export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolLimits>, guard: PoolGuard = NO_GUARD) {
   const poolScope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.parallel)
   const clock = yield* Effect.clock
   const timers = yield* FiberMap.make<Entry>()
   const entries = new Set<Entry>()
 
+  const isNeeded = (entry: Entry) => guard.isNeeded(pooled(entry))
+  const isBusy = (entry: Entry) =>
+    Effect.exists(
+      [entry.session?.busy ?? Effect.succeed(false), guard.isBusy(pooled(entry)), isNeeded(entry)],
+      identity,
+    )
+
   // An entry stays listed while it closes, so that nobody resumes the session under a process that is still writing it.
-  const close = (entry: Entry) =>
+  const close = (entry: Entry, reason: CloseReason) =>
     FiberMap.remove(timers, entry).pipe(
+      Effect.zipRight(guard.beforeClose(pooled(entry), reason)),
       Effect.zipRight(entry.scope ? Scope.close(entry.scope, Exit.void) : Effect.void),
       Effect.ensuring(Effect.sync(() => entries.delete(entry))),
       Effect.ensuring(entry.free.open),
     )
 
   /** Closes the idle ones among these entries, and returns them. No caller can interrupt the closing. */
-  const closeInBackground = (chosen: ReadonlyArray<Entry>) =>
+  const closeInBackground = (chosen: ReadonlyArray<Entry>, reason: CloseReason) =>
     Effect.suspend(() => {
       const idle = chosen.filter(isIdle)
       for (const entry of idle) {
         entry.discarded = true
         hold(entry)
       }
-      return Effect.forEach(idle, (entry) => Effect.as(Effect.forkIn(close(entry), poolScope), entry))
+      return Effect.forEach(idle, (entry) => Effect.as(Effect.forkIn(close(entry, reason), poolScope), entry))
     }).pipe(Effect.uninterruptible)
 
   const expire = Effect.fnUntraced(function* (entry: Entry) {
     const { idle, backgroundHold } = yield* limits
     yield* Effect.sleep(entry.tenant ? idle : UNUSED_IDLE_TIME)
-    const quiet = Effect.repeat(isBusy(entry), { while: Boolean, schedule: Schedule.spaced(BUSY_RECHECK) })
-    yield* Effect.timeoutOption(quiet, backgroundHold)
-    yield* closeInBackground([entry])
+    const whileTrue = (ask: Effect.Effect<boolean>) =>
+      Effect.repeat(ask, { while: Boolean, schedule: Schedule.spaced(BUSY_RECHECK) })
+    yield* Effect.timeoutOption(whileTrue(isBusy(entry)), backgroundHold)
+    yield* whileTrue(isNeeded(entry))
+    yield* closeInBackground([entry], "idle")
   }, Effect.interruptible)
 
   const makeRoom = Effect.gen(function* () {
@@ -135,14 +178,14 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
     const quiet = yield* Effect.filter(oldestFirst, isBusy, { negate: true })
     // Counted again, since another caller may have made room meanwhile.
-    yield* closeInBackground(quiet.filter(isIdle).slice(0, surplus()))
+    yield* closeInBackground(quiet.filter(isIdle).slice(0, surplus()), "limit")
   })
 
   const release = Effect.fnUntraced(function* (entry: Entry) {
     entry.holds--
     entry.usedAt = clock.unsafeCurrentTimeMillis()
     if (!isIdle(entry)) return
-    if (entry.discarded || !entry.session) return yield* Effect.asVoid(closeInBackground([entry]))
+    if (entry.discarded || !entry.session) return yield* Effect.asVoid(closeInBackground([entry], "relaunch"))
     entry.free.unsafeOpen()
     yield* FiberMap.run(timers, entry, expire(entry))
     yield* makeRoom
@@ -154,7 +197,8 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     const onUnprompted = (turn: Stream.Stream<RunEvent>) =>
       Effect.acquireUseRelease(
         Effect.sync(() => hold(entry)),
-        () => entry.tenant?.onTurn(turn, leaseOf(entry, session)) ?? Effect.void,
+        () =>
+          (entry.muted ? cutShort(session, turn) : entry.tenant?.onTurn(turn, leaseOf(entry, session))) ?? Effect.void,
         () => release(entry),
       )
     yield* Effect.forkIn(Effect.interruptible(Stream.runForEach(session.unprompted, onUnprompted)), entry.scope)
@@ -170,7 +214,7 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     const entry = found ?? newEntry(runner, options)
     hold(entry)
     entries.add(entry)
-    if (tenant) entry.tenant = tenant
+    if (tenant) Object.assign(entry, { tenant, muted: false })
     yield* found ? FiberMap.remove(timers, entry) : makeRoom
     return entry
   })
@@ -203,8 +247,8 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
       release,
     ).pipe(Effect.interruptible, Effect.forkIn(poolScope), Effect.asVoid)
 
-  const closeAndCount = Effect.fnUntraced(function* (chosen: ReadonlyArray<Entry>) {
-    const closing = yield* closeInBackground(chosen)
+  const closeAndCount = Effect.fnUntraced(function* (chosen: ReadonlyArray<Entry>, reason: CloseReason) {
+    const closing = yield* closeInBackground(chosen, reason)
     for (const { free } of closing) yield* free.await
     return closing.length
   })
@@ -213,19 +257,27 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     lease,
     startAhead,
     /** Closes the idle sessions that are chosen by their last tenant or their id, and counts them. */
-    closeIdle: (chosen: (tenant?: string, sessionId?: string) => boolean) =>
-      Effect.suspend(() =>
-        closeAndCount([...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId))),
-      ),
+    closeIdle: Effect.fnUntraced(function* (
+      chosen: (tenant?: string, sessionId?: string) => boolean,
+      { reason = "asked", evenIfNeeded }: { readonly reason?: CloseReason; readonly evenIfNeeded?: boolean } = {},
+    ) {
+      const matching = [...entries].filter(({ tenant, sessionId }) => chosen(tenant?.name, sessionId))
+      const needed = evenIfNeeded ? [] : yield* Effect.filter(matching, isNeeded)
+      if (reason === "asked") for (const entry of needed.filter(isIdle)) entry.muted = true
+      return yield* closeAndCount(
+        matching.filter((entry) => !needed.includes(entry)),
+        reason,
+      )
+    }),
     /** Closes the idle sessions that run in a folder, given by its real path, or below it. */
     closeIdleIn: (folder: string) =>
       Effect.flatMap(
         Effect.filter([...entries], ({ cwd }) => Effect.map(realLocation(cwd), (real) => isInside(folder, real))),
-        closeAndCount,
+        (inside) => closeAndCount(inside, "folder-removed"),
       ),
     /** Closes the idle sessions that have no background work. */
     closeQuiet: Effect.suspend(() =>
-      Effect.flatMap(Effect.filter([...entries], isBusy, { negate: true }), closeAndCount),
+      Effect.flatMap(Effect.filter([...entries], isBusy, { negate: true }), (quiet) => closeAndCount(quiet, "upgrade")),
     ),
     /** Whether any session has background work. */
     busy: Effect.suspend(() => Effect.exists([...entries], isBusy)),

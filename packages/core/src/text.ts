@@ -16,3 +16,9 @@ export const gist = (text: string, most: number): string =>
       .trimEnd(),
     most,
   )
+
+/** The start and end of a long text, with a line that says how much lies between. */
+export const headAndTail = (text: string, { head, tail }: { readonly head: number; readonly tail: number }): string =>
+  text.length <= head + tail
+    ? text
+    : `${text.slice(0, head)}\n[${text.length - head - tail} characters left out]\n${text.slice(-tail)}`.toWellFormed()

@@ -2,12 +2,12 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Deferred, Effect, Fiber, Mailbox, type Scope, Stream, Supervisor, TestClock } from "effect"
-import { type Lease, makePool, makeRunner, type RunEvent, type SessionOptions } from "../src/index.ts"
+import { type Lease, makePool, makeRunner, type PoolGuard, type RunEvent, type SessionOptions } from "../src/index.ts"
 import { engineOf, events, scratch, until } from "./helpers.ts"
 
 const place = { cwd: "/project", settings: { level: "edits" } } as const
 
-const setUp = Effect.fnUntraced(function* (sessions = 8, startupFiles: ReadonlyArray<string> = []) {
+const setUp = Effect.fnUntraced(function* (sessions = 8, startupFiles: ReadonlyArray<string> = [], guard?: PoolGuard) {
   const log: Array<string> = []
   const engineIs = { busy: false, reusable: true }
   const own = yield* Mailbox.make<Stream.Stream<RunEvent>>()
@@ -19,12 +19,13 @@ const setUp = Effect.fnUntraced(function* (sessions = 8, startupFiles: ReadonlyA
     return {
       run: () => Stream.make(events.done({ sessionId })),
       unprompted: Mailbox.toStream(own),
+      interrupt: Effect.sync(() => void log.push("interrupt")),
       busy: Effect.sync(() => engineIs.busy),
       reusable: () => Effect.sync(() => engineIs.reusable),
     }
   })
   const runner = yield* makeRunner(engineOf(() => ({ open, startupFiles: () => startupFiles })))
-  const pool = yield* makePool(Effect.succeed({ idle: "10 minutes", backgroundHold: "1 hour", sessions }))
+  const pool = yield* makePool(Effect.succeed({ idle: "10 minutes", backgroundHold: "1 hour", sessions }), guard)
   const onTurn = (turn: Stream.Stream<RunEvent>) =>
     Effect.zipRight(
       Effect.sync(() => log.push("heard")),
@@ -202,5 +203,30 @@ it.scoped("a closed session leaves no timer to keep it in memory", () =>
     yield* Effect.supervised(use(), fibers)
     yield* Effect.all([pool.closeIdle(() => true), TestClock.adjust("1 second")])
     expect(yield* fibers.value).toHaveLength(0)
+  }),
+)
+
+it.scoped("a needed session outlasts idleness and being let go, and then starts no turn until it is used again", () =>
+  Effect.gen(function* () {
+    let needed = true
+    const reasons: Array<string> = []
+    const { pool, use, log, logged, own } = yield* setUp(8, [], {
+      isBusy: () => Effect.succeed(false),
+      isNeeded: () => Effect.sync(() => needed),
+      beforeClose: (_, reason) => Effect.sync(() => void reasons.push(reason)),
+    })
+    yield* use()
+    expect(yield* pool.closeIdle(() => true)).toBe(0)
+    const interrupted = Effect.as(logged("interrupt"), events.cancelled())
+    yield* Effect.zipRight(own.offer(Stream.fromEffect(interrupted)), interrupted)
+    yield* TestClock.adjust("3 hours")
+    expect([...new Set(log)]).toEqual(["open s1", "interrupt"])
+
+    yield* use({ resume: "s1" })
+    yield* Effect.zipRight(own.offer(Stream.make(events.done())), logged("heard"))
+    needed = false
+    yield* TestClock.adjust("11 minutes")
+    yield* logged("close s1")
+    expect(reasons).toEqual(["idle"])
   }),
 )

@@ -12,6 +12,7 @@ import { pythonState } from "./python-state/index.ts"
 import { review } from "./review/index.ts"
 import { schedule } from "./schedule/index.ts"
 import { sessions } from "./sessions/index.ts"
+import { shell } from "./shell/index.ts"
 import { triggers } from "./triggers/index.ts"
 import { voice } from "./voice/index.ts"
 
@@ -31,5 +32,6 @@ export const FEATURES: ReadonlyArray<Feature> = [
   review,
   git,
   sessions,
+  shell,
   limit,
 ]

@@ -13,6 +13,8 @@ export const SessionFilter = Schema.Struct({
   tenant: Schema.optional(Schema.String),
   tenantPrefix: Schema.optional(Schema.String),
   sessionId: Schema.optional(Schema.String),
+  /** Without this, a session that a kept job needs is left open. */
+  evenIfNeeded: Schema.optional(Schema.Boolean),
 })
 export type SessionFilter = typeof SessionFilter.Type
 

@@ -5,7 +5,9 @@ import { Context, type Effect, type Stream } from "effect"
 import { BRANCH_CALLS } from "./branches.ts"
 import { ENGINE_CALLS } from "./engines.ts"
 import { FILE_CALLS } from "./files.ts"
+import { JOB_CALLS } from "./jobs.ts"
 import { LINK_CALLS } from "./link.ts"
+import { SHELL_CALLS } from "./shell.ts"
 import { SNAPSHOT_CALLS } from "./snapshots.ts"
 import { TURN_CALLS } from "./turns.ts"
 import { WORKTREE_CALLS } from "./worktrees.ts"
@@ -13,7 +15,14 @@ import { WORKTREE_CALLS } from "./worktrees.ts"
 const WORKSPACE_CALLS = [...WORKTREE_CALLS, ...BRANCH_CALLS, ...SNAPSHOT_CALLS, ...FILE_CALLS] as const
 
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
-export const MachineRpcs = RpcGroup.make(...LINK_CALLS, ...TURN_CALLS, ...ENGINE_CALLS, ...WORKSPACE_CALLS)
+export const MachineRpcs = RpcGroup.make(
+  ...LINK_CALLS,
+  ...TURN_CALLS,
+  ...ENGINE_CALLS,
+  ...SHELL_CALLS,
+  ...JOB_CALLS,
+  ...WORKSPACE_CALLS,
+)
 
 type Result<Call, E> =
   Rpc.SuccessSchema<Call> extends RpcSchema.Stream<infer Item, infer Failure>

@@ -7,7 +7,7 @@ import { type Duration, Effect } from "effect"
 import { archiveIn } from "./turns/archive.ts"
 import { makeWorker, type WorkerOptions } from "./worker.ts"
 
-export interface DaemonOptions extends Omit<WorkerOptions, "mark" | "archive"> {
+export interface DaemonOptions extends Omit<WorkerOptions, "mark" | "archive" | "folder"> {
   readonly folder: WorkerFolder
   readonly instance: string
   readonly build: string
@@ -37,7 +37,12 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
   const { folder, instance, build, linger = LINGER, ...installed } = options
   const secret = yield* folder.secret
   yield* holdLock(folder.lockOf(instance))
-  const worker = yield* makeWorker({ ...installed, mark: folder.markOf(instance), archive: archiveIn(folder) })
+  const worker = yield* makeWorker({
+    ...installed,
+    mark: folder.markOf(instance),
+    archive: archiveIn(folder),
+    folder: folder.path,
+  })
   yield* Effect.addFinalizer(() => worker.turns.swept)
   const state = new Waitable<{
     readonly bridge?: Socket | undefined
@@ -91,7 +96,8 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
     for (;;) {
       if (state.value.retire) yield* worker.pool.closeQuiet
       // Turns are counted last, since one may be opened while the sessions are being asked.
-      if (!worker.workspace.busy() && !(yield* worker.pool.busy) && (yield* worker.turns.active) === 0) return
+      const busy = worker.workspace.busy() || (yield* worker.pool.busy) || (yield* worker.jobs.busy)
+      if (!busy && (yield* worker.shells.active) + (yield* worker.turns.active) === 0) return
       yield* Effect.sleep(LOOK_EVERY)
     }
   })

@@ -15,12 +15,13 @@ export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENG
   return {
     Warm: ({ engine, ...options }) =>
       Effect.ignore(Effect.flatMap(runners.get(engine), (runner) => pool.startAhead(runner, options))),
-    CloseIdle: ({ tenant, tenantPrefix, sessionId }) =>
+    CloseIdle: ({ tenant, tenantPrefix, sessionId, evenIfNeeded = false }) =>
       pool.closeIdle(
         (name, id) =>
           (tenant === undefined || name === tenant) &&
           (tenantPrefix === undefined || name?.startsWith(tenantPrefix) === true) &&
           (sessionId === undefined || id === sessionId),
+        { evenIfNeeded },
       ),
     IsLive: ({ engine, sessionId }) => pool.isLive(engine, sessionId),
     Commands: ({ engine }) => runners.commandsOf(engine),

@@ -1,6 +1,8 @@
 import { type Engine, type EngineCommand, makeRunner, type Runner, type Session } from "@untether/core"
 import { type MachineConfig, MachineError } from "@untether/machine"
 import { Effect, Scope } from "effect"
+import type { Jobs } from "./jobs/jobs.ts"
+import { engineMark } from "./processes/marks.ts"
 
 export interface Installed {
   readonly engines: ReadonlyArray<Engine>
@@ -14,7 +16,8 @@ export interface Installed {
 export const makeRunners = Effect.fnUntraced(function* (
   { engines, acp, env }: Installed,
   config: Effect.Effect<MachineConfig>,
-  owner: string,
+  mark: string,
+  jobs: Jobs,
 ) {
   const scope = yield* Effect.scope
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
@@ -30,7 +33,8 @@ export const makeRunners = Effect.fnUntraced(function* (
     const engine = engines.find((each) => each.id === id) ?? (table?.acp && acp?.(id, table.acp))
     if (!table || !engine)
       return yield* new MachineError({ message: `The worker has no engine \`${id}\`. Send /restart, then try again.` })
-    const runner = yield* makeRunner(engine, { ...table, env, guarded, owner }).pipe(
+    const ownership = { owner: engineMark(mark, id), supervisor: jobs.supervisor(table.reapOrphans) }
+    const runner = yield* makeRunner(engine, { ...table, env, guarded, ...ownership }).pipe(
       Scope.extend(scope),
       Effect.mapError(({ message }) => new MachineError({ message })),
       Effect.catchAllDefect((defect) => new MachineError({ message: `${id} could not be set up: ${defect}` })),

@@ -1,9 +1,12 @@
-import { totalmem } from "node:os"
+import { tmpdir, totalmem } from "node:os"
+import { join } from "node:path"
 import { availableMemory, makePool, markedProcesses, memoryIsBelow, Waitable } from "@untether/core"
 import type { MachineConfig, MachineMethods } from "@untether/machine"
 import { Duration, Effect } from "effect"
 import { engineMethods } from "./engine-methods.ts"
+import { makeJobs } from "./jobs/jobs.ts"
 import { type Installed, makeRunners } from "./runners.ts"
+import { makeShells } from "./shell/shells.ts"
 import { type Archive, NO_ARCHIVE } from "./turns/archive.ts"
 import { makeTurnTable } from "./turns/turns.ts"
 import { makeWorkspace } from "./workspace/workspace.ts"
@@ -12,26 +15,42 @@ export interface WorkerOptions extends Installed {
   /** What its processes are marked with, so that whoever comes after a crash can end them. */
   readonly mark: string
   readonly archive?: Archive
+  /** A private folder for what it leaves to the next worker. */
+  readonly folder?: string
 }
 
 /** All that runs on one machine. Its engines and their tools end with the scope. */
-export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCHIVE, ...installed }: WorkerOptions) {
+export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
+  const { mark, archive = NO_ARCHIVE, folder = join(tmpdir(), `untether-${mark}`), ...installed } = options
   const configured = new Waitable<MachineConfig | undefined>(undefined)
   const config = Effect.suspend(() =>
     configured.value ? Effect.succeed(configured.value) : configured.until((known) => known),
   )
-  const runners = yield* makeRunners(installed, config, mark)
+  const jobs = yield* makeJobs(mark, config)
+  const runners = yield* makeRunners(installed, config, mark, jobs)
   const pool = yield* makePool(
     Effect.map(config, ({ pool: { idle, backgroundHold, sessions } }) => ({
       idle: idle === undefined ? Duration.infinity : Duration.seconds(idle),
       backgroundHold: Duration.seconds(backgroundHold),
       sessions,
     })),
+    jobs.guard,
   )
   const workspace = yield* makeWorkspace(config, installed.env, pool.closeIdleIn)
-  const turns = yield* makeTurnTable({ runners, pool, config, mark, archive, snapshotAtEnd: workspace.snapshotAtEnd })
+  const turns = yield* makeTurnTable({
+    runners,
+    pool,
+    config,
+    mark,
+    jobs,
+    archive,
+    snapshotAtEnd: workspace.snapshotAtEnd,
+  })
+  const shells = yield* makeShells({ folder: join(folder, "shell"), config, env: installed.env, mark, jobs })
 
   const methods: MachineMethods = {
+    ...shells.methods,
+    ...jobs.methods,
     ...turns.methods,
     ...workspace.methods,
     ...engineMethods(runners, pool),
@@ -43,8 +62,10 @@ export const makeWorker = Effect.fnUntraced(function* ({ mark, archive = NO_ARCH
       return { memory, sessions: yield* pool.size, processes: (yield* markedProcesses(mark)).length }
     }),
     ShortOfMemory: ({ megabytes }) =>
-      Effect.tap(memoryIsBelow(megabytes), (short) => (short ? pool.closeIdle(() => true) : Effect.void)),
+      Effect.tap(memoryIsBelow(megabytes), (short) =>
+        short ? pool.closeIdle(() => true, { reason: "memory" }) : Effect.void,
+      ),
   }
-  return { methods, pool, workspace, turns }
+  return { methods, pool, workspace, turns, shells, jobs }
 })
 export type Worker = Effect.Effect.Success<ReturnType<typeof makeWorker>>

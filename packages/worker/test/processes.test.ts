@@ -7,7 +7,7 @@ import { expect, it } from "@effect/vitest"
 import { markedProcesses } from "@untether/core"
 import { Effect } from "effect"
 import { areIdle } from "../src/processes/idleness.ts"
-import { fromListings } from "../src/processes/processes.ts"
+import { macos } from "../src/processes/macos.ts"
 import { makeWorker } from "../src/worker.ts"
 import { shell } from "./shell-engine.ts"
 import { begin, configFor, endOf, eventually } from "./stage.ts"
@@ -35,10 +35,27 @@ it.scopedLive("a stop ends what its turn detached, and spares what an earlier tu
   }).pipe(Effect.provide(NodeFileSystem.layer)),
 )
 
-it("reads the listings of macOS", () =>
-  expect(
-    fromListings("  12     1 1-02:00:05   0:01.50\n  13    12      00:07   0:00.00\n", "p12\nfcwd\nn/a b\n", "13\n"),
-  ).toEqual([
-    { pid: 12, parent: 1, ageMs: 93_605_000, cpuMs: 1500, cwd: "/a b", connected: false },
-    { pid: 13, parent: 12, ageMs: 7000, cpuMs: 0, cwd: "", connected: true },
-  ]))
+it("reads macOS's processes from stand-ins for `ps` and `lsof`", async () => {
+  const ps = [
+    "   12     1    12 Ss   0:01.50 Sat Jan  2 08:00:00 2027     node server.js --port 3000",
+    "   13    12    12 S   0:00.00 Sun Jan 10 08:00:01 2027     tee a b",
+    "   14    12    12 Z   0:00.00 Sun Jan 10 08:00:01 2027     <defunct>",
+  ]
+  const lsof = [
+    ...["p12", "fcwd", "tDIR", "n/a b", "f0", "tCHR", "n/dev/null", "f1", "tPIPE", "d0x1", "n->0x2"],
+    ...["f2", "tCHR", "n/dev/ttys001", "f21", "tIPv6", "d0x9", "n[::1]:3000", "TST=LISTEN", "TQR=0"],
+    ...["p13", "f0", "tPIPE", "d0x2", "n->0x1", "f1", "tREG", "n/a b/out.log"],
+    ...["f5", "tIPv4", "n127.0.0.1:5000->127.0.0.1:3000", "TST=ESTABLISHED"],
+  ]
+  const inspector = macos(async (program) => `${(program === "/bin/ps" ? ps : lsof).join("\n")}\n`)
+  const pipe = { kind: "channel", name: "0x1,0x2" }
+  expect(await inspector.inspect([12, 13, 14])).toMatchObject([
+    {
+      ...{ pid: 12, parent: 1, group: 12, startedAt: Date.UTC(2027, 0, 2, 8), cpuMs: 1500 },
+      ...{ command: "node server.js --port 3000", cwd: "/a b", ports: [3000], connected: false },
+      ...{ stdin: { kind: "none" }, stdout: pipe, stderr: { kind: "terminal" } },
+    },
+    { pid: 13, cwd: "", ports: [], connected: true, stdin: pipe, stdout: { kind: "file", name: "/a b/out.log" } },
+  ])
+  expect((await inspector.lineages()).map(({ pid }) => pid)).toEqual([12, 13])
+})

@@ -44,6 +44,17 @@ const RULES = {
   },
   afterRun: { gives: Schema.Unknown, timeout: "5 minutes" },
   drop: { gives: Text, timeout: QUICK },
+  running: {
+    gives: Schema.Array(
+      Schema.Struct({
+        at: Address,
+        text: Schema.String,
+        messageIds: Schema.Array(Schema.String),
+        cancel: Schema.declare(Effect.isEffect),
+      }),
+    ),
+    timeout: QUICK,
+  },
   scheduled: { gives: Schema.Array(Schema.Struct({ at: Address, text: Schema.String })), timeout: QUICK },
   summary: { gives: Text, timeout: QUICK },
 } satisfies Record<Exclude<keyof Hooks, "briefing">, Rule>
@@ -109,6 +120,7 @@ export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
     garnish: garnish && ((run, result) => call("garnish", () => own.garnish?.(run, result), undefined)),
     afterRun: afterRun && ((run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined)),
     drop: drop && ((command, place) => call("drop", () => own.drop?.(command, place), undefined)),
+    running: own.running && ((chat) => call("running", () => own.running?.(chat), [])),
     scheduled: scheduled && ((chat) => call("scheduled", () => own.scheduled?.(chat), [])),
     summary: summary && ((chat) => call("summary", () => own.summary?.(chat), undefined)),
   }

@@ -1,4 +1,4 @@
-import { addressKey } from "@untether/chat"
+import { type Address, addressKey } from "@untether/chat"
 import { Permissions, Prompt } from "@untether/core"
 import { Schema } from "effect"
 import { engineKey, machineOf } from "../store/keys.ts"
@@ -68,6 +68,11 @@ export const sessionKeyOf = ({
 
 /** Names a session's last user to the worker, so that `/cancel` and `/new` can find their idle sessions. */
 export const tenantOf = ({ place, owner = "" }: Pick<Job, "place" | "owner">) => `${addressKey(place.at)} ${owner}`
+
+export const addressOfTenant = (tenant: string): Address => {
+  const [, chat = "", topic] = /^(.*?)\/(\S+)? /.exec(tenant) ?? []
+  return { chat, topic }
+}
 
 /** Jobs in one lane run in order. A new session has no id yet, so an owner's lane goes by directory and engine. */
 export const laneOf = (job: Job): string => {

@@ -34,7 +34,7 @@ import { PendingWrites } from "../store/pending-writes.ts"
 import { SessionStore } from "../store/sessions.ts"
 import { checkDefaultEngine } from "./checks.ts"
 
-export type MakeMachine = Effect.Effect<Machine["Type"], never, Setup | ProcessOwner | Scope.Scope>
+export type MakeMachine = Effect.Effect<Machine["Type"], never, Configuration | Setup | ProcessOwner | Scope.Scope>
 
 const store = Layer.mergeAll(
   PendingWrites.Default,

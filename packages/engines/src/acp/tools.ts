@@ -3,7 +3,7 @@ import type { ActionDetail, Approval, FileChange, TodoItem } from "@untether/cor
 import { Effect, Predicate, Schema } from "effect"
 import { unifiedDiff } from "../edit-diff.ts"
 import { keyed, lenient, todoStatus } from "../fields.ts"
-import { outputTail } from "../output.ts"
+import { commandOutput, outputTail } from "../output.ts"
 import type { Call } from "./profile.ts"
 import type { Todos } from "./schema.ts"
 
@@ -51,9 +51,10 @@ const changesOf = (call: Call, cwd: string): ReadonlyArray<FileChange> => {
 /** A tool call, going by what ACP itself says of it. */
 export const describeCall = (call: Call, cwd: string): ActionDetail => {
   const { kind = "other", title } = call
-  const output = isOver(call) ? outputTail(textOf(call)) : undefined
+  const written = isOver(call) ? textOf(call) : undefined
   const command = kind === "execute" ? (commandOf(call) ?? title) : undefined
-  if (command) return { kind: "command", command, output }
+  if (command) return { kind: "command", command, output: commandOutput(written) }
+  const output = outputTail(written)
   const changes = ["edit", "delete", "move"].includes(kind) ? changesOf(call, cwd) : []
   if (changes.length > 0) return { kind: "files", changes }
   if (kind === "other") return { kind: "tool", name: title ?? "tool", output }

@@ -1,5 +1,5 @@
 import type { ActionDetail } from "@untether/core"
-import { outputTail } from "../output.ts"
+import { commandOutput } from "../output.ts"
 import type { Item } from "./schema.ts"
 
 /** Only the system's shells: the model may name any program as its shell, and then that must show. */
@@ -22,7 +22,7 @@ export const detailOf = (item: Item): ActionDetail => {
     case "plan":
       return { kind: "text", text: item.text }
     case "commandExecution": {
-      const output = outputTail(item.aggregatedOutput)
+      const output = commandOutput(item.aggregatedOutput)
       return { kind: "command", command: bareCommand(item.command), exitCode: item.exitCode, output }
     }
     case "fileChange":

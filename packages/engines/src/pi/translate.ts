@@ -1,6 +1,6 @@
 import { type ActionDetail, eventsOf, providerFailure, type RunEvent, retryNotice, type Usage } from "@untether/core"
 import { Predicate } from "effect"
-import { outputTail } from "../output.ts"
+import { commandOutput } from "../output.ts"
 import { type PiEvent, type PiUsage, textOf } from "./schema.ts"
 import { detailOf } from "./tools.ts"
 
@@ -80,7 +80,7 @@ const onToolEnd = (turn: Turn, { toolCallId, isError, result }: Event<"tool_exec
   const { [toolCallId]: detail, ...tools } = turn.tools
   if (!detail) return [turn, []]
   const code = Predicate.hasProperty(result.structuredContent, "exit_code") && result.structuredContent.exit_code
-  const output = outputTail(textOf(result.content))
+  const output = commandOutput(textOf(result.content))
   const exitCode = Predicate.isNumber(code) ? code : undefined
   const ended = detail.kind === "command" ? { ...detail, exitCode, output } : detail
   return [{ ...turn, tools }, [events.finish(toolCallId, ended, !isError)]]

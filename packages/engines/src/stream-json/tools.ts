@@ -1,7 +1,7 @@
 import type { ActionDetail } from "@untether/core"
 import { Option, Predicate, Schema } from "effect"
 import { todoStatus } from "../fields.ts"
-import { outputTail } from "../output.ts"
+import { commandOutput, outputTail } from "../output.ts"
 import type { ToolInput } from "./messages.ts"
 
 export interface ToolCall {
@@ -29,7 +29,6 @@ const decodeTodos = Schema.decodeUnknownOption(
 
 /** A tool call as people see it. Claude Code and Amp name their tools differently, but never in conflict. */
 export const describeTool = ({ name, input }: ToolCall, outcome?: ToolOutcome): ActionDetail => {
-  const output = outputTail(outcome?.text)
   const path = pathOf(input)
   if (path !== undefined && EDITING_TOOLS.has(name)) {
     const created = name === "create_file" || textField(outcome?.structured, "type") === "create"
@@ -37,7 +36,8 @@ export const describeTool = ({ name, input }: ToolCall, outcome?: ToolOutcome): 
   }
   switch (name) {
     case "Bash": {
-      const code = outcome?.text.match(/^Exit code (\d+)/)?.[1]
+      const [heading = "", code] = outcome?.text.match(/^Exit code (\d+)\n?/) ?? []
+      const output = commandOutput(outcome?.text.slice(heading.length))
       const command = textField(input, "command", "cmd") ?? ""
       return { kind: "command", command, output, exitCode: code === undefined ? undefined : Number(code) }
     }
@@ -56,6 +56,7 @@ export const describeTool = ({ name, input }: ToolCall, outcome?: ToolOutcome): 
       }
     }
     default: {
+      const output = outputTail(outcome?.text)
       const mcp = name.startsWith("mcp__")
       const target = textField(input, "pattern", "url", "query", "skill") ?? path
       return { kind: "tool", name: mcp ? name.slice("mcp__".length).replace("__", ".") : name, target, mcp, output }

@@ -12,6 +12,7 @@ import {
 import { counted, lines, sameAddress } from "@untether/chat"
 import { Effect } from "effect"
 import { scheduledAt, scheduledIn, withScheduled } from "../schedule/waiting.ts"
+import { runningIn } from "./running.ts"
 
 const OVER = "That run has ended already."
 
@@ -31,6 +32,8 @@ const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: C
     .all()
     .find(({ job }) => job.id === origin?.runId || (job.place.at.chat === chat && job.replyTo === messageId))
   if (run) return yield* stop(run)
+  const running = (yield* runningIn(chat)).find(({ messageIds }) => messageIds.includes(messageId))
+  if (running) return yield* running.cancel
 
   const meant = (yield* scheduledIn(chat)).filter(
     ({ cancel, ...work }) => cancel && (cancel.id === origin?.runId || work.messageId === messageId),
@@ -41,18 +44,20 @@ const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: C
 })
 
 const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
-  const here = (yield* Runs).all().filter(({ job, status }) => sameAddress(job.place.at, place.at) && !status.stop)
+  const runs = (yield* Runs).all().filter(({ job, status }) => sameAddress(job.place.at, place.at) && !status.stop)
+  const others = (yield* runningIn(place.at.chat)).filter(({ at }) => sameAddress(at, place.at))
+  const here = [...runs.map(stop), ...others.map(({ cancel }) => cancel)]
   if (here.length > 1)
     return `${here.length} runs are under way or queued here. Reply to one with /cancel, or tap its cancel button.`
   const [only] = here
-  if (only) yield* stop(only)
+  if (only) yield* only
   const scheduled = yield* scheduledAt(place.at)
   if (only) return scheduled.length > 0 ? withScheduled(undefined, scheduled) : undefined
 
   const closed = yield* (yield* Machine).CloseIdle({ tenantPrefix: tenantOf({ place }) })
   const said =
     closed > 0
-      ? `Closed ${counted(closed, "idle session")}, which can still be resumed. Any background task or timer there has ended.`
+      ? `Closed ${counted(closed, "idle session")}, which can still be resumed. Any timer there has ended, and any background task that you had not kept.`
       : "There is nothing to stop here."
   return withScheduled(closed === 0 && scheduled.length > 0 ? "Nothing is running here." : said, scheduled)
 })

@@ -17,6 +17,7 @@ import { Configuration } from "@untether/config"
 import type { Request } from "@untether/core"
 import { Clock, Effect } from "effect"
 import { scheduledIn } from "../schedule/waiting.ts"
+import { runningIn } from "./running.ts"
 
 const describeRequest = (request: Request): Piece => {
   if (request.kind === "approval") return inline("🔐 ", code(gist(request.subject, 160)))
@@ -35,6 +36,7 @@ export const status: Command = {
     const now = yield* Clock.currentTimeMillis
     const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat)
     const scheduled = yield* scheduledIn(chat)
+    const running = yield* runningIn(chat)
 
     const bullet = (text: string, at: Address, messageId: string | undefined) => {
       const url = messageId && transport.linkTo(at, messageId)
@@ -57,7 +59,12 @@ export const status: Command = {
       runs.filter(({ state }) => states.includes(state)).map(entry)
     const list = paragraphs(
       section("Waiting for you", inState("waiting")),
-      section("Running", inState("starting", "working")),
+      section("Running", [
+        ...inState("starting", "working"),
+        ...running.map(({ text, at, messageIds, startedAt }) =>
+          inline(bullet(gist(text, 48), at, messageIds[0]), " · ", code(duration(now - startedAt))),
+        ),
+      ]),
       section("Queued", inState("queued")),
       section(
         "Scheduled",

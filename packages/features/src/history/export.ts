@@ -15,11 +15,20 @@ import {
 } from "@untether/bridge/api"
 import { counted, dotted, pre, rich } from "@untether/chat"
 import { Effect } from "effect"
+import { type StepOutputs, stepOutputs, transcriptOf } from "./step-output.ts"
 
 const SHOWN_UP_TO = 3000
 
+type Turn = PastRun & { readonly output: StepOutputs | undefined }
+
+/** The fence is longer than any run of backticks inside it. */
+const fenced = (text: string) => {
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2) + 1)
+  return `${fence}console\n${text}\n${fence}`
+}
+
 const turnAsMarkdown = (
-  { outcome, startedAt, endedAt, model, usage = {}, prompt, actions, steps, answer, error }: PastRun,
+  { outcome, startedAt, endedAt, model, usage = {}, prompt, actions, steps, answer, error, output }: Turn,
   index: number,
 ) =>
   [
@@ -29,6 +38,7 @@ const turnAsMarkdown = (
     [...actions, ...(steps > actions.length ? [`and ${steps - actions.length} more`] : [])]
       .map((action) => `- ${action}`)
       .join("\n"),
+    output && fenced(transcriptOf(output)),
     answer,
     error && `Error: ${error}`,
   ]
@@ -36,9 +46,9 @@ const turnAsMarkdown = (
     .join("\n\n")
 
 const FORMATS = {
-  md: ({ engine, sessionId, directory }: PastRun, turns: ReadonlyArray<PastRun>) =>
+  md: ({ engine, sessionId, directory }: PastRun, turns: ReadonlyArray<Turn>) =>
     [`# ${dotted(engine, sessionId)}`, directory, ...turns.map(turnAsMarkdown)].join("\n\n"),
-  json: ({ engine, sessionId, directory }: PastRun, turns: ReadonlyArray<PastRun>) => {
+  json: ({ engine, sessionId, directory }: PastRun, turns: ReadonlyArray<Turn>) => {
     const own = turns.map(
       ({ at: _at, id: _id, engine: _engine, sessionId: _session, directory: _directory, ...turn }) => turn,
     )
@@ -85,7 +95,9 @@ export const exportSession: Command = {
     const latest = turns.at(-1)
     if (!latest) return `No turn of that session has finished in untether, so there is nothing to export. ${BY_REPLY}`
 
-    const text = FORMATS[format](latest, turns)
+    const outputs = yield* stepOutputs
+    const withOutput = (run: PastRun) => Effect.map(outputs.get(run.at.chat, run.id), (output) => ({ ...run, output }))
+    const text = FORMATS[format](latest, yield* Effect.forEach(turns, withOutput))
     if (text.length <= SHOWN_UP_TO && !text.includes("\t")) return pre(text, format)
     const file = yield* (yield* Spool).text(`${latest.engine}-session.${format}`, `${text}\n`)
     const body = rich(`📄 ${dotted(latest.engine, counted(turns.length, "turn"))}`)

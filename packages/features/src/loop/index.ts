@@ -123,7 +123,7 @@ export const loop: Feature = Effect.gen(function* () {
   const afterRun: Hooks["afterRun"] = Effect.fnUntraced(function* ({ job, status: { sessionId }, unprompted }) {
     if (job.trigger !== TRIGGER || unprompted || sessionId === undefined) return
     if ((yield* loops.list()).some(({ value }) => value.sessionId === sessionId && value.cron !== undefined))
-      yield* machine.CloseIdle({ sessionId })
+      yield* machine.CloseIdle({ sessionId, evenIfNeeded: true })
   })
 
   const pendingIn = (chat: string) =>

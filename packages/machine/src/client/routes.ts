@@ -20,6 +20,8 @@ const lost = () => new MachineError({ message: "The link to the worker was lost.
 
 const sum = (numbers: ReadonlyArray<number>) => numbers.reduce((total, each) => total + each, 0)
 
+const anyTrue = (answers: ReadonlyArray<boolean>) => answers.includes(true)
+
 const addUp = Effect.fnUntraced(function* (all: ReadonlyArray<Health>) {
   const resident = sum(all.map(({ memory }) => memory.resident ?? 0))
   return {
@@ -50,6 +52,19 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
   /** Asks all that are running, and starts none. */
   const onAll = <A>(call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
     untilAnswered(Effect.flatMap(workers.all, (links) => Effect.forEach(links, ({ methods }) => call(methods))))
+
+  /** The same, for a call that a retired worker may be too old to know. */
+  const onAllWith = <A>(name: keyof Remote, call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
+    untilAnswered(Effect.flatMap(linksWith(name), (links) => Effect.forEach(links, ({ methods }) => call(methods))))
+  const linksWith = (name: keyof Remote) =>
+    Effect.map(workers.all, (links) => links.filter(({ greeting }) => greeting.methods.includes(name)))
+
+  /** The worker that is running this command. Once it has ended, any can read what it left. */
+  const forShell = Effect.fnUntraced(function* (id: string) {
+    for (const link of yield* linksWith("RunningShells"))
+      if (!workers.isCurrent(link) && (yield* link.methods.RunningShells()).includes(id)) return link
+    return yield* workers.current
+  })
 
   /** Asks each in turn, until one knows the turn. */
   const onHolder = <A>(turnId: string, call: (remote: Remote) => Effect.Effect<A, UnknownTurn | LinkLost>) =>
@@ -141,6 +156,36 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     EndOfTurn: (payload) => onHolder(payload.turnId, ({ EndOfTurn }) => EndOfTurn(payload)),
     Steer: (payload) => onHolder(payload.turnId, ({ Steer }) => Steer(payload)),
 
+    ShellState: (payload) => onChosen(forShell(payload.id), ({ methods }) => methods.ShellState(payload)),
+    StopShell: (payload) => Effect.asVoid(onAllWith("StopShell", ({ StopShell }) => StopShell(payload))),
+    RunningShells: () =>
+      Effect.map(
+        onAllWith("RunningShells", ({ RunningShells }) => RunningShells()),
+        (ids) => ids.flat(),
+      ),
+
+    Jobs: (payload) =>
+      Effect.map(
+        onAllWith("Jobs", ({ Jobs }) => Jobs(payload)),
+        (all) => ({ running: all.flatMap(({ running }) => running), ended: all.flatMap(({ ended }) => ended) }),
+      ),
+    KeepJob: (payload) =>
+      Effect.map(
+        onAllWith("KeepJob", ({ KeepJob }) => KeepJob(payload)),
+        anyTrue,
+      ),
+    StopJob: (payload) =>
+      Effect.map(
+        onAllWith("StopJob", ({ StopJob }) => StopJob(payload)),
+        anyTrue,
+      ),
+    JobLog: (payload) =>
+      Effect.map(
+        onAllWith("JobLog", ({ JobLog }) => JobLog(payload)),
+        (logs) => logs.find(Boolean),
+      ),
+    ForgetJobs: (payload) => Effect.asVoid(onAllWith("ForgetJobs", ({ ForgetJobs }) => ForgetJobs(payload))),
+
     Stop: (payload) => Effect.asVoid(onAll(({ Stop }) => Stop(payload))),
     Forget: (payload) => Effect.asVoid(onAll(({ Forget }) => Forget(payload))),
     Turns: () =>
@@ -155,11 +200,13 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
       ),
     // The workers are on this machine, and every turn asks this first.
     ShortOfMemory: ({ megabytes }) =>
-      Effect.tap(memoryIsBelow(megabytes), (short) => (short ? onAll(({ CloseIdle }) => CloseIdle({})) : Effect.void)),
+      Effect.tap(memoryIsBelow(megabytes), (short) =>
+        short ? onAll(({ ShortOfMemory }) => ShortOfMemory({ megabytes })) : Effect.void,
+      ),
     IsLive: (payload) =>
       Effect.map(
         onAll(({ IsLive }) => IsLive(payload)),
-        (answers) => answers.includes(true),
+        anyTrue,
       ),
     Commands: (payload) =>
       Effect.map(

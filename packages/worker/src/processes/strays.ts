@@ -1,23 +1,22 @@
 import { isInside, realLocation, reap } from "@untether/core"
-import { Clock, Effect } from "effect"
-import { inspectProcesses, type ProcessFacts } from "./processes.ts"
-
-/** A process's age is known only to a tick or two. */
-const AGE_ROUNDING_MS = 30
+import { Effect } from "effect"
+import { type ProcessFacts, START_ROUNDING_MS } from "./facts.ts"
+import { inspectProcesses } from "./processes.ts"
 
 /** Of the marked processes, those that a turn started in its directory and that no engine is the ancestor of any more. */
 const straysAmong = (
   marked: ReadonlyArray<ProcessFacts>,
   directory: string,
-  turnAgeMs: number,
+  since: number,
+  kept: ReadonlySet<number>,
 ): ReadonlyArray<number> => {
   const byPid = new Map(marked.map((each) => [each.pid, each]))
   const eldest = (each: ProcessFacts): ProcessFacts => {
     const parent = byPid.get(each.parent)
     return parent ? eldest(parent) : each
   }
-  const isStray = ({ parent, ageMs, cwd }: ProcessFacts) =>
-    parent !== process.pid && ageMs <= turnAgeMs && cwd !== "" && isInside(directory, cwd)
+  const isStray = ({ pid, parent, startedAt, cwd }: ProcessFacts) =>
+    !kept.has(pid) && parent !== process.pid && startedAt >= since && cwd !== "" && isInside(directory, cwd)
   return marked.filter((each) => isStray(eldest(each))).map(({ pid }) => pid)
 }
 
@@ -27,19 +26,21 @@ export interface StoppedTurn {
   readonly startedAt: number
   /** The directories of the turns that are still under way. */
   readonly working: ReadonlyArray<string>
+  /** The processes that a person has asked to keep. */
+  readonly kept: Effect.Effect<ReadonlySet<number>>
 }
 
 /**
  * An interrupted engine ends its tool, but not what the tool had detached. What earlier turns left running on purpose
  * is spared, and so is everything while another turn works in the same directory.
  */
-export const endStrays = Effect.fnUntraced(function* ({ mark, directory: given, startedAt, working }: StoppedTurn) {
+export const endStrays = Effect.fnUntraced(function* (turn: StoppedTurn) {
+  const { mark, directory: given, startedAt, working } = turn
   const directory = yield* realLocation(given)
   const others = yield* Effect.forEach(working, realLocation)
   if (others.some((other) => isInside(other, directory) || isInside(directory, other))) return
+  const kept = yield* turn.kept
   yield* reap(mark, (pids) =>
-    Effect.zipWith(inspectProcesses(pids), Clock.currentTimeMillis, (marked, now) =>
-      straysAmong(marked, directory, now - startedAt + AGE_ROUNDING_MS),
-    ),
+    Effect.map(inspectProcesses(pids), (marked) => straysAmong(marked, directory, startedAt - START_ROUNDING_MS, kept)),
   )
 })

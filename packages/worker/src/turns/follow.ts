@@ -12,6 +12,8 @@ export interface Limits {
   readonly silence: Effect.Effect<MachineConfig["silence"]>
   /** What this worker's processes are marked with. */
   readonly mark: string
+  /** Runs before a turn that has used a tool is interrupted. */
+  readonly beforeStop: (turnId: string) => Effect.Effect<void>
 }
 
 /** Waiting for a person is no silence. */
@@ -50,7 +52,11 @@ export const follow = Effect.fnUntraced(function* (
   }
   const forced = turn.status
     .until(({ stopping }) => stopping)
-    .pipe(Effect.zipRight(Effect.repeat(Effect.forkScoped(session.interrupt), INTERRUPTS)), Effect.zipRight(discard))
+    .pipe(
+      Effect.tap(() => (turn.worked ? limits.beforeStop(turn.id) : Effect.void)),
+      Effect.zipRight(Effect.repeat(Effect.forkScoped(session.interrupt), INTERRUPTS)),
+      Effect.zipRight(discard),
+    )
 
   turn.lastSignAt = clock.unsafeCurrentTimeMillis()
   yield* Effect.forkScoped(stopWhenSilent(turn, limits))

@@ -1,4 +1,4 @@
-import { type RunEvent, Waitable } from "@untether/core"
+import { Action, OutputBudget, type RunEvent, Waitable, withoutOutput } from "@untether/core"
 import type { JournalEntry, Limit } from "@untether/machine"
 import { Chunk, Effect, Option, Stream } from "effect"
 
@@ -12,6 +12,7 @@ export class Journal {
   /** By number, with a hole for each event that was replaced. */
   private readonly slots = new Waitable<Array<JournalEntry | undefined>>([undefined])
   private readonly latest = new Map<string, number>()
+  private readonly outputs = new OutputBudget<string>()
 
   constructor(entries: ReadonlyArray<JournalEntry> = []) {
     for (const entry of entries) this.slots.value[entry.seq] = entry
@@ -34,7 +35,16 @@ export class Journal {
       this.latest.set(event.id, seq)
     }
     slots.push(limit ? { seq, event, limit } : { seq, event })
+    if (event._tag === "Action") for (const id of this.outputs.note(event.id, event.detail)) this.dropOutput(id)
     this.slots.touch()
+  }
+
+  private dropOutput(id: string): void {
+    const seq = this.latest.get(id) ?? 0
+    const event = this.slots.value[seq]?.event
+    if (event?._tag !== "Action") return
+    const bare = new Action({ ...event, detail: withoutOutput(event.detail) }, { disableValidation: true })
+    this.slots.value[seq] = { seq, event: bare }
   }
 
   /** What follows a number, until the turn has ended. */

@@ -12,6 +12,8 @@ import {
 } from "@untether/core"
 import { type MachineConfig, type Methods, type TURN_CALLS, type TurnRequest, UnknownTurn } from "@untether/machine"
 import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
+import type { Jobs } from "../jobs/jobs.ts"
+import { engineMark } from "../processes/marks.ts"
 import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
 import type { Archive } from "./archive.ts"
@@ -28,13 +30,14 @@ export interface TurnsOptions {
   readonly pool: Pool
   readonly config: Effect.Effect<MachineConfig>
   readonly mark: string
+  readonly jobs: Jobs
   readonly archive: Archive
   readonly snapshotAtEnd: SnapshotAtEnd
 }
 
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
 export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
-  const { runners, pool, config, mark, archive, snapshotAtEnd } = options
+  const { runners, pool, config, mark, jobs, archive, snapshotAtEnd } = options
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
   const turns = new Waitable(new Map<string, Turn>())
@@ -43,7 +46,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   const ends = makeEnds(snapshotAtEnd, background)
   /** A sweep for what a stopped turn left running must not take the next turn's processes for those. */
   const afterSweeps = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  const limits = { mark, silence: Effect.map(config, ({ silence }) => silence) }
+  const limits = { mark, beforeStop: jobs.turnStopping, silence: Effect.map(config, ({ silence }) => silence) }
 
   const all = () => [...turns.value.values()]
   const find = (turnId: string) =>
@@ -83,23 +86,29 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   const sweep = Effect.fnUntraced(function* (turn: Turn, engine: string, startedAt: number) {
     if (!(yield* config).engines.find(({ id }) => id === engine)?.reapOrphans) return
     const working = all().flatMap(({ cwd, status }) => (status.value.begun && !status.value.ended ? cwd : []))
-    yield* endStrays({ mark, directory: turn.cwd, startedAt, working })
+    yield* endStrays({ mark: `${engineMark(mark, engine)}/`, directory: turn.cwd, startedAt, working, kept: jobs.kept })
   }, afterSweeps)
 
   /** However the work ends, the journal gets its `Completed`. Only the worker's own end leaves it without. */
   const conclude = Effect.fnUntraced(function* (
     turn: Turn,
-    engine: string,
+    { engine, tenant }: Pick<TurnRequest, "engine" | "tenant">,
     work: Effect.Effect<Completed | undefined>,
   ) {
     const events = eventsOf(engine)
     const startedAt = yield* Clock.currentTimeMillis
+    const lookForJobs = jobs.turnBegan({
+      ...{ id: turn.id, mark: `${engineMark(mark, engine)}/`, tenant, engine, cwd: turn.cwd },
+      sessionId: () => turn.sessionId,
+      startedAt,
+    })
     const identity = () => ({ sessionId: turn.sessionId, model: turn.model })
     const end = yield* Effect.catchAllCause(work, (cause) =>
       Effect.as(Effect.logError(cause), events.failed(failureOf(cause), identity())),
     )
     const { stopping, begun, limit } = turn.status.value
     turn.update({ session: undefined, prompt: undefined, ended: true })
+    lookForJobs(yield* Clock.currentTimeMillis, turn.worked)
     if (stopping && begun) background(sweep(turn, engine, startedAt))
     turn.journal.append(end ?? events.cancelled(identity()), limit)
     turns.touch()
@@ -120,7 +129,9 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
       turn.update({ session: lease.session })
       enter(turn)
       // Not in the session's scope, whose closing must still leave the turn with an end.
-      return Effect.asVoid(background(conclude(turn, engine, follow(turn, lease, events, limits))).await)
+      return Effect.asVoid(
+        background(conclude(turn, { engine, tenant: name }, follow(turn, lease, events, limits))).await,
+      )
     }
     return { name, onTurn }
   }
@@ -153,7 +164,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     const turn = Object.assign(new Turn(turnId, cwd), { level: settings.level })
     const span = { attributes: { turnId, engine }, captureStackTrace: false }
     enter(turn)
-    background(Effect.withSpan(conclude(turn, engine, run(turn, request, runner)), "worker.turn", span))
+    background(Effect.withSpan(conclude(turn, request, run(turn, request, runner)), "worker.turn", span))
     return turn
   }
 

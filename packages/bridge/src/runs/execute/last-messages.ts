@@ -1,7 +1,7 @@
 import { paragraphs, rich, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { joinMessages } from "@untether/core"
-import { Effect } from "effect"
+import { Array as Arr, Effect } from "effect"
 import type { OutgoingMessage } from "../../delivery/outgoing.ts"
 import { Spool } from "../../delivery/spool.ts"
 import { Engines } from "../../machines/engines.ts"
@@ -30,7 +30,10 @@ const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: numb
   const offered = yield* (yield* Offers)
     .make(job.place.at.chat, nextSteps(run, result, engine?.capabilities))
     .pipe(Effect.catchAllDefect(() => Effect.succeed([])))
-  const rows = [offered, ...garnishes.flatMap((garnish) => garnish.buttons ?? [])].filter((row) => row.length > 0)
+  const added = garnishes.flatMap((garnish) => garnish.buttons ?? [])
+  // Lone buttons share rows, so that an answer is not followed by a stack of them.
+  const [full, lone] = Arr.partition(added, ({ length }) => length === 1)
+  const rows = [offered, ...full, ...Arr.chunksOf(lone.flat(), 2)].filter((row) => row.length > 0)
   const config = yield* (yield* Configuration).current
   const { limits } = yield* Transport
   return {

@@ -11,7 +11,7 @@ import { progressContent } from "../view/progress.ts"
 import type { LiveRun } from "../writer.ts"
 
 /** Seconds between edits. They slow as a run ages, since Telegram counts them against the chat's budget. */
-const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
+export const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
 
 /** A request may wait all night, which is not worth an edit every half minute. */
 const isStill = (state: Run["state"]) => state === "queued" || state === "waiting"

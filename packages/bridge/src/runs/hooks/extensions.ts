@@ -48,6 +48,16 @@ export interface ScheduledWork {
   readonly cancel?: { readonly id: string; readonly drop: Effect.Effect<void> } | undefined
 }
 
+/** What a feature is doing for a person, outside any run. */
+export interface RunningWork {
+  readonly at: Address
+  readonly text: string
+  /** `/cancel` as a reply to any of these means this work. The first is the one that shows it. */
+  readonly messageIds: ReadonlyArray<string>
+  readonly startedAt: number
+  readonly cancel: Effect.Effect<void>
+}
+
 /** Where a feature joins one message's way. Each is optional. One that throws or outlasts its time is logged and passed over. */
 export interface Hooks {
   /** Sees a message before it is routed. `undefined` means that it has been dealt with. */
@@ -68,6 +78,8 @@ export interface Hooks {
   readonly afterRun?: (run: Run, result: Result) => Effect.Effect<void>
   /** Drops what belongs to the session that `/new` leaves, and names it: `2 loops`. */
   readonly drop?: (command: "new", place: Place) => Effect.Effect<string | undefined>
+  /** Work under way in this chat or its topics, for `/status` and `/cancel`. */
+  readonly running?: (chat: string) => Effect.Effect<ReadonlyArray<RunningWork>>
   /** Work that will start by itself in this chat or its topics. */
   readonly scheduled?: (chat: string) => Effect.Effect<ReadonlyArray<ScheduledWork>>
   /** A line for the greeting, `/ping` (given its chat) and `/health`. */

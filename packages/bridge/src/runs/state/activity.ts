@@ -1,4 +1,4 @@
-import { type Action, type ActionDetail, isRequest, type TodoItem } from "@untether/core"
+import { type Action, type ActionDetail, isRequest, OutputBudget, type TodoItem, withoutOutput } from "@untether/core"
 import { LIMITS } from "../../limits.ts"
 
 export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
@@ -20,6 +20,8 @@ export class Activity {
   readonly first: Array<Step> = []
   readonly recent: Array<Step> = []
   readonly running = new Map<string, Step>()
+  /** The latest commands that had output. */
+  readonly outputs = new OutputBudget<Step>()
   words: string | undefined
   todo: ReadonlyArray<TodoItem> = []
   notice: string | undefined
@@ -50,6 +52,7 @@ export class Activity {
       default: {
         const step = this.running.get(id) ?? this.begin(id, detail, now)
         step.work = detail
+        for (const earlier of this.outputs.note(step, detail)) earlier.work = withoutOutput(earlier.work)
         if (phase === "updated") step.state = "updated"
         if (phase !== "completed") return
         step.state = ok === false ? "failed" : "done"

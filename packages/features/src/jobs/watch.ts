@@ -1,0 +1,92 @@
+import { addressOfTenant, collection, Database, Delivery, Lifecycle, Machine, NO_CHAT } from "@untether/bridge/api"
+import { addressKey, lines } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { BackgroundJob } from "@untether/machine"
+import { Array as Arr, Effect, Schema } from "effect"
+import { endNotice, isNews, type Reason, serverNotice } from "./view.ts"
+
+const CHECK_EVERY = "3 seconds"
+const NAMED_AT_ONCE = 15
+
+const stateOf = ({ kept, ports }: BackgroundJob) => `${kept} ${ports}`
+
+/** Tells a chat of each server that was left running, and of each job that was ended. */
+export const makeWatcher = Effect.gen(function* () {
+  const machine = yield* Machine
+  const delivery = yield* Delivery
+  const configuration = yield* Configuration
+  const lifecycle = yield* Lifecycle
+  const { transaction } = yield* Database
+  /** The jobs as last seen. A worker that dies cannot say what went with it. */
+  const known = yield* collection("jobs", BackgroundJob)
+  /** The jobs whose end has been told, in case a crash keeps the worker from hearing so. */
+  const told = yield* collection("ended-jobs", Schema.Null, "7 days")
+  const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
+  const wanted = yield* Effect.makeLatch()
+  const stored = Effect.map(known.list(NO_CHAT), (all) => all.map(({ value }) => value))
+  const anyRunning = yield* Effect.makeLatch((yield* stored).length > 0)
+
+  const tellEnds = Effect.fnUntraced(function* (ends: ReadonlyArray<{ job: BackgroundJob; reason: Reason }>) {
+    const untold = yield* Effect.filter(ends, ({ job }) => Effect.map(told.get(NO_CHAT, job.id), (it) => it !== null))
+    const notices = untold.flatMap(({ job, reason }) =>
+      isNews(job, reason) ? { to: addressOfTenant(job.tenant), line: endNotice(job, reason), kept: job.kept } : [],
+    )
+    for (const group of Object.values(Arr.groupBy(notices, ({ to }) => addressKey(to)))) {
+      const more = group.length > NAMED_AT_ONCE && `And ${group.length - NAMED_AT_ONCE} more.`
+      const body = lines(...group.slice(0, NAMED_AT_ONCE).map(({ line }) => line), more)
+      yield* delivery.post({ to: group[0].to, body, silent: !group.some(({ kept }) => kept) })
+    }
+    for (const { job } of untold) yield* told.set(NO_CHAT, job.id, null)
+  })
+
+  const remember = Effect.fnUntraced(function* (job: BackgroundJob, before: BackgroundJob | undefined) {
+    yield* known.set(NO_CHAT, job.id, job)
+    if (job.ports.length > 0 && !job.kept && !before?.ports.length)
+      yield* delivery.post({ to: addressOfTenant(job.tenant), ...serverNotice(job), silent: true })
+  })
+
+  /** Gives the jobs that are running, and tells what has changed. */
+  const refresh = Effect.fnUntraced(function* (search: boolean) {
+    const before = new Map((yield* stored).map((job) => [job.id, job]))
+    const { running, ended } = yield* machine.Jobs({ search })
+    const accounted = new Set([...running, ...ended.map(({ job }) => job)].map(({ id }) => id))
+    const { reap_orphans: reaped } = (yield* configuration.current).watchdog
+    const lost = [...before.values()].flatMap((job) =>
+      accounted.has(job.id) ? [] : { job, reason: reaped ? ("worker-ended" as const) : ("abandoned" as const) },
+    )
+    const changed = running.filter((job) => {
+      const last = before.get(job.id)
+      return (job.kept || !job.inTurn) && (!last || stateOf(last) !== stateOf(job))
+    })
+    const ends = [...ended, ...lost]
+    const record = Effect.all([
+      tellEnds(ends),
+      Effect.forEach(ends, ({ job }) => known.remove(NO_CHAT, job.id)),
+      Effect.forEach(changed, (job) => remember(job, before.get(job.id))),
+    ])
+    if (ends.length + changed.length > 0) yield* transaction(record)
+    if (ended.length > 0) yield* machine.ForgetJobs({ ids: ended.map(({ job }) => job.id) })
+    yield* running.length > 0 ? anyRunning.open : anyRunning.close
+    return running
+  }, oneAtATime)
+
+  const refreshAfter = (wait: Effect.Effect<unknown>, search: boolean) =>
+    Effect.forever(Effect.zipRight(wait, Effect.catchAllDefect(refresh(search), Effect.logError)))
+  const searches = refreshAfter(Effect.zipRight(wanted.await, wanted.close), true)
+  const checks = refreshAfter(Effect.zipRight(anyRunning.await, Effect.sleep(CHECK_EVERY)), false)
+
+  /** Said now, since no bridge will be there when they end. */
+  const beforeStopping = Effect.gen(function* () {
+    if ((yield* lifecycle.ending) === "restart" && machine.outlivesBridge) return
+    if (!(yield* configuration.current).watchdog.reap_orphans) return
+    const all = yield* stored
+    if (all.length > 0) yield* transaction(tellEnds(all.map((job) => ({ job, reason: "stopping" }))))
+  })
+
+  return {
+    chore: Effect.all([searches, checks, beforeStopping], { concurrency: "unbounded" }),
+    /** Has the machine searched for new jobs, in the background. */
+    wake: wanted.open,
+    list: refresh(true),
+  }
+})

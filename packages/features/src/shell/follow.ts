@@ -1,0 +1,142 @@
+import {
+  Database,
+  Delivery,
+  describeContext,
+  editGap,
+  Machine,
+  type OutgoingMessage,
+  origins,
+  Router,
+  Setup,
+  tenantOf,
+} from "@untether/bridge/api"
+import { rich, sentence, Transport } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { describeCause } from "@untether/core"
+import type { ShellEnd, ShellState } from "@untether/machine"
+import { Cause, Effect, Fiber } from "effect"
+import { fitsMessage, makePresentable, outputFile } from "../output/show.ts"
+import { type ShellRun, shellRecords } from "./records.ts"
+import { forAgent, liveContent, logCaption, resultBody, type Shown } from "./view.ts"
+
+/** A command that ends within this gets one message, with no live one before it. */
+const QUICK_MS = 700
+
+export const shownAs = Effect.fnUntraced(function* ({ id, command, origin }: ShellRun) {
+  return { id, command, where: describeContext(yield* (yield* Configuration).current, origin) } satisfies Shown
+})
+
+/** Starts commands in the worker, shows their output as it comes, and reports their ends. */
+export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.Effect<void>) {
+  const machine = yield* Machine
+  const delivery = yield* Delivery
+  const transport = yield* Transport
+  const configuration = yield* Configuration
+  const { transaction } = yield* Database
+  const { running, results } = yield* shellRecords
+  const told = yield* origins
+  const presentable = yield* makePresentable
+
+  const readLog = Effect.fnUntraced(function* (id: string) {
+    const pieces: Array<Uint8Array> = []
+    for (let offset = 0; ; ) {
+      const piece = yield* machine.ReadShellLog({ id, offset })
+      if (piece.length === 0) return Buffer.concat(pieces).toString()
+      pieces.push(piece)
+      offset += piece.length
+    }
+  })
+
+  /** Keeps one message up to date until the command ends. Gives its last state, and the id of that message. */
+  const showLive = Effect.fnUntraced(function* (run: ShellRun) {
+    const { id, place, replyTo, origin } = run
+    const { chat } = place.at
+    let { messageId } = run
+    let shown = { output: "", millis: Number.NEGATIVE_INFINITY }
+    let ended = false
+    let drawing: Fiber.RuntimeFiber<void> | undefined
+
+    const draw = Effect.fnUntraced(function* (state: ShellState, heartbeatMs: number) {
+      const { latest = "", millis = 0 } = state
+      const output = yield* presentable(latest)
+      if (output === shown.output && millis - shown.millis < heartbeatMs) return
+      const content = liveContent(yield* shownAs(run), state, output)
+      if (messageId !== undefined) yield* transport.edit(chat, messageId, content, "progress")
+      else {
+        const options = { priority: "feedback", replyTo, silent: true, wanted: () => !ended } as const
+        messageId = yield* transport.send(place.at, content, options)
+        yield* transaction(
+          Effect.all([running.set(chat, id, { ...run, messageId }), told.set(chat, messageId, origin)]),
+        )
+      }
+      shown = { output, millis }
+    }, Effect.ignore)
+
+    for (let waitMillis = QUICK_MS; ; ) {
+      const state = yield* machine.ShellState({ id, waitMillis })
+      if (state.end) {
+        ended = true
+        // A message that is on its way has to be known, to be replaced. An edit that waits is not worth waiting for.
+        if (drawing) yield* messageId === undefined ? drawing.await : Fiber.interrupt(drawing)
+        return { state, end: state.end, messageId }
+      }
+      const { min_render_interval: least, heartbeat_interval: heartbeat } = (yield* configuration.current).progress
+      if (drawing?.unsafePoll() !== null) drawing = yield* Effect.fork(draw(state, heartbeat * 1000))
+      waitMillis = editGap(Math.max(least, 0.1), state.millis ?? 0) * 1000
+    }
+  })
+
+  const report = Effect.fnUntraced(function* (run: ShellRun, end: ShellEnd, state: ShellState) {
+    const { id, place, replyTo, origin, messageId } = run
+    const raw = state.bytes === 0 ? "" : yield* Effect.catchAll(readLog(id), ({ message }) => Effect.succeed(message))
+    const output = yield* presentable(raw)
+    const envelope = { to: place.at, replyTo, origin }
+    const inPlace = end._tag === "Cancelled" || !(yield* Setup).finalNotify
+    const body = resultBody(yield* shownAs(run), end, state, output)
+    const messages: Array<OutgoingMessage> = [{ ...envelope, body, [inPlace ? "edits" : "replaces"]: messageId }]
+    if (!fitsMessage(output)) {
+      const attached = yield* Effect.match(outputFile("output.txt", output), {
+        onSuccess: (file) => ({ body: rich(logCaption(state)), file }),
+        onFailure: ({ message }) => ({ body: sentence(`⚠️ ${message}`) }),
+      })
+      messages.push({ ...envelope, ...attached, silent: true })
+    }
+    const keep = results.set(place.at.chat, id, forAgent(run.command, end, output))
+    yield* transaction(Effect.all([delivery.post(...messages), keep, running.remove(place.at.chat, id)]))
+  })
+
+  const follow = Effect.fnUntraced(function* (run: ShellRun) {
+    const { state, end, messageId } = yield* showLive(run)
+    yield* report({ ...run, messageId }, end, state)
+    if (state.leftRunning) yield* onLeftRunning
+  })
+
+  const reportingFailure = <E, R>({ id, place, replyTo }: ShellRun, work: Effect.Effect<void, E, R>) => {
+    const tell = Effect.fnUntraced(function* (cause: Cause.Cause<E>) {
+      if (Cause.isDie(cause)) yield* Effect.logError(cause)
+      yield* machine.StopShell({ id })
+      const replaces = (yield* running.get(place.at.chat, id))?.messageId
+      const say = delivery.say(place.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo, replaces })
+      yield* transaction(Effect.zipRight(say, running.remove(place.at.chat, id)))
+    })
+    return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(machine.ForgetShell({ id })))
+  }
+
+  return {
+    /** `isWanted` is asked at the last moment, since making a worktree or starting a worker takes time. */
+    start: (run: ShellRun, isWanted: () => boolean) =>
+      reportingFailure(
+        run,
+        Effect.gen(function* () {
+          const { id, command } = run
+          const cwd = yield* (yield* Router).directoryOf(run.origin)
+          if (!isWanted()) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
+          yield* machine.StartShell({ id, command, cwd, tenant: tenantOf(run) })
+          if (!isWanted()) yield* machine.StopShell({ id })
+          yield* follow(run)
+        }),
+      ),
+    /** For one that an earlier bridge began. It is never started again. */
+    resume: (run: ShellRun) => reportingFailure(run, follow(run)),
+  }
+})
