@@ -127,7 +127,7 @@ const suite = (agent: Agent) => {
       yield* start
       writeFileSync(file("go"), "")
       expect((yield* owner.sees(DONE, sent)).text).toContain("Now step 1.\n\nok")
-      expect((yield* owner.sees(DONE, queued)).text).toMatch(/alpha.*beta/s)
+      expect((yield* owner.sees(/^done.*history:/s, queued)).text).toMatch(/alpha.*beta/s)
       expect(readFileSync(file("count.txt"), "utf8")).toBe("x\n")
     }),
   )

@@ -1,4 +1,4 @@
-import { Transport } from "@untether/chat"
+import { type Content, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
@@ -40,7 +40,11 @@ export const showProgress = Effect.fnUntraced(
         silent: true,
         wanted: () => !finished(),
       } as const
-      const messageId = yield* throughOutages(Effect.flatMap(draw, (content) => transport.send(at, content, options)))
+      const send = (content: Content) => {
+        shown = JSON.stringify(content)
+        return transport.send(at, content, options)
+      }
+      const messageId = yield* throughOutages(Effect.flatMap(draw, send))
       yield* Effect.gen(function* () {
         if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
         yield* dispatch(Input.ProgressShown({ messageId }))
