@@ -14,6 +14,7 @@ it.scopedLive("doctor passes a sound set-up, names withheld keys and changes not
     for (const line of ["token: ok (@fake_bot)", "chat: ok", "voice: ok", "engine scripted: ok (4.5, signed in)"])
       expect(stdout).toContain(`- ${line}`)
     expect(stdout).toMatch(/plugins: warning[\s\S]*environment: warning \(Withheld: ACME_API_KEY from scripted\./)
+    expect(stdout).toContain("- sandbox: ok (works for scripted)")
     expect(stdout).not.toContain("hush")
     expect(config()).toBe(before)
   }),
@@ -62,5 +63,16 @@ it.scopedLive("doctor finds a leftover webhook, and a group that privacy mode ke
     expect(stdout).not.toContain("hush")
     results.getChatMember = { status: "administrator" }
     expect((yield* run(["doctor"])).stdout).toContain("privacy mode: ok")
+  }),
+)
+
+it.scopedLive("doctor warns of a sandbox that does not work, and fails once that level is chosen", () =>
+  Effect.gen(function* () {
+    const { setUp, run, program } = yield* makeBotWorld
+    setUp()
+    program("codex", "exit 1")
+    expect((yield* run(["doctor"])).stdout).toContain("- sandbox codex: warning")
+    const { code, stdout } = yield* run(["doctor"], { env: { UNTETHER__PERMISSIONS: "sandbox" } })
+    expect([code, stdout]).toEqual([1, expect.stringContaining("- sandbox codex: error")])
   }),
 )

@@ -40,10 +40,12 @@ it.scopedLive("a workspace waits for the group's topics, and keeps the file's ot
     const forum = telegram.chat(-200, { is_forum: true })
     yield* forum.send(`/start@fake_bot ${(yield* wizard.sees(/startgroup=(\w+)/))[1]}`)
     yield* wizard.answer(/Default engine/, "\r")
+    yield* wizard.answer(/sandbox \(recommended\)/, "\r")
     yield* wizard.answer(/Save to/, "y")
     yield* telegram.until(() => forum.fromBot().find(({ text }) => text?.includes("mode: workspace")))
     expect(config()).toMatch(/chat_id = -200[\s\S]*\[ ?7, 1001 ?\] # a friend/)
     expect(config()).toContain(SAMPLE)
+    expect(config()).toMatch(/scripted[\s\S]*permissions = "sandbox"/)
   }),
 )
 

@@ -58,6 +58,11 @@ const Security = Schema.Struct({
   env_extra_allow: F.defaulted(variables, [], "More environment variables for engines to inherit."),
   env_extra_prefix_allow: F.defaulted(variables, [], "The same, by the start of the name."),
   allow_sh: F.defaulted(F.flag, true, "Let allowed users run their own commands with `/sh`."),
+  sandbox_hide: F.defaulted(
+    F.listOf(F.matching("a path with no wildcard", /^[^*?\0]+$/), "a list of paths with no wildcards"),
+    [],
+    "More files and folders for the `sandbox` level to hide. A relative path is in the project.",
+  ),
 })
 
 const Loop = Schema.Struct({

@@ -18,7 +18,7 @@ export const Approval = kind("approval", {
   deletes: Schema.optional(Schema.Array(Schema.String)),
   /** Where a command runs. A request has it only if that is not the project. */
   folder: Schema.optional(Schema.String),
-  /** At the `sandbox` level: if approved, this command runs outside the sandbox. */
+  /** At the `sandbox` level: true if this command would leave the sandbox, and false if the engine holds it inside. */
   unsandboxed: Schema.optional(Schema.Boolean),
   /** The user's own rule or hook asks for this, so no level covers it. */
   rule: Schema.optional(Schema.Boolean),

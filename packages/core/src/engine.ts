@@ -41,6 +41,8 @@ export interface Host {
   readonly guarded: ReadonlyArray<string>
   /** The names of the credentials that its processes are not given. */
   readonly withheld?: Effect.Effect<ReadonlyArray<string>>
+  /** What the `sandbox` level hides besides the usual credentials. */
+  readonly hidden?: ReadonlyArray<string> | undefined
   /** The process, and all that it starts, ends with the scope. */
   readonly spawn: (launch: Launch) => Effect.Effect<Child, EngineError, Scope.Scope>
 }

@@ -12,6 +12,8 @@ export interface HostOptions {
   readonly env?: Readonly<Record<string, string | undefined>>
   readonly allow?: Allowances
   readonly guarded?: ReadonlyArray<string>
+  /** What the `sandbox` level hides besides the usual credentials. `~` is expanded, and a relative path is in the project. */
+  readonly hidden?: ReadonlyArray<string> | undefined
   /** Marks the processes, so that `reap(owner)` finds them after a crash. */
   readonly owner?: string
   /** End what an engine leaves behind when it exits. On by default. */
@@ -40,6 +42,7 @@ export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
     home,
     withheld: Effect.map(passed, (given) => withheldCredentials(all, given)),
     guarded,
+    hidden: options.hidden,
     spawn: (launch) =>
       passed.pipe(
         Effect.flatMap((given) =>

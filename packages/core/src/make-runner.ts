@@ -172,10 +172,13 @@ export const makeRunner = Effect.fnUntraced(function* (
   const neverStarted = () => engineError(`${engine.title} did not start in ${START_TIMEOUT}. Try it in a terminal.`)
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
-    const safeToRead = checkInstructions(boundsOf(host, options.cwd, options.settings))
+    const safeToRead = (settings: Settings) => checkInstructions(boundsOf(host, options.cwd, settings))
+    const tidy = removeStalePlaceholders(options.cwd)
+    // Added first, so that it runs once the engine's commands have ended.
+    yield* Scope.addFinalizer(scope, tidy)
     const inner = yield* checkSupported(engine, undefined, options.settings).pipe(
       Effect.zipRight(checkSandbox(options.settings)),
-      Effect.zipRight(Effect.zip(safeToRead, removeStalePlaceholders(options.cwd), { concurrent: true })),
+      Effect.zipRight(Effect.zip(safeToRead(options.settings), tidy, { concurrent: true })),
       Effect.flatMap(() => timeoutOr(Scope.extend(driver.open(options), scope), START_TIMEOUT, undefined)),
       Effect.filterOrFail((opened) => opened !== undefined, neverStarted),
       Effect.withSpan("Runner.open", { attributes: { engine: engine.id, resumed: options.resume !== undefined } }),
@@ -183,7 +186,12 @@ export const makeRunner = Effect.fnUntraced(function* (
     )
     // Some engines read their instructions again with each turn.
     const run: DriverSession["run"] = (prompt, settings = options.settings) =>
-      Stream.unwrap(Effect.map(Effect.zip(safeToRead, checkSandbox(settings)), () => inner.run(prompt, settings)))
+      Effect.zip(safeToRead(settings), checkSandbox(settings)).pipe(
+        Effect.map(() => inner.run(prompt, settings)),
+        Stream.unwrap,
+        // A command that was cancelled or timed out could not tidy up after itself.
+        Stream.ensuring(settings.level === "sandbox" ? tidy : Effect.void),
+      )
     return tiedToFolder(
       namingWithheld(withContract(engine, { ...inner, run }, options.settings, scope), host),
       yield* watchFolder(options.cwd),

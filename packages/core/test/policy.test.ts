@@ -5,8 +5,10 @@ import { Effect, Either, Stream } from "effect"
 import {
   type Approval,
   type Bounds,
+  checkInstructions,
   concernOf,
   confinementOf,
+  exposedIn,
   makeRunner,
   passesUnasked,
   removeStalePlaceholders,
@@ -314,13 +316,15 @@ describe("a sandbox's lists", () => {
   it.scopedLive("give way to a reason where none would hold", () =>
     Effect.gen(function* () {
       const { home, cwd, sh, bounds } = yield* untidyHome
-      const why = (given: Partial<Bounds>, writable: Array<string> = []) =>
-        Effect.map(
-          confinementOf({ ...bounds, ...given }, writable),
-          Either.match({ onLeft: String, onRight: () => "" }),
-        )
+      const why = (given: Partial<Bounds>) =>
+        Effect.map(confinementOf({ ...bounds, ...given }, []), Either.match({ onLeft: String, onRight: () => "" }))
       expect(yield* why({ cwd: home })).toContain("your home folder")
-      expect(yield* why({}, [`${cwd}/dots`])).toContain("dotfiles`, which holds untether's private files")
+      const lists = yield* yield* confinementOf(bounds, [`${cwd}/dots`, home, `${cwd}/src`])
+      expect(lists.writable.map((folder) => exposedIn(lists, folder))).toEqual([
+        expect.stringContaining("dotfiles`, which holds files that must stay private"),
+        expect.stringContaining("your home folder"),
+        undefined,
+      ])
       sh("git init -q ~; mkdir ~/project ~/.claude; ln -s README.md .mcp.json")
       expect(yield* why({ cwd: `${home}/project` })).toContain("repository also holds")
       expect(yield* why({})).toContain("`.mcp.json` in the project is a link")
@@ -338,3 +342,30 @@ describe("a sandbox's lists", () => {
     }),
   )
 })
+
+it.scopedLive("at sandbox, only a command that is held inside passes, and credentials ask by any tool", () =>
+  Effect.gen(function* () {
+    const { home, cwd, sh, bounds: usual } = yield* untidyHome
+    sh("mkdir -p ~/.config/gh ~/work; touch ~/.config/gh/hosts.yml ~/work/key; ln -s ~/.config/gh/hosts.yml login")
+    const bounds: Bounds = { ...usual, level: "sandbox", hidden: ["~/work", ".env"] }
+    const passes = (approval: Approval, at = bounds) => passesUnasked(approval, at)
+    const inside = (subject: string) => ({ ...command(subject), unsandboxed: false })
+    expect(yield* passes(inside("npm test && cat .env"))).toBe(true)
+    expect(yield* passes(on("edit", `${cwd}/src/a.ts`))).toBe(true)
+    expect(yield* passes(inside("make"), usual)).toBe(false)
+    for (const asks of [
+      command("make"),
+      { ...command("make"), unsandboxed: true },
+      { ...inside("make"), rule: true },
+      inside("rm -r data"),
+      on("read", `${cwd}/login`),
+      on("read", `${home}/work/key`),
+      on("edit", `${cwd}/.env`),
+      { ...on("read", `${home}/.config`), search: true },
+    ])
+      expect(yield* passes(asks), JSON.stringify(asks)).toBe(false)
+    expect(yield* passes(on("read", `${cwd}/login`), usual)).toBe(true)
+    sh("echo @~/work/key > AGENTS.md")
+    expect((yield* Effect.flip(checkInstructions(bounds))).message).toContain("files that the sandbox hides")
+  }),
+)

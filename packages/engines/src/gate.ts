@@ -7,7 +7,7 @@ const MAX_CALL_BYTES = 2 ** 25
 const UNREADABLE = "untether could not read this call, so it was not run."
 
 /**
- * The source of an async function `(address, call) => refusal`, for an engine's hook or plugin. The refusal is `""`
+ * The source of an async function `(address, call) => ({ refusal, text })`, for an engine's hook or plugin. The refusal is `""`
  * only when the gate has let the call through.
  */
 export const GATE_CLIENT = `async (address, call) => {
@@ -17,11 +17,17 @@ export const GATE_CLIENT = `async (address, call) => {
   try {
     let answer = ""
     for await (const text of socket.setEncoding("utf8")) answer += text
-    return JSON.parse(answer).refusal
+    return JSON.parse(answer)
   } catch {
-    return "untether did not answer, so this was not run."
+    return { refusal: "untether did not answer, so this was not run." }
   }
 }`
+
+/** A refusal, or else the call goes through, with any text that its hook needs. */
+export type Verdict = string | undefined | { readonly text: string | undefined }
+
+const onTheWire = (verdict: Verdict) =>
+  typeof verdict === "object" ? { refusal: "", ...verdict } : { refusal: verdict ?? "" }
 
 /** The first line from a caller who knows the secret. Any other caller is cut off. */
 const readCall = (socket: Socket, secret: Buffer) =>
@@ -40,13 +46,13 @@ const readCall = (socket: Socket, secret: Buffer) =>
   })
 
 /**
- * Lets an engine's hook put a tool call to us before it runs, and wait for as long as a person takes. `decide` gives a
- * refusal, or nothing to let the call through, and is interrupted if the hook goes away. Returns the address for
- * `GATE_CLIENT`. Whoever has it can raise a request, and never answer one.
+ * Lets an engine's hook put a tool call to us before it runs, and wait for as long as a person takes. `decide` is
+ * interrupted if the hook goes away. Returns the address for `GATE_CLIENT`. Whoever has it can raise a request, and
+ * never answer one.
  */
 export const makeGate = Effect.fnUntraced(function* <A, I>(
   schema: Schema.Schema<A, I>,
-  decide: (call: A) => Effect.Effect<string | undefined>,
+  decide: (call: A) => Effect.Effect<Verdict>,
 ): Effect.fn.Return<string, never, Scope.Scope> {
   const secret = randomBytes(24).toString("hex")
   const decode = Schema.decode(Schema.parseJson(schema))
@@ -57,7 +63,7 @@ export const makeGate = Effect.fnUntraced(function* <A, I>(
       Effect.flatMap(decode),
       Effect.flatMap(decide),
       Effect.catchAllCause((cause) => Effect.as(Effect.logWarning("A tool call was refused", cause), UNREADABLE)),
-      Effect.tap((refusal = "") => void socket.end(JSON.stringify({ refusal }))),
+      Effect.tap((verdict) => void socket.end(JSON.stringify(onTheWire(verdict)))),
       Effect.onInterrupt(() => Effect.sync(() => socket.destroy())),
       Effect.interruptible,
     )

@@ -5,6 +5,7 @@ import { codex } from "./codex/index.ts"
 import { gemini } from "./gemini/index.ts"
 import { opencode } from "./opencode/index.ts"
 import { pi } from "./pi/index.ts"
+import { loadSeatbelt } from "./sandbox/seatbelt.ts"
 
 export { acpEngine } from "./acp/index.ts"
 export { demo, makeDemoRepository } from "./demo/index.ts"
@@ -14,4 +15,5 @@ export { amp, claude, codex, gemini, opencode, pi }
 export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, pi, gemini, amp]
 
 /** Loads now the packages that the engines would load on first use. */
-export const preloadEngines = (): Promise<unknown> => Promise.all([import("toml"), import("diff")])
+export const preloadEngines = (): Promise<unknown> =>
+  Promise.all([import("toml"), import("diff"), process.platform === "darwin" && loadSeatbelt()])

@@ -12,6 +12,7 @@ export const installFile = (
   engineFolder: string,
   content: string,
   extension: `.${string}`,
+  mode = 0o400,
 ): Effect.Effect<string, EngineError> => {
   const folder = join(engineFolder, "untether")
   const path = join(folder, `${createHash("sha256").update(content).digest("hex").slice(0, 12)}${extension}`)
@@ -20,7 +21,7 @@ export const installFile = (
       if ((await readFile(path, "utf8").catch(() => undefined)) === content) return path
       await mkdir(folder, { recursive: true, mode: 0o700 })
       const draft = `${path}.${randomUUID()}`
-      await writeFile(draft, content, { mode: 0o400 })
+      await writeFile(draft, content, { mode })
       await rename(draft, path)
       return path
     },

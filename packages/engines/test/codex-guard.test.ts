@@ -8,6 +8,7 @@ import { type Launch, PLAIN_DENIAL, Reply, type Settings } from "@untether/core"
 import type { Recording } from "@untether/testkit/replay"
 import { Effect, Fiber, Schema } from "effect"
 import { HOOK_COMMAND } from "../src/codex/hook.ts"
+import { PRELUDE_VARIABLES, withoutPrelude, withPrelude } from "../src/codex/prelude.ts"
 import { keyed } from "../src/fields.ts"
 import { boot, exchange, notice, start, until } from "./codex-helpers.ts"
 import { put, run, scratch } from "./support.ts"
@@ -219,3 +220,77 @@ it.scopedLive("at full, what the user's own rules ask for still asks, and a requ
     ])
   }),
 )
+
+const sandboxTurn = (features: ReadonlyArray<object>): Recording => [
+  ...boot,
+  ...probe(0),
+  ...exchange("config/read", { result: { config: { sandbox_workspace_write: { writable_roots: ["/opt"] } } } }),
+  ...hooks(OURS),
+  ...exchange("thread/start", {
+    result: { thread: { id: "main" }, model: "m", activePermissionProfile: { id: ":read-only" } },
+  }),
+  ...exchange("experimentalFeature/list", { result: { data: features } }),
+  ...exchange("turn/start", { result: {} }),
+  ...notice("turn/started", { threadId: "main", turn: { id: "t" } }),
+]
+
+it.scopedLive("sandbox hides credentials, ignores the user's wider sandbox, and keeps allowed commands inside", () =>
+  Effect.gen(function* () {
+    const { home, cwd, open, sent, played } = yield* world([
+      ...sandboxTurn([{ name: "network_proxy", enabled: true }]),
+      ...parks,
+      ...notice("item/commandExecution/requestApproval", { threadId: "main", command: "/bin/sh -c 'git push'" }, 0),
+      { dir: "in", data: { id: 0, result: {} } },
+      ...ends,
+    ])
+    put(join(home, ".ssh/id"), "made up")
+    const session = yield* open({ level: "sandbox" })
+    const rewritten: Array<string> = []
+    const { asked } = yield* run(session, "Hello", undefined, ({ id }) =>
+      Effect.promise(async () => {
+        const child = spawn(HOOK_COMMAND, { shell: true, env: played.launches[0]?.env })
+        child.stdin.end(
+          JSON.stringify({
+            session_id: "main",
+            tool_use_id: "c",
+            tool_name: "Bash",
+            cwd,
+            tool_input: { command: "make" },
+          }),
+        )
+        rewritten.push(JSON.parse(await text(child.stdout)).hookSpecificOutput.updatedInput.command)
+      }).pipe(Effect.zipRight(session.respond(id, Reply.Approve({})))),
+    )
+    expect(asked).toMatchObject([{ subject: "git push", unsandboxed: true }])
+    expect(rewritten).toEqual([expect.stringMatching(/^: untether; .*; make$/)])
+    expect(withoutPrelude(rewritten.join())).toBe("make")
+    const [{ config }] = yield* Schema.decodeUnknown(Started)(sent("thread/start"))
+    const { filesystem } = config["permissions.untether-write"]
+    const covering = (path: string) => Object.keys(filesystem).filter((each) => `${path}/`.startsWith(`${each}/`))
+    expect([".ssh/id", ".untether"].flatMap((name) => covering(join(home, name)))).toEqual([])
+    expect(filesystem["/opt"]).not.toBe("write")
+    expect(JSON.stringify(sent("turn/start"))).toContain("require_escalated")
+  }),
+)
+
+it.scopedLive("sandbox asks where Codex has no proxy, and is refused without its hook or its sandbox", () =>
+  Effect.gen(function* () {
+    const turnOn = Effect.fnUntraced(function* (lines: Recording) {
+      const { open, sent } = yield* world(lines)
+      const { failure } = yield* run(yield* open({ level: "sandbox" }), "Hello")
+      return failure?.message ?? sent("turn/start")
+    })
+    expect(yield* turnOn([...sandboxTurn([]), ...ends])).toMatchObject([{ approvalPolicy: "untrusted" }])
+    expect(yield* turnOn([...boot, ...probe(1), ...probe(1)])).toContain("user namespaces")
+    const unhooked = [...boot, ...probe(0), ...turnUpTo(hooks()).slice(boot.length, -3)]
+    expect(yield* turnOn(unhooked)).toContain("hooks are turned off")
+  }),
+)
+
+it("the prelude hides Codex's proxy from a command, and leaves the user's own", () => {
+  const tool_input = { command: "echo $https_proxy$npm_config_proxy" }
+  const script = withPrelude({ session_id: "s", tool_use_id: "c", tool_name: "Bash", cwd: "/", tool_input }) ?? ""
+  const env = { PATH: process.env.PATH, ...PRELUDE_VARIABLES, https_proxy: "a", npm_config_proxy: "b" }
+  const said = (more: object) => execFileSync("sh", ["-c", script], { env: { ...env, ...more }, encoding: "utf8" })
+  expect([said({ CODEX_NETWORK_PROXY_ACTIVE: "1" }), said({})]).toEqual(["\n", "ab\n"])
+})

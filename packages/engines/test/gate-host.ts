@@ -2,7 +2,7 @@ import type { Host, Launch } from "@untether/core"
 import { Effect, FiberSet, Predicate, Stream } from "effect"
 import { GATE_CLIENT } from "../src/gate.ts"
 
-const client: { default: (address: string, call: unknown) => Promise<string> } = await import(
+const client: { default: (address: string, call: unknown) => Promise<object> } = await import(
   `data:text/javascript,${encodeURIComponent(`export default ${GATE_CLIENT}`)}`
 )
 
@@ -24,7 +24,7 @@ export const withGate =
       const divert = (line: string) => {
         const said: unknown = line.startsWith('{"gate"') && JSON.parse(line)
         if (!Predicate.hasProperty(said, "gate")) return false
-        run(Effect.flatMap(send(said.gate), (refusal) => child.send({ method: "gate", refusal })))
+        run(Effect.flatMap(send(said.gate), (verdict) => child.send({ method: "gate", ...verdict })))
         return true
       }
       return { ...child, lines: Stream.filter(child.lines, (line) => !divert(line)) }

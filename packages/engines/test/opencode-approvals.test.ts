@@ -3,7 +3,7 @@ import { join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { describe, expect, it } from "@effect/vitest"
 import { PLAIN_DENIAL, Reply, type Settings } from "@untether/core"
-import { Deferred, Effect } from "effect"
+import { Deferred, Effect, Either } from "effect"
 import { makeApprovals } from "../src/opencode/approvals.ts"
 import { approvalOfRequest } from "../src/opencode/calls.ts"
 import { rulingOn } from "../src/opencode/rules.ts"
@@ -14,10 +14,14 @@ import { put } from "./support.ts"
 const rule = (name: string, pattern: string, action: Rule["action"]): Rule => ({ name, pattern, action })
 type Asks = ReadonlyArray<readonly [permission: string, patterns: ReadonlyArray<string>, metadata?: object]>
 
+const sandbox = { launcher: () => Effect.succeed(Either.right("launcher")) }
+
 const start = Effect.fnUntraced(function* (settings: Settings, rules: ReadonlyArray<Rule> = [], reply?: Reply) {
   const stage = yield* requestsStage(settings, reply)
-  const approvals = makeApprovals("s", stage.requests, stage.home, Effect.succeed(["list"]))
+  const approvals = makeApprovals("s", stage.requests, stage.home, Effect.succeed(["list"]), sandbox)
   const about = { sessionID: "s", callID: "c", directory: stage.cwd }
+
+  const launchers: Array<string | undefined> = []
 
   /** Goes through a call as OpenCode does, with the requests that it makes itself. True if the call would run. */
   const call = Effect.fnUntraced(function* (tool: string, args: object, asks: Asks = []) {
@@ -28,9 +32,12 @@ const start = Effect.fnUntraced(function* (settings: Settings, rules: ReadonlyAr
       yield* approvals.onRequest(asked, (body) => Deferred.succeed(posted, body))
       if (JSON.stringify(yield* posted).includes("reject")) return false
     }
-    return tool !== "bash" || !(yield* approvals.onHook({ ...about, stage: "spawn" }))
+    if (tool !== "bash") return true
+    const verdict = yield* approvals.onHook({ ...about, stage: "spawn" })
+    if (typeof verdict === "object") launchers.push(verdict.text)
+    return typeof verdict !== "string"
   })
-  return { ...stage, approvals, about, call }
+  return { ...stage, approvals, about, call, launchers }
 })
 const APPROVE = Reply.Approve({})
 
@@ -159,3 +166,29 @@ describe("OpenCode's approvals", () => {
     expect(rulingOn([rule("bash", pattern, "ask")], "bash", [subject])).toBe(fits ? "ask" : undefined)
   })
 })
+
+it.scopedLive("at sandbox, an OpenCode command leaves only if a person lets it, whatever the allow rules say", () =>
+  Effect.gen(function* () {
+    const rules = [rule("bash", "make *", "allow"), rule("bash", "date", "ask"), rule("bash", "> b", "deny")]
+    const { call, asked, launchers, approvals, about, cwd, config } = yield* start({ level: "sandbox" }, rules, APPROVE)
+    const bash = (command: string, unsandboxed?: boolean) =>
+      call("bash", { command, unsandboxed }, [["bash", [command]]])
+    yield* Effect.all([
+      bash("ls"),
+      bash("make a"),
+      bash("date"),
+      call("bash", { command: "> a" }),
+      bash("make b", true),
+    ])
+    expect(yield* call("bash", { command: "> b" })).toBe(false)
+    expect(launchers).toEqual(["launcher", "launcher", "launcher", "launcher", undefined])
+    expect(asked).toMatchObject([
+      { subject: "date", unsandboxed: false },
+      { subject: "make b", unsandboxed: true },
+    ])
+    const beforeModel = approvals.onHook({ ...about, stage: "model" })
+    expect(yield* beforeModel).toEqual({ text: expect.stringContaining("`unsandboxed: true`") })
+    symlinkSync(config, join(cwd, "AGENTS.md"))
+    expect(yield* beforeModel).toContain("leads to untether's private files")
+  }),
+)

@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
 import { makeGate } from "../src/gate.ts"
 import { PLUGIN } from "../src/opencode/plugin.ts"
 import { Hook } from "../src/opencode/schema.ts"
+import { SHELL } from "../src/opencode/shell.ts"
 
 type Rules = Record<string, string | Record<string, string>>
 interface Config {
@@ -75,6 +77,27 @@ describe("the OpenCode plugin", () => {
   it("keeps the port's password from commands", async () => {
     const shell = { env: {} }
     await (await plugin.server({}, {}))["shell.env"]({}, shell)
-    expect(shell.env).toEqual({ OPENCODE_SERVER_PASSWORD: "", npm_config_fetch_retries: "" })
+    expect(shell.env).toMatchObject({ OPENCODE_SERVER_PASSWORD: "", npm_config_fetch_retries: "" })
   })
+
+  it.scopedLive("hands a launcher to our shell, and refuses the command if OpenCode is using another", () =>
+    Effect.gen(function* () {
+      const gate = yield* makeGate(Hook, () => Effect.succeed({ text: "env INSIDE='it is'" }))
+      yield* Effect.promise(async () => {
+        const hooks = await plugin.server({ directory: "/p" }, { gate, shell: "/ours/a1.sh" })
+        const [call, shell] = [{ sessionID: "s", callID: "c" }, { env: {} }]
+        await hooks.config({})
+        await hooks["tool.definition"]({ toolID: "bash" }, { description: "Shell: bash" })
+        await expect(hooks["shell.env"](call, shell)).rejects.toThrow("cannot be sandboxed")
+        const tool = { description: "Shell: a1.sh" }
+        await hooks["tool.definition"]({ toolID: "bash" }, tool)
+        expect(tool).toMatchObject({ description: "Shell: bash", jsonSchema: { properties: { unsandboxed: {} } } })
+        await hooks["shell.env"](call, shell)
+        const options = { env: { PATH: process.env.PATH, ...shell.env }, encoding: "utf8" } as const
+        expect(execFileSync("sh", ["-c", SHELL, "sh", "-c", 'echo "$INSIDE$UNTETHER_SANDBOX"'], options)).toBe(
+          "it is\n",
+        )
+      })
+    }),
+  )
 })

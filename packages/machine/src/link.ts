@@ -9,6 +9,8 @@ export const EngineConfig = Schema.Struct({
   /** Its config table. */
   options: Schema.Record({ key: Schema.String, value: Schema.Unknown }),
   allow: Schema.Struct({ names: Schema.Array(Schema.String), prefixes: Schema.Array(Schema.String) }),
+  /** What the `sandbox` level hides besides the usual credentials. */
+  hidden: Schema.optional(Schema.Array(Schema.String)),
   reapOrphans: Schema.Boolean,
 })
 export type EngineConfig = typeof EngineConfig.Type

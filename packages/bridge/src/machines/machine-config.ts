@@ -10,6 +10,7 @@ export const isAcpTable = Schema.is(Schema.Struct({ acp: Schema.NonEmptyArray(Sc
 export const runnerOptions = (config: Config, engine: Engine) => ({
   options: { stream_idle_timeout_ms: config.watchdog.claude_stream_idle_timeout_ms, ...config.engines[engine.id] },
   allow: { names: config.security.env_extra_allow, prefixes: config.security.env_extra_prefix_allow },
+  hidden: config.security.sandbox_hide,
   reapOrphans: config.watchdog.reap_orphans,
 })
 

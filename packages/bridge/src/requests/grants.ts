@@ -17,13 +17,14 @@ const scopeOf = ({ tool, access, subject, paths, search, deletes }: Approval) =>
 
 /**
  * What "For this session" covers: all that the request showed, and nothing that it did not. The same words in another
- * folder, through a link that has moved, or with more at stake, are another request.
+ * folder, through a link that has moved, with more at stake, or on the other side of the sandbox, are another request.
  */
 export const grantFor = (approval: Approval) => {
-  const { folder, links, concern, opaque } = approval
+  const { folder, links, concern, opaque, unsandboxed } = approval
   if (opaque) return undefined
   const { what, covers } = scopeOf(approval)
-  const circumstances = folder || links || concern ? [JSON.stringify({ folder, links, concern })] : []
+  const special = folder || links || concern || unsandboxed !== undefined
+  const circumstances = special ? [JSON.stringify({ folder, links, concern, unsandboxed })] : []
   return { key: [...circumstances, ...what].join("\n"), covers: folder ? `${covers}, in that folder` : covers }
 }
 

@@ -6,6 +6,7 @@ import { configPath, leaf } from "../command.ts"
 import { filesFinding, telegramFindings, voiceFinding } from "../doctor/chat.ts"
 import { engineFindings } from "../doctor/engines.ts"
 import { error, ok, warning } from "../doctor/finding.ts"
+import { sandboxFindings } from "../doctor/sandbox.ts"
 import { quit } from "../exit.ts"
 import { installation, isSetUp, readConfig, usableEngine } from "../installation.ts"
 import { startLogging } from "../logging.ts"
@@ -19,15 +20,16 @@ const examine = Effect.fnUntraced(function* (path: string | undefined) {
   if (Either.isLeft(loaded)) return loaded.left.message.split("\n").map((fault) => error("config", fault))
 
   const { config, warnings } = loaded.right
-  const [chat, engines] = yield* Effect.all(
-    [telegramFindings(config), engineFindings(enginesOf({ ...found, acp: acpEngine }, config), config, found.path)],
-    { concurrency: 2 },
+  const known = enginesOf({ ...found, acp: acpEngine }, config)
+  const [chat, engines, sandbox] = yield* Effect.all(
+    [telegramFindings(config), engineFindings(known, config, found.path), sandboxFindings(known, config, found.path)],
+    { concurrency: "unbounded" },
   )
   return [
     isSetUp(found) ? ok("config", found.path) : error("config", "There is none. Run `untether --onboard`."),
     ...warnings.map((text) => warning("config", text)),
     ...found.plugins.flatMap(({ problems }) => problems.map((text) => warning("plugins", text))),
-    ...[...chat, filesFinding(config), voiceFinding(config, env), ...engines],
+    ...[...chat, filesFinding(config), voiceFinding(config, env), ...engines, ...sandbox],
   ]
 })
 

@@ -1,10 +1,11 @@
 import * as Prompt from "@effect/cli/Prompt"
 import { problem } from "@untether/bridge"
 import { type ConfigError, leaves } from "@untether/config"
-import { isInstalled } from "@untether/core"
+import { isInstalled, makeRunner } from "@untether/core"
 import { Effect, Either } from "effect"
 import { quit } from "../exit.ts"
 import type { Installation } from "../installation.ts"
+import { trySandbox } from "../sandbox.ts"
 import { save } from "../save.ts"
 import { print, Shell, warn } from "../shell.ts"
 import { allowedUsers, askForToken, connectBot, savedToken } from "./bot.ts"
@@ -51,12 +52,32 @@ const chooseEngine = Effect.fnUntraced(function* ({ engines }: Installation) {
   return yield* Prompt.select({ message: "Default engine", choices })
 })
 
-/** Asks for a bot, a mode, a chat and an engine, and writes nothing until the end. */
+/** Gives the keys to set. Only the engine's own table is touched, since another engine may have no sandbox. */
+const chooseLevel = Effect.fnUntraced(function* ({ engines, setting }: Installation, id: string | undefined) {
+  const engine = engines.find((each) => each.id === id)
+  const alreadyChosen = ["permissions", `${id}.permissions`, `${id}.permission_mode`, `engines.${id}.permissions`].some(
+    setting,
+  )
+  if (!engine || alreadyChosen) return {}
+  const state = yield* trySandbox(makeRunner(engine, { env: (yield* Shell).env }))
+  if (state !== "works") return {}
+  const sandboxed = yield* Prompt.select({
+    message: "What may it do without asking?",
+    choices: [
+      { title: "sandbox (recommended)", description: "edit the project, and run commands in a sandbox", value: true },
+      { title: "edits", description: "edit the project, and ask for the rest", value: false },
+    ],
+  })
+  return sandboxed ? { [engine.id]: { permissions: "sandbox" } } : {}
+})
+
+/** Asks for a bot, a mode, a chat, an engine and its level, and writes nothing until the end. */
 export const onboard = Effect.fnUntraced(function* (found: Installation) {
   if (found.exists) yield* goOnIf(`Update ${found.path}? Its other settings are kept.`)
   const { api, username, token } = yield* chooseBot(found)
   const { chat, sender, mode } = yield* Effect.provide(findChat(username, yield* chooseMode), api)
   const engine = yield* chooseEngine(found)
+  const level = yield* chooseLevel(found, engine)
   yield* goOnIf(`Save to ${found.path}?`)
 
   const telegram = {
@@ -67,7 +88,12 @@ export const onboard = Effect.fnUntraced(function* (found: Installation) {
     show_resume_line: mode === "handoff",
     topics: { enabled: mode === "workspace", scope: "auto" },
   }
-  const set = leaves({ ...(engine && { default_engine: engine }), transport: "telegram", transports: { telegram } })
+  const set = leaves({
+    ...(engine && { default_engine: engine }),
+    transport: "telegram",
+    transports: { telegram },
+    ...level,
+  })
   yield* save(found, { set }, true)
   if (engine) return yield* print("Saved. To keep it running in the background, run `untether service install`.")
   yield* print("Saved. Install an agent, then run `untether config set default_engine <id>` and `untether`.")

@@ -13,6 +13,8 @@ export interface Bounds {
   readonly cwd: string
   /** The private files and folders, such as the bridge's config, whose use asks at every level. */
   readonly guarded: ReadonlyArray<string>
+  /** What the `sandbox` level hides besides the usual credentials. A relative path is in the project. */
+  readonly hidden?: ReadonlyArray<string> | undefined
   readonly home?: string
   /** The engine's variables, which can move its own folder and git's config. */
   readonly env?: Readonly<Record<string, string>>
@@ -22,10 +24,10 @@ export interface Bounds {
 export type HostBounds = Bounds & Pick<Host, "home" | "env">
 
 export const boundsOf = (
-  { guarded, home, env }: Pick<Host, "guarded" | "home" | "env">,
+  { guarded, hidden, home, env }: Pick<Host, "guarded" | "hidden" | "home" | "env">,
   cwd: string,
   { level, askEdits }: Pick<Bounds, "level" | "askEdits">,
-): HostBounds => ({ level, askEdits, cwd, guarded, home, env })
+): HostBounds => ({ level, askEdits, cwd, guarded, hidden, home, env })
 
 /** Every name that a path may stand for. Some programs drop a `link/..` before they open it, and some do not. */
 export const namesOf = (path: string): Effect.Effect<ReadonlyArray<string>> =>

@@ -1,14 +1,20 @@
 // The policy as lists of paths, for a sandbox to enforce.
-import { lstat, readFile } from "node:fs/promises"
+import { readFile } from "node:fs/promises"
 import { dirname, join, relative } from "node:path"
 import { Effect, Either } from "effect"
 import { entriesOf, existing, realLocation } from "../disk.ts"
 import { foldersAbove, isInside } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { CONTROL_NAMES, controlLocations, ENGINE_FILES } from "./control-files.ts"
-import { isPlaceholder } from "./placeholders.ts"
+import { credentialsOf } from "./credentials.ts"
+import { kindAt } from "./placeholders.ts"
 
+/** Every path is a real location. */
 export interface Confinement {
+  readonly project: string
+  readonly home: string
+  /** Where else commands may write. */
+  readonly writable: ReadonlyArray<string>
   /** What must not be seen at all. */
   readonly hidden: ReadonlyArray<string>
   /** What must not be written, though it lies in a folder that may be. */
@@ -22,6 +28,13 @@ export interface Confinement {
 const MOST_ENTRIES_READ = 5000
 /** A sandbox takes longer to start with each path. */
 const MOST_NESTED = 40
+
+/** These take effect with no step of the user's. */
+const MOST_DANGEROUS = [...ENGINE_FILES, ".git"]
+
+const holdsHome = (folder: string) =>
+  `commands may write in \`${folder}\`, which holds your home folder and all its settings`
+const holdsHidden = (folder: string) => `commands may write in \`${folder}\`, which holds files that must stay private`
 
 const isWorktree = (gitFile: string) =>
   Effect.promise(async () => /\/worktrees\/[^/]+\n?$/.test(await readFile(gitFile, "utf8").catch(() => "")))
@@ -45,8 +58,12 @@ const controlFilesIn = Effect.fnUntraced(function* (project: string) {
   return found
 })
 
-const outermost = (paths: ReadonlyArray<string>) =>
-  [...new Set(paths)].filter((path) => !paths.some((other) => other !== path && isInside(other, path)))
+/** A folder above the project does not stand for what is in the project, which is opened again beneath it. */
+const outermost = (paths: ReadonlyArray<string>, project: string) => {
+  const covers = (other: string, path: string) =>
+    other !== path && isInside(other, path) && isInside(project, other) === isInside(project, path)
+  return [...new Set(paths)].filter((path) => !paths.some((other) => covers(other, path)))
+}
 
 /** The private paths that exist, and any repository around one, since its history can hold the config too. */
 const hiddenPaths = Effect.fnUntraced(function* ({ privatePaths }: Places) {
@@ -56,42 +73,57 @@ const hiddenPaths = Effect.fnUntraced(function* ({ privatePaths }: Places) {
 })
 
 /**
- * What a sandbox must hide and protect when commands may write in `writable` and the project. Where no lists would
+ * What a sandbox must hide and protect when commands may write in `folders` and the project. Where no lists would
  * do, it gives the reason, as the end of a sentence.
  */
 export const confinementOf = Effect.fnUntraced(function* (
   bounds: Bounds,
-  writable: ReadonlyArray<string>,
+  folders: ReadonlyArray<string>,
 ): Effect.fn.Return<Either.Either<Confinement, string>> {
   const places = yield* placesOf(bounds)
   const { project, home } = places
-  const roots = [project, ...(yield* Effect.forEach(writable, realLocation))]
-  const open = roots.find((root) => isInside(root, home))
-  if (open) return Either.left(`commands may write in \`${open}\`, which holds your home folder and all its settings`)
-  const [hidden, located, named] = yield* Effect.all(
-    [hiddenPaths(places), controlLocations(places, roots), controlFilesIn(project)],
-    { concurrency: "unbounded" },
+  if (isInside(project, home)) return Either.left(holdsHome(project))
+  const writable = [...new Set(yield* Effect.forEach(folders, realLocation))]
+  const roots = [project, ...writable]
+  const names = bounds.level === "sandbox" ? CONTROL_NAMES : MOST_DANGEROUS
+  const all = { concurrency: "unbounded" } as const
+  const [secrets, credentials, located, named, kinds] = yield* Effect.all(
+    [
+      hiddenPaths(places),
+      Effect.flatMap(credentialsOf(bounds, places), Effect.forEach(realLocation)),
+      controlLocations(places, roots),
+      controlFilesIn(project),
+      Effect.forEach(names, (name) => kindAt(project, name), all),
+    ],
+    all,
   )
-  const exposed = roots.find((root) => hidden.some((secret) => isInside(root, secret)))
-  if (exposed) return Either.left(`commands may write in \`${exposed}\`, which holds untether's private files`)
+  if (secrets.some((secret) => isInside(project, secret))) return Either.left(holdsHidden(project))
   if (
-    foldersAbove(project).some((folder) => hidden.includes(join(folder, ".git"))) &&
+    foldersAbove(project).some((folder) => secrets.includes(join(folder, ".git"))) &&
     !named.includes(join(project, ".git"))
   )
     return Either.left("the project's repository also holds untether's private files")
+  if (credentials.includes(project)) return Either.left("the project is itself a folder that the sandbox hides")
   if (located.includes(project)) return Either.left("the project is itself a folder of settings or hooks")
+  const link = names.find((name, at) => kinds[at] === "link" && MOST_DANGEROUS.includes(name))
+  if (link) return Either.left(`\`${link}\` in the project is a link, which a command could replace`)
 
-  const absent: Array<string> = []
-  for (const name of [...ENGINE_FILES, ".git"]) {
-    const file = yield* Effect.promise(() => lstat(join(project, name)).catch(() => undefined))
-    if (file?.isSymbolicLink())
-      return Either.left(`\`${name}\` in the project is a link, which a command could replace`)
-    if (!file || isPlaceholder(name, file)) absent.push(name)
-  }
-  const readOnly = outermost([...named, ...located]).filter((path) => !absent.includes(relative(project, path)))
+  const absent = names.filter((_, at) => kinds[at] !== "real" && kinds[at] !== "link")
+  const readOnly = outermost([...named, ...located], project).filter(
+    (path) => !absent.includes(relative(project, path)),
+  )
   const between = readOnly.filter((path) => located.includes(path)).flatMap(foldersAbove)
   const pinned = [...new Set(between)].filter((folder) =>
     roots.some((root) => root !== folder && isInside(root, folder)),
   )
-  return Either.right({ hidden: outermost(hidden), readOnly, absent, pinned })
+  const hidden = outermost([...secrets, ...credentials], project)
+  return Either.right({ project, home, writable, hidden, readOnly, absent, pinned })
 })
+
+/** For a sandbox that can hide nothing in a folder where commands may write: why they must not write in this one. */
+export const exposedIn = ({ home, hidden }: Confinement, folder: string): string | undefined =>
+  isInside(folder, home)
+    ? holdsHome(folder)
+    : hidden.some((path) => isInside(folder, path))
+      ? holdsHidden(folder)
+      : undefined

@@ -7,6 +7,7 @@ import { existing, statIfThere } from "../disk.ts"
 import { EngineError } from "../failure.ts"
 import { foldersAbove, isInside, pathFrom } from "../paths.ts"
 import { type Bounds, namesOf, type Places, placesOf } from "./bounds.ts"
+import { credentialsOf } from "./credentials.ts"
 import { reachesPrivate } from "./private-paths.ts"
 
 const INSTRUCTION_FILES = [
@@ -43,13 +44,21 @@ const firstLeak = Effect.fnUntraced(function* (files: ReadonlyArray<string>, pla
 })
 
 /** Stops a run if the instructions that an engine loads at the start, from the project and above it, would leak. */
-export const checkInstructions = Effect.fnUntraced(function* (bounds: Omit<Bounds, "level">) {
-  if (bounds.guarded.length === 0) return
+export const checkInstructions = Effect.fnUntraced(function* (bounds: Bounds) {
+  if (bounds.guarded.length === 0 && bounds.level !== "sandbox") return
   const files = instructionsIn(yield* foldersOnTheWay([bounds.cwd]))
-  const leak = files.length > 0 ? yield* firstLeak(files, yield* placesOf(bounds)) : undefined
-  if (leak === undefined) return
-  const message = `\`${leak}\` leads to untether's private files, which the agent would send to its model. Remove that link or \`@\` import, then try again.`
-  return yield* new EngineError({ kind: "other", message })
+  if (files.length === 0) return
+  const places = yield* placesOf(bounds)
+  const kept = [
+    ["untether's private files", places.privatePaths],
+    ["files that the sandbox hides", yield* credentialsOf(bounds, places)],
+  ] as const
+  for (const [what, privatePaths] of kept) {
+    const leak = privatePaths.length > 0 ? yield* firstLeak(files, { ...places, privatePaths }) : undefined
+    if (leak === undefined) continue
+    const message = `\`${leak}\` leads to ${what}, which the agent would send to its model. Remove that link or \`@\` import, then try again.`
+    return yield* new EngineError({ kind: "other", message })
+  }
 })
 
 /** Engines load a subfolder's instructions when a tool first touches a path in it. Gives the file that would leak. */

@@ -39,9 +39,11 @@ export const explained = Effect.fnUntraced(function* (approval: Approval, bounds
   return yield* explain(approval, bounds, places, yield* concernAt(approval, places, bounds))
 })
 
-const levelCovers = Effect.fnUntraced(function* ({ access, paths }: Approval, bounds: Bounds, { project }: Places) {
+const levelCovers = Effect.fnUntraced(function* (approval: Approval, bounds: Bounds, { project }: Places) {
+  const { access, paths, unsandboxed } = approval
   const { level, askEdits } = bounds
   if (level === "full" || access === "read") return true
+  if (access === "command") return level === "sandbox" && unsandboxed === false
   if (access !== "edit" || askEdits || !passesEdits(level)) return false
   const targets = yield* targetsOf(paths)
   return targets.length > 0 && targets.every(({ target }) => isInside(project, target))

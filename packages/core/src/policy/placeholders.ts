@@ -1,15 +1,34 @@
-// To keep an absent control file from being made, a Linux sandbox mounts an empty, read-only file in its place while a
-// command runs. Those show outside the sandbox too, and stay behind if it is killed.
-import { lstat, readFile, rm } from "node:fs/promises"
+// To keep an absent control file from being made, a Linux sandbox mounts something read-only in its place while a
+// command runs. Those show outside the sandbox too, and stay behind if it is killed. Codex's are empty, read-only files.
+// Ours are empty folders, which git never lists, marked with the sticky bit.
+import { execFile } from "node:child_process"
+import { lstat, readFile, rm, rmdir } from "node:fs/promises"
 import { join } from "node:path"
+import { promisify } from "node:util"
 import { Effect } from "effect"
 import { entriesOf, realLocation } from "../disk.ts"
-import { ENGINE_FILES } from "./control-files.ts"
+import { CONTROL_NAMES } from "./control-files.ts"
+
+export const PLACEHOLDER_FOLDER_MODE = 0o1700
 
 export const isPlaceholder = (
   name: string,
   { size, mode }: { readonly size: number; readonly mode: number },
-): boolean => size === 0 && (mode & 0o222) === 0 && ENGINE_FILES.includes(name)
+): boolean => size === 0 && (mode & 0o222) === 0 && CONTROL_NAMES.includes(name)
+
+/** Whether a folder is a placeholder, provided that it is empty. */
+export const hasPlaceholderMark = ({ mode }: { readonly mode: number }): boolean =>
+  (mode & 0o1777) === PLACEHOLDER_FOLDER_MODE
+
+/** What has this name in a project. */
+export const kindAt = Effect.fnUntraced(function* (project: string, name: string) {
+  const path = join(project, name)
+  const file = yield* Effect.promise(() => lstat(path).catch(() => undefined))
+  if (!file) return "nothing"
+  if (file.isSymbolicLink()) return "link"
+  if (!file.isDirectory()) return isPlaceholder(name, file) ? "placeholder file" : "real"
+  return hasPlaceholderMark(file) && (yield* entriesOf(path)).length === 0 ? "placeholder folder" : "real"
+})
 
 /** The mount points of every process that we may look at. The kernel writes odd characters in octal. */
 const mountPoints = Effect.gen(function* () {
@@ -24,21 +43,29 @@ const mountPoints = Effect.gen(function* () {
   return new Set([...new Set(tables)].flatMap((table) => table.split("\n").map((line) => decoded(line.split(" ")[4]))))
 })
 
-/** Removes a project's placeholders, except those that a running command is still held by. */
-export const removeStalePlaceholders = Effect.fnUntraced(function* (project: string) {
-  const names = (yield* entriesOf(project)).flatMap((entry) =>
-    entry.isFile() && ENGINE_FILES.includes(entry.name) ? [entry.name] : [],
-  )
-  const found = yield* Effect.filter(names, (name) =>
-    Effect.promise(() =>
-      lstat(join(project, name)).then(
-        (file) => isPlaceholder(name, file),
-        () => false,
-      ),
-    ),
-  )
-  if (found.length === 0) return
-  const [folder, mounted] = [yield* realLocation(project), yield* mountPoints]
-  for (const path of found.map((name) => join(folder, name)))
-    if (!mounted.has(path)) yield* Effect.ignore(Effect.tryPromise(() => rm(path)))
+const removeUnmounted = Effect.fnUntraced(function* (files: ReadonlyArray<string>, folders: ReadonlyArray<string>) {
+  const mounted = yield* mountPoints
+  for (const path of [...files, ...folders].filter((each) => !mounted.has(each)))
+    yield* Effect.ignore(Effect.tryPromise(() => (files.includes(path) ? rm : rmdir)(path)))
+})
+
+/** Each command in our sandbox holds a shared lock on the project. */
+const removeUnlocked = (project: string, folders: ReadonlyArray<string>) =>
+  Effect.ignore(Effect.tryPromise(() => promisify(execFile)("flock", ["-xn", project, "rmdir", ...folders])))
+
+/**
+ * Removes a project's placeholders, except those that a running command is still held by. `unmarked` names folders
+ * that count as placeholders if they are empty.
+ */
+export const removeStalePlaceholders = Effect.fnUntraced(function* (cwd: string, unmarked: ReadonlyArray<string> = []) {
+  const present = (yield* entriesOf(cwd)).map(({ name }) => name)
+  const names = present.filter((name) => CONTROL_NAMES.includes(name))
+  const project = yield* realLocation(cwd)
+  const kinds = yield* Effect.forEach(names, (name) => kindAt(project, name), { concurrency: "unbounded" })
+  const ofKind = (kind: (typeof kinds)[number]) =>
+    names.flatMap((name, at) => (kinds[at] === kind ? [join(project, name)] : []))
+  const [files, folders] = [ofKind("placeholder file"), ofKind("placeholder folder")]
+  const others = unmarked.flatMap((name) => (present.includes(name) ? [join(project, name)] : []))
+  if (files.length + others.length > 0) yield* removeUnmounted(files, others)
+  if (folders.length > 0) yield* removeUnlocked(project, folders)
 })

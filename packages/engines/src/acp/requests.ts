@@ -22,7 +22,8 @@ export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
   const open = makeOpenRequests(engine, turns, () => stopping)
 
   const judge = Effect.fnUntraced(function* (approval: Approval, allowed: boolean) {
-    const withheld = bounds.level === "plan" || (bounds.level === "ask" && strict)
+    const leaves = bounds.level === "sandbox" && approval.access === "command" && approval.unsandboxed !== false
+    const withheld = leaves || bounds.level === "plan" || (bounds.level === "ask" && strict)
     if (allowed && !withheld && !approval.rule && !(yield* concernOf(approval, bounds))) return undefined
     return yield* toAsk(approval, bounds)
   })

@@ -1,5 +1,6 @@
 import { defineEngine, Level, type QuotaWindow } from "@untether/core"
 import { Effect } from "effect"
+import { makeSandbox } from "../sandbox/sandbox.ts"
 import { TITLE } from "./control.ts"
 import { environment } from "./environment.ts"
 import { configuredPermissions, MODES, Options } from "./options.ts"
@@ -31,7 +32,7 @@ export const claude = defineEngine({
   modes: MODES,
   options: Options,
   make: (options, host) =>
-    Effect.sync(() => {
+    Effect.map(makeSandbox(host), (sandbox) => {
       const queries = makeQueries(options, host)
       // Some logins cannot be asked for their quota, yet report it during a turn.
       let reported: ReadonlyArray<QuotaWindow> = []
@@ -40,9 +41,10 @@ export const claude = defineEngine({
         quota: Effect.map(queries.quota, (windows) => (windows.length > 0 ? windows : reported)),
         defaults: { permissions: configuredPermissions(options), model: options.model },
         sessions: (cwd, limit) => storedSessions(host, cwd, limit),
+        checkSandbox: sandbox.check,
         startupFiles: (cwd) => startupFiles(host, cwd),
         open: (given) =>
-          openSession(options, host, given, (windows) => {
+          openSession(options, host, sandbox, given, (windows) => {
             reported = windows
           }),
       }

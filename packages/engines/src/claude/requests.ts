@@ -44,6 +44,7 @@ export const approvalOf = ({ name: tool, input }: ToolCall, folder: string, home
 /** The user's own ask rule or hook is behind this request, or the tool cannot go on without a person. */
 const isUsersOwn = (asked: ToolRequest) =>
   asked.decision_reason_type === "rule" ||
+  (asked.decision_reason_type === "subcommandResults" && asked.hook_asked === true) ||
   asked.matched_ask_rule !== undefined ||
   asked.requires_user_interaction === true ||
   (asked.decision_reason_type === "hook" && asked.decision_reason !== OUR_REASON)
@@ -65,10 +66,10 @@ export const editOf = (input: ToolCall["input"]): Edit | undefined => {
   return from === undefined || to === undefined ? undefined : { from, to, all: input.replace_all === true }
 }
 
-/** What to put to the person, or nothing when the level answers for them. */
+/** What to put to the person, or nothing when the level answers for them. `own` is the call as the policy sees it. */
 export const requestOf = Effect.fnUntraced(function* (
   call: ToolRequest,
-  folder: string,
+  own: Approval,
   bounds: HostBounds,
 ): Effect.fn.Return<Request | undefined> {
   const { tool_name: name, input, blocked_path, decision_reason, decision_reason_type, agent_id } = call
@@ -82,25 +83,27 @@ export const requestOf = Effect.fnUntraced(function* (
     }))
     return { kind: "question", questions }
   }
-  const own = approvalOf({ name, input }, folder, bounds.home)
   // The CLI may have worked out a path that a command only hints at.
   const paths = own.paths ?? (blocked_path ? [blocked_path] : undefined)
   const seen = { ...own, paths, rule: isUsersOwn(call) || undefined }
   // Where the CLI has a reason of its own, such as a sensitive file or a path outside the project, only `full` answers.
-  const routine = own.access === "edit" && (decision_reason ?? decision_reason_type) === undefined
+  const routine =
+    own.access === "edit"
+      ? (decision_reason ?? decision_reason_type) === undefined
+      : own.unsandboxed === false && decision_reason === OUR_REASON
   const approval = yield* (routine || bounds.level === "full" ? toAsk : explained)(seen, bounds)
   if (!approval) return undefined
   const edit = approval.access === "edit" ? editOf(input) : undefined
   const diff = edit && (yield* editDiff(approval.subject, edit))
   const subject = approval.access === "edit" && !diff ? JSON.stringify(input, null, 2) : approval.subject
-  const reason = realReason(decision_reason)
+  const reason = own.reason ?? realReason(decision_reason)
   return { ...approval, subject, diff, reason, subagent: agent_id !== undefined }
 })
 
 export const allow = (updatedInput: object) => ({ behavior: "allow", updatedInput })
 
 /** The reply on the wire. `settings` are those that the rest of the turn runs under. */
-export const decisionOf = ({ input }: ToolRequest, request: Request, reply: Reply, settings: Settings) => {
+export const decisionOf = (input: ToolCall["input"], request: Request, reply: Reply, settings: Settings) => {
   if (reply._tag === "Deny") return { behavior: "deny", message: reply.reason || PLAIN_DENIAL }
   if (request.kind === "question") {
     const given = reply._tag === "Answer" ? reply.answers : []

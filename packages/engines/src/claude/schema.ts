@@ -69,6 +69,8 @@ export const ToolRequest = Schema.Struct({
   decision_reason: maybe(Schema.String),
   /** Absent when only the mode made it ask. */
   decision_reason_type: maybe(Schema.String),
+  /** A hook asked, and so did something else, which `decision_reason_type` then names. */
+  hook_asked: maybe(Schema.Boolean),
   matched_ask_rule: maybe(Schema.Unknown),
   requires_user_interaction: maybe(Schema.Boolean),
   agent_id: maybe(Schema.String),

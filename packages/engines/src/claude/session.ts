@@ -18,14 +18,17 @@ import {
 } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { DECLINED, parseElicitation, unaskable } from "../elicitation.ts"
+import { place } from "../sandbox/placement.ts"
+import type { Sandbox } from "../sandbox/sandbox.ts"
 import { userMessage } from "../stream-json/messages.ts"
 import { type Incoming, makeControl, TITLE } from "./control.ts"
-import { allowRules, beforeTool } from "./hook.ts"
+import { beforeTool, commandRules } from "./hook.ts"
 import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
 import { hasReasoning, Models, restoreDefaultModel } from "./models.ts"
 import type { Options } from "./options.ts"
 import { notingWithheldKey, quotaOf } from "./outcome.ts"
-import { allow, decisionOf, requestOf } from "./requests.ts"
+import { allow, approvalOf, decisionOf, requestOf } from "./requests.ts"
+import { asksToLeave, launchedBy, withoutStop } from "./sandbox.ts"
 import { type ControlRequest, Elicitation, type Event, HookCall, ToolRequest } from "./schema.ts"
 import { lastReply, savedCost, sessionFile } from "./stored.ts"
 import { events, initial, prompted, type State, translate } from "./translate.ts"
@@ -54,6 +57,7 @@ const whyItEnded = ({ gone, run }: State, ending: ProcessExit): EngineError => {
 export const openSession = Effect.fnUntraced(function* (
   options: Options,
   host: Host,
+  sandbox: Sandbox,
   given: SessionOptions,
   onQuota: (windows: ReadonlyArray<QuotaWindow>) => void,
 ) {
@@ -72,6 +76,8 @@ export const openSession = Effect.fnUntraced(function* (
   const scope = yield* Effect.scope
   /** Where the shell of the agent, and of each subagent, was at its last call. */
   const folders = new Map<string | undefined, string>()
+  /** The agents that have been told of the sandbox in this turn. */
+  const briefed = new Set<string | undefined>()
   const requests = makeOpenRequests("claude", turns)
   const decodeRequest = makeDecoder(RequestBody, TITLE)
   const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
@@ -80,6 +86,7 @@ export const openSession = Effect.fnUntraced(function* (
   let models: typeof Models.Type.models = []
   let modelInherited = resume !== undefined && launched.model === undefined
 
+  const bounds = () => boundsOf(host, cwd, settings)
   const keyWithheld = !options.use_api_billing && Boolean(host.env.ANTHROPIC_API_KEY)
 
   const onEvent = (event: Event) => {
@@ -110,17 +117,22 @@ export const openSession = Effect.fnUntraced(function* (
     if (asked.subtype === "hook_callback") {
       const { tool_name: name, tool_input: input, cwd: folder = cwd, agent_id } = asked.input
       folders.set(agent_id, folder)
+      const brief = () => !briefed.has(agent_id) && Boolean(briefed.add(agent_id))
       // In a fiber of its own, since it may ask the CLI something, whose answer this fiber must read.
-      return yield* beforeTool({ name, input }, folder, boundsOf(host, cwd, settings), allowRules(control)).pipe(
+      return yield* beforeTool({ name, input }, folder, bounds(), commandRules(control), brief).pipe(
         Effect.flatMap((verdict) => control.answer(id, verdict)),
         Effect.forkIn(scope),
       )
     }
-    const request = yield* requestOf(asked, folders.get(asked.agent_id) ?? cwd, boundsOf(host, cwd, settings))
-    if (!request) return yield* control.answer(id, allow(asked.input))
+    const input = withoutStop(asked.input)
+    const own = approvalOf({ name: asked.tool_name, input }, folders.get(asked.agent_id) ?? cwd, host.home)
+    const placed = yield* place(sandbox, own, asksToLeave(input), bounds)
+    const toRun = Effect.map(placed.launcher, (launcher) => launchedBy(launcher, input))
+    const request = yield* requestOf({ ...asked, input }, placed.approval, bounds())
+    if (!request) return yield* control.answer(id, allow(yield* toRun))
     yield* requests.raise(id, request, (reply = Reply.Deny({})) => {
       if (request.kind === "plan" && reply._tag === "Approve") settings = { ...settings, level: reply.level ?? "edits" }
-      return control.answer(id, decisionOf(asked, request, reply, settings))
+      return Effect.flatMap(toRun, (final) => control.answer(id, decisionOf(final, request, reply, settings)))
     })
   })
 
@@ -160,6 +172,7 @@ export const openSession = Effect.fnUntraced(function* (
       const message = `${TITLE} was started with allow rules that the ${wanted.level} level withholds. Open the session again.`
       return yield* engineError(message)
     }
+    briefed.clear()
     const mode = modeFor(wanted)
     if (mode !== state.mode) yield* control.ask({ subtype: "set_permission_mode", mode }, Schema.Unknown)
     state = { ...state, mode }

@@ -8,8 +8,10 @@ import type { Server } from "./server.ts"
 
 const SCRIPT = `(async () => {
   const call = await require("node:stream/consumers").json(process.stdin)
-  const refusal = await (${GATE_CLIENT})(process.env.UNTETHER_GATE, call)
+  const { refusal, text: command } = await (${GATE_CLIENT})(process.env.UNTETHER_GATE, call)
   if (refusal !== "") throw refusal
+  const hookSpecificOutput = { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput: { command } }
+  if (command) console.log(JSON.stringify({ hookSpecificOutput }))
 })().catch((refusal) => {
   console.error(String(refusal))
   process.exitCode = 2

@@ -1,5 +1,7 @@
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
+import { onceItWorks } from "../sandbox/once.ts"
+import { makeTemporary } from "../sandbox/temporary.ts"
 import { readConfig, startupFiles } from "./config.ts"
 import { environment } from "./environment.ts"
 import { facilities } from "./facilities.ts"
@@ -29,15 +31,18 @@ export const codex = defineEngine({
   options: Options,
   make: Effect.fnUntraced(function* (options, host) {
     const { args, profile, model } = launchOf(options)
+    const temporary = yield* makeTemporary(host)
     const hold = Effect.map(yield* shareServer(host, args), (server) => ({
       server,
       host,
       args,
+      temporary,
       userConfig: (cwd: string) => readConfig(server, host, profile, cwd),
     }))
     return {
       ...facilities(hold),
       defaults: { model },
+      checkSandbox: yield* onceItWorks(Effect.scoped(Effect.flatMap(hold, ({ server }) => server.checkSandbox))),
       startupFiles: (cwd) => startupFiles(host, profile, cwd),
       open: (session) => Effect.flatMap(hold, (context) => openSession(context, session)),
     }

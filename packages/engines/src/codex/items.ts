@@ -1,5 +1,6 @@
 import type { ActionDetail } from "@untether/core"
 import { commandOutput } from "../output.ts"
+import { withoutPrelude } from "./prelude.ts"
 import type { Item } from "./schema.ts"
 
 /** Only the system's shells: the model may name any program as its shell, and then that must show. */
@@ -12,7 +13,10 @@ export const bareCommand = (command: string): string => {
   if (word === command) return command
   const parts = [...word.matchAll(QUOTED_PART)]
   if (parts.reduce((length, [part]) => length + part.length, 0) !== word.length) return command
-  return parts.map(([, single, double, bare]) => single ?? bare ?? double?.replace(/\\([$`"\\])/g, "$1")).join("")
+  const script = parts
+    .map(([, single, double, bare]) => single ?? bare ?? double?.replace(/\\([$`"\\])/g, "$1"))
+    .join("")
+  return withoutPrelude(script)
 }
 
 /** How an item shows in progress. */

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import type { Level, Settings } from "@untether/core"
+import { type Level, passesEdits, type Settings } from "@untether/core"
 import { PROFILES } from "./sandbox.ts"
 import type { Config } from "./schema.ts"
 import { NO_SANDBOX } from "./unconfined.ts"
@@ -37,8 +37,7 @@ const sandboxes = (config: Config, cwd: string) => {
 }
 
 /** Codex cannot ask about edits alone. */
-const rowFor = ({ level, askEdits }: Settings) =>
-  LEVELS[askEdits && (level === "edits" || level === "auto") ? "ask" : level]
+const rowFor = ({ level, askEdits }: Settings) => LEVELS[askEdits && passesEdits(level) ? "ask" : level]
 
 /** Commands run unasked, so the sandbox must hold them to the policy. */
 export const needsSandbox = (settings: Settings) => rowFor(settings).approvalPolicy !== "untrusted"

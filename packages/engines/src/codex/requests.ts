@@ -3,6 +3,7 @@ import { Schema } from "effect"
 import { parseElicitation } from "../elicitation.ts"
 import { keyed, maybe } from "../fields.ts"
 import { bareCommand } from "./items.ts"
+import { reasonWithoutPrelude } from "./prelude.ts"
 import type { Change, Config, ServerRequest } from "./schema.ts"
 import type { State } from "./translate.ts"
 
@@ -54,7 +55,9 @@ export const parseRequest = (
     case "item/commandExecution/requestApproval": {
       const { command, networkApprovalContext: network, additionalPermissions: more } = params
       const rule = BY_RULE.test(params.reason ?? "") || undefined
-      const reason = params.reason?.endsWith("requires approval by policy") ? undefined : params.reason
+      const reason = params.reason?.endsWith("requires approval by policy")
+        ? undefined
+        : reasonWithoutPrelude(params.reason)
       const subject = lines(network?.host, command && bareCommand(command), more && JSON.stringify(more))
       // A grant for a command must not cover the same words with more rights, or typed into a running program.
       const tool = network ? "Network" : more ? "Permissions" : params.kind === "writeStdin" ? "Input" : "Shell"

@@ -1,25 +1,32 @@
 // Codex's permission profiles, which hold its sandbox to the policy. They list what may be read and deny nothing,
 // because with any `deny` entry Codex keeps even an approved command in the sandbox, off the network.
 import { readFile } from "node:fs/promises"
-import { join } from "node:path"
+import { delimiter, join } from "node:path"
 import {
   type Confinement,
   confinementOf,
   entriesOf,
   excludesFileOf,
+  exposedIn,
   type HostBounds,
   isInside,
   realLocation,
 } from "@untether/core"
-import { Effect, Either } from "effect"
+import { Effect, Record } from "effect"
 import { installFile } from "../install.ts"
+import type { Temporary } from "../sandbox/temporary.ts"
 import { codexHome } from "./config.ts"
+import { PRELUDE_VARIABLES } from "./prelude.ts"
 import type { Config, Table } from "./schema.ts"
 
 export const PROFILES = { none: "untether-read", project: "untether-write" } as const
 
 /** A thread is loaded on a built-in profile: ours would slow the load, and a writable one marks the project as trusted. */
 export const LOADING_PROFILE = ":read-only"
+
+/** With no network, Codex refuses `listen` and Node's `execSync`. Behind its proxy, which allows no host, both work. */
+export const PROXY_FEATURE = "network_proxy"
+const OWN_LOOPBACK = { enabled: true, allow_local_binding: true }
 
 /** Each readable path adds a few milliseconds to every command, and the list goes to the model. */
 const MAX_READABLE = 400
@@ -57,39 +64,70 @@ const hidingPlaceholders = Effect.fnUntraced(
     const theirs = yield* excludesFileOf(bounds)
     const own = yield* Effect.promise(() => readFile(theirs, "utf8").catch(() => ""))
     const file = yield* installFile(codexHome(bounds), [own, ...absent, ""].join("\n"), ".gitignore")
-    const variables = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: file }
-    return Object.fromEntries(
-      Object.entries(variables).map(([name, value]) => [`shell_environment_policy.set.${name}`, value]),
-    )
+    return { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: file }
   },
   Effect.orElseSucceed(() => ({})),
 )
 
-/** The thread settings that define our profiles, or why none would hold, as the end of a sentence. */
+/** Of a temporary folder that holds something private, commands see only the home folder and their own programs. */
+const crowdIn = Effect.fnUntraced(function* (folder: string, { home }: Confinement, { env }: HostBounds) {
+  const needed = [home, ...(env.PATH ?? "").split(delimiter)]
+  const paths = (yield* entriesOf(folder)).map(({ name }) => join(folder, name))
+  return paths.filter((path) => !needed.some((each) => isInside(path, each)))
+})
+
+/**
+ * The thread settings that define our profiles, or why none would hold, as the end of a sentence. `temporary` is given
+ * at the `sandbox` level, where the user's config widens nothing.
+ */
 export const sandboxSettings = Effect.fnUntraced(function* (
   config: Config,
   bounds: HostBounds,
-): Effect.fn.Return<Either.Either<Table, string>> {
-  const writable = writableFolders(config, bounds)
-  const found = yield* confinementOf(bounds, writable)
-  if (Either.isLeft(found)) return Either.left(found.left)
-  const { hidden, readOnly, absent, pinned } = found.right
-  const readable = hidden.length > 0 ? yield* readableIn("/", hidden) : ["/"]
+  temporary?: Temporary,
+): Effect.fn.Return<Table, string> {
+  const confinement = yield* Effect.flatten(
+    confinementOf(bounds, temporary?.folders ?? writableFolders(config, bounds)),
+  )
+  const { project, hidden, readOnly, absent, pinned } = confinement
+  const closed = temporary ? confinement.writable.filter((folder) => exposedIn(confinement, folder)) : []
+  const writable = [
+    ...confinement.writable.filter((folder) => !closed.includes(folder)),
+    ...(temporary && closed.length > 0 ? [temporary.scratch] : []),
+  ]
+  const [exposed] = [project, ...writable].flatMap((folder) => exposedIn(confinement, folder) ?? [])
+  if (exposed) return yield* Effect.fail(exposed)
+  const isOpen = (path: string) => [project, ...writable].some((folder) => isInside(folder, path))
+  const unlisted = [
+    ...hidden,
+    ...(yield* Effect.forEach(closed, (folder) => crowdIn(folder, confinement, bounds))).flat(),
+  ]
+  const readable = unlisted.length > 0 ? yield* readableIn("/", unlisted) : ["/"]
   if (readable.length > MAX_READABLE)
-    return Either.left(`over ${MAX_READABLE} files and folders lie beside untether's own, and it must list each one`)
+    return yield* Effect.fail(
+      `over ${MAX_READABLE} files and folders lie beside the private ones, and it must list each one`,
+    )
   const reading = { ":minimal": "read", ...entries(readable, "read") }
   const writing = {
-    ...entries([...writable, ...pinned], "write"),
-    ...entries(readOnly, "read"),
+    ...entries([...writable, ...pinned.filter(isOpen)], "write"),
+    ...entries(
+      readOnly.filter((path) => isOpen(path) || !hidden.some((secret) => isInside(path, secret))),
+      "read",
+    ),
     ":workspace_roots": { ".": "write", ...entries(absent, "read") },
   }
-  return Either.right({
+  const variables: Record<string, string | undefined> = {
+    ...(yield* hidingPlaceholders(confinement, bounds)),
+    ...(temporary && { ...temporary.variables, ...PRELUDE_VARIABLES }),
+    ...(temporary && closed.length > 0 && { TMPDIR: temporary.scratch }),
+  }
+  return {
     default_permissions: LOADING_PROFILE,
     [`permissions.${PROFILES.none}`]: { filesystem: { ...reading, ":workspace_roots": { ".": "read" } } },
     [`permissions.${PROFILES.project}`]: {
       filesystem: { ...reading, ...writing },
-      network: { enabled: config.sandbox_workspace_write?.network_access ?? false },
+      network: temporary ? OWN_LOOPBACK : { enabled: config.sandbox_workspace_write?.network_access ?? false },
     },
-    ...(yield* hidingPlaceholders(found.right, bounds)),
-  })
-})
+    ...(temporary && { [`features.${PROXY_FEATURE}`]: true }),
+    ...Record.mapKeys(variables, (name) => `shell_environment_policy.set.${name}`),
+  }
+}, Effect.either)

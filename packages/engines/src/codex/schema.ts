@@ -172,6 +172,9 @@ export const Loaded = Schema.Struct({
   reasoningEffort: text,
   activePermissionProfile: maybe(Schema.Struct({ id: Schema.String })),
 })
+export const Features = Schema.Struct({
+  data: Schema.Array(Schema.Struct({ name: Schema.String, enabled: Schema.Boolean })),
+})
 export const Executed = Schema.Struct({ exitCode: Schema.Number })
 export const Unsubscribed = Schema.Struct({ status: Schema.String })
 export const Terminals = listOf({ itemId: Schema.String, processId: Schema.String })

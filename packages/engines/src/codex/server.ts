@@ -1,17 +1,28 @@
-import { EngineError, type Host, makeDecoder, makePeer, type Peer, type RpcCall, type RpcId } from "@untether/core"
+import {
+  EngineError,
+  engineError,
+  type Host,
+  makeDecoder,
+  makePeer,
+  type Peer,
+  type RpcCall,
+  type RpcId,
+} from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
-import { makeGate } from "../gate.ts"
+import { makeGate, type Verdict } from "../gate.ts"
+import { onceItWorks } from "../sandbox/once.ts"
 import { explainError } from "./failures.ts"
 import { hookLaunch } from "./hook.ts"
 import { AccountNotice, Executed, Greeting, HookCall, type RateLimits, ServerRequest, ThreadNotice } from "./schema.ts"
+import { cannotSandbox, NO_SANDBOX } from "./unconfined.ts"
 import { type Limits, mergeLimits, quotaOf } from "./usage.ts"
 
 /** Handles one thread's messages. They are read in order, so a handler must not wait for a response from Codex. */
 export interface Listener {
   readonly onNotice: (notice: ThreadNotice) => Effect.Effect<void>
   readonly onRequest: (id: RpcId, request: ServerRequest) => Effect.Effect<void>
-  /** Gives a refusal, or nothing to let the call through. This one may wait for a person. */
-  readonly onHook: (call: HookCall) => Effect.Effect<string | undefined>
+  /** This one may wait for a person. */
+  readonly onHook: (call: HookCall) => Effect.Effect<Verdict>
 }
 
 const Notice = Schema.Union(ThreadNotice, AccountNotice)
@@ -90,11 +101,13 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
   const probe = { command: ["true"], cwd: "/", sandboxPolicy: { type: "readOnly" } }
 
   return {
-    /** False on Linux without user namespaces. */
-    canSandbox: yield* request("command/exec", probe, Executed).pipe(
-      Effect.match({ onSuccess: ({ exitCode }) => exitCode === 0, onFailure: () => false }),
+    /** Fails on Linux without user namespaces. */
+    checkSandbox: yield* request("command/exec", probe, Executed).pipe(
+      Effect.filterOrFail(({ exitCode }) => exitCode === 0),
+      Effect.mapError(() => engineError(cannotSandbox(NO_SANDBOX))),
+      Effect.asVoid,
       Effect.uninterruptible,
-      Effect.cached,
+      onceItWorks,
     ),
     version: /\/(\S+)/.exec(userAgent)?.[1],
     listeners,

@@ -1,4 +1,5 @@
 import {
+  type Approval,
   answerAsText,
   boundsOf,
   concernOf,
@@ -18,10 +19,12 @@ import {
 import { Effect, Fiber, FiberSet } from "effect"
 import { denialMessage, denialOf } from "../denial.ts"
 import { DECLINED, unaskable } from "../elicitation.ts"
+import { sandboxBriefing } from "../sandbox/briefing.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
 import { guardKindOf } from "./guard.ts"
 import { approvalsOf } from "./hook.ts"
 import { needsSandbox, turnPolicy } from "./levels.ts"
+import { withPrelude } from "./prelude.ts"
 import { parseRequest } from "./requests.ts"
 import { type HookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
 import { type LoadedThread, makeThread, type ThreadContext } from "./thread.ts"
@@ -29,6 +32,8 @@ import { answered, events, initial, translate } from "./translate.ts"
 import { STILL_LOADED, unconfinedWarning } from "./unconfined.ts"
 
 const requestId = (id: RpcId) => `request-${id}`
+
+const BRIEFING = sandboxBriefing('`sandbox_permissions: "require_escalated"`')
 
 export const openSession = Effect.fnUntraced(function* (context: ThreadContext, options: SessionOptions) {
   const { server, host } = context
@@ -51,6 +56,10 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   const isBusy = () => state.commands.size + state.subagents.size > 0
   const isAtRest = () => !state.turn && !isBusy()
 
+  /** Codex does not say whether an approved command will leave its sandbox, so each is shown as leaving. */
+  const marked = (approval: Approval): Approval =>
+    settings.level === "sandbox" && approval.access === "command" ? { ...approval, unsandboxed: true } : approval
+
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
     const parsed = parseRequest(call, state, loaded?.config ?? {})
     if (!parsed) {
@@ -64,7 +73,7 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
     const again = request.access !== "other" && "itemId" in call.params && approved.delete(call.params.itemId ?? "")
     // Codex does not ask about what the sandbox allows, so a request from a sandboxed turn is always shown.
     const judge = loaded?.confined && needsSandbox(settings) ? explained : toAsk
-    const toShow = again ? undefined : yield* judge(request, boundsOf(host, cwd, settings))
+    const toShow = again ? undefined : yield* judge(marked(request), boundsOf(host, cwd, settings))
     // A decline takes no reason, so that is steered in first, and is there when the model is next called.
     const decide = (reply?: Reply) =>
       Effect.zipRight(
@@ -79,12 +88,14 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   const onHook = Effect.fnUntraced(function* (call: HookCall) {
     const bounds = boundsOf(host, cwd, settings)
     for (const approval of approvalsOf(call, host.home)) {
-      if ((yield* concernOf(approval, bounds)) === undefined) continue
-      const request = { ...(yield* explained(approval, bounds)), subagent: call.session_id !== state.threadId }
+      const inside = approval.access === "command" && settings.level === "sandbox" ? { unsandboxed: false } : {}
+      if ((yield* concernOf({ ...approval, ...inside }, bounds)) === undefined) continue
+      const request = { ...(yield* explained(marked(approval), bounds)), subagent: call.session_id !== state.threadId }
       const refusal = denialOf(yield* requests.ask(request))
       if (refusal !== undefined) return refusal
       approved.add(call.tool_use_id)
     }
+    return { text: settings.level === "sandbox" ? withPrelude(call) : undefined }
   })
 
   const afterTurn = Effect.fnUntraced(function* (end: Extract<RunEvent, { _tag: "Completed" }>) {
@@ -134,7 +145,8 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
     state = { ...state, threadId: loaded.id, model }
     if (commandIn(prompt) === "compact") return yield* server.command("thread/compact/start", { threadId: loaded.id })
     const { mode, ...policy } = turnPolicy(chosen, loaded, cwd)
-    const { instructions, reasoning = loaded.reasoning } = chosen
+    const { reasoning = loaded.reasoning } = chosen
+    const instructions = [chosen.instructions, chosen.level === "sandbox" && BRIEFING].filter(Boolean).join("\n\n")
     yield* server.command("turn/start", {
       threadId: loaded.id,
       input: yield* inputOf(server, cwd, prompt),

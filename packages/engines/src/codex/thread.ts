@@ -1,27 +1,31 @@
 import {
   boundsOf,
   type EngineError,
+  engineError,
+  entriesOf,
   type Host,
   removeStalePlaceholders,
   type SessionOptions,
   type Settings,
 } from "@untether/core"
 import { Effect } from "effect"
+import type { Temporary } from "../sandbox/temporary.ts"
 import type { UserConfig } from "./config.ts"
 import { locked } from "./failures.ts"
 import { guardFor } from "./guard.ts"
 import { subagentsOf } from "./items.ts"
 import { loadingSandbox } from "./levels.ts"
-import { LOADING_PROFILE } from "./sandbox.ts"
-import { type Config, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
+import { LOADING_PROFILE, PROXY_FEATURE } from "./sandbox.ts"
+import { type Config, Features, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
 import type { Listener, Server } from "./server.ts"
-import { TOO_OLD } from "./unconfined.ts"
+import { cannotSandbox, NO_HOOK, STILL_LOADED, TOO_OLD } from "./unconfined.ts"
 
 export interface ThreadContext {
   readonly server: Server
   readonly host: Host
   /** What the server was started with. */
   readonly args: ReadonlyArray<string>
+  readonly temporary: Effect.Effect<Temporary, EngineError>
   readonly userConfig: (cwd: string) => Effect.Effect<UserConfig, EngineError>
 }
 
@@ -33,6 +37,9 @@ export interface LoadedThread {
   readonly config: Config
   /** The thread has our hook and sandbox profiles. This is fixed when it is loaded. */
   readonly confined: boolean
+  readonly hooked: boolean
+  /** Its profiles are those of the `sandbox` level, which hide more. */
+  readonly forSandbox: boolean
   /** Why the thread is not confined, if its level needed that. */
   readonly unconfinedReason: string | undefined
 }
@@ -41,15 +48,22 @@ export interface LoadedThread {
 const BETWEEN_TURNS = { permissions: LOADING_PROFILE, approvalPolicy: "untrusted", approvalsReviewer: "user" }
 const FOR_A_TERMINAL = { ...BETWEEN_TURNS, permissions: ":workspace", approvalPolicy: "on-request" }
 
+/** Codex makes these while a command runs, as plain empty folders, and leaves them if it is cancelled. */
+const PLACEHOLDER_FOLDERS = [".agents", ".aws", ".codex", ".git"]
+
+const absentAmong = (folder: string, names: ReadonlyArray<string>) =>
+  Effect.map(entriesOf(folder), (entries) => names.filter((name) => !entries.some((entry) => entry.name === name)))
+
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, host, args, userConfig }: ThreadContext,
+  { server, host, args, temporary, userConfig }: ThreadContext,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
   const closed = yield* Effect.makeLatch()
   const subscribed = new Set<string>()
   let threadId = fork ? undefined : resume
+  let absentFolders: ReadonlyArray<string> = []
   let loaded: LoadedThread | undefined
 
   const subscribe = (id: string) => {
@@ -75,12 +89,19 @@ export const makeThread = Effect.fnUntraced(function* (
     loaded = undefined
   })
 
-  const load = Effect.fnUntraced(function* (chosen: Settings) {
+  const hasProxy = (id: string) =>
+    server.request("experimentalFeature/list", { threadId: id, limit: 1000 }, Features).pipe(
+      Effect.map(({ data }) => data.some(({ name, enabled }) => name === PROXY_FEATURE && enabled)),
+      Effect.orElseSucceed(() => false),
+    )
+
+  const loadOnce = Effect.fnUntraced(function* (chosen: Settings) {
     if (loaded) return loaded
     const { config, overrides } = yield* userConfig(cwd)
-    const guard = yield* guardFor(server, chosen, boundsOf(host, cwd, chosen), { args, config, overrides })
+    const guard = yield* guardFor(server, chosen, boundsOf(host, cwd, chosen), { args, config, overrides, temporary })
     if (threadId && server.listeners.has(threadId)) return yield* locked()
     if (threadId) subscribe(threadId)
+    if (guard.confined) absentFolders = yield* absentAmong(cwd, PLACEHOLDER_FOLDERS)
     const settings = {
       cwd,
       // Naming the provider makes Codex report its default model, not the one that the thread last had.
@@ -99,16 +120,30 @@ export const makeThread = Effect.fnUntraced(function* (
     threadId = thread.id
     subscribe(threadId)
     // A Codex that knows no profiles would ignore ours, and read everywhere.
-    const ignored = guard.confined && activePermissionProfile?.id !== LOADING_PROFILE
+    // One that has no proxy would take the `sandbox` profile's loopback for the whole network.
+    const forSandbox = chosen.level === "sandbox"
+    const ignored =
+      guard.confined &&
+      (activePermissionProfile?.id !== LOADING_PROFILE || (forSandbox && !(yield* hasProxy(threadId))))
     loaded = {
       id: threadId,
       model,
       reasoning: reasoningEffort,
       config,
+      forSandbox,
+      hooked: guard.hooked,
       confined: guard.confined && !ignored,
       unconfinedReason: ignored ? TOO_OLD : guard.unconfinedReason,
     }
     return loaded
+  })
+
+  /** At `sandbox`, another level's profiles will not do, and only the hook keeps allow rules from letting a command out. */
+  const load = Effect.fnUntraced(function* (chosen: Settings) {
+    const thread = yield* loadOnce(chosen)
+    if (chosen.level !== "sandbox") return thread
+    if (!thread.hooked) return yield* engineError(cannotSandbox(thread.forSandbox ? NO_HOOK : STILL_LOADED))
+    return thread.forSandbox ? thread : { ...thread, confined: false }
   })
 
   const unsubscribe = (id: string) =>
@@ -132,7 +167,9 @@ export const makeThread = Effect.fnUntraced(function* (
     Effect.interruptible,
     Effect.timeout("10 seconds"),
     Effect.ignore,
-    Effect.zipRight(Effect.suspend(() => (loaded?.confined ? removeStalePlaceholders(cwd) : Effect.void))),
+    Effect.zipRight(
+      Effect.suspend(() => (loaded?.confined ? removeStalePlaceholders(cwd, absentFolders) : Effect.void)),
+    ),
     Effect.zipRight(forget),
   )
 

@@ -16,7 +16,7 @@ import { pathToFileURL } from "node:url"
 const send = ${GATE_CLIENT}
 const gate = process.env.${GATE_VARIABLE}
 const check = async (call) => {
-  const refusal = await send(gate, call)
+  const { refusal } = await send(gate, call)
   if (refusal !== "") throw new Error(refusal)
 }
 

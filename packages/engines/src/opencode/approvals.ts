@@ -1,14 +1,26 @@
-import { type Approval, concernOf, type Reply } from "@untether/core"
+import { type Approval, checkInstructions, concernOf, type Reply } from "@untether/core"
 import { Effect } from "effect"
 import type { Answer, Requests } from "../acp/requests.ts"
 import { denialOf } from "../denial.ts"
-import { approvalOfAttachments, approvalOfCall, approvalOfInput, approvalOfRequest, diffOfCall } from "./calls.ts"
+import type { Verdict } from "../gate.ts"
+import { UNSANDBOXED_BRIEFING } from "../sandbox/briefing.ts"
+import { type Placement, place } from "../sandbox/placement.ts"
+import type { Sandbox } from "../sandbox/sandbox.ts"
+import {
+  approvalOfAttachments,
+  approvalOfCall,
+  approvalOfInput,
+  approvalOfRequest,
+  asksToLeave,
+  diffOfCall,
+} from "./calls.ts"
 import { type Ruling, rulingOn, rulingOnCommand, strictest, withHome } from "./rules.ts"
 import type { Hook, HookCall, PermissionAsked, Rule } from "./schema.ts"
 
 /** A tool call under way. */
 interface Running {
   readonly approval: Approval | undefined
+  readonly launcher: Placement["launcher"] | undefined
   /** What the user's rules say of the folders outside the project that it reaches. */
   readonly outside: Array<Ruling>
   /** The subject that the policy or a person has let through. */
@@ -33,6 +45,7 @@ export const makeApprovals = (
   requests: Requests,
   home: string,
   replacedTools: Effect.Effect<ReadonlyArray<string>>,
+  sandbox: Pick<Sandbox, "launcher">,
 ) => {
   const running = new Map<string, Running>()
   const rulesOfSession = new Map<string, ReadonlyArray<Rule>>()
@@ -59,8 +72,10 @@ export const makeApprovals = (
   const onCall = Effect.fnUntraced(function* (hook: HookCall) {
     const { sessionID, tool } = hook
     const rules = withHome(hook.rules, home)
-    const approval = (yield* replacedTools).includes(tool) ? approvalOfInput(hook) : yield* approvalOfCall(hook)
-    const call: Running = { approval, outside: [] }
+    const own = (yield* replacedTools).includes(tool) ? approvalOfInput(hook) : yield* approvalOfCall(hook)
+    const placed = own && (yield* place(sandbox, own, asksToLeave(hook), requests.bounds))
+    const approval = placed?.approval
+    const call: Running = { approval, launcher: placed?.launcher, outside: [] }
     rulesOfSession.set(sessionID, rules)
     running.set(keyOf(sessionID, hook.callID), call)
     switch (approval?.access) {
@@ -81,14 +96,26 @@ export const makeApprovals = (
     }
   })
 
-  const onSpawn = (sessionID: string, callID: string) => {
+  const onSpawn = Effect.fnUntraced(function* (sessionID: string, callID: string) {
     const call = running.get(keyOf(sessionID, callID))
-    if (!call?.approval) return Effect.succeed(UNKNOWN_CALL)
-    const { approval, outside } = call
-    if (call.passed === approval.subject) return Effect.succeed(undefined)
-    const ruling = rulingOn(rulesOfSession.get(sessionID) ?? [], "bash", [approval.subject])
-    return settle(approval, sessionID, strictest([ruling, ...outside, undefined]), call)
-  }
+    if (!call?.approval) return UNKNOWN_CALL
+    const { approval, outside, launcher } = call
+    if (call.passed !== approval.subject) {
+      const ruling = rulingOn(rulesOfSession.get(sessionID) ?? [], "bash", [approval.subject])
+      const refusal = yield* settle(approval, sessionID, strictest([ruling, ...outside, undefined]), call)
+      if (refusal !== undefined) return refusal
+    }
+    return { text: launcher && (yield* launcher) }
+  })
+
+  /** OpenCode reads its instruction files again for each model call, and a command may have turned one into a link. */
+  const onModelCall = Effect.suspend((): Effect.Effect<Verdict> => {
+    if (requests.bounds().level !== "sandbox") return Effect.succeed(undefined)
+    return Effect.match(checkInstructions(requests.bounds()), {
+      onFailure: ({ message }) => message,
+      onSuccess: () => ({ text: UNSANDBOXED_BRIEFING }),
+    })
+  })
 
   /** Answers one of OpenCode's own requests, by `post`. */
   const onRequest = Effect.fnUntraced(function* (asked: PermissionAsked, post: (body: object) => Effect.Effect<void>) {
@@ -120,8 +147,9 @@ export const makeApprovals = (
   })
 
   return {
-    /** Answers the plugin: with a refusal, or with nothing to go on. */
-    onHook: (hook: Hook): Effect.Effect<string | undefined> => {
+    /** Answers the plugin. */
+    onHook: (hook: Hook): Effect.Effect<Verdict> => {
+      if (hook.stage === "model") return onModelCall
       if (hook.stage === "call") return onCall(hook)
       if (hook.stage === "spawn") return onSpawn(hook.sessionID, hook.callID)
       return settle(approvalOfAttachments(hook.urls), hook.sessionID, undefined)

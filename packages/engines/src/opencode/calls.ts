@@ -20,6 +20,7 @@ const argsOf = lenient(
     newString: Text,
     patchText: Text,
     url: Text,
+    unsandboxed: maybe(Schema.Boolean),
   }),
 )
 
@@ -81,6 +82,8 @@ export const approvalOfCall = Effect.fnUntraced(function* (call: HookCall): Effe
   }
   return approvalOfInput(call)
 })
+
+export const asksToLeave = ({ args }: HookCall): boolean => argsOf(args)?.unsandboxed === true
 
 /** The change that an edit asks for, before OpenCode has worked it out. */
 export const diffOfCall = ({ args }: HookCall, [path = ""]: ReadonlyArray<string> = []): Effect.Effect<string> => {

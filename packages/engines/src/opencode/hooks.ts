@@ -1,9 +1,9 @@
 import { Effect, type Scope } from "effect"
-import { makeGate } from "../gate.ts"
+import { makeGate, type Verdict } from "../gate.ts"
 import type { Api } from "./api.ts"
 import { Hook, SessionInfo } from "./schema.ts"
 
-type Handler = (hook: Hook) => Effect.Effect<string | undefined>
+type Handler = (hook: Hook) => Effect.Effect<Verdict>
 
 const UNKNOWN_SESSION = "untether no longer holds this session, so the call was not run."
 
@@ -12,7 +12,7 @@ export const makeHooks = Effect.fnUntraced(function* (api: Api) {
   const handlers = new Map<string, Handler>()
 
   // The event that announces a subagent can come after its first call.
-  const route = (hook: Hook, sessionId: string): Effect.Effect<string | undefined> =>
+  const route = (hook: Hook, sessionId: string): Effect.Effect<Verdict> =>
     handlers.get(sessionId)?.(hook) ??
     Effect.matchEffect(api.get(`/session/${encodeURIComponent(sessionId)}`, hook.directory, SessionInfo), {
       onSuccess: ({ parentID }) => (parentID ? route(hook, parentID) : Effect.succeed(UNKNOWN_SESSION)),

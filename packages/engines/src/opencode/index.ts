@@ -5,6 +5,7 @@ import type { Profile } from "../acp/profile.ts"
 import { openSession } from "../acp/session.ts"
 import { namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
+import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts"
 import { checkResumable, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { configFolder, INSTALL, type Server, TITLE } from "./server.ts"
@@ -24,7 +25,7 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
   full: working,
 })
 
-const open = Effect.fnUntraced(function* (host: Host, server: Server, options: SessionOptions) {
+const open = Effect.fnUntraced(function* (host: Host, server: Server, sandbox: Sandbox, options: SessionOptions) {
   const { cwd, resume } = options
   const { agents, models, commands } = yield* loadDirectory(server.api, cwd)
   if (resume !== undefined) yield* checkResumable(server.api, cwd, resume)
@@ -38,7 +39,7 @@ const open = Effect.fnUntraced(function* (host: Host, server: Server, options: S
     canSendAsIs: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
     normalise,
     describe,
-    sideChannel: sideChannel(server, cwd, host.home),
+    sideChannel: sideChannel(server, cwd, host.home, sandbox),
   }
   const session = yield* openSession(profile, server.connection, host, options)
   return { ...session, commands: Effect.succeed(commands) } satisfies DriverSession
@@ -89,8 +90,9 @@ export const opencode = defineEngine({
   options: Schema.Struct({ model: setting }),
   make: Effect.fnUntraced(function* ({ model }, host) {
     const serverFor = yield* makeServers(host)
+    const sandbox = yield* makeSandbox(host)
     return {
-      open: (options) => Effect.flatMap(serverFor(options.cwd), (server) => open(host, server, options)),
+      open: (options) => Effect.flatMap(serverFor(options.cwd), (server) => open(host, server, sandbox, options)),
       defaults: { model },
       sessions: (cwd, limit) =>
         Effect.scoped(Effect.flatMap(serverFor(cwd), (server) => sessionsIn(server, cwd, limit))),
@@ -102,6 +104,7 @@ export const opencode = defineEngine({
         const login = providers.some(({ id }) => id !== "opencode") ? "signed in" : "unknown"
         return { version: connection.agent.agentInfo?.version, login } as const
       }).pipe(Effect.scoped),
+      checkSandbox: sandbox.check,
       startupFiles: (cwd) => startupFiles(host, cwd),
     } satisfies Driver
   }),

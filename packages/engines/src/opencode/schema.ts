@@ -113,6 +113,7 @@ const stage = <const Stage extends string, Fields extends Schema.Struct.Fields>(
 export const Hook = Schema.Union(
   stage("call", { callID: Schema.String, tool: Schema.String, args: Schema.Unknown, rules: Schema.Array(Rule) }),
   stage("spawn", { callID: Schema.String }),
+  stage("model", {}),
   stage("attach", { urls: Schema.Array(Schema.String) }),
 )
 export type Hook = typeof Hook.Type

@@ -11,6 +11,7 @@ import { type Api, makeApi, USER } from "./api.ts"
 import { type Hooks, makeHooks } from "./hooks.ts"
 import { PLUGIN } from "./plugin.ts"
 import type { ServerEvent } from "./schema.ts"
+import { SHELL } from "./shell.ts"
 
 export const TITLE = "OpenCode"
 export const INSTALL = "npm install -g opencode-ai"
@@ -50,7 +51,8 @@ const environment = Effect.fnUntraced(function* (host: Host, { password }: Api, 
   )
   // Ours comes last, so it sees a call as the user's own plugins have left it.
   const ours = pathToFileURL(yield* installFile(configFolder(host), PLUGIN, ".mjs")).href
-  const plugin = [...(given.plugin ?? []), [ours, { gate }]]
+  const shell = yield* installFile(configFolder(host), SHELL, ".sh", 0o500)
+  const plugin = [...(given.plugin ?? []), [ours, { gate, shell }]]
   // OpenCode's ACP side is itself a client of the port.
   const direct = [env.no_proxy ?? env.NO_PROXY, LOOPBACK].filter(Boolean).join()
   return {

@@ -1,6 +1,6 @@
 import { join } from "node:path"
-import { fingerprint, type Host } from "@untether/core"
-import { Effect, RcMap } from "effect"
+import { engineError, fingerprint, type Host, kindAt, removeStalePlaceholders } from "@untether/core"
+import { Effect, RcMap, Schedule } from "effect"
 import { checkVersion, configFolder, type Server, startServer } from "./server.ts"
 
 /** Long enough to carry a process from one session, or a listing, to the next. */
@@ -18,6 +18,24 @@ export const startupFiles = (host: Host, cwd: string): ReadonlyArray<string> => 
     join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode", "auth.json"),
   ]
 }
+
+/** While a sandboxed command runs, a folder stands in for each of these that is absent, and OpenCode fails on that. */
+const hasPlaceholder = (cwd: string) =>
+  Effect.exists(["opencode.json", "opencode.jsonc"], (name) =>
+    Effect.map(kindAt(cwd, name), (kind) => kind === "placeholder folder"),
+  )
+
+const untilLoadable = (cwd: string) =>
+  Effect.zipRight(removeStalePlaceholders(cwd), hasPlaceholder(cwd)).pipe(
+    Effect.filterOrFail(
+      (held) => !held,
+      () =>
+        engineError(
+          "OpenCode cannot start in this folder while a sandboxed command runs there. Try again when that has ended.",
+        ),
+    ),
+    Effect.retry(Schedule.upTo(Schedule.spaced("200 millis"), "15 seconds")),
+  )
 
 interface Generation {
   readonly number: number
@@ -43,9 +61,11 @@ export const makeServers = Effect.fnUntraced(function* (host: Host) {
   })
   const servers = yield* RcMap.make({ lookup: start, idleTimeToLive: IDLE_TIME })
 
-  return Effect.fnUntraced(function* (cwd: string) {
-    const files = yield* fingerprint(startupFiles(host, cwd))
+  const serverFor = Effect.fnUntraced(function* (cwd: string) {
     const last = newest
+    // Placeholders are no change of config.
+    const known = (yield* hasPlaceholder(cwd)) ? last?.read.get(cwd) : undefined
+    const files = known ?? (yield* fingerprint(startupFiles(host, cwd)))
     const fits = last?.server && (last.read.get(cwd) ?? files) === files && (yield* last.server.connection.running)
     const generation: Generation = fits ? last : { number: (last?.number ?? 0) + 1, read: new Map() }
     newest = generation
@@ -53,4 +73,10 @@ export const makeServers = Effect.fnUntraced(function* (host: Host) {
     generation.server = yield* RcMap.get(servers, generation.number)
     return generation.server
   }, oneAtATime.withPermits(1))
+
+  return Effect.fnUntraced(function* (cwd: string) {
+    const loaded = newest?.read.has(cwd) && newest.server && (yield* newest.server.connection.running)
+    if (!loaded && (yield* hasPlaceholder(cwd))) yield* untilLoadable(cwd)
+    return yield* serverFor(cwd)
+  })
 })

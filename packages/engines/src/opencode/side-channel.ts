@@ -1,6 +1,7 @@
 import { retryNotice, type Usage } from "@untether/core"
 import { Effect } from "effect"
 import type { SideChannel, SideChannelContext } from "../acp/profile.ts"
+import type { Sandbox } from "../sandbox/sandbox.ts"
 import { makeApprovals } from "./approvals.ts"
 import { replacedTools } from "./directory.ts"
 import type { ServerEvent, Step } from "./schema.ts"
@@ -20,11 +21,11 @@ const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
  * What ACP leaves out, from OpenCode's port: questions, retries, summaries and the turn's own cost. Approvals all go
  * this way too, since over ACP a subagent's never arrive and a denial takes no reason.
  */
-export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, home: string) =>
+export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, home: string, sandbox: Sandbox) =>
   Effect.fnUntraced(function* ({ sessionId, requests, report, callReported, repeatCancel, guard }: SideChannelContext) {
     const family = new Set([sessionId])
     const idle = yield* Effect.makeLatch(true)
-    const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)))
+    const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)), sandbox)
     let summaries = new Set<string>()
     let usage: Usage = {}
     let notices = 0

@@ -1,8 +1,11 @@
 import { type Bounds, type Reply, type Request, type Settings, toAsk } from "@untether/core"
 import { Effect } from "effect"
-import { denialMessage, denialOf } from "../denial.ts"
+import { quote } from "shlex"
+import { denialMessage } from "../denial.ts"
 import { lenient } from "../fields.ts"
-import { MARK } from "./extension.ts"
+import { place } from "../sandbox/placement.ts"
+import type { Sandbox } from "../sandbox/sandbox.ts"
+import { MARK, RUN_INSTEAD } from "./extension.ts"
 import { briefing, PLANNING } from "./levels.ts"
 import type { PiFolders } from "./paths.ts"
 import { Call, type UiRequest } from "./schema.ts"
@@ -13,7 +16,7 @@ export type Answer = { readonly value: string } | { readonly confirmed: boolean 
 /** A dialog that a person must answer. */
 export interface PendingDialog {
   readonly request: Request
-  readonly answer: (reply: Reply) => Answer
+  readonly answer: (reply: Reply) => Effect.Effect<Answer>
 }
 
 export const CANCELLED: Answer = { cancelled: true }
@@ -29,7 +32,9 @@ const userExtensionDialog = ({ method, title, message, options = [] }: UiRequest
     request: { kind: "question", questions: [{ text, options: labels.map((label) => ({ label })) }] },
     answer: (reply) => {
       const value = reply._tag === "Answer" ? reply.answers[0]?.[0] : undefined
-      return value === undefined ? CANCELLED : method === "confirm" ? { confirmed: value === "Yes" } : { value }
+      return Effect.succeed(
+        value === undefined ? CANCELLED : method === "confirm" ? { confirmed: value === "Yes" } : { value },
+      )
     },
   }
 }
@@ -40,8 +45,9 @@ const decodeCall = lenient(Call)
 export const resolveDialog = Effect.fnUntraced(function* (
   dialog: UiRequest,
   settings: Settings,
-  place: PiFolders,
-  bounds: Bounds,
+  folders: PiFolders,
+  bounds: () => Bounds,
+  sandbox: Sandbox,
 ): Effect.fn.Return<Answer | PendingDialog> {
   if (!dialog.title?.startsWith(MARK)) return userExtensionDialog(dialog)
   const call = decodeCall(dialog.title.slice(MARK.length))
@@ -53,15 +59,20 @@ export const resolveDialog = Effect.fnUntraced(function* (
       questions.map(({ text }, index) => `${text} ${answers[index]?.join(", ") || "(no answer)"}`).join("\n")
     return {
       request: { kind: "question", questions },
-      answer: (reply) => ({ value: reply._tag === "Answer" ? inWords(reply.answers) : denialMessage(reply) }),
+      answer: (reply) =>
+        Effect.succeed({ value: reply._tag === "Answer" ? inWords(reply.answers) : denialMessage(reply) }),
     }
   }
-  const approval = yield* toAsk(yield* approvalOf(call, place), bounds)
-  if (!approval) return { value: "allow" }
+  const placed = yield* place(sandbox, yield* approvalOf(call, folders), call.input.unsandboxed === true, bounds)
+  const allowed = Effect.map(placed.launcher, (launcher) => ({
+    value: launcher === undefined ? "allow" : `${RUN_INSTEAD}${launcher} bash -c ${quote(placed.approval.subject)}`,
+  }))
+  const approval = yield* toAsk(placed.approval, bounds())
+  if (!approval) return yield* allowed
   // Pi has no plan mode of its own.
   if (settings.level === "plan" && approval.access !== "read") return { value: PLANNING }
   return {
     request: yield* withDiff(approval, call.input),
-    answer: (reply) => ({ value: denialOf(reply) ?? "allow" }),
+    answer: (reply) => (reply._tag === "Approve" ? allowed : Effect.succeed({ value: denialMessage(reply) })),
   }
 })

@@ -1,5 +1,10 @@
+import { UNSANDBOXED_PARAMETER } from "../sandbox/briefing.ts"
+
 /** Tells our extension's dialogs from those of the user's own. */
 export const MARK = "untether:"
+
+/** Starts an answer that allows a command, and gives the text to run in its place. */
+export const RUN_INSTEAD = `${MARK}run:`
 
 const text = { type: "string" }
 const shape = (properties: object, ...required: Array<string>) => ({ type: "object", properties, required })
@@ -36,6 +41,8 @@ export const EXTENSION = `export default (pi) => {
           details: {},
         }),
       })
+    const shell = pi.getAllTools().find((tool) => tool.name === "bash")?.parameters?.properties
+    if (shell) shell.unsandboxed = ${JSON.stringify(UNSANDBOXED_PARAMETER)}
     // Without these, even looking around takes a command, which has to be approved.
     const active = pi.getActiveTools()
     const looking = ["grep", "find", "ls"].filter((name) => known.includes(name))
@@ -55,7 +62,9 @@ export const EXTENSION = `export default (pi) => {
     if (toolName === "question") return
     const source = pi.getAllTools().find((tool) => tool.name === toolName)?.sourceInfo?.source
     const answer = await ask(ctx, { type: "approval", tool: toolName, input, custom: source !== "builtin" })
-    if (answer !== "allow") return { block: true, reason: answer ?? "Not approved." }
+    const instead = ${JSON.stringify(RUN_INSTEAD)}
+    if (answer?.startsWith(instead)) input.command = answer.slice(instead.length)
+    else if (answer !== "allow") return { block: true, reason: answer ?? "Not approved." }
   })
 }
 `

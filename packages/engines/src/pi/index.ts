@@ -2,6 +2,7 @@ import { join } from "node:path"
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
+import { makeSandbox } from "../sandbox/sandbox.ts"
 import { agentDir, startupFiles, storedSessions } from "./files.ts"
 import { Options } from "./options.ts"
 import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
@@ -47,7 +48,7 @@ export const pi = defineEngine({
   },
   options: Options,
   make: (options, host) =>
-    Effect.sync(() => {
+    Effect.map(makeSandbox(host), (sandbox) => {
       let recentEnough = false
       // Asked only until it has passed once, and beside the start rather than before it.
       const checkVersion = Effect.suspend(() => (recentEnough ? Effect.void : usableVersion(host))).pipe(
@@ -58,11 +59,12 @@ export const pi = defineEngine({
       return {
         defaults: { model: options.model },
         open: (session) =>
-          Effect.zipRight(checkVersion, Effect.either(openSession(host, options, session)), { concurrent: true }).pipe(
-            Effect.flatten,
-          ),
+          Effect.zipRight(checkVersion, Effect.either(openSession(host, options, sandbox, session)), {
+            concurrent: true,
+          }).pipe(Effect.flatten),
         sessions: (cwd, limit) => storedSessions(host, options, cwd, limit),
         models: (cwd) => listModels(host, options, cwd),
+        checkSandbox: sandbox.check,
         inspect: inspect(host, options),
         startupFiles: (cwd) => startupFiles(host, options, cwd),
       }

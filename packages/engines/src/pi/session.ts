@@ -14,6 +14,7 @@ import {
 import { Effect, Schema } from "effect"
 import { lenient } from "../fields.ts"
 import { installFile } from "../install.ts"
+import type { Sandbox } from "../sandbox/sandbox.ts"
 import { type Answer, CANCELLED, isDialog, resolveDialog } from "./dialogs.ts"
 import { EXTENSION, MARK } from "./extension.ts"
 import { agentDir } from "./files.ts"
@@ -41,7 +42,12 @@ const promptFields = ({ text, literal, images }: Prompt) => ({
 
 const decodeHello = lenient(Hello)
 
-export const openSession = Effect.fnUntraced(function* (host: Host, options: Options, session: SessionOptions) {
+export const openSession = Effect.fnUntraced(function* (
+  host: Host,
+  options: Options,
+  sandbox: Sandbox,
+  session: SessionOptions,
+) {
   const { cwd, resume, fork } = session
   if (resume?.startsWith("-")) return yield* sessionGone()
   const install = installFile(agentDir(host, options), EXTENSION, ".mjs")
@@ -70,11 +76,12 @@ export const openSession = Effect.fnUntraced(function* (host: Host, options: Opt
 
   const onDialog = Effect.fnUntraced(function* (dialog: UiRequest) {
     const place = { cwd: hello?.cwd ?? cwd, home: host.home }
-    const bounds = boundsOf(host, cwd, settings)
-    const outcome = identity && !turn?.cancelled ? yield* resolveDialog(dialog, settings, place, bounds) : CANCELLED
+    const bounds = () => boundsOf(host, cwd, settings)
+    const outcome =
+      identity && !turn?.cancelled ? yield* resolveDialog(dialog, settings, place, bounds, sandbox) : CANCELLED
     if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
     yield* requests.raise(dialog.id, outcome.request, (reply) =>
-      answer(dialog.id, reply ? outcome.answer(reply) : CANCELLED),
+      Effect.flatMap(reply ? outcome.answer(reply) : Effect.succeed(CANCELLED), (given) => answer(dialog.id, given)),
     )
   })
 

@@ -11,7 +11,7 @@ interface BuiltIn {
 }
 
 const BUILT_IN = new Map<string, BuiltIn>([
-  ["bash", { access: "command", fields: ["command", "timeout"] }],
+  ["bash", { access: "command", fields: ["command", "timeout", "unsandboxed"] }],
   ["write", { access: "edit", fields: ["path", "content"] }],
   ["edit", { access: "edit", fields: ["path", "edits"] }],
   ["read", { access: "read", fields: ["path", "offset", "limit"] }],

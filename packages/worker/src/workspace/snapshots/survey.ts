@@ -2,7 +2,7 @@
 import { lstatSync, opendirSync, type Stats } from "node:fs"
 import { basename, join } from "node:path"
 import { setImmediate } from "node:timers/promises"
-import { isPlaceholder } from "@untether/core"
+import { hasPlaceholderMark, isPlaceholder } from "@untether/core"
 import { decodePath, native } from "../names.ts"
 import { isLinkedWorktree } from "../reach.ts"
 import { type Entry, stamped } from "./manifest.ts"
@@ -127,6 +127,7 @@ export const survey = async ({ directory, roots, passOver, occupied }: Ground) =
     const children = childrenOf(join(directory, path), most)
     if (children === "oversized") left.oversized--
     if (typeof children === "string") return void entries.push(stamped(path, "closed", stats))
+    if (children.length === 0 && hasPlaceholderMark(stats)) return
     const holds = (name: string) => optional && children.some((child) => child.name === name)
     if (holds(".git") && isLinkedWorktree(join(directory, path))) return void entries.push({ path, kind: "closed" })
     if (GENERATED_MARKERS.some(holds)) return skim(path, stats)
