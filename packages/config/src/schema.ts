@@ -63,6 +63,11 @@ const Security = Schema.Struct({
     [],
     "More files and folders for the `sandbox` level to hide. A relative path is in the project.",
   ),
+  grantable_commands: F.defaulted(
+    F.texts,
+    [],
+    "More kinds of command that a request can allow for a session, such as `make test`. A `*` is any one word.",
+  ),
 })
 
 const Loop = Schema.Struct({

@@ -30,6 +30,8 @@ export const Approval = kind("approval", {
   /** Added by `toAsk`: where those of its paths that are links lead, and what is at stake. */
   links: Schema.optional(Schema.Array(Schema.Struct({ path: Schema.String, target: Schema.String }))),
   concern: Schema.optional(Schema.String),
+  /** Added by `toAsk`, for a command that is one program with fixed arguments, none of which leads out of the project. */
+  words: Schema.optional(Schema.Array(Schema.String)),
   subagent: Schema.optional(Schema.Boolean),
 })
 export type Approval = typeof Approval.Type

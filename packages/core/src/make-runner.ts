@@ -99,6 +99,10 @@ const withContract = (
         Effect.flatMap((exit) => (Exit.isInterrupted(exit) ? Effect.succeed(false) : exit)),
       ),
     steer: inner.steer ?? (() => Effect.succeed(false)),
+    setLevel: (wanted) =>
+      inner.setLevel && engine.capabilities.levels.includes(wanted.level)
+        ? timeoutOr(inner.setLevel(wanted), REPLY_TIMEOUT, false)
+        : Effect.succeed(false),
     interrupt,
     reusable: (settings) =>
       reusable && !broken ? timeoutOr(reusable(settings), REPLY_TIMEOUT, false) : Effect.succeed(false),

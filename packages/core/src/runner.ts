@@ -31,6 +31,10 @@ export const Settings = Schema.Struct({
 })
 export type Settings = typeof Settings.Type
 
+/** The settings that decide what runs unasked. */
+export const LevelSettings = Settings.pick("level", "strict", "askEdits")
+export type LevelSettings = typeof LevelSettings.Type
+
 export interface SessionOptions {
   readonly cwd: string
   readonly resume?: string | undefined
@@ -85,6 +89,8 @@ export interface Session<E = never> {
   readonly respond: (requestId: string, reply: Reply) => Effect.Effect<boolean>
   /** Puts a prompt into the running turn, whose one `Completed` then answers it too. False when it did not go in. */
   readonly steer: (prompt: Prompt) => Effect.Effect<boolean>
+  /** Puts the running turn at another level, and lets through the open requests that it covers. False if it cannot. */
+  readonly setLevel: (settings: LevelSettings) => Effect.Effect<boolean>
   /** Asks the running turn and its tool to stop. The turn then completes as `cancelled`. */
   readonly interrupt: Effect.Effect<void>
   /** False once the process has died, the session went on elsewhere, or these settings need another launch. */

@@ -1,7 +1,7 @@
 // A turn is named by an id that the bridge chooses, and lives in the worker whether or not a bridge is listening.
 
 import * as Rpc from "@effect/rpc/Rpc"
-import { Level, Prompt, ReplySchema, RunEvent, Settings } from "@untether/core"
+import { Level, LevelSettings, Prompt, ReplySchema, RunEvent, Settings } from "@untether/core"
 import { Schema } from "effect"
 import { MachineError, UnknownTurn, WorkspaceError } from "./errors.ts"
 import { Snapshot } from "./snapshots.ts"
@@ -85,6 +85,8 @@ export const TURN_CALLS = [
     success: SteerOutcome,
     error: UnknownTurn,
   }),
+  /** False if the turn's engine cannot take that level mid-turn. A turn that has ended needs none, and gives true. */
+  Rpc.make("SetLevel", { payload: { turnId, ...LevelSettings.fields }, success: Schema.Boolean, error: UnknownTurn }),
   /** The turn then completes as `cancelled`, within seconds even if its engine does not answer. */
   Rpc.make("Stop", { payload: { turnId } }),
   /** Waits for a prompted turn to end, and for its snapshot. The last few are still known after `Forget`. */

@@ -10,6 +10,7 @@ import {
   type Facilities,
   FailureKind,
   Level,
+  type LevelSettings,
   makeTurns,
   type Prompt,
   type Reply,
@@ -33,6 +34,8 @@ export interface SeenTurn {
 export interface ScriptedOptions {
   readonly capabilities?: Partial<Capabilities>
   readonly facilities?: Facilities
+  /** With false, it cannot take another level mid-turn. */
+  readonly liveLevels?: boolean
 }
 
 const ABLE: Capabilities = {
@@ -60,7 +63,10 @@ const describeReply = (reply: Reply) =>
  * - `[[fail: kind]]` fails the turn, `[[usage: JSON]]` sets its usage, and `[[action: JSON]]` reports any action.
  * - `[[later: ms | text]]` starts a turn by itself after this one, and `[[workLater: ms | text]]` one that uses a tool.
  */
-export const scriptedEngine = (id = "scripted", { capabilities, facilities }: ScriptedOptions = {}) => {
+export const scriptedEngine = (
+  id = "scripted",
+  { capabilities, facilities, liveLevels = true }: ScriptedOptions = {},
+) => {
   const events = eventsOf(id)
   const turns: Array<SeenTurn> = []
   const seen = new Waitable(turns)
@@ -129,9 +135,7 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
           )
         else if (name === "bash") {
           const approval = { kind: "approval", tool: "bash", access: "command", subject: argument } as const
-          results.push(
-            settings.level === "full" || settings.level === "sandbox" ? "approved" : yield* request(approval),
-          )
+          results.push(["full", "sandbox"].includes(inForce.level) ? "approved" : yield* request(approval))
           yield* report({ kind: "command", command: argument }, results.at(-1) === "approved")
         } else if (name === "write") {
           const path = resolve(cwd, first)
@@ -175,6 +179,11 @@ export const scriptedEngine = (id = "scripted", { capabilities, facilities }: Sc
           return waiting.size > 0
             ? Effect.sync(() => note({ prompt, settings: inForce, cwd, sessionId }))
             : start(prompt)
+        }),
+      setLevel: (wanted: LevelSettings) =>
+        Effect.sync(() => {
+          if (liveLevels) inForce = { ...inForce, ...wanted }
+          return liveLevels
         }),
       interrupt: Effect.zipRight(FiberHandle.clear(working), live.emit([events.cancelled()])),
       reusable: () => Effect.succeed(prompts.length === 0 || sessions.has(sessionId)),

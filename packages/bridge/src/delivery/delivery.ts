@@ -135,9 +135,9 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
       say: (to: Address, body: Piece, rest: Partial<OutgoingMessage> = {}) => post({ to, body: rich(body), ...rest }),
       /** Deletes a message of ours, even if a restart comes between. */
       remove,
-      /** Edits a message once nothing more urgent needs the chat, and then runs `after`. */
+      /** Edits a message, after answers and ahead of progress, and then runs `after`. */
       revise: (chat: string, id: string, content: Content, after?: Effect.Effect<void>) =>
-        background(transport.edit(chat, id, content, "progress"), after),
+        background(transport.edit(chat, id, content, "feedback"), after),
       removeButtons: (chat: string, id: string, after?: Effect.Effect<void>) =>
         background(transport.removeButtons(chat, id), after),
       background,

@@ -27,7 +27,8 @@ export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said
   yield* checkSize(said)
   if (readsWords && images.length === 0) return yield* waiting.answer({ text: said.text })
 
-  const prompt = { text: (!readsWords && said.text) || "This picture goes with my reply.", images, literal: true }
+  const caption = `This picture goes with my reply${said.text ? `: ${said.text}` : "."}`
+  const prompt = { text: (!readsWords && said.text) || caption, images, literal: true }
   const job: Job = {
     ...{ ...run.job, id: newId(), replyTo, session: { _tag: "OfRun", runId: run.job.id }, prompt },
     ...{ typed: undefined, speaker: undefined, approvesPlan: undefined },

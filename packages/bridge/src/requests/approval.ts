@@ -2,7 +2,9 @@ import {
   bold,
   code,
   collapsed,
+  gist,
   inline,
+  italic,
   lines,
   type Piece,
   paragraphs,
@@ -12,6 +14,7 @@ import {
 } from "@untether/chat"
 import { type Approval, PLAIN_DENIAL, Reply } from "@untether/core"
 import type { Card, Decision, Gesture } from "./card.ts"
+import type { Grant } from "./grants.ts"
 
 const FOLDED_FROM = 700
 /** Past this, a command or a diff goes as a document. It is never cut. */
@@ -55,45 +58,98 @@ const WANTS = { command: "run a command", edit: "edit", read: "read", other: "us
 const pathText = (path: string) => code(visible(path).replaceAll("\n", "\\n"))
 
 /** What the command or path alone does not show. */
-export const circumstances = ({ folder, links = [], concern, rule }: Approval): RichText =>
+export const circumstances = ({ folder, links = [], concern, rule, unsandboxed }: Approval): RichText =>
   lines(
+    unsandboxed && "⚠️ It leaves the sandbox, so it has the network and all your files.",
     folder && inline("It runs in ", pathText(folder)),
     ...links.map(({ path, target }) => inline(pathText(path), " leads to ", pathText(target))),
     concern && inline("⚠️ ", untappable(visible(concern))),
     rule && "Your own settings ask for this.",
   )
 
-/** `covers` says what "For this session" would allow, where that is on offer. */
-export const approvalCard = (engine: string, approval: Approval, covers?: string): Card => {
-  const grantable = covers !== undefined
-  const who = approval.subagent ? `A subagent of ${engine}` : engine
+/** What can be allowed along with a request. */
+export interface Choices {
+  readonly grant?: Grant | undefined
+  readonly kind?: Grant | undefined
+  /** Its run is past planning, so more than the one request can be allowed. */
+  readonly mayAllowMore?: boolean | undefined
+  /** Set while "More…" is open. */
+  readonly more?: { readonly sandbox: boolean } | undefined
+}
+
+const row = (label: string, data: string) => [{ label, data }]
+
+const moreOf = (engine: string, { grant, kind, more }: Choices) => ({
+  hint: lines(
+    grant && inline(bold("For this session"), `: ${grant.covers}.`),
+    kind &&
+      inline(
+        bold("Allow "),
+        code(kind.covers),
+        ": that command alone, in this folder, with any arguments that stay in the project, for this session.",
+      ),
+    inline(
+      bold("The rest of this turn"),
+      ": all but private files, hooks and settings, deleting what git does not keep, and your own ask rules.",
+    ),
+    "What you allow runs outside the sandbox, with all your access.",
+    more?.sandbox &&
+      inline(
+        bold("The sandbox"),
+        ": from now on, commands here run unasked, with no network, and write only in the project.",
+      ),
+  ),
+  buttons: [
+    ...(kind ? [row(`Allow ${gist(kind.covers, 40)}`, "kind")] : []),
+    row("Allow the rest of this turn", "turn"),
+    ...(more?.sandbox ? [row("Move to the sandbox level", `permissions:sandbox:${engine}`)] : []),
+  ],
+})
+
+export const approvalCard = (engine: string, approval: Approval, choices: Choices): Card => {
+  const { access, tool, subject, search, subagent, reason } = approval
+  const who = subagent ? `A subagent of ${engine}` : engine
+  const wants = bold(`${who} wants to ${search ? "search" : WANTS[access]}`)
+  const more = choices.more && moreOf(engine, choices)
+  const further = [
+    ...(choices.grant ? row("For this session", "session") : []),
+    ...(choices.mayAllowMore ? (more ? row("Less", "less") : row("More…", "more")) : []),
+  ]
+  const verb = access === "command" ? "" : `${access === "other" ? tool : search ? "search" : access} `
   return {
     body: paragraphs(
-      inline(
-        "🔐 ",
-        bold(`${who} wants to ${approval.search ? "search" : WANTS[approval.access]}`),
-        " · ",
-        code(approval.tool),
-      ),
-      approval.reason && untappable(approval.reason),
+      inline("🔐 ", wants, access === "other" && inline(" · ", code(tool))),
+      reason && untappable(reason),
       circumstances(approval),
       ...exhibits(approval).map(exhibit),
     ),
-    hint: `${grantable ? `“For this session” covers ${covers}. ` : ""}Reply to deny with a reason.`,
+    summary: code(visible(gist(`${verb}${subject}`, 80))),
+    hint: more?.hint ?? italic("Reply to deny with a reason."),
     buttons: [
       [
         { label: "✅ Approve", data: "yes", style: "success" },
         { label: "❌ Deny", data: "no", style: "danger" },
       ],
-      ...(grantable ? [[{ label: "✅ For this session", data: "session" }]] : []),
+      ...(further.length > 0 ? [further] : []),
+      ...(more?.buttons ?? []),
     ],
   }
 }
 
-export const decideApproval = (gesture: Gesture, covers: string | undefined): Decision => {
+/** Nothing, for a button that this request does not have. */
+export const decideApproval = (gesture: Gesture, { grant, kind, mayAllowMore }: Choices): Decision | undefined => {
   if ("text" in gesture) return { reply: Reply.Deny({ reason: gesture.text }), verdict: `❌ Denied: ${gesture.text}` }
-  if (gesture.action === "yes") return { reply: Reply.Approve({}), verdict: "✅ Approved" }
-  return gesture.action === "session" && covers !== undefined
-    ? { reply: Reply.Approve({}), forSession: true, verdict: `✅ Approved for this session: ${covers}` }
-    : { reply: Reply.Deny({ reason: PLAIN_DENIAL }), verdict: "❌ Denied" }
+  const approve = (verdict: string, allows?: Decision["allows"]) => ({ reply: Reply.Approve({}), verdict, allows })
+  switch (gesture.action) {
+    case "yes":
+      return approve("✅ Approved")
+    case "no":
+      return { reply: Reply.Deny({ reason: PLAIN_DENIAL }), verdict: "❌ Denied" }
+    case "session":
+      return grant && approve("✅ Approved for this session", grant)
+    case "kind":
+      return kind && approve(`✅ Approved, with any ${kind.covers} this session`, kind)
+    case "turn":
+      return mayAllowMore ? approve("✅ Approved, with the rest of this turn", "the rest of the turn") : undefined
+  }
 }

@@ -1,14 +1,17 @@
-import type { Button, RichText } from "@untether/chat"
+import type { Button, Piece, RichText } from "@untether/chat"
 import type { Reply } from "@untether/core"
+import type { Grant } from "./grants.ts"
 
-/** `data` is the action alone: the card's own id is added to it. */
+/** `data` is the action alone, and the card's own id is added to it. One that names a command is left as it is. */
 export type Keyboard = ReadonlyArray<ReadonlyArray<Button>>
 
 /** One thing put to a person. */
 export interface Card {
   readonly body: RichText
+  /** What is left of it once it is settled, after the verdict. */
+  readonly summary: Piece
   /** How to answer, shown only while it is open. */
-  readonly hint?: string | undefined
+  readonly hint?: Piece
   readonly buttons: Keyboard
 }
 
@@ -19,5 +22,6 @@ export interface Decision {
   readonly reply: Reply
   /** Takes the place of the buttons. */
   readonly verdict: string
-  readonly forSession?: boolean
+  /** What is allowed from now on, besides this request. */
+  readonly allows?: Grant | "the rest of the turn" | undefined
 }

@@ -1,14 +1,27 @@
-import { type Address, Content, duration, italic, paragraphs, rich, splitText, Transport } from "@untether/chat"
+import {
+  type Address,
+  Content,
+  collapsed,
+  duration,
+  join,
+  lines,
+  paragraphs,
+  rich,
+  splitText,
+  Transport,
+  untappable,
+} from "@untether/chat"
 import { Deferred, Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import type { OutgoingMessage } from "../delivery/outgoing.ts"
 import { Spool } from "../delivery/spool.ts"
 import { collection } from "../store/collection.ts"
 import { approvalDocuments } from "./approval.ts"
-import { cardId, cardOf, LONGEST_VERDICT, type OpenRequest } from "./open-request.ts"
+import { cardId, cardOf, type OpenRequest } from "./open-request.ts"
 
 const FIRST_REMINDER = Duration.minutes(10)
-const ROOM_FOR_VERDICT = LONGEST_VERDICT + 50
+/** For the hint, which is longest with "More…" open. */
+const ROOM = { length: 700, spans: 8 }
 
 /** Whose request it is, and where its card goes. */
 export interface Asker extends Pick<OutgoingMessage, "to" | "replyTo" | "origin"> {
@@ -34,13 +47,20 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
     for (const { chat, key, value } of yield* settled.list()) yield* rewrite(chat, key, value)
 
     const layOut = (engine: string, open: OpenRequest) => {
-      const { body, hint, buttons } = cardOf(engine, open)
-      const parts = splitText(body, { length: limits.length - ROOM_FOR_VERDICT, spans: limits.spans - 1 })
+      const { body, summary, hint, buttons } = cardOf(engine, open)
+      const parts = splitText(body, { length: limits.length - ROOM.length, spans: limits.spans - ROOM.spans })
       const last = parts.at(-1) ?? body
       const keyboard = buttons.map((row) =>
-        row.map((button) => ({ ...button, data: `ask:${button.data}:${cardId(open)}` })),
+        row.map((button) =>
+          button.data.includes(":") ? button : { ...button, data: `ask:${button.data}:${cardId(open)}` },
+        ),
       )
-      return { leading: parts.slice(0, -1), last, content: { body: paragraphs(last, italic(hint)), buttons: keyboard } }
+      return {
+        leading: parts.slice(0, -1),
+        // A plan that came in parts keeps its last, since the others stay as they are.
+        remains: open.request.kind === "plan" && parts.length > 1 ? lines("the plan", collapsed(last.text)) : summary,
+        content: { body: paragraphs(last, hint), buttons: keyboard },
+      }
     }
 
     /** Gives the ids of its messages once they have arrived, or none if they could not. */
@@ -65,7 +85,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
 
     const retire = ({ engine, to }: Asker, open: OpenRequest, verdict: string) =>
       Effect.suspend(() => {
-        const content = { body: paragraphs(layOut(engine, open).last, verdict) }
+        const content = { body: join(" · ", [untappable(verdict), layOut(engine, open).remains]) }
         const settle = (ids: ReadonlyArray<string>) =>
           Effect.forEach(ids.slice(-1), (id) =>
             Effect.zipRight(settled.set(to.chat, id, content), rewrite(to.chat, id, content)),
@@ -98,7 +118,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
     return {
       show,
       remind,
-      /** Puts the verdict in the place of a card's buttons, even if a restart comes between. */
+      /** Shrinks a card to its verdict, even if a restart comes between. */
       retire,
       redraw: ({ engine, to }: Asker, open: OpenRequest) =>
         Effect.forEach(open.messageIds.slice(-1), (id) =>

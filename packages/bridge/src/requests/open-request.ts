@@ -2,7 +2,8 @@ import { gist } from "@untether/chat"
 import { Reply, ReplySchema, Request } from "@untether/core"
 import { Schema } from "effect"
 import { approvalCard, decideApproval } from "./approval.ts"
-import type { Card, Gesture } from "./card.ts"
+import type { Card, Decision, Gesture } from "./card.ts"
+import { Grant } from "./grants.ts"
 import { decidePlan, planCard } from "./plan.ts"
 import { answerQuestion, questionCard } from "./question.ts"
 
@@ -14,7 +15,11 @@ export const OpenRequest = Schema.Struct({
   /** Unguessable. Its buttons carry it. */
   token: Schema.String,
   /** What "For this session" would allow, where that is on offer. */
-  grant: Schema.optional(Schema.Struct({ key: Schema.String, covers: Schema.String })),
+  grant: Schema.optional(Grant),
+  /** The same for "Allow npm test …". */
+  kind: Schema.optional(Grant),
+  mayAllowMore: Schema.optional(Schema.Boolean),
+  more: Schema.optional(Schema.Struct({ sandbox: Schema.Boolean })),
   /** The messages of the card that is now showing, the one with the buttons last. */
   messageIds: Schema.Array(Schema.String),
   /** Questions come one at a time: these are the answers so far, and the ticks on the one that is showing. */
@@ -32,8 +37,8 @@ export const isWaiting = ({ reply }: OpenRequest): boolean => reply === undefine
 /** Each question has a card of its own, so that a late tap cannot answer the next one. */
 export const cardId = ({ token, answers }: OpenRequest): string => `${token}.${answers.length}`
 
-export const cardOf = (engine: string, { request, grant, answers, ticked }: OpenRequest): Card => {
-  if (request.kind === "approval") return approvalCard(engine, request, grant?.covers)
+export const cardOf = (engine: string, { request, answers, ticked, ...choices }: OpenRequest): Card => {
+  if (request.kind === "approval") return approvalCard(engine, request, choices)
   return request.kind === "plan"
     ? planCard(engine, request.text)
     : questionCard(request.questions, answers.length, ticked)
@@ -43,27 +48,34 @@ export const cardOf = (engine: string, { request, grant, answers, ticked }: Open
 export const waitingFor = ({ request, answers }: OpenRequest): Request =>
   request.kind === "question" ? { ...request, questions: request.questions.slice(answers.length) } : request
 
-export const LONGEST_VERDICT = 200
+const LONGEST_VERDICT = 200
+
+/** What a tap on "More…" becomes where the run could move to the `sandbox` level. */
+export const MORE_WITH_SANDBOX = "more+sandbox"
 
 export interface Reaction {
   readonly next: OpenRequest
   /** For the tap's toast. */
-  readonly toast: string
+  readonly toast?: string
   /** The card is done with, and this takes the place of its buttons. */
   readonly verdict?: string
-  readonly forSession?: boolean | undefined
+  readonly allows?: Decision["allows"]
 }
 
 export const react = (open: OpenRequest, gesture: Gesture): Reaction => {
-  const { request, grant } = open
-  const closed = (text: string, change: Partial<OpenRequest>, forSession?: boolean): Reaction => {
+  const { request } = open
+  const closed = (text: string, change: Partial<OpenRequest>, allows?: Decision["allows"]): Reaction => {
     const verdict = gist(text, LONGEST_VERDICT)
     const after = ("text" in gesture && gesture.after) || open.after
-    return { next: { ...open, ...change, after, messageIds: [], ticked: [] }, toast: verdict, verdict, forSession }
+    return { next: { ...open, ...change, after, messageIds: [], ticked: [] }, toast: verdict, verdict, allows }
   }
+  const action = "action" in gesture ? gesture.action : ""
+  if (action === "less") return { next: { ...open, more: undefined } }
+  if (action.startsWith("more")) return { next: { ...open, more: { sandbox: action === MORE_WITH_SANDBOX } } }
   if (request.kind !== "question") {
-    const decision = request.kind === "plan" ? decidePlan(gesture) : decideApproval(gesture, grant?.covers)
-    return closed(decision.verdict, { reply: decision.reply }, decision.forSession)
+    const decision = request.kind === "plan" ? decidePlan(gesture) : decideApproval(gesture, open)
+    if (!decision) return { next: open, toast: "That is not on offer for this request." }
+    return closed(decision.verdict, { reply: decision.reply }, decision.allows)
   }
   const outcome = answerQuestion(request.questions[open.answers.length], open.ticked, gesture)
   if ("toast" in outcome)

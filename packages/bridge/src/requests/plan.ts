@@ -1,4 +1,4 @@
-import { bold, inline, paragraphs, renderMarkdown } from "@untether/chat"
+import { bold, collapsed, inline, lines, paragraphs, renderMarkdown } from "@untether/chat"
 import { Reply } from "@untether/core"
 import type { Card, Decision, Gesture } from "./card.ts"
 
@@ -9,6 +9,8 @@ const DISCUSS = "The user wants to discuss this plan first. Ask what they would 
 
 export const planCard = (engine: string, text: string): Card => ({
   body: paragraphs(inline("📋 ", bold(`${engine}'s plan`)), renderMarkdown(text)),
+  // The plan is kept, folded, since the work that follows refers to it.
+  summary: lines(`${engine}'s plan`, collapsed(renderMarkdown(text).text)),
   buttons: [
     [
       { label: APPROVE_PLAN, data: "yes", style: "success" },

@@ -1,4 +1,4 @@
-import { bold, gist, inline, lines, paragraphs, renderMarkdown } from "@untether/chat"
+import { bold, gist, inline, italic, lines, paragraphs, renderMarkdown, untappable } from "@untether/chat"
 import type { Question } from "@untether/core"
 import type { Card, Gesture } from "./card.ts"
 
@@ -23,7 +23,8 @@ export const questionCard = (
           ),
         ),
     ),
-    hint: multiple ? "Tick all that apply, then tap Done." : undefined,
+    summary: untappable(gist(renderMarkdown(text).text, 120)),
+    hint: multiple && italic("Tick all that apply, then tap Done."),
     buttons: [
       ...options.slice(0, MOST_BUTTONS).map(({ label }, at) => [
         {

@@ -115,6 +115,10 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       stop: (run: Run, reason: Stop) => give(run, Input.Stopped({ reason })),
       /** Keeps a run's session from becoming its owner's stored one. */
       detach: (run: Run) => give(run, Input.Detached()),
+      /** Takes the level that now applies to a run into its turn. With `chosen`, a person has just set it there. */
+      followLevel: (run: Run, chosen = false) => give(run, Input.LevelInDoubt({ chosen })),
+      /** Takes back "Allow the rest of this turn". */
+      withdrawRest: (run: Run) => give(run, Input.RestWithdrawn()),
       /** Ends a queued run whose prompt has gone to a request instead. */
       useAsAnswer: (run: Run) => give(run, Input.UsedAsAnswer()),
       /** Puts a queued run's prompt into the turn that is under way in its lane, if that can be done. */

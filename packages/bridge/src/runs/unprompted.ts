@@ -4,8 +4,7 @@ import { Clock, Effect, Schema } from "effect"
 import { Job, sequel } from "../routing/job.ts"
 import { levelNow } from "./level.ts"
 import { Checkpoint, type RunState } from "./state/state.ts"
-
-const LOWERED = "The agent began this by itself, and permissions were lowered since. Send a message to go on."
+import { LOWERED } from "./step/level.ts"
 
 const Context = Schema.parseJson(
   Schema.Struct({ ...Checkpoint.pick("lane", "settings", "permissions", "strict", "askEdits").fields, job: Job }),
@@ -33,7 +32,7 @@ export const unpromptedRun = Effect.fnUntraced(function* ({
     ...{ phase: "working", unprompted: true, promptAccepted: true, requests: [] },
     startedAt: yield* Clock.currentTimeMillis,
     turn: { id: turnId, sent: 0, seen: 0 },
-    ...(lowered && { detached: true, stop: { outcome: "cancelled", note: LOWERED } }),
+    ...(lowered && { detached: true, stop: LOWERED }),
   }
   return state
 })

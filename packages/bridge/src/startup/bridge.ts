@@ -22,7 +22,7 @@ import { checkTopics } from "./checks.ts"
 import { greet } from "./greeting.ts"
 import { layerServices, type MakeMachine } from "./layer.ts"
 import { keepMenu } from "./menu.ts"
-import { announceReloads } from "./reload-notices.ts"
+import { announceReloads, followReloads } from "./reload-notices.ts"
 
 export interface BridgeOptions {
   readonly commands?: ReadonlyArray<Command>
@@ -82,6 +82,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
     greet(warnings),
     keepMenu(commands),
     announceReloads,
+    followReloads,
     warmMainChat,
     ...features.flatMap((feature) => feature.chore ?? []),
     Effect.repeat(prune, Schedule.spaced("6 hours")),

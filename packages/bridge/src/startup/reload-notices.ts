@@ -3,6 +3,7 @@ import { ConfigChange, Configuration } from "@untether/config"
 import { Effect, Stream } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { projectChats } from "../routing/place.ts"
+import { Runs } from "../runs/runs.ts"
 
 const KEYS_NAMED = 12
 
@@ -27,6 +28,14 @@ const describeChange = ConfigChange.$match({
       ...keys("After a /restart", awaitingRestart),
       ...warnings.map((warning) => `⚠️ ${warning}`),
     ].join("\n"),
+})
+
+/** A level that the config lowers or raises reaches the turns that are under way. */
+export const followReloads = Effect.gen(function* () {
+  const runs = yield* Runs
+  yield* Stream.runForEach((yield* Configuration).changes, () =>
+    Effect.forEach(runs.all(), (run) => runs.followLevel(run)),
+  )
 })
 
 /** Tells the project chats and the allowed users, or else the main chat, what an edit of the config did. */

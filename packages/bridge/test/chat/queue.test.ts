@@ -86,15 +86,6 @@ describe("follow-ups", () => {
   )
 })
 
-describe("a change of level", () => {
-  it.scoped("says that it does not reach the running turn", () =>
-    Effect.gen(function* () {
-      const { command } = yield* busy()
-      expect((yield* command("/permissions plan")).text).toContain("The running turn keeps its level")
-    }),
-  )
-})
-
 describe("/cancel", () => {
   it.scoped("asks which when there are several, and takes a reply to either message of a run", () =>
     Effect.gen(function* () {

@@ -20,7 +20,7 @@ describe("an approval", () => {
       expect(yield* chat.toastFor(yield* chat.tap(first, /Approve/))).toContain("lapsed")
       yield* chat.tap(second, /Deny/)
       expect((yield* replyTo(sent, FINAL)).text).toMatch(/results: approved; denied: The user denied this/)
-      expect((yield* chat.waitFor(/touch a[\s\S]*✅ Approved$/)).buttons).toEqual([])
+      expect((yield* chat.waitFor(/^✅ Approved · touch a$/)).buttons).toEqual([])
     }),
   )
 
@@ -50,7 +50,7 @@ describe("an approval", () => {
       change: { links: [{ path: "/app/a", target: "/home/me/.bashrc" }] },
       shown: "/app/a leads to /home/me/.bashrc",
     },
-    { granted: edit, change: { deletes: ["/app/a"] }, shown: "this change to this file" },
+    { granted: edit, change: { deletes: ["/app/a"] }, shown: "wants to edit" },
     { granted: { ...edit, access: "read" }, change: { search: true }, shown: "wants to search" },
   ])("for the session does not cover more than it showed: $shown", ({ granted, change, shown }) =>
     Effect.gen(function* () {
@@ -67,11 +67,15 @@ describe("an approval", () => {
     Effect.gen(function* () {
       const { chat, offers } = yield* startTestBridge()
       yield* chat.say(request({ ...command, access: "other", subject: "{}", opaque: true }))
-      expect((yield* offers(/Approve/)).buttons.flat().map(({ label }) => label)).toEqual(["✅ Approve", "❌ Deny"])
+      expect((yield* offers(/Approve/)).buttons.flat().map(({ label }) => label)).toEqual([
+        "✅ Approve",
+        "❌ Deny",
+        "More…",
+      ])
     }),
   )
 
-  it.scoped("names an edited file once, and drops its hint when settled", () =>
+  it.scoped("names an edited file once, and shrinks to a line when settled", () =>
     Effect.gen(function* () {
       const { chat, offers } = yield* startTestBridge()
       const edit = (to: string) =>
@@ -83,8 +87,10 @@ describe("an approval", () => {
           diff: `--- /a\n+++ ${to}\n@@ -1 +0 @@\n-x\n`,
         })
       yield* chat.say(edit("/a") + edit("/dev/null"))
-      yield* chat.tap(yield* offers(/Approve/), /Approve/)
-      expect((yield* chat.waitFor(/Approved$/)).text).toMatch(/Edit\n\n\/a\n\n@@ -1 \+0 @@\n-x\n\n✅ Approved$/)
+      const first = yield* offers(/Approve/)
+      expect(first.text).toMatch(/wants to edit\n\n\/a\n\n@@ -1 \+0 @@\n-x\n\nReply/)
+      yield* chat.tap(first, /Approve/)
+      yield* chat.waitFor(/^✅ Approved · edit \/a$/)
       expect((yield* chat.waitFor("+++ /dev/null")).text).toContain("Reply to deny")
     }),
   )

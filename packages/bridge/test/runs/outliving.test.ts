@@ -82,8 +82,8 @@ describe("after the bridge's crash", () => {
       yield* start
       expect(yield* chat.toastFor(tap)).toBe("✅ Approved")
       expect((yield* replyTo(sent, FINAL)).text).toContain("results: approved")
-      expect((yield* chat.waitFor(/wants to run[\s\S]*Approved$/)).buttons).toEqual([])
-      expect(yield* texts(/wants to run/)).toHaveLength(1)
+      expect((yield* chat.waitFor(/^✅ Approved · /)).buttons).toEqual([])
+      expect(yield* texts(/wants to run|Approved/)).toHaveLength(1)
     }),
   )
 
@@ -106,7 +106,7 @@ describe("after the bridge's crash", () => {
       yield* chat.toastFor(yield* chat.tap(first, /Approve/))
       yield* held.open
       expect((yield* replyTo(sent, FINAL)).text).toContain("results: approved")
-      yield* chat.until(({ messages }) => messages.filter(({ text }) => text.endsWith("✅ Approved")).length === 2)
+      yield* chat.until(({ messages }) => messages.filter(({ text }) => text.startsWith("✅ Approved")).length === 2)
     }),
   )
 

@@ -6,6 +6,7 @@ import { passesEdits } from "../levels.ts"
 import { isInside } from "../paths.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 import { concernAt } from "./concerns.ts"
+import { simpleWordsOf } from "./simple-command.ts"
 
 /** Where each path leads, by each reading of a `..` in it. */
 const targetsOf = (paths: ReadonlyArray<string> = []) =>
@@ -18,9 +19,10 @@ const targetsOf = (paths: ReadonlyArray<string> = []) =>
 const explain = Effect.fnUntraced(function* (
   approval: Approval,
   { cwd }: Bounds,
-  { project }: Places,
+  places: Places,
   concern: string | undefined,
 ): Effect.fn.Return<Approval> {
+  const { project } = places
   // The project's own path may go through a link, which is no news.
   const expected = (path: string) => (isInside(cwd, path) ? resolve(project, relative(cwd, path)) : resolve(path))
   const links = (yield* targetsOf(approval.paths)).filter(({ path, target }) => target !== expected(path))
@@ -30,6 +32,7 @@ const explain = Effect.fnUntraced(function* (
     folder: folder === project ? undefined : folder,
     links: links.length > 0 ? links : undefined,
     concern,
+    words: approval.access === "command" ? yield* simpleWordsOf(approval.subject, folder, places) : undefined,
   }
 })
 

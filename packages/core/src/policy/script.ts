@@ -23,6 +23,8 @@ export interface Script {
   readonly writes: ReadonlyArray<Word>
   /** It is only commands that each name a program, in lists and pipes: no loop, function or assignment. */
   readonly plain: boolean
+  /** It has a redirection of any kind, even one that names no file. */
+  readonly redirects: boolean
 }
 
 const SHELLS = /(^|\/)(ba|z|da|k)?sh$/
@@ -93,10 +95,12 @@ export const parseScript = (text: string): Effect.Effect<Script> =>
     const commands: Array<SimpleCommand> = []
     const reads: Array<Word> = []
     const writes: Array<Word> = []
+    let redirects = false
     let plain = text.length <= LONGEST_SCRIPT
 
     const visit = (node: SyntaxNode, source: string, depth: number): void => {
       if (NOT_PLAIN.test(node.type) || (node.type === "Script" && node.errors?.length)) plain = false
+      redirects ||= ["Redirect", "HereDoc", "HereString"].includes(node.type)
       if (
         node.type === "Redirect" &&
         node.target &&
@@ -115,5 +119,5 @@ export const parseScript = (text: string): Effect.Effect<Script> =>
     }
     const start = text.slice(0, LONGEST_SCRIPT)
     visit(parse(start), start, 0)
-    return { commands, reads, writes, plain }
+    return { commands, reads, writes, plain, redirects }
   })

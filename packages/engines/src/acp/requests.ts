@@ -2,14 +2,15 @@ import {
   type Approval,
   type Bounds,
   concernOf,
+  type LevelSettings,
   makeOpenRequests,
   Reply,
   type Request,
-  type Settings,
   type Turns,
   toAsk,
 } from "@untether/core"
 import { Effect } from "effect"
+import type { Placement } from "../sandbox/placement.ts"
 
 /** Sends the agent a reply, or with none a cancellation. `asked` is false when the policy gave the reply. */
 export type Answer = (reply?: Reply, asked?: boolean) => Effect.Effect<void>
@@ -28,25 +29,52 @@ export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
     return yield* toAsk(approval, bounds)
   })
 
+  const judgeAgain = (approval: Approval, allowed: boolean, placed = Effect.succeed(approval)) =>
+    Effect.flatMap(placed, ({ unsandboxed }) => judge({ ...approval, unsandboxed }, allowed))
+
+  const takeLevel = (settings: LevelSettings) => {
+    bounds = { ...bounds, level: settings.level, askEdits: settings.askEdits }
+    strict = settings.strict === true
+  }
+
   /** The reply to a request that the level covers. */
   const automaticReply = () => (stopping ? undefined : Reply.Approve({}))
 
   return {
-    /** Approves what the level covers, and asks about the rest. `allowed`: one of the user's own allow rules covers it. */
-    raise: Effect.fnUntraced(function* (id: string, given: Request, answer: Answer, allowed = false) {
+    /**
+     * Approves what the level covers, and asks about the rest. `allowed`: one of the user's own allow rules covers it.
+     * `placed` gives it as it stands towards the sandbox, should the level change while it waits.
+     */
+    raise: Effect.fnUntraced(function* (
+      id: string,
+      given: Request,
+      answer: Answer,
+      allowed = false,
+      placed?: Placement["again"],
+    ) {
       const request = given.kind === "approval" ? yield* judge(given, allowed) : given
       if (!request) return yield* answer(automaticReply(), false)
-      yield* open.raise(id, request, (reply) => {
-        if (request.kind === "plan" && reply?._tag === "Approve")
-          bounds = { ...bounds, level: reply.level ?? (bounds.level === "plan" ? "edits" : bounds.level) }
-        return answer(reply, true)
-      })
+      yield* open.raise(
+        id,
+        request,
+        (reply, byLevel) => {
+          if (request.kind === "plan" && reply?._tag === "Approve")
+            bounds = { ...bounds, level: reply.level ?? (bounds.level === "plan" ? "edits" : bounds.level) }
+          return answer(reply, !byLevel)
+        },
+        given.kind === "approval" ? judgeAgain(given, allowed, placed) : undefined,
+      )
     }),
 
     /** The same as `raise`, for a caller that can wait. The request is withdrawn if the caller is interrupted. */
-    decide: Effect.fnUntraced(function* (approval: Approval, allowed = false) {
+    decide: Effect.fnUntraced(function* (approval: Approval, allowed = false, placed?: Placement["again"]) {
       const request = yield* judge(approval, allowed)
-      return request ? { reply: yield* open.ask(request), asked: true } : { reply: automaticReply(), asked: false }
+      if (!request) return { reply: automaticReply(), asked: false }
+      let asked = true
+      const again = Effect.tap(judgeAgain(approval, allowed, placed), (still) => {
+        asked = still !== undefined
+      })
+      return { reply: yield* open.ask(request, again), asked }
     }),
 
     hold: open.hold,
@@ -54,9 +82,13 @@ export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
     withdraw: open.withdraw,
     cancelAll: open.cancelAll,
     bounds: () => bounds,
-    beginTurn: (settings: Settings) => {
-      bounds = { ...bounds, level: settings.level, askEdits: settings.askEdits }
-      strict = settings.strict === true
+    setLevel: (settings: LevelSettings) =>
+      Effect.zipRight(
+        Effect.sync(() => takeLevel(settings)),
+        open.reconsider,
+      ),
+    beginTurn: (settings: LevelSettings) => {
+      takeLevel(settings)
       stopping = false
     },
     /** Until the next turn, nothing more is approved or asked. */

@@ -201,6 +201,12 @@ export const openSession = Effect.fnUntraced(function* (
     run: (prompt, settings = initialSettings) => turns.run(start(prompt, settings)),
     unprompted: turns.unprompted,
     respond: requests.respond,
+    // Within one of the agent's modes, the level is ours alone to hold.
+    setLevel: (wanted) =>
+      Effect.suspend(() => {
+        const sameMode = profile.modes[wanted.level].join() === profile.modes[requests.bounds().level].join()
+        return sameMode ? Effect.as(requests.setLevel(wanted), true) : Effect.succeed(false)
+      }),
     steer: (prompt) =>
       Effect.suspend(() =>
         profile.steers && turn?.unanswered && !cancelled ? Effect.as(send(turn, prompt), true) : Effect.succeed(false),

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
 import {
+  type Approval,
   boundsOf,
   type DriverSession,
   EngineError,
@@ -128,12 +129,14 @@ export const openSession = Effect.fnUntraced(function* (
     const own = approvalOf({ name: asked.tool_name, input }, folders.get(asked.agent_id) ?? cwd, host.home)
     const placed = yield* place(sandbox, own, asksToLeave(input), bounds)
     const toRun = Effect.map(placed.launcher, (launcher) => launchedBy(launcher, input))
-    const request = yield* requestOf({ ...asked, input }, placed.approval, bounds())
+    const judged = (approval: Approval) => requestOf({ ...asked, input }, approval, bounds())
+    const request = yield* judged(placed.approval)
     if (!request) return yield* control.answer(id, allow(yield* toRun))
-    yield* requests.raise(id, request, (reply = Reply.Deny({})) => {
+    const answer = (reply: Reply = Reply.Deny({})) => {
       if (request.kind === "plan" && reply._tag === "Approve") settings = { ...settings, level: reply.level ?? "edits" }
       return Effect.flatMap(toRun, (final) => control.answer(id, decisionOf(final, request, reply, settings)))
-    })
+    }
+    yield* requests.raise(id, request, answer, Effect.flatMap(placed.again, judged))
   })
 
   const onMessage = (message: Incoming) => {
@@ -224,6 +227,12 @@ export const openSession = Effect.fnUntraced(function* (
     run: (prompt, wanted = launched) => turns.run(inOrder(send(prompt, apply(wanted)))),
     unprompted: turns.unprompted,
     respond: requests.respond,
+    setLevel: (wanted) =>
+      Effect.suspend(() => {
+        const next = { ...settings, ...wanted }
+        const applied = Effect.zipRight(inOrder(apply(next)), requests.reconsider)
+        return sameRules(next) ? Effect.isSuccess(applied) : Effect.succeed(false)
+      }),
     steer: (prompt) =>
       inOrder(
         Effect.flatMap(child.running, (alive) =>

@@ -60,6 +60,8 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   const marked = (approval: Approval): Approval =>
     settings.level === "sandbox" && approval.access === "command" ? { ...approval, unsandboxed: true } : approval
 
+  const judgeAgain = (approval: Approval) => Effect.suspend(() => toAsk(approval, boundsOf(host, cwd, settings)))
+
   const onRequest = Effect.fnUntraced(function* (id: RpcId, call: ServerRequest) {
     const parsed = parseRequest(call, state, loaded?.config ?? {})
     if (!parsed) {
@@ -82,7 +84,7 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
           : Effect.void,
         answer(reply),
       )
-    yield* toShow ? requests.raise(requestId(id), toShow, decide) : answer(Reply.Approve({}))
+    yield* toShow ? requests.raise(requestId(id), toShow, decide, judgeAgain(toShow)) : answer(Reply.Approve({}))
   })
 
   const onHook = Effect.fnUntraced(function* (call: HookCall) {
@@ -91,7 +93,7 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
       const inside = approval.access === "command" && settings.level === "sandbox" ? { unsandboxed: false } : {}
       if ((yield* concernOf({ ...approval, ...inside }, bounds)) === undefined) continue
       const request = { ...(yield* explained(marked(approval), bounds)), subagent: call.session_id !== state.threadId }
-      const refusal = denialOf(yield* requests.ask(request))
+      const refusal = denialOf(yield* requests.ask(request, judgeAgain(request)))
       if (refusal !== undefined) return refusal
       approved.add(call.tool_use_id)
     }
@@ -233,6 +235,13 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
     expect: loadAhead,
     unprompted: turns.unprompted,
     respond: (id, reply) => Effect.suspend(() => (requests.has(id) ? requests.respond : answerBySteering)(id, reply)),
+    // Codex fixes a turn's sandbox and policy at its start. Only `full` can be had by answering its requests.
+    setLevel: (wanted) =>
+      Effect.suspend(() => {
+        if (wanted.level !== "full" || settings.level === "plan") return Effect.succeed(false)
+        settings = { ...settings, ...wanted }
+        return Effect.as(requests.reconsider, true)
+      }),
     steer,
     interrupt: Effect.asVoid(inBackground(stop)),
     reusable: (wanted) => {

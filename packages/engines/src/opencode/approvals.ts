@@ -20,7 +20,7 @@ import type { Hook, HookCall, PermissionAsked, Rule } from "./schema.ts"
 /** A tool call under way. */
 interface Running {
   readonly approval: Approval | undefined
-  readonly launcher: Placement["launcher"] | undefined
+  readonly placed: Placement | undefined
   /** What the user's rules say of the folders outside the project that it reaches. */
   readonly outside: Array<Ruling>
   /** The subject that the policy or a person has let through. */
@@ -64,7 +64,11 @@ export const makeApprovals = (
 
   const settle = Effect.fnUntraced(function* (approval: Approval, sessionID: string, ruling: Ruling, call?: Running) {
     if (ruling === "deny") return DENIED_BY_RULE
-    const { reply, asked } = yield* requests.decide(complete(approval, sessionID, ruling), ruling === "allow")
+    const { reply, asked } = yield* requests.decide(
+      complete(approval, sessionID, ruling),
+      ruling === "allow",
+      call?.placed?.again,
+    )
     record(call, approval, reply, asked)
     return denialOf(reply)
   })
@@ -75,7 +79,7 @@ export const makeApprovals = (
     const own = (yield* replacedTools).includes(tool) ? approvalOfInput(hook) : yield* approvalOfCall(hook)
     const placed = own && (yield* place(sandbox, own, asksToLeave(hook), requests.bounds))
     const approval = placed?.approval
-    const call: Running = { approval, launcher: placed?.launcher, outside: [] }
+    const call: Running = { approval, placed, outside: [] }
     rulesOfSession.set(sessionID, rules)
     running.set(keyOf(sessionID, hook.callID), call)
     switch (approval?.access) {
@@ -99,13 +103,13 @@ export const makeApprovals = (
   const onSpawn = Effect.fnUntraced(function* (sessionID: string, callID: string) {
     const call = running.get(keyOf(sessionID, callID))
     if (!call?.approval) return UNKNOWN_CALL
-    const { approval, outside, launcher } = call
+    const { approval, outside, placed } = call
     if (call.passed !== approval.subject) {
       const ruling = rulingOn(rulesOfSession.get(sessionID) ?? [], "bash", [approval.subject])
       const refusal = yield* settle(approval, sessionID, strictest([ruling, ...outside, undefined]), call)
       if (refusal !== undefined) return refusal
     }
-    return { text: launcher && (yield* launcher) }
+    return { text: placed && (yield* placed.launcher) }
   })
 
   /** OpenCode reads its instruction files again for each model call, and a command may have turned one into a link. */
@@ -143,7 +147,13 @@ export const makeApprovals = (
       if (reply?._tag === "Approve") return once
       return post({ reply: "reject", message: reply?._tag === "Deny" ? reply.reason : undefined })
     }
-    yield* requests.raise(asked.id, complete(approval, sessionID, overall), answer, overall === "allow")
+    yield* requests.raise(
+      asked.id,
+      complete(approval, sessionID, overall),
+      answer,
+      overall === "allow",
+      call?.placed?.again,
+    )
   })
 
   return {

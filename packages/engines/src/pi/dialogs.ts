@@ -1,4 +1,4 @@
-import { type Bounds, type Reply, type Request, type Settings, toAsk } from "@untether/core"
+import { type Bounds, type Judge, type Reply, type Request, type Settings, toAsk } from "@untether/core"
 import { Effect } from "effect"
 import { quote } from "shlex"
 import { denialMessage } from "../denial.ts"
@@ -17,6 +17,7 @@ export type Answer = { readonly value: string } | { readonly confirmed: boolean 
 export interface PendingDialog {
   readonly request: Request
   readonly answer: (reply: Reply) => Effect.Effect<Answer>
+  readonly judge?: Judge
 }
 
 export const CANCELLED: Answer = { cancelled: true }
@@ -73,6 +74,7 @@ export const resolveDialog = Effect.fnUntraced(function* (
   if (settings.level === "plan" && approval.access !== "read") return { value: PLANNING }
   return {
     request: yield* withDiff(approval, call.input),
+    judge: Effect.flatMap(placed.again, (now) => toAsk(now, bounds())),
     answer: (reply) => (reply._tag === "Approve" ? allowed : Effect.succeed({ value: denialMessage(reply) })),
   }
 })

@@ -80,8 +80,12 @@ export const openSession = Effect.fnUntraced(function* (
     const outcome =
       identity && !turn?.cancelled ? yield* resolveDialog(dialog, settings, place, bounds, sandbox) : CANCELLED
     if (!("request" in outcome)) return yield* answer(dialog.id, outcome)
-    yield* requests.raise(dialog.id, outcome.request, (reply) =>
-      Effect.flatMap(reply ? outcome.answer(reply) : Effect.succeed(CANCELLED), (given) => answer(dialog.id, given)),
+    yield* requests.raise(
+      dialog.id,
+      outcome.request,
+      (reply) =>
+        Effect.flatMap(reply ? outcome.answer(reply) : Effect.succeed(CANCELLED), (given) => answer(dialog.id, given)),
+      outcome.judge,
     )
   })
 
@@ -174,6 +178,13 @@ export const openSession = Effect.fnUntraced(function* (
     run: (prompt, chosen = session.settings) => turns.run(send(prompt, chosen)),
     unprompted: turns.unprompted,
     respond: requests.respond,
+    setLevel: (wanted) =>
+      Effect.suspend(() => {
+        // The agent is told to plan, or to stop planning, only as a turn begins.
+        if ((wanted.level === "plan") !== (settings.level === "plan")) return Effect.succeed(false)
+        settings = { ...settings, ...wanted }
+        return Effect.as(requests.reconsider, true)
+      }),
     steer,
     interrupt,
     reusable: () => Effect.map(child.running, (running) => running && !signedOut && identity !== undefined),

@@ -1,16 +1,20 @@
 import { type Command, type Place, SETTINGS, type SettingName, Setup, type TapCall } from "@untether/bridge/api"
-import { bold, code, inline, lines } from "@untether/chat"
+import { bold, code, inline, lines, paragraphs } from "@untether/chat"
 import { Configuration, modeOf } from "@untether/config"
 import { Effect, Record } from "effect"
 import { changeSetting, standing } from "../settings/change.ts"
+import { showGrants } from "../settings/grants.ts"
 import { BACK_TO_CONFIG, homePage, optionTag, settingPage } from "../settings/pages.ts"
 
 export const showSetting = Effect.fnUntraced(function* (place: Place, name: SettingName) {
   const now = yield* standing(place)
-  return yield* Effect.match(now.options(name), {
+  const page = yield* Effect.match(now.options(name), {
     onSuccess: (options) => settingPage(now, name, options),
     onFailure: ({ message }) => settingPage(now, name, [], message),
   })
+  const grants = name === "permissions" ? yield* showGrants(place) : undefined
+  if (!grants) return page
+  return { body: paragraphs(page.body, grants.body), buttons: [...(page.buttons ?? []), ...grants.buttons] }
 })
 
 const showHome = Effect.fnUntraced(function* ({ place, commands }: Pick<TapCall, "place" | "commands">) {

@@ -1,6 +1,17 @@
-import { type Call, type Command, Engines, isOn, SETTINGS, type SettingName, usage, words } from "@untether/bridge/api"
+import {
+  type Call,
+  type Command,
+  Engines,
+  isOn,
+  SETTINGS,
+  type SettingName,
+  type TapCall,
+  usage,
+  words,
+} from "@untether/bridge/api"
 import { Effect, Record } from "effect"
 import { changeSetting, standing } from "../settings/change.ts"
+import { withdrawGrants } from "../settings/grants.ts"
 import { showSetting } from "./config.ts"
 
 /** `[show]`, `[set] [engine] <value>` or `clear [engine]`. */
@@ -26,16 +37,22 @@ export const onSettingText = (name: SettingName) =>
     return yield* Effect.catchTag(change, "NotAChoice", ({ message }) => usage(form, message))
   })
 
+/** "Move to the sandbox level" under a request, and the buttons that withdraw grants. */
+const onPermissionsTap = Effect.fnUntraced(function* ({ place, action, id, once }: TapCall) {
+  if (action === "withdraw") {
+    const count = yield* withdrawGrants(place, id)
+    const toast = count > 0 ? "Withdrawn: it will ask again." : "That has been withdrawn already."
+    return { toast, replace: yield* showSetting(place, "permissions") }
+  }
+  const changed = yield* Effect.either(changeSetting(place, "permissions", "sandbox", { engine: id, once }))
+  return changed._tag === "Left" ? { refusal: changed.left.message } : { reply: changed.right }
+})
+
+const EXTRAS: Partial<Record<SettingName, Partial<Command>>> = { permissions: { risky: true, onTap: onPermissionsTap } }
+
 /** One command for each setting that declares one. */
 export const settingCommands: ReadonlyArray<Command> = Record.toEntries(SETTINGS).flatMap(([name, { command }]) =>
   command
-    ? [
-        {
-          name: command.name,
-          description: command.description,
-          risky: name === "permissions",
-          onText: onSettingText(name),
-        },
-      ]
+    ? [{ name: command.name, description: command.description, onText: onSettingText(name), ...EXTRAS[name] }]
     : [],
 )

@@ -12,7 +12,7 @@ import { sameAddress } from "@untether/chat"
 import { Effect } from "effect"
 
 /** The session that a person here is working in: the stored one or, where none is kept, the one that ran last. */
-const currentSession = Effect.fnUntraced(
+export const currentSession = Effect.fnUntraced(
   function* (place: Place, route: Route) {
     const key = sessionKeyOf(yield* (yield* Router).target(place, route, { existingOnly: true }))
     if (key) return yield* (yield* SessionStore).get(key)

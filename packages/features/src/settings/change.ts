@@ -3,6 +3,7 @@ import {
   choose,
   Engines,
   Grants,
+  levelNow,
   Offered,
   type Once,
   type Place,
@@ -61,6 +62,26 @@ const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName,
   return yield* new NotAChoice({ message: `\`${typed}\` is not one of the choices: ${named}.${anyway}` })
 })
 
+/** Takes a choice to the runs that are under way where it applies. Gives whether one of them follows it. */
+const reachRuns = Effect.fnUntraced(function* ({ scope }: Standing, name: SettingName, value: string | undefined) {
+  const runs = yield* Runs
+  const router = yield* Router
+  let reached = false
+  for (const run of runs.all()) {
+    const { place, engine, permissions } = run.job
+    const isHere = scope.topic === undefined ? place.at.chat === scope.chat : sameAddress(place.at, scope)
+    if (!isHere || run.status.phase === "queued") continue
+    const { source } = resolveSettings(yield* router.surroundings(place), engine)[name]
+    if (scope.topic === undefined && source === "topic") continue
+    yield* runs.followLevel(run, name === "permissions")
+    const { allowance } = yield* levelNow(run.job, undefined)
+    reached ||=
+      permissions === undefined &&
+      (name !== "permissions" || allowance.permissions === (value ?? allowance.permissions))
+  }
+  return reached
+})
+
 interface Change {
   readonly engine?: string | undefined
   readonly once?: Once
@@ -83,13 +104,11 @@ export const changeSetting = Effect.fnUntraced(function* (
   if (name === "permissions") yield* (yield* Grants).plans.clear(place.at.chat)
   yield* once((yield* ChoiceStore).update(before.scope, (choices) => choose(choices, name, before.engine, value)))
   if (name === "engine") yield* startAhead(place)
+  const reached = (name === "permissions" || name === "diffPreview") && (yield* reachRuns(before, name, value))
 
   const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
-  const running = (yield* Runs)
-    .all()
-    .some(({ job, status }) => status.phase === "working" && sameAddress(job.place.at, place.at))
-  const caveat = name === "permissions" && running ? " The running turn keeps its level: /cancel stops it." : ""
+  const caveat = reached ? " The running turn has it too." : ""
   if (value !== undefined) return `${subject}: \`${value}\` in ${before.reach}.${caveat}`
   const wider = reachesTopics(before.reach) ? ` in ${before.reach}` : ""
   return `${subject}: back to ${inForce === undefined ? "the engine's default" : `\`${inForce}\` (${source})`}${wider}.${caveat}`

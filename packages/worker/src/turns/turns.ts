@@ -193,6 +193,14 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
       Effect.suspend(
         () => steers.outcome(steerId) ?? Effect.flatMap(find(turnId), (turn) => steers.attempt(steerId, turn, prompt)),
       ),
+    SetLevel: Effect.fnUntraced(function* ({ turnId, ...wanted }) {
+      const turn = yield* find(turnId)
+      // A turn applies the settings that it was opened with as it begins, which would undo an earlier change.
+      const { session } = yield* turn.status.until((status) => (status.begun || status.ended) && status)
+      const taken = !session || (yield* Fiber.join(background(session.setLevel(wanted))))
+      if (taken && session) turn.level = wanted.level
+      return taken
+    }),
     EndOfTurn: ({ turnId }) => ends.of(turnId),
     Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
     Forget: Effect.fnUntraced(function* ({ ids }) {

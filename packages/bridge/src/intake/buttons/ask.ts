@@ -1,5 +1,9 @@
+import { allowsLess } from "@untether/core"
 import { Effect } from "effect"
+import { Engines } from "../../machines/engines.ts"
+import { MORE_WITH_SANDBOX } from "../../requests/open-request.ts"
 import { Runs } from "../../runs/runs.ts"
+import type { Run } from "../../runs/state/run.ts"
 import { answerInWords } from "../answers.ts"
 import type { Command, TapCall } from "../command.ts"
 
@@ -16,12 +20,23 @@ const denyWith = Effect.fnUntraced(function* ({ place, id }: TapCall) {
   yield* answerInWords(waiting, queued.job.prompt, queued.job.replyTo)
 })
 
+/** A run whose level a trigger fixed, or that is held below `sandbox`, would not follow the chat there. */
+const couldUseSandbox = Effect.fnUntraced(function* ({ job, status: { permissions = "plan" } }: Run) {
+  const held =
+    job.permissions !== undefined || job.untrusted || allowsLess(job.ceiling?.permissions ?? "full", "sandbox")
+  if (held || permissions === "sandbox" || permissions === "full") return false
+  return (yield* (yield* Engines).sandboxProblem(job.engine)) === undefined
+})
+
 /** The buttons of approvals, questions and plans. */
 export const ask: Command = {
   name: "ask",
   onTap: Effect.fnUntraced(function* (tap) {
     const { place, messageId, action, id, once } = tap
     if (action === "reason") return { toast: yield* once(denyWith(tap)) }
-    return { toast: (yield* once((yield* Runs).requests.tap(place.at.chat, messageId, id, action))) ?? GONE }
+    const { requests } = yield* Runs
+    const waiting = requests.withCard(place.at.chat, id)
+    const meant = action === "more" && waiting && (yield* couldUseSandbox(waiting.run)) ? MORE_WITH_SANDBOX : action
+    return { toast: (yield* once(requests.tap(place.at.chat, messageId, id, meant))) ?? (waiting ? undefined : GONE) }
   }),
 }

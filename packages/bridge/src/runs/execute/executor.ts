@@ -1,4 +1,4 @@
-import { describeCause } from "@untether/core"
+import { describeCause, makeLocks } from "@untether/core"
 import { Machine } from "@untether/machine"
 import { Cause, Effect, FiberMap, FiberSet } from "effect"
 import { RunQueue } from "../queue.ts"
@@ -7,6 +7,7 @@ import type { Run } from "../state/run.ts"
 import { Input, type Task } from "../step/messages.ts"
 import { type Executor, type LiveRun, report } from "../writer.ts"
 import { keepCardShown, watchCardAhead } from "./ask.ts"
+import { changeLevel } from "./change-level.ts"
 import { finishRun } from "./finish.ts"
 import { prepare } from "./prepare.ts"
 import { showProgress } from "./progress.ts"
@@ -19,7 +20,7 @@ const readyForNext = ({ job, unprompted }: Run) =>
   job.owner === undefined && job.trigger === undefined && !unprompted ? startAhead(job.place) : Effect.void
 
 /** These run beside a run's main task. Each of the others takes the place of the one before it. */
-const SIDE_TASKS: ReadonlyArray<Task["_tag"]> = ["StopTurn", "ShowCard", "Respond"]
+const SIDE_TASKS: ReadonlyArray<Task["_tag"]> = ["StopTurn", "ChangeLevel", "ShowCard", "Respond"]
 
 /** These give a prompt to an engine, which must never happen unless a restart would know of it. */
 const NEED_THE_STORE: ReadonlyArray<Task["_tag"]> = ["FollowTurn", "Steer"]
@@ -32,6 +33,7 @@ type Needs = Effect.Effect.Context<
     | typeof followTurn
     | typeof aimSteer
     | typeof steer
+    | typeof changeLevel
     | typeof keepCardShown
     | typeof finishRun
     | typeof showProgress
@@ -49,6 +51,7 @@ export const makeExecutor = Effect.gen(function* () {
   const forkSide = yield* FiberSet.makeRuntime<Needs>()
   /** The features' work that a run's first prompt waits for. */
   const pending = new WeakMap<LiveRun, Effect.Effect<unknown>>()
+  const oneAtATime = makeLocks()
   let suspended = false
 
   const perform = Effect.fnUntraced(function* (run: LiveRun, task: Task) {
@@ -70,6 +73,8 @@ export const makeExecutor = Effect.gen(function* () {
         return yield* queue.leave(run)
       case "StopTurn":
         return yield* machine.Stop({ turnId: task.turnId })
+      case "ChangeLevel":
+        return yield* oneAtATime(run.view.job.id)(changeLevel(run, task.chosen))
       case "ShowCard":
         return yield* keepCardShown(run, task.open)
       case "Respond": {

@@ -76,7 +76,10 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const record = Effect.all([
     (yield* RunStore).remove(job.id),
     (yield* saidStore).remove(heldIds(status)),
-    Effect.provide(settleSteers(run, result.outcome === "done"), yield* Effect.context<Database | Delivery | Offers>()),
+    Effect.provide(
+      settleSteers(run, result.outcome === "done" && !status.cutShort),
+      yield* Effect.context<Database | Delivery | Offers>(),
+    ),
     worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])

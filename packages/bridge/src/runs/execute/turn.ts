@@ -5,7 +5,8 @@ import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
-import { Grants } from "../../requests/grants.ts"
+import { Grants, grantFor } from "../../requests/grants.ts"
+import { kindFor } from "../../requests/kinds.ts"
 import { signedPrompt, tenantOf } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import type { Database } from "../../store/database.ts"
@@ -14,7 +15,7 @@ import type { Run } from "../state/run.ts"
 import { saidStore } from "../state/said-store.ts"
 import { budgetLeft, type Turn } from "../state/state.ts"
 import { Input } from "../step/messages.ts"
-import { grantOn } from "../step/requests.ts"
+import { takesGrants } from "../step/requests.ts"
 import { retryPolicy } from "../step/retries.ts"
 import { turnSettings } from "../turn-settings.ts"
 import { contextOf } from "../unprompted.ts"
@@ -68,15 +69,19 @@ const onAction = Effect.fnUntraced(function* (
   const { view } = run
   const { detail } = event
   const extensions = yield* Extensions
-  const grant = detail.kind === "approval" && event.phase !== "completed" && grantOn(view.status, detail)
-  const granted = grant ? yield* (yield* Grants).approvals.has(granteeOf(view), grant.key) : false
+  const asks = detail.kind === "approval" && event.phase !== "completed" && takesGrants(view.status)
+  const kind = asks ? kindFor(detail, (yield* (yield* Configuration).current).security.grantable_commands) : undefined
+  const { approvals } = yield* Grants
+  const granted = yield* Effect.exists(asks ? [grantFor(detail), kind] : [], (grant) =>
+    grant ? approvals.has(granteeOf(view), grant.key) : Effect.succeed(false),
+  )
   // A schedule is kept before its number is, so that a crash between the two repeats it rather than loses it.
   if (detail.kind === "schedule") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
   // While a subagent asks, the agent itself may be halfway through a message.
   const bySubagent = detail.kind === "approval" && detail.subagent
   const said =
     isRequest(detail) && event.phase !== "completed" && !granted && !bySubagent ? transcript.messages : undefined
-  yield* report(run, Input.Acted({ turnId, seq, event, token: newId(), granted, said }))
+  yield* report(run, Input.Acted({ turnId, seq, event, token: newId(), granted, kind, said }))
   if (detail.kind === "usage") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
 })
 

@@ -49,7 +49,7 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
       return write.tell ? yield* (yield* Delivery).say(to, told, { replyTo: job.replyTo, silent: true }) : undefined
     }
     case "Grant":
-      return yield* (yield* Grants).approvals.add(granteeOf(run), write.key)
+      return yield* (yield* Grants).approvals.add(granteeOf(run), write.grant.key, write.grant.label)
     case "GrantPlan":
       return yield* (yield* Grants).plans.add(sessionOf(run))
     case "PostApprovedPlan": {

@@ -40,6 +40,8 @@ export const Turn = Schema.Struct({
   sent: optional(Schema.Number),
   /** The number of its last event that had an effect, so that a replay repeats none. */
   seen: Schema.Number,
+  /** It is being stopped because its engine could not take a new level. */
+  outdated: optional(Schema.Boolean),
   /** Of the run's earlier turns. */
   usageBefore: optional(Usage),
 })
@@ -79,6 +81,10 @@ export const Checkpoint = Schema.Struct({
   permissions: optional(Permissions),
   strict: optional(Schema.Boolean),
   askEdits: optional(Schema.Boolean),
+  /** The person has allowed the rest of this run's routine requests. */
+  restAllowed: optional(Schema.Boolean),
+  /** One of its turns was stopped for a change of level, and with it any steer that the engine had not read. */
+  cutShort: optional(Schema.Boolean),
   /** What features had to tell the agent ahead of the prompt. */
   notes: optional(Schema.Array(Schema.String)),
   /** For all of its turns together. */

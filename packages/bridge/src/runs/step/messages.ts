@@ -1,8 +1,10 @@
 // What can happen to a run, and what a run can have done about it.
+
 import type { Action, AgentMessage, Capabilities, Completed, Prompt, Started } from "@untether/core"
 import type { Limit, SteerOutcome } from "@untether/machine"
 import { Data } from "effect"
 import type { Gesture } from "../../requests/card.ts"
+import type { Grant } from "../../requests/grants.ts"
 import type { OpenRequest } from "../../requests/open-request.ts"
 import type { Allowance } from "../../routing/job.ts"
 import type { Resolved } from "../../settings/resolve.ts"
@@ -23,6 +25,11 @@ export type Input = Data.TaggedEnum<{
   Detached: Nothing
   Amended: { readonly prompt: Prompt; readonly typed: string | undefined; readonly moreUntil?: number | undefined }
 
+  /** Its level may have changed. With `chosen`, a person has just set it. */
+  LevelInDoubt: { readonly chosen: boolean }
+  LevelChanged: Chosen & { readonly turnId: string; readonly taken: boolean }
+  RestWithdrawn: Nothing
+
   CardAheadSettled: Nothing
   UsedAsAnswer: Nothing
 
@@ -35,13 +42,14 @@ export type Input = Data.TaggedEnum<{
   Prepared: { readonly notes: ReadonlyArray<string>; readonly maxCostUsd: number | undefined }
   TurnOpened: Chosen & { readonly turnId: string; readonly now: number }
   TurnBegan: { readonly turnId: string; readonly event: Started }
-  /** `token`, `granted` and `said`, the turn's messages so far, are for an action that raises a request. */
+  /** `token`, `granted`, `kind` and `said`, the turn's messages so far, are for an action that raises a request. */
   Acted: {
     readonly turnId: string
     readonly seq: number
     readonly event: Action
     readonly token: string
     readonly granted: boolean
+    readonly kind?: Grant | undefined
     readonly said?: ReadonlyArray<AgentMessage> | undefined
   }
   TurnEnded: {
@@ -66,7 +74,7 @@ export type Write = Data.TaggedEnum<{
   RememberSession: { readonly sessionId: string }
   /** The engine no longer has it. */
   DropSession: { readonly sessionId: string | undefined; readonly tell: boolean }
-  Grant: { readonly key: string }
+  Grant: { readonly grant: Grant }
   GrantPlan: Nothing
   PostApprovedPlan: { readonly text: string }
   Say: { readonly messages: ReadonlyArray<AgentMessage> }
@@ -88,6 +96,7 @@ export type Task = Data.TaggedEnum<{
   FollowTurn: { readonly resumed: boolean }
   Finish: Nothing
   StopTurn: { readonly turnId: string }
+  ChangeLevel: { readonly chosen: boolean }
   ShowCard: { readonly open: OpenRequest }
   Respond: { readonly turnId: string; readonly open: OpenRequest }
 }>

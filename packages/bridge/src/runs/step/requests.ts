@@ -1,6 +1,7 @@
-import { type AgentMessage, type Approval, afterPlan, Reply, type Request } from "@untether/core"
+import { type AgentMessage, afterPlan, Reply, type Request } from "@untether/core"
 import type { Gesture } from "../../requests/card.ts"
-import { grantFor } from "../../requests/grants.ts"
+import { type Grant, grantFor } from "../../requests/grants.ts"
+import { isRoutine } from "../../requests/kinds.ts"
 import { cardId, isWaiting, type OpenRequest, react, UNREACHABLE } from "../../requests/open-request.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { RunState } from "../state/state.ts"
@@ -17,9 +18,9 @@ const SECRET_WARNING =
 const asksForSecret = (request: Request) =>
   request.kind === "question" && request.questions.some(({ secret }) => secret)
 
-/** What "For this session" would cover. While a run plans, nothing is granted, and no grant counts. */
-export const grantOn = ({ permissions, sessionId }: RunState, approval: Approval) =>
-  permissions === "plan" || permissions === "plan-auto" || sessionId === undefined ? undefined : grantFor(approval)
+/** While a run plans, nothing is granted, and no grant counts. */
+export const takesGrants = ({ permissions, sessionId }: RunState): boolean =>
+  permissions !== "plan" && permissions !== "plan-auto" && sessionId !== undefined
 
 export const findCard = ({ requests }: RunState, id: string): OpenRequest | undefined =>
   requests.find((open) => isWaiting(open) && cardId(open) === id)
@@ -51,8 +52,10 @@ const advance = (state: RunState, given: OpenRequest, unseenPlan?: string): Step
 }
 
 /** The reply that what was already chosen or granted gives, if any. */
-const standingReply = ({ permissions, settings }: RunState, request: Request, granted: boolean) => {
-  if (request.kind === "approval") return granted ? Reply.Approve({}) : undefined
+const standingReply = (state: RunState, request: Request, granted: boolean) => {
+  const { permissions, settings, restAllowed } = state
+  if (request.kind === "approval")
+    return takesGrants(state) && (granted || (restAllowed && isRoutine(request))) ? Reply.Approve({}) : undefined
   if (request.kind === "plan") return permissions === "plan-auto" ? Reply.Approve({}) : undefined
   if (asksForSecret(request)) return Reply.Deny({ reason: NO_SECRETS })
   if (settings && !isOn(settings.questions)) return Reply.Deny({ reason: ASSUME })
@@ -63,12 +66,15 @@ export const raise = (
   state: RunState,
   id: string,
   request: Request,
-  given: { token: string; granted: boolean; said?: ReadonlyArray<AgentMessage> | undefined },
+  given: { token: string; granted: boolean; kind?: Grant | undefined; said?: ReadonlyArray<AgentMessage> | undefined },
 ): Step => {
   if (state.requests.some((open) => open.id === id)) return { state }
-  const grant = request.kind === "approval" ? grantOn(state, request) : undefined
+  const choices =
+    request.kind === "approval" && takesGrants(state)
+      ? { grant: grantFor(request), kind: given.kind, mayAllowMore: true }
+      : {}
   const reply = standingReply(state, request, given.granted)
-  const open = { id, request, token: given.token, grant, messageIds: [], answers: [], ticked: [], reply }
+  const open = { id, request, token: given.token, ...choices, messageIds: [], answers: [], ticked: [], reply }
   const plan = request.kind === "plan" ? request.text : undefined
   const isShown = reply === undefined || plan !== undefined
   const writes = asksForSecret(request) ? [Write.Warn({ text: SECRET_WARNING })] : []
@@ -78,12 +84,12 @@ export const raise = (
 }
 
 /** The engine no longer waits for these. */
-export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>): Step =>
+export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>, verdict = "⌛ No longer needed"): Step =>
   gone.length === 0
     ? { state }
     : {
         state: { ...state, requests: state.requests.filter((open) => !gone.includes(open)) },
-        writes: gone.filter(isWaiting).map((open) => Write.RetireCard({ open, verdict: "⌛ No longer needed." })),
+        writes: gone.filter(isWaiting).map((open) => Write.RetireCard({ open, verdict })),
       }
 
 /** What a question that the agent does not wait on adds to the answer, while nobody has answered it. */
@@ -102,10 +108,24 @@ export const leaveQuestionsOpen = (state: RunState): Step => {
   }
 }
 
+/** Settles the waiting requests that a new grant, or a new level, covers. */
+export const reconsider = (state: RunState, grant?: Grant): Step =>
+  state.requests.filter(isWaiting).reduce<Step>(
+    (soFar, open) =>
+      andThen(soFar, (now) => {
+        const granted = grant !== undefined && [open.grant?.key, open.kind?.key].includes(grant.key)
+        const reply = standingReply(now, open.request, granted)
+        if (reply?._tag !== "Approve") return { state: now }
+        const writes = [Write.RetireCard({ open, verdict: "✅ Approved" })]
+        return andThen({ state: now, writes }, () => advance(now, { ...open, reply, messageIds: [] }))
+      }),
+    { state },
+  )
+
 export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: string): Step => {
   const found = findCard(state, id)
   if (!found) return { state }
-  const { next, toast, verdict, forSession } = react(found, gesture)
+  const { next, toast, verdict, allows } = react(found, gesture)
   // The tapped message can be one that we do not know of: it has only just arrived, or a crash hid its id.
   const isNews = tapped !== undefined && !found.messageIds.includes(tapped)
   const shown = isNews ? [found.messageIds, [tapped]] : [found.messageIds]
@@ -119,9 +139,13 @@ export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: s
   }
   const writes = [
     ...shown.map((messageIds) => Write.RetireCard({ open: { ...found, messageIds }, verdict })),
-    ...(forSession && found.grant ? [Write.Grant({ key: found.grant.key })] : []),
+    ...(typeof allows === "object" ? [Write.Grant({ grant: allows })] : []),
   ]
-  return andThen({ state, writes, toast }, () => advance(state, next))
+  const decided = andThen({ state, writes, toast }, () => advance(state, next))
+  if (!allows) return decided
+  return andThen(decided, (now) =>
+    typeof allows === "object" ? reconsider(now, allows) : reconsider({ ...now, restAllowed: true }),
+  )
 }
 
 export const cardShown = (state: RunState, id: string, messageIds: ReadonlyArray<string>): Step => {

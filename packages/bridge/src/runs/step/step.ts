@@ -1,4 +1,5 @@
 import type { RunState, Stop } from "../state/state.ts"
+import { levelChanged } from "./level.ts"
 import { type Input, type Step, Task } from "./messages.ts"
 import { answer, cardShown, pursue } from "./requests.ts"
 import { withSaid } from "./said.ts"
@@ -21,9 +22,13 @@ const enter = (state: RunState): Step => {
   const turn = sentTurn(state)
   if (state.phase === "finished") return { state, tasks: [Task.Finish()] }
   if (turn) {
-    const halt = state.stop || turn.sent !== (state.revision ?? 0) ? [Task.StopTurn({ turnId: turn.id })] : []
+    const halt =
+      state.stop || turn.outdated || turn.sent !== (state.revision ?? 0) ? [Task.StopTurn({ turnId: turn.id })] : []
     const requests = state.requests.map((open) => pursue(state, open))
-    return { state, tasks: [Task.FollowTurn({ resumed: true }), ...requests, ...halt] }
+    return {
+      state,
+      tasks: [Task.FollowTurn({ resumed: true }), ...requests, ...halt, Task.ChangeLevel({ chosen: false })],
+    }
   }
   if (state.stop) return finish(state, CANCELLED)
   if (state.steering) return { state, tasks: [Task.Steer()] }
@@ -81,6 +86,8 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     const fork = job.session._tag === "Given" ? job.session.fork : undefined
     return openTurn({ ...state, notes: input.notes, maxCostUsd: input.maxCostUsd }, { resume: state.resumes, fork })
   }
+  if (input._tag === "LevelInDoubt") return { state, tasks: [Task.ChangeLevel({ chosen: input.chosen })] }
+  if (input._tag === "RestWithdrawn") return { state: { ...state, restAllowed: undefined }, store: true }
   if (input._tag === "CardShown") return cardShown(state, input.cardId, input.messageIds)
   if (input._tag === "Answered") return answer(state, input.cardId, input.gesture, input.messageId)
   // What a task of an earlier turn reports late is of no account.
@@ -104,6 +111,8 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
       return learnSession({ ...state, hasReasoning: input.event.hasReasoning }, input.event)
     case "Acted":
       return acted(state, turn, input)
+    case "LevelChanged":
+      return levelChanged(state, input)
     case "TurnEnded":
       return turnEnded(state, turn, input)
     case "TurnLost":

@@ -2,6 +2,7 @@ import { duration } from "@untether/chat"
 import { addUsage, answerOf, type Completed, finalMessagesOf, GO_AHEAD, isRequest, needsGoAhead } from "@untether/core"
 import type { Limit } from "@untether/machine"
 import { budgetLeft, OVER_BUDGET, type Result, type RunState, type Stop, type Turn } from "../state/state.ts"
+import { CARRY_ON } from "./level.ts"
 import { andThen, type Input, type Step, Task, Write } from "./messages.ts"
 import { approvePlan, leaveQuestionsOpen, raise, textIfUnanswered, withdraw } from "./requests.ts"
 import { LOCK_RETRY, retryFor } from "./retries.ts"
@@ -56,7 +57,7 @@ export const learnSession = (state: RunState, told: Pick<Completed, "sessionId" 
 export const acted = (
   before: RunState,
   turn: Turn,
-  { seq, event: { id, phase, detail }, ...given }: Given<"Acted">,
+  { seq, event: { id, phase, detail, ok }, ...given }: Given<"Acted">,
 ): Step => {
   if (seq <= turn.seen) return { state: before }
   const state = { ...before, promptAccepted: true, turn: { ...turn, seen: seq } }
@@ -67,6 +68,8 @@ export const acted = (
   return withdraw(
     state,
     state.requests.filter((open) => open.id === id && textIfUnanswered(open) === undefined),
+    // Nobody answered it here, so a new level let it through.
+    ok ? "✅ Allowed at the new level" : undefined,
   )
 }
 
@@ -95,6 +98,8 @@ const sequelOf = (state: RunState, turn: Turn, { event, retries, capabilities }:
       LOCK_RETRY.everyMillis,
     )
   if (amended) return openTurn(state, same)
+  if (turn.outdated && event.outcome === "cancelled")
+    return openTurn({ ...state, cutShort: true }, { ...same, text: state.promptAccepted ? CARRY_ON : turn.text })
   if (retry === "continue") return openTurn(state, { ...same, text: "continue" })
   if (needsGoAhead(state.permissions, capabilities, event) && turn.text !== GO_AHEAD)
     return andThen(

@@ -1,0 +1,29 @@
+import { startingLevel } from "@untether/core"
+import { Machine } from "@untether/machine"
+import { Effect } from "effect"
+import { levelNow } from "../level.ts"
+import { isLowered } from "../step/level.ts"
+import { Input } from "../step/messages.ts"
+import { type LiveRun, report } from "../writer.ts"
+
+/**
+ * Takes a change of level to the turn that is under way. Unless a level was just `chosen` for it, a run keeps what its
+ * approved plan gave it.
+ */
+export const changeLevel = Effect.fnUntraced(function* (run: LiveRun, chosen: boolean) {
+  const { view } = run
+  yield* view.until(({ phase, turn }) => phase === "finished" || (turn?.sent !== undefined && !turn.outdated))
+  const { settings: before, sessionId, resumes, turn, phase } = view.status
+  if (!turn || phase === "finished") return
+  const { resolved: settings, allowance } = yield* levelNow(view.job, sessionId ?? resumes)
+  const sameChoice =
+    before?.permissions.value === settings.permissions.value && before?.diffPreview.value === settings.diffPreview.value
+  if (sameChoice && !chosen) return
+  const { permissions, strict, askEdits } = allowance
+  const same = permissions === view.status.permissions && askEdits === view.status.askEdits
+  if (same && !isLowered(view.status, allowance)) return
+  const level = { level: startingLevel(permissions), strict, askEdits }
+  // If the turn has gone, its follower is told too.
+  const taken = yield* Effect.orElseSucceed((yield* Machine).SetLevel({ turnId: turn.id, ...level }), () => false)
+  yield* report(run, Input.LevelChanged({ turnId: turn.id, allowance, settings, taken }))
+})

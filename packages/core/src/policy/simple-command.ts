@@ -1,0 +1,42 @@
+import { Effect } from "effect"
+import { realLocation } from "../disk.ts"
+import { isInside, LONGEST_PATH, pathFrom } from "../paths.ts"
+import { namesOf, type Places } from "./bounds.ts"
+import { pathLike } from "./programs.ts"
+import { parseScript } from "./script.ts"
+
+const MOST_WORDS = 200
+
+/** Arguments by which a test or build tool is told to run, load or fetch something of the caller's choosing. */
+const RUNS_SOMETHING =
+  /^(--?(exec|toolexec|vettool|ldflags|gcflags|overlay|script-?shell|shell|node-?options|(user|global)?config|import|require|(experimental-)?loader|eval|print|env-file|override-ini|pyargs|global|location|[Zreo])(=|$)|-Z|\w+=|.*\b(data:|[a-z]+:\/\/))/i
+
+/** Each argument, and each part of one, that could be a path: `--paths=a,../b` has two. */
+const possiblePaths = (args: ReadonlyArray<string>) => [
+  ...new Set(
+    pathLike(args)
+      .flatMap((arg) => [arg, ...arg.split(/[\s,:;=]+/)])
+      .filter(Boolean),
+  ),
+]
+
+/**
+ * The words of a command line that is one program with fixed arguments, run in the project, and that names nothing
+ * outside it. Nothing, if it has any operator, substitution, redirection, pattern or variable.
+ */
+export const simpleWordsOf = Effect.fnUntraced(function* (text: string, folder: string, { project, home }: Places) {
+  if (/[$`]/.test(text) || !isInside(project, folder)) return undefined
+  const { commands, plain, redirects } = yield* parseScript(text)
+  const [command, ...others] = commands
+  if (!command || others.length > 0 || !plain || redirects || command.text !== text.trim()) return undefined
+  if (command.words.length > MOST_WORDS || command.words.some(({ known, pattern }) => !known || pattern))
+    return undefined
+  const words = command.words.map(({ value }) => value)
+  const args = words.slice(1)
+  if (args.some((arg) => arg.length > LONGEST_PATH || RUNS_SOMETHING.test(arg))) return undefined
+  const staysInside = (path: string) =>
+    Effect.flatMap(namesOf(pathFrom(folder, path, home)), (names) =>
+      Effect.every(names, (name) => Effect.map(realLocation(name), (real) => isInside(project, real))),
+    )
+  return (yield* Effect.every(possiblePaths(args), staysInside)) ? words : undefined
+})

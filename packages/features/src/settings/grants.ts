@@ -1,0 +1,75 @@
+import { Grants, History, type Place, Router, Runs, type SessionRef } from "@untether/bridge/api"
+import { bold, code, gist, inline, lines, sameAddress } from "@untether/chat"
+import { Array as Arr, Effect } from "effect"
+import { currentSession } from "./approved-plan.ts"
+import { optionTag } from "./pages.ts"
+
+const MOST_SHOWN = 12
+const ALL = "all"
+
+/** The sessions that a person here could mean: the one that they would continue, and those that run or ran last. */
+const sessionsHere = Effect.fnUntraced(function* (place: Place) {
+  const router = yield* Router
+  const route = yield* router.resolve(place)
+  const directory = yield* Effect.option(router.directoryOf(route.context.value, { existingOnly: true }))
+  const next = {
+    engine: route.engine.value,
+    directory: directory._tag === "Some" ? directory.value : "",
+    sessionId: yield* currentSession(place, route),
+  }
+  const running = (yield* Runs).all().filter(({ job }) => sameAddress(job.place.at, place.at))
+  const last = yield* (yield* History).latest(place.at)
+  const all = [next, ...running.map(({ job, status }) => ({ ...job, sessionId: status.sessionId }))]
+  const isAnother = last && (last.engine !== next.engine || last.directory !== next.directory)
+  const sessions = [...all, ...(isAnother ? [last] : [])].flatMap(
+    ({ engine, directory, sessionId }): Array<SessionRef> =>
+      sessionId === undefined ? [] : [{ chat: place.at.chat, engine, directory, sessionId }],
+  )
+  return { running, sessions: Arr.dedupeWith(sessions, (a, b) => JSON.stringify(a) === JSON.stringify(b)) }
+})
+
+/** All that has been allowed here beyond the level, each with the way to take it back. */
+const grantsHere = Effect.fnUntraced(function* (place: Place) {
+  const { approvals } = yield* Grants
+  const runs = yield* Runs
+  const { running, sessions } = yield* sessionsHere(place)
+  const forTurns = running
+    .filter(({ status }) => status.restAllowed)
+    .map((run) => ({ tag: optionTag(run.job.id), label: "the rest of this turn", withdraw: runs.withdrawRest(run) }))
+  const forSessions = yield* Effect.forEach(sessions, (session) =>
+    Effect.map(approvals.list(session), (all) =>
+      all.map(({ key, label }) => ({
+        tag: optionTag(`${session.sessionId} ${key}`),
+        label: sessions.length > 1 ? `${session.engine}: ${label}` : label,
+        withdraw: approvals.remove(session, key),
+      })),
+    ),
+  )
+  return [...forTurns, ...forSessions.flat().reverse()]
+})
+
+/** The part of the permissions page that lists grants, if there are any. */
+export const showGrants = Effect.fnUntraced(function* (place: Place) {
+  const all = yield* Effect.orElseSucceed(grantsHere(place), () => [])
+  if (all.length === 0) return undefined
+  const shown = all.slice(0, MOST_SHOWN)
+  const button = (label: string, tag: string) => [{ label, data: `permissions:withdraw:${tag}` }]
+  return {
+    body: lines(
+      bold("Also allowed in this session"),
+      ...shown.map(({ label }) => inline("• ", code(gist(label, 120)))),
+      all.length > shown.length && `and ${all.length - shown.length} more`,
+    ),
+    buttons: [
+      ...shown.map(({ label, tag }) => button(`Withdraw ${gist(label, 32)}`, tag)),
+      ...(all.length > 1 ? [button("Withdraw all", ALL)] : []),
+    ],
+  }
+})
+
+/** Gives how many were withdrawn. */
+export const withdrawGrants = Effect.fnUntraced(function* (place: Place, tag: string) {
+  const meant = (yield* grantsHere(place)).filter((grant) => tag === ALL || grant.tag === tag)
+  yield* Effect.forEach(meant, ({ withdraw }) => withdraw)
+  return meant.length
+})
