@@ -20,6 +20,41 @@ it.each<[string, object, object]>([
     { replyTo: { id: "3", text: "a b\n1. c\nd | e", fromBot: true }, quote: "b" },
   ],
   [
+    "a reply to another chat",
+    {
+      external_reply: { origin: { chat: { title: "CI" } }, document: { file_id: "f", file_name: "log.txt" } },
+      quote: { text: "failed", position: 4 },
+    },
+    { replyElsewhere: { author: "CI", attachments: [{ name: "log.txt" }] }, quote: "failed", quoteAt: 4 },
+  ],
+  [
+    "a place",
+    {
+      text: undefined,
+      venue: { title: "Depot", address: "1 Main St", location: { latitude: -37.8, longitude: 144.9 } },
+    },
+    { text: "", shared: { kind: "place", text: "Depot\n1 Main St\nlatitude -37.8, longitude 144.9" } },
+  ],
+  [
+    "a contact",
+    { text: undefined, contact: { first_name: "Front", last_name: "Desk", phone_number: "+61" } },
+    { shared: { text: "Front Desk\n+61" } },
+  ],
+  [
+    "a poll",
+    { text: undefined, poll: { question: "Ship?", options: [{ text: "Yes", voter_count: 2 }, { text: "No" }] } },
+    { shared: { kind: "poll", text: "Ship?\n- Yes (votes: 2)\n- No" } },
+  ],
+  [
+    "a checklist",
+    {
+      text: undefined,
+      checklist: { title: "Release", tasks: [{ text: "Tag", completion_date: 5 }, { text: "Push" }] },
+    },
+    { shared: { text: "Release\n- [x] Tag\n- [ ] Push" } },
+  ],
+  ["a story, which has no words", { text: undefined, story: { id: 1 } }, { shared: { kind: "story" } }],
+  [
     "a reply to another bot",
     { reply_to_message: { message_id: 3, from: { id: 78, is_bot: true } } },
     { replyTo: { fromBot: false } },

@@ -61,7 +61,9 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
       const record = Effect.gen(function* () {
         if (seq !== undefined) yield* run(sql`DELETE FROM deliveries WHERE seq = ${seq}`)
         if (!sent) return
-        const { origin } = outgoing
+        // What answers a message of a run's leads back to that run too.
+        const answered = outgoing.origin || !outgoing.replyTo ? undefined : yield* told.get(sent.chat, outgoing.replyTo)
+        const origin = outgoing.origin ?? (answered && { ...answered, about: undefined })
         if (origin) yield* Effect.forEach(sent.ids, (id) => told.set(sent.chat, id, origin))
         if (sent.replaces !== undefined) yield* remove(sent.chat, sent.replaces)
       })

@@ -10,6 +10,7 @@ import { type Job, withContext } from "../routing/job.ts"
 import type { Waiting } from "../runs/answers.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
+import { ABOUT } from "../store/origins.ts"
 import { downloadImages } from "./attachments.ts"
 import { PendingContext, sharedText } from "./pending-context.ts"
 
@@ -47,7 +48,8 @@ export const answerRequest = Effect.fnUntraced(function* (
 ) {
   const delivery = yield* Delivery
   const pending = yield* PendingContext
-  const say = (text: string, silent: boolean) => delivery.say(place.at, text, { replyTo: message.id, silent })
+  const origin = { ...waiting.run.origin, about: ABOUT.progress }
+  const say = (text: string, silent: boolean) => delivery.say(place.at, text, { replyTo: message.id, origin, silent })
   const isOnlyText = message.attachments.length === 0 && after === undefined && message.quote === undefined
   const bare = waiting.kind !== "question" && isOnlyText ? bareAnswer(message.text) : undefined
   if (bare === "yes" && (message.text !== typed || settled)) return yield* once(say(ONLY_A_TYPED_YES, false))

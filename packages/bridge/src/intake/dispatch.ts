@@ -5,7 +5,6 @@ import { EngineCommands, menuName } from "../machines/engine-commands.ts"
 import { placeOf } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
 import type { Once } from "../store/inbox.ts"
-import { origins } from "../store/origins.ts"
 import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
 import { startPrompt } from "./prompts.ts"
 
@@ -57,11 +56,9 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, command
 
   const { replace, removeButtons, refusal, reply = early.refusal ? undefined : refusal } = yield* Fiber.join(handling)
   if (removeButtons) yield* delivery.removeButtons(at.chat, messageId)
-  const tapped = reply ? yield* (yield* origins).get(at.chat, messageId) : undefined
-  const origin = tapped && { ...tapped, about: undefined }
   const messages = [
     ...(replace ? [{ ...contentOf(replace), to: at, edits: messageId }] : []),
-    ...(reply ? [{ origin, ...contentOf(reply), to: at, replyTo: messageId }] : []),
+    ...(reply ? [{ ...contentOf(reply), to: at, replyTo: messageId }] : []),
   ]
   yield* once(delivery.post(...messages))
 })

@@ -2,6 +2,7 @@ import { type Address, addressKey } from "@untether/chat"
 import { Permissions, Prompt } from "@untether/core"
 import { Schema } from "effect"
 import { engineKey, machineOf } from "../store/keys.ts"
+import type { RunOrigin } from "../store/origins.ts"
 import { Place } from "./place.ts"
 
 export const SessionChoice = Schema.Union(
@@ -56,6 +57,15 @@ export const Job = Schema.Struct({
   approvesPlan: Schema.optional(Schema.Boolean),
 })
 export type Job = typeof Job.Type
+
+/** For a message about a job, whose session may not be known yet. */
+export const originOf = ({ id: runId, machine, engine, project, branch }: Job): RunOrigin => ({
+  runId,
+  machine,
+  engine,
+  project,
+  branch,
+})
 
 export const sessionKeyOf = ({
   place,

@@ -3,7 +3,7 @@ import { Clock, Context, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import type { Problem } from "../problem.ts"
 import { Grants } from "../requests/grants.ts"
-import { Job } from "../routing/job.ts"
+import { Job, originOf } from "../routing/job.ts"
 import { Router } from "../routing/router.ts"
 import { levelNow } from "../runs/level.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
@@ -45,7 +45,11 @@ export class Scheduler extends Effect.Service<Scheduler>()("untether/Scheduler",
         if (entry?.announcement === undefined) return Effect.succeed([])
         const { job, announcement } = entry
         yield* entries.set(NO_CHAT, id, { ...entry, announcement: undefined })
-        return yield* delivery.say(job.place.at, announcement, { replyTo: job.replyTo, silent: true })
+        return yield* delivery.say(job.place.at, announcement, {
+          replyTo: job.replyTo,
+          origin: originOf(job),
+          silent: true,
+        })
       }).pipe(transaction)
       return yield* Effect.timeoutTo(receipt, {
         duration: ANNOUNCEMENT_WAIT,

@@ -5,6 +5,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
+import { Delivery } from "../../src/delivery/delivery.ts"
 import { branchesMeantBy } from "../../src/intake/typos.ts"
 
 const inRepository = (options?: TestBridgeOptions) =>
@@ -58,6 +59,19 @@ describe("a reply", () => {
     }),
   )
 })
+
+it.scoped("a message that answers one of a run's own leads back to that run too", () =>
+  Effect.gen(function* () {
+    const { ask, chat, agent, bridge } = yield* inRepository()
+    const answer = yield* ask("@feat/x alpha")
+    yield* ask("beta")
+    yield* bridge.use(
+      Effect.flatMap(Delivery, ({ say }) => Effect.flatten(say({ chat: "1" }, "A remark.", { replyTo: answer.id }))),
+    )
+    yield* ask("gamma", { replyTo: (yield* chat.waitFor("A remark.")).id })
+    expect(agent.turns[2]).toMatchObject({ cwd: agent.turns[0]?.cwd, sessionId: agent.turns[0]?.sessionId })
+  }),
+)
 
 describe("a leading @word", () => {
   it.each([

@@ -1,4 +1,14 @@
-import { collection, Delivery, type Draft, isImage, LIMITS, offerPrompt, placeOf, problem } from "@untether/bridge/api"
+import {
+  collection,
+  Delivery,
+  type Draft,
+  isImage,
+  LIMITS,
+  type Origin,
+  offerPrompt,
+  placeOf,
+  problem,
+} from "@untether/bridge/api"
 import { type Attachment, type Message, type Piece, sentence } from "@untether/chat"
 import { Duration, Effect, Either, Schema } from "effect"
 import { fileSettings, locate, requireAccess, type Site, siteOf } from "./access.ts"
@@ -23,7 +33,7 @@ const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
   yield* requireAccess(place)
   if (!(yield* fileSettings).auto_put)
     return yield* problem("To save a file, reply to it with `/file put [path]`, or send that as its caption.")
-  if (answers) return { site: yield* siteOf(answers), rest: message.text }
+  if (answers) return { site: yield* siteOf({ project: answers.project, branch: answers.branch }), rest: message.text }
   return yield* locate(place, message.forwardedFrom === undefined ? message : { text: "" })
 })
 
@@ -69,7 +79,8 @@ export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
   if (files.length === 0) return draft
 
   const delivery = yield* Delivery
-  const say = (body: Piece, silent: boolean) => delivery.say(message.at, body, { replyTo: message.id, silent })
+  const say = (body: Piece, silent: boolean, origin?: Origin) =>
+    delivery.say(message.at, body, { replyTo: message.id, silent, origin })
   const onward = (after?: string): Draft => ({ ...draft, after, message: { ...message, attachments: pictures } })
   /** The caption has a use of its own, whatever becomes of the files. */
   const standsAlone = captioned && (forwarded || pictures.length > 0)
@@ -91,6 +102,6 @@ export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
   const next = onward(mention(paths, isAlbum))
   if (!goesOn && anySaved && rest !== "") yield* offerPrompt(next, receipt, "▶️ Run the caption")
   // One file with its prompt needs no receipt: the run is the answer.
-  else if (!goesOn || forwarded || isAlbum || !anySaved) yield* say(receipt, goesOn)
+  else if (!goesOn || forwarded || isAlbum || !anySaved) yield* say(receipt, goesOn, site.context)
   return goesOn ? next : undefined
 })

@@ -22,14 +22,14 @@ const put = Effect.fnUntraced(function* ({ place, message }: Call, text: string)
   const [path, ...surplus] = given.filter((word) => !isForce(word))
   if (surplus.length > 0) return yield* usage('/file put [--force] ["a path"]')
   const force = FORCE.test(text) || given.some(isForce)
-  return describeUploads(site, yield* saveAll(site, attachments, { path, force }))
+  return { body: describeUploads(site, yield* saveAll(site, attachments, { path, force })), origin: site.context }
 })
 
 const get = Effect.fnUntraced(function* ({ place, message, once }: Call, text: string) {
   const { site, rest } = yield* locate(place, { ...message, text })
   const [path, ...surplus] = yield* words(rest)
   if (!path || surplus.length > 0) return yield* usage('/file get "a path"')
-  yield* sendPath(site.fence, path, { to: place.at, replyTo: message.id }, once)
+  yield* sendPath(site.fence, path, { to: place.at, replyTo: message.id, origin: site.context }, once)
   return undefined
 })
 

@@ -22,7 +22,7 @@ export const pack = Effect.fnUntraced(function* (fence: Fence, { path, name }: E
 export const sendPath = Effect.fnUntraced(function* (
   fence: Fence,
   path: string,
-  envelope: Pick<OutgoingMessage, "to" | "replyTo">,
+  envelope: Pick<OutgoingMessage, "to" | "replyTo" | "origin">,
   once: Once,
 ) {
   const mostBytes = (yield* Transport).limits.uploadBytes

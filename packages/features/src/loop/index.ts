@@ -12,6 +12,7 @@ import {
   Moves,
   NO_CHAT,
   newId,
+  originOf,
   ownerOf,
   Router,
   Runs,
@@ -68,7 +69,8 @@ export const loop: Feature = Effect.gen(function* () {
       const due = yield* loops.take(NO_CHAT, key)
       if (due?.at === undefined) return
       const { job, firings, firstFiredAt } = due
-      const tell = (text: string) => delivery.say(job.place.at, sentence(`🔁 ${text}`), { replyTo: job.replyTo })
+      const tell = (text: string) =>
+        delivery.say(job.place.at, sentence(`🔁 ${text}`), { replyTo: job.replyTo, origin: originOf(job) })
       if (!(yield* isEnabled(job))) return yield* tell("A loop is no longer kept going, since loop mode is off.")
       const caps = (yield* current).loop
       const now = yield* Clock.currentTimeMillis

@@ -1,4 +1,4 @@
-import { Delivery, type Job } from "@untether/bridge/api"
+import { Delivery, type Job, originOf } from "@untether/bridge/api"
 import { duration, type Piece } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
@@ -13,17 +13,17 @@ export const clockTime = (at: number, timeZone: string | undefined): string =>
 
 /** Says when a scheduled job will run, with its Cancel button. A reply to this message means that job. */
 export const confirmScheduled = Effect.fnUntraced(function* (
-  { id, place, machine, engine, project, branch }: Job,
+  job: Job,
   at: number,
   replyTo: string,
   wording: (when: string) => Piece,
 ) {
   const zone = (yield* (yield* Configuration).current).triggers.default_timezone
   const when = `in ${duration(at - (yield* Clock.currentTimeMillis))}, on ${clockTime(at, zone)}`
-  yield* (yield* Delivery).say(place.at, wording(when), {
+  yield* (yield* Delivery).say(job.place.at, wording(when), {
     replyTo,
     silent: true,
-    buttons: [[cancelButton(id)]],
-    origin: { runId: id, machine, engine, project, branch },
+    buttons: [[cancelButton(job.id)]],
+    origin: originOf(job),
   })
 })

@@ -46,7 +46,9 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
       const told = sentence(
         `${job.engine} no longer has the session \`${write.sessionId}\`, so this runs in a new one.`,
       )
-      return write.tell ? yield* (yield* Delivery).say(to, told, { replyTo: job.replyTo, silent: true }) : undefined
+      return write.tell
+        ? yield* (yield* Delivery).say(to, told, { replyTo: job.replyTo, origin, silent: true })
+        : undefined
     }
     case "Grant":
       return yield* (yield* Grants).approvals.add(granteeOf(run), write.grant.key, write.grant.label)

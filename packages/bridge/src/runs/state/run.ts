@@ -1,7 +1,7 @@
 import type { Request, Waitable } from "@untether/core"
 import { Effect } from "effect"
 import { isWaiting, waitingFor } from "../../requests/open-request.ts"
-import type { Job } from "../../routing/job.ts"
+import { type Job, originOf } from "../../routing/job.ts"
 import type { RunOrigin } from "../../store/origins.ts"
 import type { Activity } from "./activity.ts"
 import type { RunState } from "./state.ts"
@@ -39,8 +39,7 @@ export const viewOf = (current: Waitable<RunState>, activity: Activity, lane: st
     return current.value.requests.filter(isWaiting).map(waitingFor)
   },
   get origin() {
-    const { id: runId, machine, engine, project, branch } = current.value.job
-    return { runId, machine, engine, project, branch, sessionId: current.value.sessionId }
+    return { ...originOf(current.value.job), sessionId: current.value.sessionId }
   },
   until: (condition) => Effect.asVoid(current.until((status) => Boolean(condition(status)))),
 })
