@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import type { Incoming, Transport } from "@untether/chat"
 import { makeRepository, makeTestBridge, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
-import { lastLines, piecesOf, readable } from "../src/output/readable.ts"
+import { joinBinary, lastLines, piecesOf, readable } from "../src/output/readable.ts"
 import { readCommand } from "../src/shell/mend.ts"
 
 const ENDED = /\n[✓✗] /
@@ -175,9 +175,10 @@ it.each([
   ["a\n 10%\r 50%\r100%\r\r\nb\x1b[2K\x1b[1Gc\r", "a\n100%\nc"],
   ["N\bNAME\x07", "NAME"],
   ["./first file\0./second file\0", "./first file\n./second file"],
-  [`before\n${"\ufffd\x01ab\0".repeat(400)}\nafter`, "before\n[binary data, about 2 KB]\nafter"],
+  [`before\n${"\ufffd\x01ab\0".repeat(400)}\nafter`, "before\n[binary data]\nafter"],
+  [`${"\x01".repeat(9)}${"scrap".repeat(9)}${"\x01".repeat(9)}`, "[binary data]"],
   ["caf\ufffd", "caf\ufffd"],
-])("makes output readable: %#", (raw, text) => expect(readable(raw).trimEnd()).toBe(text))
+])("makes output readable: %#", (raw, text) => expect(joinBinary(readable(raw)).trimEnd()).toBe(text))
 
 it.each([
   ["one\ntwo", "one\ntwo"],

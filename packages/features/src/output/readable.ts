@@ -1,6 +1,6 @@
 // What a program wrote for a terminal, as text for a chat or a file.
 import { stripVTControlCharacters } from "node:util"
-import { fileSize, wholeCharacter } from "@untether/chat"
+import { wholeCharacter } from "@untether/chat"
 
 /** Bytes that text does not hold: what is not UTF-8, and the control characters that no terminal acts on. */
 const isOdd = (unit: number) => unit === 0xfffd || unit < 7 || (unit > 13 && unit < 32 && unit !== 27)
@@ -14,7 +14,7 @@ const withoutBinary = (text: string): string => {
   const endStretch = () => {
     const size = last + 1 - first
     if (count >= BINARY.least && count >= size * BINARY.share) {
-      parts.push(text.slice(copied, first), `[binary data, about ${fileSize(size)}]`)
+      parts.push(text.slice(copied, first), "[binary data]")
       copied = last + 1
     }
     count = 0
@@ -44,6 +44,9 @@ export const readable = (raw: string): string =>
     .replace(OVERSTRUCK, "")
     .replaceAll("\0", "\n")
     .replace(CONTROL, "")
+
+/** Names binary data once where only scraps of text lie between its stretches. */
+export const joinBinary = (text: string): string => text.replace(/\[binary data\].{0,80}?(?=\[binary data\])/gs, "")
 
 const PIECE = 128 * 1024
 

@@ -3,7 +3,7 @@ import { Delivery, origins, Secrets, Setup, Spool, type TapCall } from "@untethe
 import { lines, pre, type RichText, rich } from "@untether/chat"
 import { mask, secretsByName } from "@untether/config"
 import { Effect, Stream } from "effect"
-import { lastLines, piecesOf, readable } from "./readable.ts"
+import { joinBinary, lastLines, piecesOf, readable } from "./readable.ts"
 
 /** The most output that one message shows. It leaves room for a heading, and for tabs to be expanded. */
 const SHOWN_IN_MESSAGE = 3000
@@ -30,7 +30,7 @@ export const makePresentable = Effect.gen(function* () {
       if (done.length > 0) yield* Effect.promise(() => setImmediate())
       done.push(yield* redact(mask(readable(piece), variables)))
     }
-    return done.join("").trimEnd()
+    return joinBinary(done.join("")).trimEnd()
   })
 })
 

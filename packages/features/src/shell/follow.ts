@@ -4,6 +4,7 @@ import {
   describeContext,
   editGap,
   Machine,
+  Moves,
   type OutgoingMessage,
   origins,
   Router,
@@ -36,6 +37,9 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
   const { running, results } = yield* shellRecords
   const told = yield* origins
   const presentable = yield* makePresentable
+  const moves = yield* Moves
+  /** A group can get a new id while a command runs, and its records go with it. */
+  const chatOf = ({ place }: ShellRun) => moves.current(place.at.chat)
 
   const readLog = Effect.fnUntraced(function* (id: string) {
     const pieces: Array<Uint8Array> = []
@@ -50,7 +54,6 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
   /** Keeps one message up to date until the command ends. Gives its last state, and the id of that message. */
   const showLive = Effect.fnUntraced(function* (run: ShellRun) {
     const { id, place, replyTo, origin } = run
-    const { chat } = place.at
     let { messageId } = run
     let shown = { output: "", millis: Number.NEGATIVE_INFINITY }
     let ended = false
@@ -61,12 +64,12 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
       const output = yield* presentable(latest)
       if (output === shown.output && millis - shown.millis < heartbeatMs) return
       const content = liveContent(yield* shownAs(run), state, output)
-      if (messageId !== undefined) yield* transport.edit(chat, messageId, content, "progress")
+      if (messageId !== undefined) yield* transport.edit(chatOf(run), messageId, content, "progress")
       else {
         const options = { priority: "feedback", replyTo, silent: true, wanted: () => !ended } as const
         messageId = yield* transport.send(place.at, content, options)
         yield* transaction(
-          Effect.all([running.set(chat, id, { ...run, messageId }), told.set(chat, messageId, origin)]),
+          Effect.all([running.set(chatOf(run), id, { ...run, messageId }), told.set(chatOf(run), messageId, origin)]),
         )
       }
       shown = { output, millis }
@@ -101,8 +104,8 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
       })
       messages.push({ ...envelope, ...attached, silent: true })
     }
-    const keep = results.set(place.at.chat, id, forAgent(run.command, end, output))
-    yield* transaction(Effect.all([delivery.post(...messages), keep, running.remove(place.at.chat, id)]))
+    const keep = results.set(chatOf(run), id, forAgent(run.command, end, output))
+    yield* transaction(Effect.all([delivery.post(...messages), keep, running.remove(chatOf(run), id)]))
   })
 
   const follow = Effect.fnUntraced(function* (run: ShellRun) {
@@ -111,13 +114,14 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
     if (state.leftRunning) yield* onLeftRunning
   })
 
-  const reportingFailure = <E, R>({ id, place, replyTo }: ShellRun, work: Effect.Effect<void, E, R>) => {
+  const reportingFailure = <E, R>(run: ShellRun, work: Effect.Effect<void, E, R>) => {
+    const { id, place, replyTo } = run
     const tell = Effect.fnUntraced(function* (cause: Cause.Cause<E>) {
       if (Cause.isDie(cause)) yield* Effect.logError(cause)
       yield* machine.StopShell({ id })
-      const replaces = (yield* running.get(place.at.chat, id))?.messageId
+      const replaces = (yield* running.get(chatOf(run), id))?.messageId
       const say = delivery.say(place.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo, replaces })
-      yield* transaction(Effect.zipRight(say, running.remove(place.at.chat, id)))
+      yield* transaction(Effect.zipRight(say, running.remove(chatOf(run), id)))
     })
     return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(machine.ForgetShell({ id })))
   }

@@ -9,6 +9,9 @@ import { makeJobTable } from "./table.ts"
 /** An engine may take this long to stop, and to end its commands. */
 const ENDS_WITHIN_MS = 15_000
 
+/** A process that is stuck on a disk can hold a search up, which must not hold up a cancel. */
+const STOP_WAITS = "1 second"
+
 const pidsOf = (jobs: ReadonlyArray<Job>) => jobs.flatMap(({ tree }) => tree.members.map(({ pid }) => pid))
 const isServer = ({ tree }: Job) => portsOf(tree).length > 0
 const isOf = (session: PooledSession) => (job: Job) =>
@@ -119,7 +122,7 @@ export const makeJobs = Effect.fnUntraced(function* (mark: string, config: Effec
     /** A stop is meant to end the step that is under way, so only what is plainly more than that is worth a word. */
     turnStopping: (turnId: string) =>
       Effect.zipRight(
-        table.search,
+        Effect.timeoutOption(table.search, STOP_WAITS),
         expectEnd(
           "turn-stopped",
           (job) =>

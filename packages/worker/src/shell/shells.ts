@@ -87,6 +87,7 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
     )
     const millis = (yield* Clock.currentTimeMillis) - startedAt
     const drained = yield* closedSoon(output)
+    output.unref()
     log.close()
     const latest = () => log.latest(JOB_LOG_BYTES).toString()
     const starter = {
