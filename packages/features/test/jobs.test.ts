@@ -69,3 +69,13 @@ it.each([
   const flags = { isolated: false, kept: false, inTurn: false, hasLog: false }
   expect(isNews({ ...job, ...flags, ...facts }, reason)).toBe(told)
 })
+
+it.scopedLive("a secret among a job's arguments is masked", () =>
+  Effect.gen(function* () {
+    const setup = { env: { ...process.env, GH_TOKEN: "made-up-token-123" } }
+    const { start, ask, command } = yield* makeTestBridge({ ...options, setup })
+    yield* start
+    yield* ask("node -e 'setTimeout(() => {}, 60000)' $GH_TOKEN & sleep 0.1")
+    expect((yield* command("/jobs")).text).toMatch(/60000\) •+\n/)
+  }),
+)

@@ -3,6 +3,7 @@ import { addressKey, lines } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { BackgroundJob } from "@untether/machine"
 import { Array as Arr, Effect, Schema } from "effect"
+import { makePresentable } from "../output/show.ts"
 import { endNotice, isNews, type Reason, serverNotice } from "./view.ts"
 
 const CHECK_EVERY = "3 seconds"
@@ -26,6 +27,10 @@ export const makeWatcher = Effect.gen(function* () {
   const stored = Effect.map(known.list(NO_CHAT), (all) => all.map(({ value }) => value))
   const anyRunning = yield* Effect.makeLatch((yield* stored).length > 0)
 
+  const presentable = yield* makePresentable
+  /** A process's arguments hold the values of any variables that its command named. */
+  const masked = (job: BackgroundJob) => Effect.map(presentable(job.command), (command) => ({ ...job, command }))
+
   const tellEnds = Effect.fnUntraced(function* (ends: ReadonlyArray<{ job: BackgroundJob; reason: Reason }>) {
     const untold = yield* Effect.filter(ends, ({ job }) => Effect.map(told.get(NO_CHAT, job.id), (it) => it !== null))
     const notices = untold.flatMap(({ job, reason }) =>
@@ -48,7 +53,9 @@ export const makeWatcher = Effect.gen(function* () {
   /** Gives the jobs that are running, and tells what has changed. */
   const refresh = Effect.fnUntraced(function* (search: boolean) {
     const before = new Map((yield* stored).map((job) => [job.id, job]))
-    const { running, ended } = yield* machine.Jobs({ search })
+    const listing = yield* machine.Jobs({ search })
+    const running = yield* Effect.forEach(listing.running, masked)
+    const ended = yield* Effect.forEach(listing.ended, (end) => Effect.map(masked(end.job), (job) => ({ ...end, job })))
     const accounted = new Set([...running, ...ended.map(({ job }) => job)].map(({ id }) => id))
     const { reap_orphans: reaped } = (yield* configuration.current).watchdog
     const lost = [...before.values()].flatMap((job) =>
