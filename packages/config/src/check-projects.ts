@@ -1,3 +1,4 @@
+import { posix } from "node:path"
 import type { Project } from "./config.ts"
 import type { Fault } from "./faults.ts"
 import { type Environment, expandPath } from "./locate.ts"
@@ -20,6 +21,17 @@ interface Surroundings {
   readonly mainChat: string | undefined
 }
 
+/** Another machine's paths are left for it to expand. */
+const pathsOf = ({ machine, path, worktrees_dir }: typeof ProjectTable.Type, { folder, env }: Surroundings) => {
+  if (machine !== undefined)
+    return {
+      path,
+      worktrees_dir: /^(\/|~(\/|$))/.test(worktrees_dir) ? worktrees_dir : posix.join(path, worktrees_dir),
+    }
+  const root = expandPath(path, folder, env)
+  return { path: root, worktrees_dir: expandPath(worktrees_dir, root, env) }
+}
+
 /** The usable projects by lower-case alias, and a warning for each that is left out. */
 export const checkProjects = (written: Readonly<Record<string, typeof ProjectTable.Type>>, around: Surroundings) => {
   const projects = new Map<string, Project>()
@@ -33,16 +45,16 @@ export const checkProjects = (written: Readonly<Record<string, typeof ProjectTab
     return aliasClash(alias, around.engineIds)
   }
 
-  for (const [name, project] of Object.entries(written)) {
+  for (const [name, table] of Object.entries(written)) {
+    const { machine, ...local } = table
+    const project = machine === "local" ? local : table
     const alias = name.trim()
     const reason = objection(alias, project)
     if (reason) {
       warnings.push({ key: ["projects", name], says: `is left out, because ${reason}. Change that to use it.` })
       continue
     }
-    const path = expandPath(project.path, around.folder, around.env)
-    const worktrees_dir = expandPath(project.worktrees_dir, path, around.env)
-    projects.set(alias.toLowerCase(), { ...project, alias, path, worktrees_dir })
+    projects.set(alias.toLowerCase(), { ...project, alias, ...pathsOf(project, around) })
     chats.add(project.chat_id)
   }
   return { projects, warnings }

@@ -7,7 +7,7 @@ import type { CronTable, FetchTable, TriggersTable, WebhookTable } from "./trigg
 /** The active transport's settings. `allow_any_user` is true only when `allowed_user_ids` is empty. */
 export type ChatConfig = typeof ChatTable.Type
 
-/** `alias` is spelt as in the file, and both paths are absolute. */
+/** `alias` is spelt as in the file, and both paths are absolute. With `machine` they are that machine's, not expanded. */
 export type Project = typeof ProjectTable.Type & { readonly alias: string }
 
 export type Fetch = typeof FetchTable.Type &

@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path"
 import { Either } from "effect"
 import { checkBot, checkChat, nonNumeric } from "./check-chat.ts"
 import { autoModeNotice, engineFaults, engineIds } from "./check-engines.ts"
+import { machineFaults } from "./check-machines.ts"
 import { checkProjects } from "./check-projects.ts"
 import { checkTriggers, eachTrigger, triggerWarnings } from "./check-triggers.ts"
 import type { Config } from "./config.ts"
@@ -79,6 +80,8 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
     ...inEngines.filter(ofDefaultEngine),
     ...(onTelegram ? chatIdFaults(file) : []),
     ...faultsOf(triggers),
+    ...machineFaults(file),
+    ...when(Object.keys(file.machines).length > 0, ["machines"], "is not in this version. Remove it."),
   ]
   return {
     config: Either.map(Either.flatMap(unless(faults, { chat, triggers }), Either.all), (parts) => ({
@@ -88,6 +91,7 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
       telegram: Either.getOrUndefined(bot),
       transports: tablesIn(tableAt(table, "transports"), "telegram"),
       projects: dictionary(projects),
+      machines: dictionary(Object.entries(file.machines)),
       engines: tablesIn(engineTables),
       plugins: { enabled: file.plugins.enabled, settings: tablesIn(tableAt(table, "plugins")) },
     })),

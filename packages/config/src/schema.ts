@@ -11,15 +11,28 @@ export const ProjectTable = Schema.Struct({
   default_engine: F.optional(F.engineId, "The project's engine."),
   worktree_base: F.optional(F.text, "The ref that new branches start from."),
   chat_id: F.optional(F.id, "A chat given over to this project."),
+  machine: F.optional(
+    F.lowerCased(F.text, "a machine's name"),
+    "The machine that it is on. `path` is then that machine's, and `~` is the home folder there.",
+  ),
+})
+
+const command = F.texts.pipe(Schema.minItems(1)).annotations({ title: "a list of strings, the command first" })
+
+export const MachineTable = Schema.Struct({
+  ssh: F.optional(
+    // Some versions of ssh hand the host and the user to a shell, in `ProxyCommand` and `Match exec`.
+    F.matching("a host as `ssh` takes it, with no options", /^(?!-)(?!.*[@/]-)[\p{L}\p{N}_.@:/%+=[\]-]+$/u),
+    "`host`, `user@host` or `ssh://user@host:port`. `~/.ssh/config` applies.",
+  ),
+  exec: F.optional(command, "Instead of `ssh`: a command that runs its arguments there, and passes on its input."),
+  node: F.optional(F.matching("a path", /^\P{Cc}+$/u), "The path of Node there, if it is not found."),
 })
 
 /** What the bridge itself reads in any engine's table. */
 export const EngineTable = Schema.Struct({
   permissions: F.optional(permissions, "What runs unasked on this engine. It wins over the engine's older keys."),
-  acp: F.optional(
-    F.texts.pipe(Schema.minItems(1)).annotations({ title: "a list of strings, the command first" }),
-    "The command that starts an ACP agent, which becomes the engine `/<id>`.",
-  ),
+  acp: F.optional(command, "The command that starts an ACP agent, which becomes the engine `/<id>`."),
 })
 
 const Footer = Schema.Struct({
@@ -128,6 +141,7 @@ export const ConfigFile = Schema.Struct({
   watch_config: F.defaulted(F.flag, false, "Apply edits while running."),
   permissions: F.optional(permissions, "What runs unasked. `edits` when nothing sets it."),
   projects: F.section(Schema.Record({ key: Schema.String, value: ProjectTable })),
+  machines: F.section(Schema.Record({ key: Schema.String, value: MachineTable })),
   footer: F.section(Footer),
   preamble: F.section(Preamble),
   progress: F.section(Progress),
