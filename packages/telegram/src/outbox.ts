@@ -1,7 +1,7 @@
 import type { Priority } from "@untether/chat"
 import { type Array as Arr, Cause, Deferred, Effect, Option, Order } from "effect"
 import { type CallError, floodWait, mayPassPlainer } from "./errors.ts"
-import { byPriority, isMetered, nextWrite, type Queued } from "./turn-order.ts"
+import { byPriority, isMetered, isSettling, nextWrite, type Queued } from "./turn-order.ts"
 import {
   GROUP_WRITES_PER_SECOND,
   groupWindows,
@@ -38,6 +38,7 @@ interface Chat {
   writes: Array<Entry>
   history: History
   pausedUntil: number
+  justSettled?: boolean
 }
 
 export interface OutboxOptions {
@@ -94,6 +95,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
     entry.running = true
     entry.startedAt = now()
     inFlight.add(entry)
+    if (isMetered(entry)) chat.justSettled = isSettling(entry)
     const count = () => {
       inFlight.delete(entry)
       overall = spend(OVERALL, overall, now())

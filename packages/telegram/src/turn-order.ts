@@ -15,6 +15,8 @@ export interface ChatQueue<Write extends Queued> {
   readonly writes: ReadonlyArray<Write>
   readonly history: History
   readonly pausedUntil: number
+  /** Its last metered write settled a card. */
+  readonly justSettled?: boolean
 }
 
 const PRIORITIES = { answer: 0, feedback: 1, progress: 2 }
@@ -30,6 +32,8 @@ const byUrgency = Order.combine<Queued>(
 /** A chat's budget is for sends and edits. Should a delete be limited too, its 429 is waited out. */
 export const isMetered = ({ kind }: Queued) => kind !== "delete"
 
+export const isSettling = ({ kind, priority }: Queued) => kind === "edit" && priority === "feedback"
+
 /** A chat's next write, and the earliest that it may go. Nothing, if all of them wait for a running one. */
 export const nextWrite = <Write extends Queued>(
   chat: ChatQueue<Write>,
@@ -42,9 +46,17 @@ export const nextWrite = <Write extends Queued>(
   )
   const mayGo = (write: Write) =>
     !busy.has(write.lane) && (!urgentSend || (write.kind !== "delete" && write.priority !== "progress"))
-  const [write] = chat.writes.filter(mayGo).sort(byUrgency)
+  const ready = chat.writes.filter(mayGo)
+  // Cards that are answered faster than the chat can be written to take every other turn, so that none piles up.
+  const [oldest, another] = ready.filter(isSettling)
+  const overdue = another && !chat.justSettled ? oldest : undefined
+  const write = overdue ?? ready.sort(byUrgency)[0]
   if (!write) return undefined
   const progress = write.priority === "progress"
-  const inChat = isMetered(write) ? opensAt(windows, chat.history, progress) : -Infinity
+  // One card alone leaves the end of a burst to the answer that may be about to follow it.
+  const bursts = isSettling(write) && !another ? windows.filter(({ paced }) => !paced) : []
+  const inChat = isMetered(write)
+    ? Math.max(opensAt(windows, chat.history, progress), opensAt(bursts, chat.history, true))
+    : -Infinity
   return { write, at: Math.max(chat.pausedUntil, inChat, opensAt(OVERALL, overall, progress)) }
 }

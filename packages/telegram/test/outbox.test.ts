@@ -60,6 +60,27 @@ it.scoped("writes that were slow on the way do not arrive bunched with the next"
   }),
 )
 
+it.scoped("cards that are answered at once are settled as they go, and one alone never delays the answer", () =>
+  Effect.gen(function* () {
+    const { fake, transport, chat } = yield* stage()
+    const card = (n: number) =>
+      Effect.flatMap(transport.send(chat.address, saying(`card ${n}`), ANSWER), (id) =>
+        Effect.fork(transport.edit("1", id, saying(`settled ${n}`), "feedback")),
+      ).pipe(Effect.zipRight(Effect.yieldNow()))
+    yield* transport.send(chat.address, saying("progress"), ANSWER)
+    yield* card(0)
+    yield* TestClock.adjust(0)
+    yield* transport.send(chat.address, saying("answer"), ANSWER)
+    expect(timeline(fake.calls)).toEqual(["0 progress", "0 card 0", "0 answer"])
+
+    yield* begin(Effect.zipRight(Effect.forEach(Arr.range(1, 20), card), Effect.never))
+    yield* TestClock.adjust("2 minutes")
+    const order = timeline(fake.calls).map((line) => line.replace(/^\d+ /, ""))
+    for (const n of Arr.range(1, 17)) expect(order.indexOf(`settled ${n}`)).toBeLessThan(order.indexOf(`card ${n + 3}`))
+    expect(order.at(-1)).toBe("settled 20")
+  }),
+)
+
 it.scoped("sends go before deletes, deletes before edits, and only the newest edit goes", () =>
   Effect.gen(function* () {
     const { transport, chat, ids, later } = yield* busy

@@ -14,7 +14,6 @@ import { ABOUT } from "../store/origins.ts"
 import { downloadImages } from "./attachments.ts"
 import { PendingContext, sharedText } from "./pending-context.ts"
 
-const PICTURE_FOLLOWS = "(A picture comes with this, in the next message.)"
 const ONLY_A_TYPED_YES =
   "Nothing was approved: a spoken or edited yes does not count. Tap Approve, or reply to the request with a typed yes."
 
@@ -35,8 +34,7 @@ export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said
     ...{ typed: undefined, speaker: undefined, approvesPlan: undefined },
   }
   yield* runs.submit(job, { wantsToSteer: true })
-  const text = [said.text, readsWords && PICTURE_FOLLOWS].filter(Boolean).join("\n\n")
-  yield* waiting.answer({ text, after: job.id })
+  yield* waiting.answer({ text: said.text || "(a picture)", after: job.id })
 })
 
 /** A message that an open request was waiting for. `typed` is its text before any feature saw it. */

@@ -122,7 +122,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
       retire,
       redraw: ({ engine, to }: Asker, open: OpenRequest) =>
         Effect.forEach(open.messageIds.slice(-1), (id) =>
-          delivery.background(transport.edit(to.chat, id, layOut(engine, open).content, "feedback")),
+          delivery.background(transport.edit(to.chat, id, layOut(engine, open).content, "answer")),
         ),
     }
   }),

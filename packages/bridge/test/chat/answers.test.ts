@@ -64,7 +64,7 @@ describe("a message while a request waits", () => {
       const sent = yield* chat.say("[[ask: Which? | One]] [[bash: two]] [[results]]")
       yield* chat.say("the sidebar", { ...photo, replyTo: (yield* offers(/One/)).id })
       yield* chat.say("", { ...photo, replyTo: (yield* offers(/Approve/)).id })
-      expect((yield* replyTo(sent, FINAL)).text).toMatch(/the sidebar\s+\(A picture comes.*; denied: \(A picture comes/)
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/the sidebar; denied: \(a picture\)/)
       expect(agent.turns.map(({ prompt }) => prompt.images?.length ?? 0)).toEqual([0, 1, 1])
     }),
   )

@@ -28,7 +28,7 @@ export type OutgoingFile = typeof OutgoingFile.Type
 
 /**
  * Who goes first in a busy chat. `answer` is anything that a person waits for; `feedback` is a run's first sign of
- * life; `progress` is what a later edit would replace, and may not spend the last of a rate limit.
+ * life, or an edit that settles a card; `progress` is what a later edit would replace, and may not spend the last of a rate limit.
  */
 export type Priority = "answer" | "feedback" | "progress"
 
