@@ -172,7 +172,8 @@ export const makeRunner = Effect.fnUntraced(function* (
   const host = given.host ?? makeHost(declared, given)
   const driver = yield* make(host)
   const engine = withHeldLevels(declared, driver)
-  const checkSandbox = ({ level }: Settings) => (level === "sandbox" && driver.checkSandbox) || Effect.void
+  const checkSandbox = ({ level }: Pick<Settings, "level">) =>
+    (level === "sandbox" && driver.checkSandbox) || Effect.void
   const neverStarted = () => engineError(`${engine.title} did not start in ${START_TIMEOUT}. Try it in a terminal.`)
   const open: Runner["open"] = Effect.fnUntraced(function* (options) {
     const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
@@ -188,16 +189,26 @@ export const makeRunner = Effect.fnUntraced(function* (
       Effect.withSpan("Runner.open", { attributes: { engine: engine.id, resumed: options.resume !== undefined } }),
       Effect.catchAllCause((cause) => Effect.succeed<DriverSession>({ run: () => Stream.failCause(cause) })),
     )
+    let usedSandbox = false
+    const readyFor = (wanted: Pick<Settings, "level">) =>
+      Effect.tap(checkSandbox(wanted), () => {
+        usedSandbox ||= wanted.level === "sandbox"
+      })
+    const setLevel: DriverSession["setLevel"] = (wanted) =>
+      Effect.matchEffect(readyFor(wanted), {
+        onFailure: () => Effect.succeed(false),
+        onSuccess: () => inner.setLevel?.(wanted) ?? Effect.succeed(false),
+      })
     // Some engines read their instructions again with each turn.
     const run: DriverSession["run"] = (prompt, settings = options.settings) =>
-      Effect.zip(safeToRead(settings), checkSandbox(settings)).pipe(
+      Effect.zip(safeToRead(settings), readyFor(settings)).pipe(
         Effect.map(() => inner.run(prompt, settings)),
         Stream.unwrap,
         // A command that was cancelled or timed out could not tidy up after itself.
-        Stream.ensuring(settings.level === "sandbox" ? tidy : Effect.void),
+        Stream.ensuring(Effect.when(tidy, () => usedSandbox)),
       )
     return tiedToFolder(
-      namingWithheld(withContract(engine, { ...inner, run }, options.settings, scope), host),
+      namingWithheld(withContract(engine, { ...inner, run, setLevel }, options.settings, scope), host),
       yield* watchFolder(options.cwd),
     )
   })

@@ -151,10 +151,13 @@ it.scoped("sandbox is refused by an engine that only lists it, and whenever its 
 
     let installed = false
     const checkSandbox = Effect.suspend(() => (installed ? Effect.void : Effect.fail(engineError("Install it."))))
-    const runner = yield* makeRunner(engineOf(() => ({ open: () => Effect.succeed(echo), checkSandbox })))
+    const live = { ...echo, setLevel: () => Effect.succeed(true) }
+    const runner = yield* makeRunner(engineOf(() => ({ open: () => Effect.succeed(live), checkSandbox })))
     const session = yield* runner.open(place)
     expect((yield* end(session.run({ text: "Go" }, { level: "sandbox" }))).failure?.message).toBe("Install it.")
+    expect(yield* session.setLevel({ level: "sandbox" })).toBe(false)
     installed = true
+    expect(yield* session.setLevel({ level: "sandbox" })).toBe(true)
     expect((yield* end(session.run({ text: "Go" }, { level: "sandbox" }))).outcome).toBe("done")
   }),
 )

@@ -44,8 +44,9 @@ const controlFilesIn = Effect.fnUntraced(function* (project: string) {
   const found: Array<string> = []
   const folders = [project]
   let read = 0
+  const nested = () => found.filter((path) => dirname(path) !== project).length
   for (const folder of folders) {
-    if (read > MOST_ENTRIES_READ || found.length > MOST_NESTED) break
+    if (read > MOST_ENTRIES_READ || nested() > MOST_NESTED) break
     const entries = (yield* entriesOf(folder)).filter((entry) => !entry.isSymbolicLink())
     read += entries.length
     if (folder !== project && entries.some(({ name }) => name === ".git") && (yield* isWorktree(join(folder, ".git"))))

@@ -21,6 +21,8 @@ const usualCredentials = ({ home, env }: Places) => [
   join(env.CLAUDE_CONFIG_DIR ?? join(home, ".claude"), ".credentials.json"),
   join(env.CODEX_HOME ?? join(home, ".codex"), "auth.json"),
   join(env.PI_CODING_AGENT_DIR ?? join(home, ".pi/agent"), "auth.json"),
+  // Snapshots hold copies of ignored files, such as a `.env`, from every project.
+  join(env.XDG_CACHE_HOME ?? join(home, ".cache"), "untether/snapshots"),
   ...(env.GOOGLE_APPLICATION_CREDENTIALS ? [env.GOOGLE_APPLICATION_CREDENTIALS] : []),
 ]
 

@@ -97,7 +97,7 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
       if (refusal !== undefined) return refusal
       approved.add(call.tool_use_id)
     }
-    return { text: settings.level === "sandbox" ? withPrelude(call) : undefined }
+    return { text: settings.level === "sandbox" || loaded?.forSandbox ? withPrelude(call) : undefined }
   })
 
   const afterTurn = Effect.fnUntraced(function* (end: Extract<RunEvent, { _tag: "Completed" }>) {
