@@ -18,6 +18,7 @@ import { startAhead } from "../runs/start-ahead.ts"
 import { Setup } from "../setup.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
 import { prune } from "../store/prune.ts"
+import { indexHistory } from "../store/search.ts"
 import { checkTopics } from "./checks.ts"
 import { greet } from "./greeting.ts"
 import { layerServices, type MakeMachine } from "./layer.ts"
@@ -85,7 +86,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
     followReloads,
     warmMainChat,
     ...features.flatMap((feature) => feature.chore ?? []),
-    Effect.repeat(prune, Schedule.spaced("6 hours")),
+    Effect.repeat(Effect.zipRight(prune, indexHistory()), Schedule.spaced("6 hours")),
   ]
   for (const chore of chores)
     yield* Effect.forkScoped(Effect.interruptible(Effect.catchAllDefect(chore, Effect.logError)))

@@ -66,6 +66,8 @@ const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   yield* sql`PRAGMA journal_mode = WAL`
   yield* sql`PRAGMA synchronous = FULL`
   yield* sql`PRAGMA foreign_keys = ON`
+  // Without this, a row that `OR REPLACE` removes fires no trigger.
+  yield* sql`PRAGMA recursive_triggers = ON`
   yield* sql`PRAGMA cache_size = -2000`
   const statements = [...MIGRATIONS.slice(version).flat(), `PRAGMA user_version = ${MIGRATIONS.length}`]
   if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))

@@ -12,6 +12,9 @@ export const PastRun = Schema.Struct({
   at: Address,
   machine: Schema.optional(Schema.String),
   engine: Schema.String,
+  /** Runs from before format 3 have neither of these two, only their directory. */
+  project: Schema.optional(Schema.String),
+  branch: Schema.optional(Schema.String),
   directory: Schema.String,
   sessionId: Schema.optional(Schema.String),
   model: Schema.optional(Schema.String),
@@ -101,6 +104,13 @@ export class History extends Effect.Service<History>()("untether/History", {
         runs(
           sql`SELECT run FROM history WHERE session = ${engineKey(engine, sessionId)} ORDER BY seq DESC LIMIT 1`,
         ).pipe(Effect.map((found) => found[0])),
+      /** The first and the last of a session's runs in one chat. */
+      endsOfSession: (engine: EngineRef, sessionId: string, chat: string) => {
+        const ours = sql`history INDEXED BY history_session WHERE session = ${engineKey(engine, sessionId)} AND chat = ${chat}`
+        return runs(sql`SELECT run FROM history WHERE seq IN (
+          (SELECT seq FROM ${ours} ORDER BY seq LIMIT 1), (SELECT seq FROM ${ours} ORDER BY seq DESC LIMIT 1))
+          ORDER BY seq`).pipe(Effect.map(([first, last = first]) => first && last && { first, last }))
+      },
       /** By engine, from this day on. */
       totalsSince: (day: string) =>
         rows(

@@ -50,4 +50,20 @@ export const MIGRATIONS: ReadonlyArray<ReadonlyArray<string>> = [
       WHERE collection IN ('grants', 'approved-plans', 'loops', 'quota', 'review-notes', 'engine-commands')`,
     "UPDATE history SET session = 'local:' || session WHERE session IS NOT NULL",
   ],
+  [
+    // Its rowid is the run's `seq`. It is given words that are folded and spaced already, and keeps no copy of them.
+    "CREATE VIRTUAL TABLE history_search USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'ascii')",
+    // Runs wait here to be indexed, so that neither a start nor an answer waits for that.
+    "CREATE TABLE history_unindexed (seq INTEGER PRIMARY KEY)",
+    // Lets a search group its matches without reading the runs themselves.
+    "CREATE INDEX history_scope ON history (seq, chat, session)",
+    "INSERT INTO history_unindexed SELECT seq FROM history INDEXED BY history_scope WHERE session IS NOT NULL",
+    `CREATE TRIGGER history_added AFTER INSERT ON history WHEN new.session IS NOT NULL BEGIN
+      INSERT INTO history_unindexed VALUES (new.seq);
+    END`,
+    `CREATE TRIGGER history_removed AFTER DELETE ON history BEGIN
+      DELETE FROM history_unindexed WHERE seq = old.seq;
+      DELETE FROM history_search WHERE rowid = old.seq;
+    END`,
+  ],
 ]

@@ -26,6 +26,8 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
   at: job.place.at,
   machine: job.machine,
   engine: job.engine,
+  project: job.project,
+  branch: job.branch,
   directory: job.directory,
   sessionId: status.sessionId,
   model: status.model,
