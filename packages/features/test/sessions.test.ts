@@ -49,7 +49,7 @@ describe("/sessions", () => {
     Effect.gen(function* () {
       const { engine } = scriptedEngine("other", { facilities: { sessions: undefined } })
       const { command, chat } = yield* withDeskSession({ engines: [engine] })
-      expect((yield* command("/sessions all")).text).toContain("Usage")
+      expect((yield* command("/sessions ???")).text).toContain("Usage")
       const list = yield* command("/sessions")
       yield* TestClock.setTime(31 * 86_400_000)
       expect(yield* chat.toastFor(yield* chat.tap(list, "alpha"))).toContain("lapsed")

@@ -1,0 +1,84 @@
+import {
+  type Call,
+  collection,
+  Delivery,
+  Engines,
+  Job,
+  newId,
+  Router,
+  SessionStore,
+  sessionKeyOf,
+  startAhead,
+  type TapCall,
+} from "@untether/bridge/api"
+import { bold, type Content, code, dotted, lines, sentence } from "@untether/chat"
+import { Clock, Duration, Effect, Schema } from "effect"
+import { age, continueNext, replyToContinue, titleOf } from "./pick.ts"
+
+const MOST_SHOWN = 8
+
+/** What a message's buttons stand for. A session's id may be too long for a button to carry. */
+const Listing = Schema.Struct({
+  ...Job.pick("engine", "project", "branch", "directory").fields,
+  sessions: Schema.Array(Schema.Struct({ id: Schema.String, title: Schema.String, updatedAt: Schema.Number })),
+})
+type Listing = typeof Listing.Type
+
+const listings = collection("session-listings", Listing, Duration.days(30))
+
+const view = (
+  id: string,
+  { engine, directory, sessions }: Listing,
+  current: string | undefined,
+  now: number,
+): Content => ({
+  body: lines(
+    bold(`Recent ${engine} sessions`),
+    code(directory),
+    sentence("Tap one to go on with it, or search with `/sessions <words>`."),
+  ),
+  buttons: sessions.map((session, index) => [
+    {
+      label: `${session.id === current ? "✓ " : ""}${dotted(session.title, age(now - session.updatedAt))}`,
+      data: `sessions:${index}:${id}`,
+    },
+  ]),
+})
+
+/** The engine's own newest sessions in this folder, wherever they were begun. */
+export const listRecent = Effect.fnUntraced(function* ({ place }: Call) {
+  const target = yield* (yield* Router).here(place)
+  const { engine, project, branch, directory } = target
+  const runner = yield* (yield* Engines).runner(engine)
+  if (!runner.sessions) return `${engine} cannot list its sessions. Reply to one of its answers to continue that one.`
+  const found = yield* runner.sessions(directory, MOST_SHOWN)
+  if (found.length === 0) return `${engine} has no session in \`${directory}\` yet. Send a message to start one.`
+
+  const sessions = found.map((each) => ({ ...each, title: titleOf(each.title) }))
+  const listing = { engine, project, branch, directory, sessions }
+  const id = newId()
+  yield* (yield* listings).set(place.at.chat, id, listing)
+  const key = sessionKeyOf(target)
+  return view(id, listing, key && (yield* (yield* SessionStore).get(key)), yield* Clock.currentTimeMillis)
+})
+
+export const pickRecent = Effect.fnUntraced(function* ({ place, messageId, action, id, once }: TapCall) {
+  const listing = yield* (yield* listings).get(place.at.chat, id)
+  const chosen = listing?.sessions[Number(action)]
+  if (!listing || !chosen) return { toast: "That list has lapsed. Send /sessions again." }
+  const { engine, project, branch, directory } = listing
+  const { owner, ...route } = yield* (yield* Router).resolve(place)
+  const key = sessionKeyOf({ place, owner, directory, engine })
+  // The chat may have moved to another engine or project since the list was made.
+  const here = route.context.value
+  const isNext = key && route.engine.value === engine && here.project === project && here.branch === branch
+
+  const next = isNext ? "Your next message continues it." : yield* replyToContinue(engine, chosen.id)
+  const origin = { runId: newId(), engine, project, branch, sessionId: chosen.id }
+  const tell = (yield* Delivery).say(place.at, lines(bold(chosen.title), next), { replyTo: messageId, origin })
+  yield* once(Effect.zipRight(key ? continueNext(key, chosen.id) : Effect.void, tell))
+  if (!key) return {}
+
+  if (isNext) yield* startAhead(place)
+  return { replace: view(id, listing, chosen.id, yield* Clock.currentTimeMillis) }
+})
