@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto"
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
+import { renameSync } from "node:fs"
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
 import { realLocation } from "@untether/core/disk"
 import type { Engine } from "@untether/core/engine"
@@ -21,22 +22,35 @@ export interface EditOptions {
   readonly replaceMalformed?: boolean | undefined
 }
 
-/** A crash leaves the old file or the new one. A link stays a link. */
-const writePrivately = Effect.fnUntraced(function* (path: string, content: () => Promise<string | Buffer>) {
+/**
+ * A crash leaves the old file or the new one. A link stays a link. With `replaces`, the file must still hold that
+ * text, so that what someone has just saved is not lost.
+ */
+export const writePrivately = Effect.fnUntraced(function* (
+  path: string,
+  content: () => Promise<string | Buffer>,
+  replaces?: string,
+) {
   const target = yield* realLocation(path)
   const draft = `${target}.${randomUUID()}.tmp`
+  const putInPlace = () => {
+    if (replaces === undefined || Either.getOrUndefined(readText(path)) === replaces) return renameSync(draft, target)
+    throw new ConfigError("unwritable", `${path} was edited just now, so it was left as it is. Try again.`)
+  }
   yield* Effect.tryPromise({
     try: async () => {
       await mkdir(dirname(target), { recursive: true, mode: 0o700 })
       await writeFile(draft, await content(), { mode: 0o600, flag: "wx", flush: true })
-        .then(() => rename(draft, target))
+        .then(putInPlace)
         .finally(() => rm(draft, { force: true }))
     },
     catch: (error) =>
-      new ConfigError(
-        "unwritable",
-        `${path} cannot be written (${codeOf(error)}). Check its folder and the free space.`,
-      ),
+      error instanceof ConfigError
+        ? error
+        : new ConfigError(
+            "unwritable",
+            `${path} cannot be written (${codeOf(error)}). Check its folder and the free space.`,
+          ),
   })
 }, Effect.uninterruptible)
 
@@ -68,6 +82,12 @@ const review = (before: Table, after: Table, keys: ReadonlyArray<KeyPath>, path:
   return Either.right(lines([...now.warnings, ...overruled]).filter((warning) => !known.includes(warning)))
 }
 
+export const patchOf = (text: string, edit: Edit, path: string) =>
+  Effect.flatMap(
+    Effect.promise(() => import("./patch.ts")),
+    ({ patchToml }) => patchToml(text, edit, path),
+  )
+
 const open = (path: string) =>
   Either.flatMap(readText(path), (text) => Either.map(parseToml(text, path), (table) => ({ text, table })))
 
@@ -86,11 +106,10 @@ export const editConfig = Effect.fnUntraced(function* (path: string, edit: Edit,
   const absent = unset.find((key) => valueAt(table, key) === undefined)
   if (absent) return yield* Effect.fail(noSuchKey(path, absent))
 
-  const { patchToml } = yield* Effect.promise(() => import("./patch.ts"))
-  const patched = yield* patchToml(text, edit, path)
+  const patched = yield* patchOf(text, edit, path)
   const keys = set.map(([key]) => key)
   const warnings = yield* review(table, yield* parseToml(patched, path), keys, path, options)
   if (replacing) yield* writePrivately(`${path}.bak`, () => readFile(path))
-  yield* writePrivately(path, async () => patched)
+  yield* writePrivately(path, async () => patched, afresh ? undefined : text)
   return { warnings }
 })

@@ -1,3 +1,4 @@
+export type { ProjectWriter } from "./add-project.ts"
 export * from "./address.ts"
 export * from "./chat-schema.ts"
 export * from "./check-chat.ts"

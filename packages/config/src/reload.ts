@@ -13,6 +13,8 @@ export type ConfigChange = Data.TaggedEnum<{
     readonly applied: ReadonlyArray<string>
     readonly awaitingRestart: ReadonlyArray<string>
     readonly warnings: ReadonlyArray<string>
+    /** The bridge made the edit for someone, who has been told. */
+    readonly requested?: boolean
   }
   Rejected: { readonly message: string }
 }>

@@ -140,6 +140,11 @@ export const ConfigFile = Schema.Struct({
   transport: F.defaulted(F.lowerCased(F.text, "a transport id"), "telegram", "`telegram`, `local` or a plugin's."),
   watch_config: F.defaulted(F.flag, false, "Apply edits while running."),
   permissions: F.optional(permissions, "What runs unasked. `edits` when nothing sets it."),
+  clone_dir: F.defaulted(
+    F.text,
+    "~/projects",
+    "Where `/projects clone` puts a repository. A relative path starts at `~`.",
+  ),
   projects: F.section(Schema.Record({ key: Schema.String, value: ProjectTable })),
   machines: F.section(Schema.Record({ key: Schema.String, value: MachineTable })),
   footer: F.section(Footer),

@@ -8,6 +8,7 @@ import { loop } from "./loop/index.ts"
 import { budget } from "./money/budget.ts"
 import { overage } from "./money/overage.ts"
 import { usage } from "./money/usage.ts"
+import { projects } from "./projects/index.ts"
 import { pythonState } from "./python-state/index.ts"
 import { review } from "./review/index.ts"
 import { schedule } from "./schedule/index.ts"
@@ -32,6 +33,7 @@ export const FEATURES: ReadonlyArray<Feature> = [
   review,
   git,
   sessions,
+  projects,
   shell,
   limit,
 ]

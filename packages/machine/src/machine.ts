@@ -7,12 +7,19 @@ import { ENGINE_CALLS } from "./engines.ts"
 import { FILE_CALLS } from "./files.ts"
 import { JOB_CALLS } from "./jobs.ts"
 import { LINK_CALLS } from "./link.ts"
+import { PROJECT_CALLS } from "./projects.ts"
 import { SHELL_CALLS } from "./shell.ts"
 import { SNAPSHOT_CALLS } from "./snapshots.ts"
 import { TURN_CALLS } from "./turns.ts"
 import { WORKTREE_CALLS } from "./worktrees.ts"
 
-const WORKSPACE_CALLS = [...WORKTREE_CALLS, ...BRANCH_CALLS, ...SNAPSHOT_CALLS, ...FILE_CALLS] as const
+const WORKSPACE_CALLS = [
+  ...WORKTREE_CALLS,
+  ...PROJECT_CALLS,
+  ...BRANCH_CALLS,
+  ...SNAPSHOT_CALLS,
+  ...FILE_CALLS,
+] as const
 
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */
 export const MachineRpcs = RpcGroup.make(

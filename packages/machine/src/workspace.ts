@@ -68,6 +68,8 @@ export const workspaceOf = (machine: WorkspaceMethods) => {
     branches: plain((path: string) => machine.Branches({ path })),
     describeRepository: plain((cwd: string) => machine.DescribeRepository({ cwd })),
     withinReach: plain(machine.WithinReach),
+    checkProjectFolder: plain((path: string) => machine.CheckProjectFolder({ path })),
+    clone: plain(machine.Clone),
 
     readBranch: plain(machine.ReadBranch),
     listWorktrees: plain(machine.ListWorktrees),

@@ -43,6 +43,8 @@ export const lastingMachine = ({ engines, acp, env }: Installed) =>
 export interface TestBridgeOptions extends BridgeOptions {
   /** Laid over the defaults, with the config file's own keys. `root` holds the project `app`. */
   readonly config?: Table | ((root: string) => Table)
+  /** The text of a config file, in place of those defaults. */
+  readonly configFile?: (root: string) => string
   /** Keys of `[transports.telegram]`, which the chat in memory takes too. */
   readonly chat?: Table
   /** Besides the scripted default engine. */
@@ -79,19 +81,26 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
   const setup = { version: "0.0.0", engines, directory: root, env: process.env, finalNotify: true, ...options.setup }
   const ownCache = ConfigProvider.fromJson({ XDG_CACHE_HOME: join(root, "cache") })
   const layerCache = Layer.setConfigProvider(ConfigProvider.orElse(ownCache, ConfigProvider.fromEnv))
+  const configPath = join(folder, "untether.toml")
+  const configText = options.configFile?.(root)
+  if (configText !== undefined) yield* Effect.promise(() => writeFile(configPath, configText))
+  const layerConfig =
+    configText === undefined
+      ? Configuration.fromTable(table, { engines, folder })
+      : Configuration.fromFile(configPath, { engines })
   const outside = Layer.mergeAll(
     Layer.succeed(Transport, options.transport?.(chat.transport) ?? chat.transport),
     Layer.succeed(Setup, setup),
     options.outlives
       ? Layer.succeed(Machine, (options.machine ?? identity)(yield* Effect.provide(lastingMachine(setup), layerCache)))
       : Layer.empty,
-    Configuration.fromTable(table, { engines, folder }),
     layerCache,
   )
 
   const start = Effect.gen(function* () {
     const own = yield* Scope.fork(scope, ExecutionStrategy.sequential)
-    const bridge = yield* Scope.extend(Effect.provide(startBot(options), outside), own)
+    const configuration = Layer.succeedContext(yield* Layer.buildWithScope(layerConfig, own))
+    const bridge = yield* Scope.extend(Effect.provide(startBot(options), Layer.merge(outside, configuration)), own)
     return {
       ...bridge,
       /** Runs an effect with the bridge's services. */
@@ -107,7 +116,7 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
     Effect.flatMap(chat.say(text, where), (sent) => replyTo(sent, wanted))
 
   return {
-    ...{ root, folder, project, chat, agent, start, replyTo },
+    ...{ root, folder, configPath, project, chat, agent, start, replyTo },
     /** Sends a prompt, and waits for its run's last message. */
     ask: send(FINAL),
     /** Sends a command, and waits for its reply. */

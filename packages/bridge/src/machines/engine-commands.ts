@@ -22,6 +22,9 @@ export class EngineCommands extends Effect.Service<EngineCommands>()("untether/E
     const names = (listed: ReadonlyArray<EngineCommand>) => listed.map(({ name }) => name).join()
     return {
       of,
+      /** Whether `/name` is one of them, as a menu spells it. */
+      has: (engine: string, name: string) =>
+        Effect.map(of(engine), (listed) => listed.some((each) => menuName(each.name) === name)),
       changes: Stream.fromPubSub(changed),
       /** Asks in the background, as an answer may be waiting to go out. */
       learn: (engine: string, ask: Effect.Effect<ReadonlyArray<EngineCommand>>) =>

@@ -18,7 +18,9 @@ export const namedContext = (
   const project = hasAlias ? given[0]?.replace(/^\//, "").toLowerCase() : implied
   const aliases = Object.values(config.projects).map(({ alias }) => alias)
   const choices =
-    aliases.length > 0 ? `Choose from: ${aliases.join(", ")}.` : "Add one with `untether init` in its directory."
+    aliases.length > 0
+      ? `Choose from: ${aliases.join(", ")}.`
+      : "Add one with /projects, or `untether init` in its directory."
 
   if (project === undefined) return refuse(`Name a project. ${choices}`)
   if (!Object.hasOwn(config.projects, project)) return refuse(`There is no project \`${project}\`. ${choices}`)

@@ -42,7 +42,8 @@ export const followReloads = Effect.gen(function* () {
 export const announceReloads = Effect.gen(function* () {
   const configuration = yield* Configuration
   const delivery = yield* Delivery
-  yield* Stream.runForEach(configuration.changes, (change) =>
+  const news = Stream.filter(configuration.changes, (change) => !(change._tag === "Applied" && change.requested))
+  yield* Stream.runForEach(news, (change) =>
     Effect.flatMap(configuration.current, (config) => {
       const chats = new Set([...projectChats(config), ...config.chat.allowed_user_ids])
       const tell = (chat: string) =>

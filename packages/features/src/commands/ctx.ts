@@ -26,14 +26,17 @@ import { reachesTopics, reachOf } from "../settings/reach.ts"
 
 const FORM = "/ctx [show | set [project] [@branch] | clear]"
 
+export const workInButton = (key: string, alias: string) => ({
+  label: `Work in ${alias}`,
+  data: `ctx:set:${optionTag(key)}`,
+})
+
 /** A project's own chat is not offered the others. */
-const projectButtons = (config: Config, { at }: Place, current: string | undefined) => {
+export const projectButtons = (config: Config, { at }: Place, current: string | undefined) => {
   const offered = projectOfChat(config, at.chat)
     ? []
     : Object.entries(config.projects).filter(([key]) => key !== current)
-  const buttons = offered
-    .slice(0, MOST_PROJECT_BUTTONS)
-    .map(([key, { alias }]) => ({ label: `Work in ${alias}`, data: `ctx:set:${optionTag(key)}` }))
+  const buttons = offered.slice(0, MOST_PROJECT_BUTTONS).map(([key, { alias }]) => workInButton(key, alias))
   return buttons.length > 0 ? Arr.chunksOf(buttons, 2) : undefined
 }
 

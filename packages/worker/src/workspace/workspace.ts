@@ -5,6 +5,7 @@ import { makeBranches } from "./branches/methods.ts"
 import { fileMethods } from "./files/methods.ts"
 import { branchesOf, mentionsAmong } from "./mentions.ts"
 import { closedToTransfers, type Environment, privateStateOf } from "./private-state.ts"
+import { makeProjects } from "./projects/methods.ts"
 import { withinReach } from "./reach.ts"
 import { makeSnapshots } from "./snapshots/snapshots.ts"
 import { describeRepository, directoryFor, isDirectory } from "./worktrees.ts"
@@ -19,7 +20,9 @@ export const makeWorkspace = Effect.fnUntraced(function* (
   const snapshots = yield* makeSnapshots(Effect.map(config, (now) => privateStateOf(now, env)))
   const { privateState } = snapshots
   const branches = yield* makeBranches({ config, env, privateState, projects, closeSessionsIn })
+  const newProjects = yield* makeProjects(config, env)
   const methods: WorkspaceMethods = {
+    ...newProjects.methods,
     ...branches.methods,
     ...snapshots.methods,
     ...(yield* fileMethods(Effect.map(config, closedToTransfers))),
@@ -30,5 +33,5 @@ export const makeWorkspace = Effect.fnUntraced(function* (
     DescribeRepository: ({ cwd }) => describeRepository(cwd),
     WithinReach: withinReach,
   }
-  return { methods, snapshotAtEnd: snapshots.snapshotAtEnd, busy: branches.busy }
+  return { methods, snapshotAtEnd: snapshots.snapshotAtEnd, busy: () => branches.busy() || newProjects.busy() }
 })

@@ -10,7 +10,8 @@ import {
   type WorkspaceError,
   workspaceError,
 } from "@untether/machine"
-import { Effect, Fiber, Match } from "effect"
+import { Effect, Match } from "effect"
+import { makeLongCalls } from "../long-calls.ts"
 import type { Environment } from "../private-state.ts"
 import type { PrivateState } from "../snapshots/private.ts"
 import { readCheckout } from "./checkout.ts"
@@ -23,9 +24,6 @@ import { fetch, preparePush } from "./push.ts"
 import { prepareRemove } from "./remove.ts"
 import { branchStatus, listWorktrees } from "./status.ts"
 import type { Prepared, StepContext } from "./step.ts"
-
-/** A repeat comes once its bridge is back, so few answers need keeping. */
-const REMEMBERED = 32
 
 const inTime = Effect.timeoutFail({
   duration: "1 minute",
@@ -43,12 +41,9 @@ export interface BranchOptions {
 
 export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions) {
   const { config, env, privateState, projects, closeSessionsIn } = options
-  const scope = yield* Effect.scope
   const locks = makeLocks()
-  const calls = new Map<string, Fiber.RuntimeFiber<GitOutcome, WorkspaceError>>()
-  const isRunning = (fiber: Fiber.RuntimeFiber<unknown, unknown>) => fiber.unsafePoll() === null
-  // `[security]` allows the same variables to every engine.
-  const programs = Effect.map(config, ({ engines }) => makePrograms(env, engines[0]?.allow))
+  const calls = yield* makeLongCalls<GitOutcome, WorkspaceError>()
+  const programs = Effect.map(config, (now) => makePrograms(env, now))
 
   const contextOf = (folder: GitFolder, busy: ReadonlyArray<string> = []): Effect.Effect<StepContext, WorkspaceError> =>
     Effect.all({ checkout: readCheckout(folder), programs, privateState, busy: Effect.succeed(busy) })
@@ -88,15 +83,7 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
     ReadPullRequest: ({ directory }) => Effect.flatMap(programs, (own) => readPullRequest(directory, own)),
     Fetch: (folder) => Effect.flatMap(contextOf(folder), (context) => fetch(context.checkout, context.programs)),
     PlanGit: (request) => Effect.map(prepare(request), ({ plan, state }) => ({ plan, state })),
-    // Not `makeOnce`, whose work cannot be interrupted: a hook that hangs must not keep the worker from ending.
-    RunGit: ({ callId, state, message, ...request }) =>
-      Effect.gen(function* () {
-        const fiber =
-          calls.get(callId) ?? (yield* Effect.forkIn(Effect.interruptible(run(request, state, message)), scope))
-        calls.set(callId, fiber)
-        for (const [id, older] of [...calls].slice(0, -REMEMBERED)) if (!isRunning(older)) calls.delete(id)
-        return fiber
-      }).pipe(Effect.uninterruptible, locks(callId), Effect.flatMap(Fiber.join)),
+    RunGit: ({ callId, state, message, ...request }) => calls.run(callId, run(request, state, message)),
   }
-  return { methods, busy: () => [...calls.values()].some(isRunning) }
+  return { methods, busy: calls.busy }
 })

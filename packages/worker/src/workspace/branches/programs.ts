@@ -1,7 +1,13 @@
 // Git and `gh` as the user would run them: with their identity, hooks, signing and credentials.
 import { spawn } from "node:child_process"
-import { type Allowances, engineEnvironment, isInstalled } from "@untether/core"
-import { GIT_STEP_MINUTES, type GitOutcome, type WorkspaceError, workspaceError } from "@untether/machine"
+import { engineEnvironment, isInstalled } from "@untether/core"
+import {
+  GIT_STEP_MINUTES,
+  type GitOutcome,
+  type MachineConfig,
+  type WorkspaceError,
+  workspaceError,
+} from "@untether/machine"
 import { Duration, Effect, Option } from "effect"
 import type { Environment } from "../private-state.ts"
 import { makeRedactor } from "./credentials.ts"
@@ -40,7 +46,9 @@ export interface Ran extends Pick<GitOutcome, "output"> {
 }
 
 /** The hooks that run get an allow-list of variables, as engines do, so none of the bridge's own. */
-export const makePrograms = (all: Environment, allow: Allowances | undefined) => {
+export const makePrograms = (all: Environment, { engines }: MachineConfig) => {
+  // `[security]` allows the same variables to every engine.
+  const allow = engines[0]?.allow
   const env = { ...engineEnvironment(all, { keeps: (name) => OWN_VARIABLES.test(name) }, allow), ...NO_PROMPTS }
   const redact = makeRedactor(all)
 

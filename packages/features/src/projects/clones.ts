@@ -1,0 +1,103 @@
+import { type Call, collection, Database, Delivery, newId, problem, type Services } from "@untether/bridge/api"
+import { Address, bold, type Content, lines, sentence } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { type CloneRequest, Workspace } from "@untether/machine"
+import { Effect, FiberMap, Schema } from "effect"
+import { added, projectWriter } from "./add.ts"
+import { aliasFor, readAlias, requireFreeAlias } from "./alias.ts"
+import { parseSource } from "./source.ts"
+
+/** A clone that has yet to be reported. Its login is never stored. */
+const Pending = Schema.Struct({
+  callId: Schema.String,
+  alias: Schema.String,
+  source: Schema.String,
+  destination: Schema.String,
+  at: Address,
+  replyTo: Schema.String,
+})
+type Pending = typeof Pending.Type
+
+const LOGIN_NOT_KEPT = "The login in its address was not kept, so a fetch or a push needs one on that machine."
+
+const cloneAndAdd = Effect.fnUntraced(function* (
+  { callId, alias, source, destination }: Pending,
+  login: CloneRequest["login"],
+) {
+  const { path, existed } = yield* (yield* Workspace).clone({ callId, source, destination, login })
+  if ((yield* (yield* Configuration).current).projects[alias]?.path !== path)
+    yield* Effect.mapError((yield* projectWriter).add(alias, path), ({ message }) =>
+      problem(`${message}\nThe clone stays. Add it with \`/projects add ${alias} ${path}\`.`),
+    )
+  return added(
+    alias,
+    path,
+    existed ? "That folder was a clone of it already, and was left as it is." : login && LOGIN_NOT_KEPT,
+  )
+})
+
+/** Clones run in the background. Each is stored first, so that after a restart it is asked for again, and reported. */
+export const makeClones = Effect.gen(function* () {
+  const services = yield* Effect.context<Services>()
+  const { transaction, afterCommit } = yield* Database
+  const delivery = yield* Delivery
+  const pending = yield* collection("clones", Pending)
+  const running = yield* FiberMap.make<string>()
+
+  const follow = (clone: Pending, login?: CloneRequest["login"]) => {
+    const { callId, alias, at, replyTo } = clone
+    const forget = Effect.flatMap(pending.list(), (all) =>
+      Effect.forEach(all, ({ chat, key }) => (key === callId ? pending.remove(chat, key) : Effect.void)),
+    )
+    return cloneAndAdd(clone, login).pipe(
+      Effect.catchAll(({ message }) =>
+        Effect.succeed<Content>({ body: lines(bold(`⚠️ ${alias} was not added`), sentence(message)) }),
+      ),
+      Effect.flatMap((content) => transaction(Effect.zipRight(forget, delivery.post({ ...content, to: at, replyTo })))),
+      Effect.catchAllDefect(Effect.logError),
+      Effect.provide(services),
+      Effect.interruptible,
+      FiberMap.run(running, callId, { onlyIfMissing: true }),
+      Effect.asVoid,
+    )
+  }
+
+  const start = Effect.fnUntraced(function* (call: Call, typedSource: string, typedAlias: string | undefined) {
+    const { place, message, commands, once } = call
+    const writer = yield* projectWriter
+    const { source, login, name } = yield* parseSource(typedSource)
+    const alias = typedAlias === undefined ? aliasFor(name) : readAlias(typedAlias)
+    yield* Effect.mapError(requireFreeAlias(alias, commands), (error) =>
+      typedAlias === undefined ? problem(`${error.message} Put it after the address.`) : error,
+    )
+    if ((yield* pending.list()).some(({ value }) => value.alias === alias))
+      return yield* problem(`\`${alias}\` is being cloned already. Wait for that to end.`)
+    yield* writer.check(alias)
+
+    const parent = (yield* (yield* Configuration).current).clone_dir.replace(/\/+$/, "")
+    const folder = typedAlias === undefined && /^\w[\w.-]*$/.test(name) ? name : alias
+    const clone = {
+      callId: newId(),
+      alias,
+      source,
+      destination: `${parent}/${folder}`,
+      at: place.at,
+      replyTo: message.id,
+    }
+    const note = sentence(`Cloning \`${source}\` into \`${clone.destination}\`. I will say when it is ready.`)
+    yield* once(
+      Effect.all([
+        pending.set(place.at.chat, clone.callId, clone),
+        delivery.say(place.at, note, { replyTo: message.id, silent: true }),
+        afterCommit(follow(clone, login)),
+      ]),
+    )
+  })
+
+  return {
+    start,
+    inChat: (chat: string) => Effect.map(pending.list(chat), (all) => all.map(({ value }) => value)),
+    resume: Effect.flatMap(pending.list(), (all) => Effect.forEach(all, ({ value }) => follow(value))),
+  }
+})
+export type Clones = Effect.Effect.Success<typeof makeClones>

@@ -1,0 +1,73 @@
+import { type Call, type Command, Delivery, type Feature, Router, requireAdmin, usage } from "@untether/bridge/api"
+import { bold, code, inline, lines, paragraphs, sentence } from "@untether/chat"
+import { Configuration } from "@untether/config"
+import { Effect, Option } from "effect"
+import { projectButtons } from "../commands/ctx.ts"
+import { addProject, unquoted } from "./add.ts"
+import { type Clones, makeClones } from "./clones.ts"
+import { hasCredential } from "./source.ts"
+
+const ADD = "/projects add <alias> <path>"
+const CLONE = "/projects clone <url> [alias]"
+const HAD_CREDENTIAL =
+  "Your message had a login in it, so I am deleting it. If it is still there, delete it yourself. The chat service has seen it, so revoke it when you can."
+
+const list = Effect.fnUntraced(function* ({ place }: Call, clones: Clones) {
+  const { current, projects: writer } = yield* Configuration
+  const config = yield* current
+  const here = Option.getOrUndefined(yield* Effect.option((yield* Router).resolve(place)))?.context.value.project
+  const entries = [
+    ...Object.entries(config.projects).map(([key, { alias, path }]) =>
+      inline(key === here ? "✓ " : "• ", `/${alias} `, code(path)),
+    ),
+    ...(yield* clones.inChat(place.at.chat)).map(({ alias }) => `⏳ ${alias} is being cloned`),
+  ]
+  return {
+    body: paragraphs(
+      entries.length > 0 ? lines(bold("Projects"), ...entries) : "There are no projects yet.",
+      writer && sentence(`Add one with \`${ADD}\` or \`${CLONE}\`.`),
+    ),
+    buttons: projectButtons(config, place, here),
+  }
+})
+
+const firstWord = (text: string) => {
+  const [word = ""] = text.split(/\s/, 1)
+  return [word, text.slice(word.length).trim()] as const
+}
+
+const onText = Effect.fnUntraced(function* (call: Call, clones: Clones) {
+  const { place, message, args } = call
+  const [typedVerb, rest] = firstWord(args)
+  const verb = typedVerb.toLowerCase()
+  if (args === "" || (verb === "list" && rest === "")) return yield* list(call, clones)
+  const isSecret = hasCredential(args)
+  if (isSecret) {
+    const delivery = yield* Delivery
+    yield* Effect.zipRight(delivery.remove(place.at.chat, message.id), delivery.say(place.at, HAD_CREDENTIAL))
+  }
+
+  if (verb === "add") {
+    const [alias, path] = firstWord(rest)
+    if (isSecret || /^\w+(:\/\/|@.*:)/.test(path || alias)) return yield* usage(CLONE, "An address has to be cloned.")
+    if (path === "") return yield* usage(ADD)
+    return yield* Effect.zipRight(requireAdmin(place), addProject(call, alias, path))
+  }
+  if (verb !== "clone") return yield* usage("/projects [add <alias> <path> | clone <url> [alias]]")
+  // A quoted path may have spaces in it.
+  const [, source, alias] = /^(["“'‘].+["”'’]|\S+)(?:\s+(\S+))?$/.exec(rest) ?? []
+  if (source === undefined) return yield* usage(CLONE)
+  return yield* Effect.as(Effect.zipRight(requireAdmin(place), clones.start(call, unquoted(source), alias)), undefined)
+})
+
+/** `/projects`: lists them, and adds a folder or a clone to the config. */
+export const projects: Feature = Effect.map(makeClones, (clones) => {
+  const command: Command = {
+    name: "projects",
+    description: "List, add or clone a project",
+    risky: true,
+    yields: true,
+    onText: (call) => onText(call, clones),
+  }
+  return { commands: [command], chore: clones.resume }
+})
