@@ -18,6 +18,7 @@ export {
 } from "./intake/command.ts"
 export { doubtBranch, MOST_PROJECT_BUTTONS } from "./intake/doubts.ts"
 export { holdBack, offerPrompt } from "./intake/held.ts"
+export { keepingTheirNames } from "./intake/names.ts"
 export { PendingContext, quoted } from "./intake/pending-context.ts"
 export { startPrompt } from "./intake/prompts.ts"
 export type { Services } from "./intake/services.ts"
@@ -36,7 +37,16 @@ export type { Context } from "./routing/footer-lines.ts"
 export { addressOfTenant, Job, originOf, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
 export { namedContext } from "./routing/named-context.ts"
 export { Offered } from "./routing/offered.ts"
-export { managesTopics, ownerOf, Place, placeOf, projectOfChat, scopeOf, topicScope } from "./routing/place.ts"
+export {
+  configuredChats,
+  managesTopics,
+  ownerOf,
+  Place,
+  placeOf,
+  projectOfChat,
+  scopeOf,
+  topicScope,
+} from "./routing/place.ts"
 export { binding, describeContext, type Route, type RoutingFacts } from "./routing/route.ts"
 export { Router, UNBOUND } from "./routing/router.ts"
 export { editGap } from "./runs/execute/progress.ts"
@@ -57,7 +67,7 @@ export type { Run } from "./runs/state/run.ts"
 export { Checkpoint, OVER_BUDGET, type Result } from "./runs/state/state.ts"
 export { turnSettings } from "./runs/turn-settings.ts"
 export { costLine, describeQuota } from "./runs/view/footer.ts"
-export { Scheduler } from "./schedule/scheduler.ts"
+export { type Entry as ScheduleEntry, Scheduler } from "./schedule/scheduler.ts"
 export { Secrets } from "./secrets.ts"
 export { choose, chosen, isOn, resolveSettings, type Sourced } from "./settings/resolve.ts"
 export { type Option, SETTINGS, type SettingName } from "./settings/settings.ts"

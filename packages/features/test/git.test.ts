@@ -1,5 +1,4 @@
 import { describe, expect, it } from "@effect/vitest"
-import { EngineCommands } from "@untether/bridge/api"
 import type { ChatMessage } from "@untether/local/memory-chat"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
@@ -179,20 +178,6 @@ describe("/git", () => {
     }),
   )
 })
-
-it.scoped("/git gives its name up to a plugin's command, and to one that the engine lists", () =>
-  Effect.gen(function* () {
-    const withPlugin = yield* startTestBridge({ commands: [{ name: "git", onText: () => Effect.succeed("Mine") }] })
-    expect((yield* withPlugin.command("/git")).text).toBe("Mine")
-    const { bridge, command, ask, agent, chat } = yield* startTestBridge()
-    expect((yield* command("/git")).text).toContain("not in a git repository")
-    const listed = Effect.succeed(["git", "other"].map((name) => ({ name, description: "Its own" })))
-    yield* (yield* bridge.use(EngineCommands)).learn(agent.engine.id, listed)
-    yield* chat.until(({ menu }) => menu.some(({ name }) => name === "other"))
-    yield* ask("/git tidy")
-    expect(agent.turns[0]?.prompt.text).toBe("/git tidy")
-  }),
-)
 
 it("proposes a message from the first sentence of each request, or else from the files", () => {
   expect(commitMessage(["fix e.g. the cart.ts bug. It rounds twice", "thanks!", "thanks"], [])).toBe(

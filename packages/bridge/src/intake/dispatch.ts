@@ -1,12 +1,9 @@
 import { clip, type RichText, sentence, type Tap, Transport } from "@untether/chat"
 import { Effect, Fiber } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
-import { EngineCommands, menuName } from "../machines/engine-commands.ts"
 import { placeOf } from "../routing/place.ts"
-import { Router } from "../routing/router.ts"
 import type { Once } from "../store/inbox.ts"
 import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
-import { startPrompt } from "./prompts.ts"
 
 /** A slower handler's tap is acknowledged without its toast. */
 const TOAST_WAIT = "400 millis"
@@ -15,18 +12,11 @@ const LONGEST_TOAST = 200
 const contentOf = (answer: Answer): Exclude<Answer, string | RichText> =>
   typeof answer === "string" ? { body: sentence(answer) } : "body" in answer ? answer : { body: answer }
 
-const isEnginesOwn = Effect.fnUntraced(function* ({ name }: Command, { place, message: { replyTo } }: Call) {
-  const { engine } = yield* (yield* Router).resolve(place, { text: "", replyTo })
-  return (yield* (yield* EngineCommands).of(engine.value)).some((listed) => menuName(listed.name) === name)
-})
-
 export const runCommand = Effect.fnUntraced(function* (
   command: Command,
   call: Call,
   handler: Command["onText"] = command.onText,
 ) {
-  if (command.yields && (yield* isEnginesOwn(command, call)))
-    return yield* handler === command.onText ? startPrompt(call) : Effect.void
   if (command.who === "admin") yield* requireAdmin(call.place)
   const answer = yield* handler?.(call) ?? Effect.void
   if (answer)

@@ -19,8 +19,7 @@ export const doubtName = Effect.fnUntraced(function* (arrival: Arrival, route: R
   // After a directive, a command's name is part of the prompt.
   if (word === undefined || arrival.settled?.includes("name") || !text.trimStart().startsWith(`/${word}`)) return false
   const engine = route.engine.value
-  const theirs = yield* (yield* EngineCommands).of(engine)
-  if (theirs.some(({ name }) => menuName(name) === menuName(word))) return false
+  if (yield* (yield* EngineCommands).has(engine, menuName(word))) return false
 
   const config = yield* (yield* Configuration).current
   const meant = meantBy(word.toLowerCase(), names)

@@ -7,6 +7,7 @@ import { ask } from "../intake/buttons/ask.ts"
 import { offer } from "../intake/buttons/offer.ts"
 import { resend } from "../intake/buttons/resend.ts"
 import type { Command } from "../intake/command.ts"
+import { withoutReplaced } from "../intake/names.ts"
 import { makeReceiver } from "../intake/receive.ts"
 import type { Services } from "../intake/services.ts"
 import { type EndReason, Lifecycle } from "../lifecycle.ts"
@@ -66,14 +67,14 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const features = yield* Effect.forEach([...builtIn.features, ...(options.features ?? [])], containFeature)
   yield* Effect.forEach(features, (yield* Extensions).add)
   const added = yield* Effect.forEach(options.commands ?? [], containCommand)
-  const commands = [
+  const commands = withoutReplaced([
     ...builtIn.commands,
     ask,
     offer,
     resend,
     ...features.flatMap((feature) => feature.commands ?? []),
     ...added,
-  ].filter((command, index, all) => !command.yields || all.findLastIndex(({ name }) => name === command.name) === index)
+  ])
 
   yield* launcher.recover
   const receiver = yield* makeReceiver(commands)

@@ -3,6 +3,7 @@ import { type Config, Configuration } from "@untether/config"
 import { Array as Arr, Effect, Stream } from "effect"
 import { throughOutages } from "../delivery/sender.ts"
 import type { Command } from "../intake/command.ts"
+import { keepingTheirNames } from "../intake/names.ts"
 import { EngineCommands, menuName } from "../machines/engine-commands.ts"
 import { Engines } from "../machines/engines.ts"
 
@@ -13,7 +14,8 @@ export const listedCommands = (commands: ReadonlyArray<Command>, config: Config)
     description && (listed?.(config) ?? true) ? [{ name, description }] : [],
   )
 
-const currentMenu = Effect.fnUntraced(function* (commands: ReadonlyArray<Command>) {
+const currentMenu = Effect.fnUntraced(function* (all: ReadonlyArray<Command>) {
+  const commands = yield* keepingTheirNames(all)
   const config = yield* (yield* Configuration).current
   const ready = (yield* (yield* Engines).ready).map(({ engine }) => engine)
   const engineCommands = yield* EngineCommands

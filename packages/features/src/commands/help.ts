@@ -1,4 +1,4 @@
-import { type Command, Engines, listedCommands } from "@untether/bridge/api"
+import { type Command, Engines, keepingTheirNames, listedCommands } from "@untether/bridge/api"
 import { bold, lines, paragraphs, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
@@ -6,7 +6,8 @@ import { Effect } from "effect"
 export const help: Command = {
   name: "help",
   description: "What I can do",
-  onText: Effect.fnUntraced(function* ({ commands }) {
+  onText: Effect.fnUntraced(function* ({ place, commands: all }) {
+    const commands = yield* keepingTheirNames(all, { place })
     const config = yield* (yield* Configuration).current
     const engines = (yield* (yield* Engines).ready).map(({ engine }) => `/${engine.id}`)
     const projects = Object.values(config.projects).map(({ alias }) => `/${alias}`)
