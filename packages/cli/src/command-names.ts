@@ -1,6 +1,8 @@
 /** In the order of `--help`. */
 export const COMMAND_NAMES = [
   "run",
+  "status",
+  "notify",
   "init",
   "config",
   "doctor",
@@ -11,3 +13,6 @@ export const COMMAND_NAMES = [
   "plugins",
   "completions",
 ] as const
+
+/** An engine that has one of these ids keeps `untether <id>`. */
+export const YIELDING_NAMES: ReadonlyArray<string> = ["status", "notify"]

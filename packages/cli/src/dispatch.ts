@@ -1,7 +1,7 @@
 import * as Descriptor from "@effect/cli/CommandDescriptor"
 import { Array as Arr, Effect } from "effect"
 import type { Group, Leaf } from "./command.ts"
-import { COMMAND_NAMES } from "./command-names.ts"
+import { COMMAND_NAMES, YIELDING_NAMES } from "./command-names.ts"
 import { completions } from "./commands/completions.ts"
 import { quit, USAGE } from "./exit.ts"
 import { helpFor, overview } from "./help.ts"
@@ -12,6 +12,8 @@ type Loader = () => Promise<{ readonly command: Leaf | Group }>
 /** Each is loaded only when it is used. */
 const COMMANDS: Record<(typeof COMMAND_NAMES)[number], Loader> = {
   run: () => import("./commands/run.ts"),
+  status: () => import("./commands/status.ts"),
+  notify: () => import("./commands/notify.ts"),
   init: () => import("./commands/init.ts"),
   config: () => import("./commands/config.ts"),
   doctor: () => import("./commands/doctor.ts"),
@@ -64,11 +66,23 @@ const commandFirst = (args: ReadonlyArray<string>) => {
   return [...before, ...args.slice(0, length), ...after]
 }
 
+/** The bridge takes no other word after an engine's id, so `notify <text>` is never that. */
+const namesEngine = Effect.fnUntraced(function* ([name = "", ...rest]: ReadonlyArray<string>) {
+  if (!YIELDING_NAMES.includes(name) || !(rest[0] ?? "--").startsWith("--")) return false
+  const { declaresAgent, installation, knows, survey } = yield* Effect.promise(() => import("./installation.ts"))
+  const words = rest.flatMap((word) => word.split(/(?<=^--config-path)=/))
+  const configPath = words.find((_, index) => words[index - 1] === "--config-path")
+  // No plugin can have the name of a chat command, so `status` need not load them.
+  return name === "status"
+    ? declaresAgent(yield* survey(configPath), name)
+    : knows(yield* installation(configPath), name)
+})
+
 /** The first word chooses the command. Anything else runs the bridge. */
 export const dispatch = Effect.fnUntraced(function* (given: ReadonlyArray<string>) {
   const args = commandFirst(given)
   const name = COMMAND_NAMES.find((each) => each === args[0])
-  if (name) return yield* enter(yield* load(COMMANDS[name]), ["untether"], args.slice(1))
+  if (name && !(yield* namesEngine(args))) return yield* enter(yield* load(COMMANDS[name]), ["untether"], args.slice(1))
   if (args[0] === "help" || asksForHelp(args)) return yield* print(overview(yield* root, yield* all))
   yield* (yield* root).run(args)
 })

@@ -1,10 +1,12 @@
 import { dirname } from "node:path"
 import {
+  type Config,
   type LoadOptions,
   layer,
   loadConfig,
   loadTable,
   locateConfig,
+  type Project,
   readTable,
   secretsByName,
   secretsOf,
@@ -15,6 +17,7 @@ import {
 import { isInstalled } from "@untether/core"
 import { ENGINES } from "@untether/engines"
 import { Effect, Either } from "effect"
+import { type Quit, quit } from "./exit.ts"
 import type { Found } from "./plugins/load.ts"
 import { Shell } from "./shell.ts"
 
@@ -62,7 +65,7 @@ export const readConfig = Effect.fnUntraced(function* (found: Installation, over
   return loaded
 })
 
-const declaresAgent = ({ table }: Survey, id: string) => valueAt(table, ["engines", id, "acp"]) !== undefined
+export const declaresAgent = ({ table }: Survey, id: string) => valueAt(table, ["engines", id, "acp"]) !== undefined
 
 export const knows = (found: Installation, id: string) =>
   declaresAgent(found, id) || found.engines.some((engine) => engine.id === id)
@@ -77,6 +80,14 @@ export const usableEngine = (found: Installation, path: string | undefined): str
 /** The alias as the file spells it. */
 export const projectNamed = ({ table }: Survey, alias: string): string | undefined =>
   Object.keys(tableAt(table, "projects")).find((name) => name.toLowerCase() === alias.trim().toLowerCase())
+
+/** The project that a `--project` flag names, if one was given. */
+export const projectIn = ({ projects }: Config, alias: string | undefined): Either.Either<Project | undefined, Quit> =>
+  alias === undefined
+    ? Either.right(undefined)
+    : Either.fromNullable(projects[alias.toLowerCase()], () =>
+        quit(1, `There is no project \`${alias}\`. Add it with \`untether init\`.`),
+      )
 
 /** A bot may be set up by the environment alone, as in a container. */
 export const isSetUp = (found: Survey) => hasFile(found) || found.setting("transports.telegram.bot_token") !== undefined

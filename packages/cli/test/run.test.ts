@@ -4,6 +4,7 @@ import { PassThrough } from "node:stream"
 import { expect, it } from "@effect/vitest"
 import { lawful, makeRunner } from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
+import { makeRepository } from "@untether/testkit/test-bridge"
 import { Effect, Stream } from "effect"
 import { runWithPermissions } from "../src/run/plan-auto.ts"
 import { makeWorld, SAMPLE } from "./world.ts"
@@ -143,5 +144,27 @@ it.scopedLive("a pipe that stays open and silent is given up on, with a warning"
       input: () => new PassThrough(),
     })
     expect([stdout, stderr]).toEqual(["ran\n", expect.stringContaining("Nothing was piped in")])
+  }),
+)
+
+it.scopedLive("--permissions beats the config, and --branch runs in the worktree that a chat would use", () =>
+  Effect.gen(function* () {
+    const { run, home } = yield* worldWith(
+      'permissions = "ask"',
+      'projects.shop = { path = "~/shop", worktrees_dir = "~/trees" }',
+    )
+    const [shop, loose] = [yield* makeRepository(join(home, "shop")), yield* makeRepository(join(home, "loose"))]
+    expect((yield* run(["run", "--permissions", "Full", "[[bash: make]] [[results]]"])).stderr).toContain("✓ make")
+    const refused = yield* run(["run", "--permissions", "all", "--branch", "never", "hi"], { cwd: shop })
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("one of: ") })
+
+    const writing = (file: string) => ["--permissions", "full", `[[write: ${file} | text]]`]
+    yield* run(["run", "--project", "shop", "--branch", "@fix/cart", ...writing("a")])
+    yield* run(["run", "--branch", "next", ...writing("b")], { cwd: join(home, "trees/fix/cart") })
+    yield* run(["run", "--branch", "next", ...writing("c")], { cwd: loose })
+    const files = ["trees/fix/cart/a", "trees/next/b", "loose/.worktrees/next/c", "trees/never"]
+    expect(files.map((file) => existsSync(join(home, file)))).toEqual([true, true, true, false])
+    expect((yield* run(["run", "--branch", "a..b", "hi"], { cwd: shop })).stderr).toContain("not a valid branch")
+    expect((yield* run(["run", "--branch", "next", "hi"])).stderr).toContain("not in a git repository")
   }),
 )

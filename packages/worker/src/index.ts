@@ -1,3 +1,3 @@
 export type { Installed } from "./runners.ts"
 export { makeWorker, type Worker, type WorkerOptions } from "./worker.ts"
-export { describeRepository } from "./workspace/worktrees.ts"
+export { describeRepository, directoryFor } from "./workspace/worktrees.ts"

@@ -23,6 +23,13 @@ export const Entry = Schema.Struct({
 })
 export type Entry = typeof Entry.Type
 
+const schedule = collection("schedule", Entry)
+
+/** Soonest first. */
+export const storedEntries = Effect.flatMap(schedule, (entries) => entries.list()).pipe(
+  Effect.map((found) => found.map(({ value }) => value).sort((a, b) => a.at - b.at)),
+)
+
 /** In an outage the run starts without waiting longer. Its answer still arrives after the announcement. */
 const ANNOUNCEMENT_WAIT = "10 seconds"
 const STORE_RETRY_MS = 60_000
@@ -34,7 +41,7 @@ export class Scheduler extends Effect.Service<Scheduler>()("untether/Scheduler",
     const delivery = yield* Delivery
     const runs = yield* Runs
     const moves = yield* Moves
-    const entries = yield* collection("schedule", Entry)
+    const entries = yield* schedule
     const levels = Context.pick(Router, Grants)(yield* Effect.context<Router | Grants>())
     const { run, ...alarms } = yield* makeAlarms
 
@@ -77,7 +84,7 @@ export class Scheduler extends Effect.Service<Scheduler>()("untether/Scheduler",
       )
     }
 
-    const all = Effect.map(entries.list(), (found) => found.map(({ value }) => value).sort((a, b) => a.at - b.at))
+    const all = Effect.provideService(storedEntries, Database, yield* Database)
     for (const { job, at } of yield* all) yield* arm(job.id, at)
 
     const add = Effect.fnUntraced(function* ({ job, ...entry }: Entry): Effect.fn.Return<void, Problem> {

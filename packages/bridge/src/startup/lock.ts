@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises"
 import { promisify } from "node:util"
 import { besideConfig } from "@untether/config"
 import { lockFile } from "@untether/core"
-import { Data, Effect, Option, Schema, type Scope } from "effect"
+import { Data, Effect, Schema, type Scope } from "effect"
 
 export class AlreadyRunning extends Data.TaggedError("AlreadyRunning")<{
   readonly path: string
@@ -33,6 +33,19 @@ const isPythonBridge = (pid: number) =>
     Effect.orElseSucceed(() => false),
   )
 
+const readHolder = (path: string) =>
+  Effect.tryPromise(() => readFile(path, "utf8")).pipe(
+    Effect.flatMap(Schema.decode(Holder)),
+    Effect.orElseSucceed(() => undefined),
+  )
+
+/** The pid in a config's lock file, if that is still a bridge. The lock is not tried, which could stop one starting. */
+export const lockHolder = (configPath: string): Effect.Effect<number | undefined> =>
+  Effect.gen(function* () {
+    const { pid } = yield* Effect.fromNullable(yield* readHolder(besideConfig(configPath, ".lock")))
+    return /untether|takopi/i.test(yield* Effect.tryPromise(() => commandOf(pid))) ? pid : undefined
+  }).pipe(Effect.orElseSucceed(() => undefined))
+
 /** Keeps any other bridge off this config until the scope closes or the process dies. The file is never deleted. */
 export const holdLock = (
   configPath: string,
@@ -43,8 +56,7 @@ export const holdLock = (
     const token_fingerprint = token ? createHash("sha256").update(token).digest("hex").slice(0, 10) : null
 
     const file = yield* lockFile(path)
-    const written = yield* Effect.promise(() => readFile(path, "utf8"))
-    const holder = Option.getOrUndefined(Schema.decodeOption(Holder)(written))
+    const holder = yield* readHolder(path)
     if (!file || (holder?.token_fingerprint === token_fingerprint && (yield* isPythonBridge(holder.pid))))
       return yield* new AlreadyRunning({ path, pid: holder?.pid })
 

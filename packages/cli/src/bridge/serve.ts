@@ -6,10 +6,11 @@ import { Machine } from "@untether/machine"
 import { Context, Deferred, Effect, Either, Exit, Layer, Option, Redacted } from "effect"
 import type { Installation } from "../installation.ts"
 import { Shell } from "../shell.ts"
-import { hearRestarts, workerFolderOf } from "../worker/control.ts"
+import { serveControl, workerFolderOf } from "../worker/control.ts"
 import { connectToWorker } from "../worker/launch.ts"
 import { findScopeCommand } from "../worker/systemd-scope.ts"
 import { assemble, type BridgeFlags } from "./assemble.ts"
+import { controlOf } from "./control.ts"
 import { isSupervised, notifySystemd } from "./supervisor.ts"
 import { tryRestart } from "./trial.ts"
 
@@ -80,7 +81,7 @@ export const serve = Effect.fnUntraced(function* (
       yield* Effect.mapError(trial, ({ message }) => refusal(message))
       yield* lifecycle.end("restart")
     })
-    yield* hearRestarts(folder, restart)
+    yield* serveControl(folder, yield* controlOf(bridge, restart))
     yield* outliveStrayErrors
     const farewell = Effect.logInfo("Stopping once the runs have finished. Signal again to stop at once.")
     yield* onFirstSignal(Effect.all([Deferred.succeed(signalled, undefined), farewell], { discard: true }))

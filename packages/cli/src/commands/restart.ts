@@ -1,27 +1,22 @@
 import * as Command from "@effect/cli/Command"
 import { problem } from "@untether/bridge"
-import { stateFolder } from "@untether/config"
-import { Effect } from "effect"
-import { configPath, leaf, option } from "../command.ts"
-import { isSetUp, survey, writtenTransport } from "../installation.ts"
+import { Effect, Option } from "effect"
+import { configPath, leaf } from "../command.ts"
+import { survey } from "../installation.ts"
 import { print } from "../shell.ts"
-import { askToRestart, workerFolderOf } from "../worker/control.ts"
+import { askBridge, bridgeOf, transportOption } from "../worker/control.ts"
 
-const options = {
-  transport: option("transport", "id", "The one that the bridge was started with, if not the config's"),
-  configPath,
-}
+const options = { transport: transportOption, configPath }
 
 const run = Effect.fnUntraced(function* ({
   transport: given,
   configPath,
 }: Command.Command.ParseConfig<typeof options>) {
-  const found = yield* survey(configPath)
-  const transport = given?.toLowerCase() ?? (isSetUp(found) ? writtenTransport(found) : "local")
-  if (yield* askToRestart(workerFolderOf({ path: found.path, folder: stateFolder(found.folder, transport) })))
+  const bridge = bridgeOf(yield* survey(configPath), given)
+  if (Option.isSome(yield* askBridge(bridge, ({ Restart }) => Restart())))
     return yield* print("The bridge is restarting.")
   return yield* problem(
-    `No bridge is ready on ${transport} with ${found.path}. Start one with \`untether\`, or send /restart to one that is running.`,
+    `No bridge is ready on ${bridge.transport} with ${bridge.path}. Start one with \`untether\`, or send /restart to one that is running.`,
   )
 })
 

@@ -27,6 +27,8 @@ const options = {
   words: Args.repeated(argument("prompt", "What to do. Piped input is added to it")),
   engine: option("engine", "id", "In place of the default engine"),
   project: option("project", "alias", "Run in this project, not the current directory"),
+  branch: option("branch", "name", "Run in this branch's worktree, which is made if need be"),
+  permissions: option("permissions", "level", "What runs unasked, in place of the config's level"),
   resume: option("resume", "session", "Continue this session"),
   json: flag("json", "Print each event as a line of JSON, and ask nothing"),
   configPath,

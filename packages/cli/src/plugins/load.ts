@@ -4,7 +4,7 @@ import { describeCause } from "@untether/core"
 import { demo, ENGINES } from "@untether/engines"
 import { COMMANDS } from "@untether/features"
 import { Effect, ParseResult, Predicate, Schema } from "effect"
-import { COMMAND_NAMES } from "../command-names.ts"
+import { COMMAND_NAMES, YIELDING_NAMES } from "../command-names.ts"
 import { Shell } from "../shell.ts"
 import { absence, locatePlugin } from "./locate.ts"
 
@@ -73,9 +73,11 @@ const namesOf = ({ engines = [], commands = [], transports = [] }: Plugin) => [
 const BUILT_IN = [
   ...namesOf({ engines: [...ENGINES, demo], commands: COMMANDS }).map(({ key }) => key),
   // Nobody types `untether worker`, so a plugin may have that id.
-  ...[...COMMAND_NAMES.filter((name) => name !== "worker"), ...RESERVED_ALIASES, ...TOP_LEVEL_KEYS].map(
-    (id) => `/${id}`,
-  ),
+  ...[
+    ...COMMAND_NAMES.filter((name) => name !== "worker" && !YIELDING_NAMES.includes(name)),
+    ...RESERVED_ALIASES,
+    ...TOP_LEVEL_KEYS,
+  ].map((id) => `/${id}`),
   ...["telegram", "local"],
 ]
 
@@ -83,7 +85,9 @@ const checkIds = (plugin: Plugin, earlier: ReadonlyArray<Found>) => {
   const taken = new Set([...BUILT_IN, ...earlier.flatMap((found) => namesOf(found.plugin).map(({ key }) => key))])
   for (const { id, key } of namesOf(plugin)) {
     if (!/^[a-z0-9_]{1,32}$/.test(id)) return problem(`the id \`${id}\` is not up to 32 of \`a-z\`, \`0-9\` and \`_\`.`)
-    if (taken.has(key)) return problem(`the id \`${id}\` is taken.`)
+    // `[projects]` cannot be an engine's table, but the built-in command of that name yields to a plugin's.
+    const replacesBuiltIn = key === "/projects" && !plugin.engines?.some((engine) => engine.id === id)
+    if (taken.has(key) && !replacesBuiltIn) return problem(`the id \`${id}\` is taken.`)
     taken.add(key)
   }
   return Effect.void

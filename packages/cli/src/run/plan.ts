@@ -1,8 +1,9 @@
-import { enginesOf, problem, resolveSettings } from "@untether/bridge"
+import { enginesOf, problem, resolveSettings, SETTINGS } from "@untether/bridge"
 import { Permissions } from "@untether/core"
 import { acpEngine } from "@untether/engines"
 import { Effect, Either, Schema } from "effect"
-import { installation, readConfig, usableEngine } from "../installation.ts"
+import { quit, USAGE } from "../exit.ts"
+import { installation, projectIn, readConfig, usableEngine } from "../installation.ts"
 import { runnerFor } from "../runner.ts"
 import { Shell, warn } from "../shell.ts"
 
@@ -10,9 +11,11 @@ import { Shell, warn } from "../shell.ts"
 export const planRun = Effect.fnUntraced(function* (asked: {
   readonly engine?: string
   readonly project?: string
+  readonly branch?: string
+  readonly permissions?: string
   readonly configPath?: string
 }) {
-  const { env, cwd } = yield* Shell
+  const { env, cwd, printError } = yield* Shell
   const found = yield* installation(asked.configPath)
   yield* Effect.forEach(
     found.plugins.flatMap(({ problems }) => problems),
@@ -21,9 +24,7 @@ export const planRun = Effect.fnUntraced(function* (asked: {
   // No chat is involved, so no bot need be set up.
   const { config } = yield* readConfig(found, { transport: "local" })
 
-  const project = asked.project === undefined ? undefined : config.projects[asked.project.toLowerCase()]
-  if (asked.project !== undefined && !project)
-    return yield* problem(`There is no project \`${asked.project}\`. Add it with \`untether init\`.`)
+  const project = yield* projectIn(config, asked.project)
   const fallback = found.setting("default_engine") ? undefined : usableEngine(found, env.PATH)
   const id = asked.engine?.toLowerCase() ?? project?.default_engine ?? fallback ?? config.default_engine
   const engines = enginesOf({ ...found, acp: acpEngine }, config)
@@ -33,13 +34,24 @@ export const planRun = Effect.fnUntraced(function* (asked: {
 
   const runner = yield* runnerFor(engine, config, found.path)
   const known = { engine, runner: Either.right(runner), defaults: runner.defaults ?? {} }
-  const settings = resolveSettings({ config, engines: [known], chat: {}, topic: undefined }, id)
+  const chat = { permissions: asked.permissions?.toLowerCase() }
+  const facts = { levels: runner.capabilities.levels, model: undefined, engines: [], models: [] }
+  const levels = SETTINGS.permissions.options(facts).map(({ value }) => value)
+  if (chat.permissions !== undefined && !levels.includes(chat.permissions))
+    return yield* quit(USAGE, `On ${id}, \`--permissions\` is one of: ${levels.join(", ")}.`)
+  const settings = resolveSettings({ config, engines: [known], chat, topic: undefined }, id)
   const permissions = yield* Schema.decodeUnknown(Permissions)(settings.permissions.value)
+
+  // Last, so that no worktree is made for a command that is refused.
+  const worktree =
+    asked.branch &&
+    (yield* (yield* Effect.promise(() => import("./branch.ts"))).branchDirectory(config, project, cwd, asked.branch))
+  if (worktree) yield* printError(`Working in ${worktree}`)
   return {
     engine,
     runner,
     permissions,
-    cwd: project?.path ?? cwd,
+    cwd: worktree || (project?.path ?? cwd),
     model: settings.model.value,
     reasoning: settings.reasoning.value,
   }

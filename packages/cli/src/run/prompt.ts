@@ -1,33 +1,18 @@
 import type { Prompt } from "@untether/core"
 import { Deferred, Effect } from "effect"
 import { quit, USAGE } from "../exit.ts"
-import { Shell, warn } from "../shell.ts"
+import { MOST_MEGABYTES, readInput } from "../input.ts"
+import { warn } from "../shell.ts"
 
 /** A program that starts us often leaves a pipe open, and never writes to it. */
 const FIRST_INPUT_SECONDS = 3
-const MOST_MEGABYTES = 10
 
-const readInput = Effect.fnUntraced(function* (started: Deferred.Deferred<void>) {
-  const { input } = yield* Shell
-  const read = async () => {
-    const chunks: Array<Uint8Array> = []
-    let size = 0
-    for await (const chunk of input()) {
-      Deferred.unsafeDone(started, Effect.void)
-      size += chunk.length
-      if (size > MOST_MEGABYTES * 2 ** 20) return undefined
-      chunks.push(chunk)
-    }
-    return Buffer.concat(chunks).toString()
-  }
-  const text = yield* Effect.tryPromise({
-    try: read,
-    catch: (error) => quit(1, `The input could not be read: ${error}`),
-  })
-  return (
-    text ?? (yield* quit(USAGE, `The input is over ${MOST_MEGABYTES} MB. Save it, and name the file in the prompt.`))
+const readPiped = (started: Deferred.Deferred<void>) =>
+  Effect.filterOrFail(
+    readInput(() => Deferred.unsafeDone(started, Effect.void)),
+    (text) => text !== undefined,
+    () => quit(USAGE, `The input is over ${MOST_MEGABYTES} MB. Save it, and name the file in the prompt.`),
   )
-})
 
 const giveUp = (started: Deferred.Deferred<void>) =>
   Effect.matchEffect(Effect.timeout(started, `${FIRST_INPUT_SECONDS} seconds`), {
@@ -46,7 +31,7 @@ export const readPrompt = Effect.fnUntraced(function* (words: ReadonlyArray<stri
   const asksToWait = words.at(-1) === "-"
   const typed = (asksToWait ? words.slice(0, -1) : words).join(" ").trim()
   const started = yield* Deferred.make<void>()
-  const reading = readInput(started)
+  const reading = readPiped(started)
   const piped = yield* asksToWait || words.length === 0 ? reading : Effect.raceFirst(reading, giveUp(started))
   if (typed && piped.trim()) return { text: `${typed}\n\n${piped.trimEnd()}`, literal: true } satisfies Prompt
   return typed || piped.trim() || (yield* quit(USAGE, "There is no prompt. Give one as an argument, or pipe it in."))

@@ -1,76 +1,41 @@
-import { type Command, describeContext, type Run, Runs } from "@untether/bridge/api"
-import {
-  type Address,
-  bold,
-  code,
-  dotted,
-  duration,
-  gist,
-  inline,
-  lines,
-  link,
-  type Piece,
-  paragraphs,
-  Transport,
-} from "@untether/chat"
+import { type Command, configuredChats, Moves, Runs } from "@untether/bridge/api"
+import { Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import type { Request } from "@untether/core"
 import { Clock, Effect } from "effect"
 import { scheduledIn } from "../schedule/waiting.ts"
+import { overviewOf, renderOverview } from "./overview.ts"
 import { runningIn } from "./running.ts"
 
-const describeRequest = (request: Request): Piece => {
-  if (request.kind === "approval") return inline("🔐 ", code(gist(request.subject, 160)))
-  return request.kind === "plan" ? "📋 a plan to approve" : `❓ ${gist(request.questions[0]?.text ?? "", 160)}`
-}
+const overviewIn = Effect.fnUntraced(function* (chats: ReadonlySet<string>) {
+  const { projects } = yield* (yield* Configuration).current
+  const runs = (yield* Runs).all().filter(({ job }) => chats.has(job.place.at.chat))
+  const scheduled = (yield* Effect.forEach(chats, scheduledIn)).flat()
+  const other = (yield* Effect.forEach(chats, runningIn))
+    .flat()
+    .map(({ text, at, messageIds, startedAt }) => ({ title: text, at, messageId: messageIds[0], startedAt }))
+  return overviewOf({ runs, other, scheduled }, projects)
+})
 
-const section = (title: string, entries: ReadonlyArray<Piece>) => entries.length > 0 && lines(bold(title), ...entries)
+/** Of every chat that can have work. */
+export const wholeOverview = Effect.gen(function* () {
+  const config = yield* (yield* Configuration).current
+  const { current } = yield* Moves
+  return yield* overviewIn(
+    new Set([
+      ...configuredChats(config),
+      ...config.chat.allowed_user_ids,
+      ...config.triggers.crons.flatMap(({ chat_id }) => (chat_id ? current(chat_id) : [])),
+      ...(yield* Runs).all().map(({ job }) => job.place.at.chat),
+    ]),
+  )
+})
 
 export const status: Command = {
   name: "status",
   description: "What waits for me, runs or is scheduled",
   onText: Effect.fnUntraced(function* ({ place }) {
-    const { chat } = place.at
-    const config = yield* (yield* Configuration).current
-    const transport = yield* Transport
-    const now = yield* Clock.currentTimeMillis
-    const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat)
-    const scheduled = yield* scheduledIn(chat)
-    const running = yield* runningIn(chat)
-
-    const bullet = (text: string, at: Address, messageId: string | undefined) => {
-      const url = messageId && transport.linkTo(at, messageId)
-      return inline("• ", url ? link(text, url) : text)
-    }
-    const entry = ({ job, status: { messageId, startedAt, permissions }, waitingOn }: Run) => {
-      const title = gist(job.trigger ?? job.typed ?? job.prompt.text, 48) || "background work"
-      const facts = dotted(
-        job.engine,
-        describeContext(config, job),
-        permissions,
-        startedAt !== undefined && duration(now - startedAt),
-      )
-      return lines(
-        inline(bullet(title, job.place.at, messageId ?? job.replyTo), " · ", code(facts)),
-        ...waitingOn.map((request) => inline("   ", describeRequest(request))),
-      )
-    }
-    const inState = (...states: ReadonlyArray<Run["state"]>) =>
-      runs.filter(({ state }) => states.includes(state)).map(entry)
-    const list = paragraphs(
-      section("Waiting for you", inState("waiting")),
-      section("Running", [
-        ...inState("starting", "working"),
-        ...running.map(({ text, at, messageIds, startedAt }) =>
-          inline(bullet(gist(text, 48), at, messageIds[0]), " · ", code(duration(now - startedAt))),
-        ),
-      ]),
-      section("Queued", inState("queued")),
-      section(
-        "Scheduled",
-        scheduled.map(({ text, at, messageId }) => bullet(text, at, messageId)),
-      ),
-    )
+    const overview = yield* overviewIn(new Set([place.at.chat]))
+    const list = renderOverview(overview, yield* Clock.currentTimeMillis, (yield* Transport).linkTo)
     return list.text ? list : "Nothing is waiting, running or scheduled here."
   }),
 }

@@ -1,10 +1,26 @@
-import { Extensions, type ScheduledWork } from "@untether/bridge/api"
-import { type Address, type Button, type Content, gist, lines, type Piece, paragraphs } from "@untether/chat"
+import { Extensions, type ScheduledWork, type ScheduleEntry } from "@untether/bridge/api"
+import {
+  type Address,
+  type Button,
+  type Content,
+  dotted,
+  duration,
+  gist,
+  lines,
+  type Piece,
+  paragraphs,
+} from "@untether/chat"
 import { Effect } from "effect"
 
 const MOST_BUTTONS = 30
 
 export const cancelButton = (id: string): Button => ({ label: "Cancel", data: `cancel:scheduled:${id}` })
+
+export const describeEntry = ({ job, at, label }: ScheduleEntry, now: number): ScheduledWork => ({
+  at: job.place.at,
+  messageId: job.replyTo,
+  text: dotted(label, `in ${duration(at - now)}`),
+})
 
 /** All that will start by itself in a chat and its topics. */
 export const scheduledIn = (chat: string) =>

@@ -1,0 +1,105 @@
+// What waits, runs, is queued or is scheduled: for `/status` and `untether status` alike.
+import type { Run, ScheduledWork } from "@untether/bridge/api"
+import {
+  Address,
+  bold,
+  code,
+  dotted,
+  duration,
+  gist,
+  inline,
+  lines,
+  link,
+  paragraphs,
+  type RichText,
+  type Transport,
+} from "@untether/chat"
+import type { Config } from "@untether/config"
+import type { Request } from "@untether/core"
+import { Schema } from "effect"
+
+const { optional, String: Text } = Schema
+
+const Asked = Schema.Struct({ kind: Schema.Literal("approval", "question", "plan"), text: Text })
+type Asked = typeof Asked.Type
+
+const Item = Schema.Struct({
+  title: Text,
+  at: Address,
+  messageId: optional(Text),
+  engine: optional(Text),
+  project: optional(Text),
+  branch: optional(Text),
+  permissions: optional(Text),
+  startedAt: optional(Schema.Number),
+  requests: optional(Schema.Array(Asked)),
+})
+type Item = typeof Item.Type
+
+const Items = Schema.Array(Item)
+export const Overview = Schema.Struct({ waiting: Items, running: Items, queued: Items, scheduled: Items })
+export type Overview = typeof Overview.Type
+
+const LONGEST_TITLE = 48
+
+const askedIn = (request: Request): Asked => {
+  if (request.kind === "plan") return { kind: "plan", text: "a plan to approve" }
+  const text = request.kind === "approval" ? request.subject : (request.questions[0]?.text ?? "")
+  return { kind: request.kind, text: gist(text, 160) }
+}
+
+export interface Work {
+  readonly runs: ReadonlyArray<Run>
+  /** What features are doing outside any run. */
+  readonly other?: ReadonlyArray<Item>
+  readonly scheduled: ReadonlyArray<ScheduledWork>
+}
+
+export const overviewOf = ({ runs, other = [], scheduled }: Work, projects: Config["projects"] = {}): Overview => {
+  const itemOf = ({ job, status: { messageId, startedAt, permissions }, waitingOn }: Run): Item => ({
+    title: gist(job.trigger ?? job.typed ?? job.prompt.text, LONGEST_TITLE) || "background work",
+    at: job.place.at,
+    messageId: messageId ?? job.replyTo,
+    engine: job.engine,
+    project: job.project && (projects[job.project]?.alias ?? job.project),
+    branch: job.branch,
+    permissions,
+    startedAt,
+    requests: waitingOn.map(askedIn),
+  })
+  const inState = (...states: ReadonlyArray<Run["state"]>) =>
+    runs.filter(({ state }) => states.includes(state)).map(itemOf)
+  return {
+    waiting: inState("waiting"),
+    running: [
+      ...inState("starting", "working"),
+      ...other.map((item) => ({ ...item, title: gist(item.title, LONGEST_TITLE) })),
+    ],
+    queued: inState("queued"),
+    scheduled: scheduled.map(({ text, at, messageId }) => ({ title: text, at, messageId })),
+  }
+}
+
+const askedLine = ({ kind, text }: Asked) =>
+  inline("   ", kind === "approval" ? inline("🔐 ", code(text)) : `${kind === "plan" ? "📋" : "❓"} ${text}`)
+
+/** Empty if there is nothing to tell. */
+export const renderOverview = (overview: Overview, now: number, linkTo?: Transport["Type"]["linkTo"]): RichText => {
+  const entry = ({ title, at, messageId, engine, project, branch, permissions, startedAt, requests = [] }: Item) => {
+    const url = messageId && linkTo?.(at, messageId)
+    const where = project && `${project}${branch ? ` @${branch}` : ""}`
+    const facts = dotted(engine, where, permissions, startedAt !== undefined && duration(now - startedAt))
+    return lines(
+      inline("• ", url ? link(title, url) : title, facts && inline(" · ", code(facts))),
+      ...requests.map(askedLine),
+    )
+  }
+  const section = (title: string, items: Overview["waiting"]) =>
+    items.length > 0 && lines(bold(title), ...items.map(entry))
+  return paragraphs(
+    section("Waiting for you", overview.waiting),
+    section("Running", overview.running),
+    section("Queued", overview.queued),
+    section("Scheduled", overview.scheduled),
+  )
+}
