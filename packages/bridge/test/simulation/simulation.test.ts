@@ -16,7 +16,9 @@ const wasCertain = ({ restarts, steps }: Story) =>
 
 /** The outcome that a message tells, if it is a prompt's last: the one with the footer. */
 const outcomeOf = ({ text = "" }: FakeMessage) =>
-  text.includes("Added to the running turn") ? "steered" : (text.includes("🏷") && FINAL.exec(text)?.[1]) || []
+  /Added to the running turn|The turn ended early/.test(text)
+    ? "steered"
+    : (text.includes("🏷") && FINAL.exec(text)?.[1]) || []
 
 const outcomesOf = ({ said }: Story, { message }: Asked) => said.filter(isReplyTo(message)).flatMap(outcomeOf)
 
