@@ -20,6 +20,17 @@ const withHeader = (text: string, table: KeyPath) => {
   return table.length > 0 && Either.isRight(parseToml(longer, "")) ? longer : text
 }
 
+/** The library trims every line and gives them all one ending. Those before and after the change get theirs back. */
+const withUntouchedLines = (text: string, patched: string) => {
+  const [was = [], now = []] = [text, patched].map((each) => each.split(/(?<=\n)/))
+  const alike = (a = "", b = "") => a.trimEnd() === b.trimEnd() && a.endsWith("\n") === b.endsWith("\n")
+  const most = Math.min(was.length, now.length)
+  let [head, tail] = [0, 0]
+  while (head < most && alike(was[head], now[head])) head++
+  while (head + tail < most && alike(was.at(-1 - tail), now.at(-1 - tail))) tail++
+  return [...was.slice(0, head), ...now.slice(head, now.length - tail), ...was.slice(was.length - tail)].join("")
+}
+
 const rewrite = (text: string, edit: Edit) => {
   const tables = (edit.set ?? []).flatMap(([key, value]) => leaves(value, key).map(([leaf]) => leaf.slice(0, -1)))
   const plain = withoutMarks(text)
@@ -29,7 +40,7 @@ const rewrite = (text: string, edit: Edit) => {
     plain ? {} : { trailingNewline: 1 },
   )
   const mark = text.startsWith("\uFEFF") ? "\uFEFF" : ""
-  return mark + (text.includes("\r\n") ? patched.replaceAll("\n", "\r\n") : patched)
+  return withUntouchedLines(text, mark + (text.includes("\r\n") ? patched.replaceAll("\n", "\r\n") : patched))
 }
 
 /** Setting `a.b` would wipe out an `a` that is a list or a plain value. */

@@ -24,6 +24,7 @@ const open = Effect.fnUntraced(function* (path: string, env = {}) {
 })
 
 const LAYOUTS = [
+  `# mixed ends, stray spaces  \r\n  \nwatch_config = false \t\n${BOT}`,
   ...sampleNames.map(sample),
   `\uFEFF# mine\n${BOT}[projects.shop] # the shop\npath = '/shop'`.replaceAll("\n", "\r\n"),
   `projects.shop.path = "/shop" # dotted\n${BOT}`,
