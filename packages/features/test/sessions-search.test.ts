@@ -166,3 +166,14 @@ it("a snippet is one line around the match, which is in bold", () => {
   expect(text).toMatch(/^…before .{20,40}Café 购物车 after.*…$/)
   expect(spans.map(({ offset, length }) => text.slice(offset, offset + length))).toEqual(["Café", "购物"])
 })
+
+it("a snippet drops Markdown's marks, and makes nothing in it a command or a link", () => {
+  expect(snippetOf(["**Read** `README.md`, then /restart"], phrasesOf("read"))).toEqual({
+    text: "Read README.md, then /restart",
+    spans: [
+      { style: "code", offset: 5, length: 9 },
+      { style: "code", offset: 21, length: 8 },
+      { style: "bold", offset: 0, length: 4 },
+    ],
+  })
+})

@@ -24,6 +24,16 @@ describe("/sessions", () => {
     }),
   )
 
+  it.scoped("shows a group its own sessions and the terminal's, but not another chat's", () =>
+    Effect.gen(function* () {
+      const { ask, command } = yield* withDeskSession({ chat: { chat_id: "-5", allowed_user_ids: ["1"] } })
+      yield* ask("private")
+      yield* ask("public", { chat: "-5" })
+      const list = yield* command("/sessions", { chat: "-5" })
+      expect(list.buttons.flat().map(({ label }) => label)).toEqual(["✓ public · now", "alpha · 3h"])
+    }),
+  )
+
   it.scoped("gives a message to reply to where no session is stored", () =>
     Effect.gen(function* () {
       const { ask, command, chat, replyTo } = yield* withDeskSession({ chat: { session_mode: "stateless" } })

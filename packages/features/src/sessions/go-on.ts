@@ -24,7 +24,7 @@ import {
   startAhead,
   type TapCall,
 } from "@untether/bridge/api"
-import { bold, code, inline, lines, type Piece, sentence } from "@untether/chat"
+import { bold, code, inline, lines, type Piece, sentence, untappable } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Workspace } from "@untether/machine"
 import { Duration, Effect, Option, Schema } from "effect"
@@ -129,7 +129,7 @@ export const goOn = Effect.fnUntraced(function* (
 
   const envelope = { replyTo: messageId, origin: { runId: newId(), machine, engine, ...context, sessionId } }
   const there = describe(config, { ...context, engine })
-  const told = (...rest: ReadonlyArray<Piece>) => lines(bold(title), note, ...rest)
+  const told = (...rest: ReadonlyArray<Piece>) => lines(bold(untappable(title)), note, ...rest)
   const key = sessionKeyOf({ place, owner: ownerOf(config, place), machine, directory, engine })
   if (!key || !(yield* mayMove(config, place, context, engine))) {
     const body = told(sentence(`It ran ${there}.`), yield* replyToContinue(engine, sessionId))

@@ -3,6 +3,7 @@ import {
   collection,
   Delivery,
   Engines,
+  History,
   Job,
   newId,
   Router,
@@ -16,6 +17,7 @@ import { Clock, Duration, Effect, Schema } from "effect"
 import { age, continueNext, replyToContinue, titleOf } from "./pick.ts"
 
 const MOST_SHOWN = 8
+const MOST_READ_FOR_GROUP = 32
 
 /** What a message's buttons stand for. A session's id may be too long for a button to carry. */
 const Listing = Schema.Struct({
@@ -45,13 +47,31 @@ const view = (
   ]),
 })
 
+/** Leaves out the sessions that only other chats have used, which a group's members have no right to see. */
+const forGroup = Effect.fnUntraced(function* <Session extends { readonly id: string }>(
+  chat: string,
+  engine: Pick<Job, "machine" | "engine">,
+  sessions: ReadonlyArray<Session>,
+) {
+  const history = yield* History
+  const mayBeSeen = Effect.fnUntraced(function* ({ id }: Session) {
+    return (
+      !(yield* history.latestOfSession(engine, id)) || (yield* history.endsOfSession(engine, id, chat)) !== undefined
+    )
+  })
+  return (yield* Effect.filter(sessions, mayBeSeen)).slice(0, MOST_SHOWN)
+})
+
 /** The engine's own newest sessions in this folder, wherever they were begun. */
 export const listRecent = Effect.fnUntraced(function* ({ place }: Call) {
   const target = yield* (yield* Router).here(place)
   const { engine, project, branch, directory } = target
   const runner = yield* (yield* Engines).runner(engine)
   if (!runner.sessions) return `${engine} cannot list its sessions. Reply to one of its answers to continue that one.`
-  const found = yield* runner.sessions(directory, MOST_SHOWN)
+  const found =
+    place.chatKind === "private"
+      ? yield* runner.sessions(directory, MOST_SHOWN)
+      : yield* forGroup(place.at.chat, target, yield* runner.sessions(directory, MOST_READ_FOR_GROUP))
   if (found.length === 0) return `${engine} has no session in \`${directory}\` yet. Send a message to start one.`
 
   const sessions = found.map((each) => ({ ...each, title: titleOf(each.title) }))

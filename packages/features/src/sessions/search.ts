@@ -13,7 +13,19 @@ import {
   type TapCall,
   usage,
 } from "@untether/bridge/api"
-import { bold, type Content, code, counted, dotted, gist, inline, italic, lines, paragraphs } from "@untether/chat"
+import {
+  bold,
+  type Content,
+  code,
+  counted,
+  dotted,
+  gist,
+  inline,
+  italic,
+  lines,
+  paragraphs,
+  untappable,
+} from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect, Schema } from "effect"
 import { goOn } from "./go-on.ts"
@@ -73,7 +85,7 @@ const pageOf = Effect.fnUntraced(function* (chat: string, id: string, search: Se
     // Masked first, since a snippet may show too little of a secret for it to be known.
     const texts = yield* Effect.forEach([run.answer, run.prompt], redact)
     const facts = code(dotted(where, last.engine, age(now - run.endedAt)))
-    const text = lines(bold(label), facts, snippetOf(texts, phrasesOf(query)))
+    const text = lines(bold(untappable(label)), facts, snippetOf(texts, phrasesOf(query)))
     return [{ text, button: { label, data: `sessions:go.${index}:${id}` } }]
   })
   const shown = [...runIds.keys()].slice(page * PAGE, (page + 1) * PAGE)
