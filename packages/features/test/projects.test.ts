@@ -134,7 +134,7 @@ it("an address is read without its login or query, and never as an option or a p
     expect(read(typed)).toMatchObject({ source, name: "blog" })
     expect([typed, hasCredential(typed)]).toEqual([typed, /token|secret/.test(typed)])
   }
-  expect(hasCredential("ssh://git@example.com:22/blog")).toBe(false)
+  expect(["ssh://git@example.com:22/blog", "~/a:b@c"].filter(hasCredential)).toEqual([])
   const refused = [
     "-utouch",
     "--upload-pack=x",

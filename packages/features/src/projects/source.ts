@@ -54,5 +54,6 @@ export const hasCredential = (text: string): boolean =>
   text
     .split(/\s+/)
     .some(
-      (word) => /^\W*https?:\/\/[^/]*@|[?&]\w*token=/i.test(word) || /^[^:@]*:(\/\/[^:@/]*:|(?!\/\/))[^@]*@/.test(word),
+      (word) =>
+        /^\W*https?:\/\/[^/]*@|[?&]\w*token=/i.test(word) || /^[^:@/]*:(\/\/[^:@/]*:|(?!\/\/))[^@]*@/.test(word),
     )
