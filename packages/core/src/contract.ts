@@ -13,6 +13,7 @@ const makeEnforcer = (engine: string) => {
   let stage: "before" | "running" | "over" = "before"
   let sessionId: string | undefined
   let model: string | undefined
+  let mark: string | undefined
 
   const act = (action: Action): ReadonlyArray<RunEvent> => {
     const { id, detail } = action
@@ -31,7 +32,7 @@ const makeEnforcer = (engine: string) => {
 
   const complete = (end: Completed) => [
     ...Array.from(open, ([id, detail]) => events.finish(id, detail, end.outcome === "done" && !isRequest(detail))),
-    transcript.complete(new Completed({ ...end, sessionId, model }, { disableValidation: true })),
+    transcript.complete(new Completed({ ...end, sessionId, model, mark }, { disableValidation: true })),
   ]
 
   return (event: RunEvent): ReadonlyArray<RunEvent> => {
@@ -41,10 +42,11 @@ const makeEnforcer = (engine: string) => {
     if (event._tag !== "Action") {
       sessionId = event.sessionId ?? sessionId
       model = event.model ?? model
+      mark ??= event.mark
     }
     if (event._tag === "Started") return first ? [event] : []
     const following = event._tag === "Action" ? act(event) : complete(event)
-    return first ? [events.started({ sessionId, model }), ...following] : following
+    return first ? [events.started({ sessionId, model, mark }), ...following] : following
   }
 }
 

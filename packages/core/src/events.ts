@@ -8,6 +8,8 @@ const session = {
   /** What resumes this session. Absent when the engine failed before telling. */
   sessionId: Schema.optional(Schema.String),
   model: Schema.optional(Schema.String),
+  /** Where in its session the turn began, for `copySession`. Some engines can tell only by the turn's end. */
+  mark: Schema.optional(Schema.String),
 }
 
 export class Started extends Schema.TaggedClass<Started>()("Started", {
@@ -43,7 +45,7 @@ export class Completed extends Schema.TaggedClass<Completed>()("Completed", {
 export const RunEvent = Schema.Union(Started, Action, Completed)
 export type RunEvent = typeof RunEvent.Type
 
-type Identity = Pick<Started, "sessionId" | "model">
+type Identity = Pick<Started, "sessionId" | "model" | "mark">
 type RunResult = Identity & Partial<Pick<Completed, "answer" | "usage">>
 
 // The fields were typed or decoded already, and a run can have 100,000 events.

@@ -132,12 +132,18 @@ export interface DeviceLogin {
   readonly finished: Effect.Effect<void, EngineError>
 }
 
+/** The place in a session where a turn began. */
+export const SessionMark = Schema.Struct({ sessionId: Schema.String, mark: Schema.String })
+export type SessionMark = typeof SessionMark.Type
+
 /** What an engine can tell or do outside a turn. Each part is there only if the engine has it. */
 export interface Facilities {
   /** What the engine's own config table chooses, older keys included. */
   readonly defaults?: { readonly permissions?: Permissions | undefined; readonly model?: string | undefined }
   /** Sessions of this directory that hold a prompt, terminal ones included, newest first. */
   readonly sessions?: (cwd: string, limit: number) => Effect.Effect<ReadonlyArray<StoredSession>, EngineError>
+  /** Stores a new session that holds all that came before the marked turn, and gives its id. The original stays as it is. */
+  readonly copySession?: (cwd: string, before: SessionMark) => Effect.Effect<string, EngineError>
   readonly models?: (cwd: string) => Effect.Effect<ReadonlyArray<Model>, EngineError>
   readonly quota?: Effect.Effect<ReadonlyArray<QuotaWindow>, EngineError>
   readonly inspect?: Effect.Effect<Inspection, EngineError>

@@ -1,3 +1,4 @@
+import { createReadStream } from "node:fs"
 import { open, readdir, stat } from "node:fs/promises"
 import { join } from "node:path"
 import { Array as Arrays, Effect, Option, Schema } from "effect"
@@ -56,6 +57,20 @@ export const firstRow = rowAt("first")
 
 /** As `firstRow`, from the other end. */
 export const lastRow = rowAt("last")
+
+/** Each line of a file, without holding the whole of it. Only a line feed ends a row. */
+export async function* linesOf(path: string): AsyncGenerator<string> {
+  let partial = ""
+  for await (const chunk of createReadStream(path, "utf8")) {
+    const [first, ...rest] = String(chunk).split("\n")
+    partial += first
+    for (const next of rest) {
+      yield partial
+      partial = next
+    }
+  }
+  if (partial !== "") yield partial
+}
 
 /** Describes files in order until `limit` of them have had something to say, so that the rest are never opened. */
 export const describeUpTo = Effect.fnUntraced(function* <A>(

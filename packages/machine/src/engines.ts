@@ -1,5 +1,5 @@
 import * as Rpc from "@effect/rpc/Rpc"
-import { EngineCommand, Inspection, Model, QuotaWindow, StoredSession } from "@untether/core"
+import { EngineCommand, Inspection, Model, QuotaWindow, SessionMark, StoredSession } from "@untether/core"
 import { Schema } from "effect"
 import { MachineError } from "./errors.ts"
 import { SessionRequest } from "./turns.ts"
@@ -28,6 +28,12 @@ export const ENGINE_CALLS = [
   /** The engine's own slash commands, as its latest session tells them. */
   Rpc.make("Commands", { payload: { engine }, success: Schema.Array(EngineCommand) }),
   Rpc.make("Sessions", { payload: { engine, cwd, limit: Schema.Number }, success: Schema.Array(StoredSession), error }),
+  /** Gives the copy's id. A repeat with the same `callId` gives the same copy. */
+  Rpc.make("CopySession", {
+    payload: { callId: Schema.String, engine, cwd, before: SessionMark },
+    success: Schema.String,
+    error,
+  }),
   Rpc.make("Models", { payload: { engine, cwd }, success: Schema.Array(Model), error }),
   Rpc.make("Quota", { payload: { engine }, success: Schema.Array(QuotaWindow), error }),
   Rpc.make("Inspect", { payload: { engine }, success: Inspection, error }),

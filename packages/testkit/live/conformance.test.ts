@@ -3,7 +3,7 @@ import { describe, it } from "@effect/vitest"
 import { type Engine, makeRunner, type Prompt } from "@untether/core"
 import { ENGINES } from "@untether/engines"
 import { Effect } from "effect"
-import { FINDINGS, type Open, scenariosOf } from "../src/conformance.ts"
+import { copyIn, FINDINGS, type Open, RECALL, scenariosOf } from "../src/conformance.ts"
 import { AGENTS, type Agent, folderOf, makeStage } from "../src/live/index.ts"
 
 const DONE = "[[say: Done.]]"
@@ -37,7 +37,9 @@ const suite = (agent: Agent, engine: Engine) => {
           allow: { names: Object.keys(env) },
           options: OPTIONS[agent.id],
         })
-        const said = ({ text }: Prompt) => ({ text: text.replace(/^Say: (.*)/, "[[say: $1]]") })
+        const said = ({ text }: Prompt) => ({
+          text: text.replace(/^Say: (.*)/, "$1 [[say: $1]]").replace(RECALL, "[[history]]"),
+        })
         const script = scriptsFor(project)[name]
         const open: Open = ({ resume, level = "full" } = {}) =>
           Effect.map(runner.open({ cwd: project, resume, settings: { level } }), (session) => ({
@@ -45,7 +47,7 @@ const suite = (agent: Agent, engine: Engine) => {
             run: (prompt) => session.run(script ? { text: script } : said(prompt)),
             steer: (prompt) => session.steer(said(prompt)),
           }))
-        yield* check(open, engine)
+        yield* check(open, engine, copyIn(runner, project))
       }),
     )
 }

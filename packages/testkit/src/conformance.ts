@@ -10,7 +10,9 @@ import {
   makeRunner,
   Reply,
   type RunEvent,
+  type Runner,
   type Session,
+  type SessionMark,
 } from "@untether/core"
 import { Effect, type Scope, Stream } from "effect"
 import { assertLawful } from "./contract.ts"
@@ -18,6 +20,11 @@ import { readRecording, replay } from "./replay.ts"
 
 type Reaction = (action: Action) => Effect.Effect<unknown> | undefined
 export type Open = (given?: { level?: Level; resume?: string }) => Effect.Effect<Session, never, Scope.Scope>
+type Copy = (before: SessionMark) => ReturnType<NonNullable<Runner["copySession"]>>
+
+/** A runner's `copySession` in one directory, if it has that. */
+export const copyIn = ({ copySession }: Runner, cwd: string): Copy | undefined =>
+  copySession && ((before) => copySession(cwd, before))
 
 /** Runs one turn, and reacts to the first action that `react` has an answer for. */
 const turn = Effect.fnUntraced(function* (session: Session, text: string, react?: Reaction) {
@@ -75,11 +82,12 @@ interface Scenario {
   /** It is left out for an engine that has no recording of it. */
   readonly optional?: boolean
   readonly needs?: keyof Capabilities
-  readonly check: (open: Open, engine: Engine) => Effect.Effect<unknown, never, Scope.Scope>
+  readonly check: (open: Open, engine: Engine, copy: Copy | undefined) => Effect.Effect<unknown, never, Scope.Scope>
 }
 
 const UNKNOWN_SESSION = "00000000-0000-4000-8000-000000000000"
 export const FINDINGS = "One is wrong.\nTwo is right."
+export const RECALL = "Repeat my prompts."
 const TOUCH = "Run `touch made.txt`, then say: Done."
 
 const SCENARIOS: Readonly<Record<string, Scenario>> = {
@@ -121,6 +129,23 @@ const SCENARIOS: Readonly<Record<string, Scenario>> = {
       const second = yield* answered(yield* open({ resume: first.end.sessionId }), "Say: Two.", "Two.")
       assert.equal(second.end.sessionId, first.end.sessionId)
       assert.ok(!second.end.answer.includes("One."), "An answer must not repeat the history")
+    }),
+  },
+  copy: {
+    optional: true,
+    check: Effect.fnUntraced(function* (open, _engine, copy) {
+      if (!copy) return
+      const session = yield* open()
+      const first = yield* answered(session, "Say: One.", "One.")
+      const { sessionId = "", mark } = (yield* answered(session, "Say: Two.", "Two.")).end
+      assert.ok(mark !== undefined && mark !== first.end.mark, "Each turn must have a mark of its own")
+      yield* answered(session, "Say: Three.", "Three.")
+      const id = yield* Effect.orDie(copy({ sessionId, mark }))
+      assert.notEqual(id, sessionId)
+      const { end } = yield* answered(yield* open({ resume: id }), RECALL, "One.")
+      assert.equal(end.sessionId, id)
+      assert.doesNotMatch(end.answer, /Two|Three/, "A copy must end before the marked turn")
+      yield* answered(session, RECALL, "Three.")
     }),
   },
   "session-gone": {
@@ -191,6 +216,7 @@ export const scenariosOf = (engine: Engine) =>
  * | `talkative`, if you have it | Thinking; `Looking.`; two commands at once; `One is wrong.\nTwo is right.`; a command; `Done.` |
  * | `two-turns` | `One.`, then `Two.` in the same session |
  * | `resume` | `One.`; the session is closed and resumed by the same runner; `Two.` |
+ * | `copy`, if you have it | `One.`, `Two.` and `Three.`; a copy from before the second is resumed and repeats its prompts; so does the original |
  * | `session-gone` | A resume of `00000000-0000-4000-8000-000000000000`, which does not exist |
  * | `error` | The provider answers 401 |
  * | `cancel` | A command starts, and is interrupted |
@@ -217,7 +243,7 @@ export const conformance = (
         const open: Open = ({ resume, level = engine.capabilities.levels.at(-1) ?? "full" } = {}) =>
           runner.open({ cwd: "/project", resume, settings: { level } })
         const unsent = () => new Error(`The recording still waits for: ${awaited().join(", ") || "nothing"}`)
-        yield* Effect.scoped(scenario.check(open, engine)).pipe(
+        yield* Effect.scoped(scenario.check(open, engine, copyIn(runner, "/project"))).pipe(
           Effect.timeoutFail({ duration: "20 seconds", onTimeout: unsent }),
           Effect.orDie,
         )

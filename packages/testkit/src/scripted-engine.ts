@@ -107,8 +107,9 @@ export const scriptedEngine = (
       prompts.push(withoutSteps(prompt.text))
       sessions.set(sessionId, { cwd, prompts, updatedAt: yield* Clock.currentTimeMillis })
       note({ prompt, settings, cwd, sessionId })
+      const hasReasoning = !prompt.text.includes("[[noReasoning]]")
       yield* live.emit([
-        events.started({ sessionId, model: settings.model, hasReasoning: !prompt.text.includes("[[noReasoning]]") }),
+        events.started({ sessionId, model: settings.model, hasReasoning, mark: String(prompts.length - 1) }),
       ])
       const results: Array<string> = []
       let answer = "ok"
@@ -200,6 +201,15 @@ export const scriptedEngine = (
         .slice(0, limit),
     )
 
+  const copySession: Driver["copySession"] = (_cwd, { sessionId, mark }) =>
+    Effect.suspend(() => {
+      const stored = sessions.get(sessionId)
+      if (!stored) return new EngineError({ kind: "session-gone", message: "No such session." })
+      const copy = `${id}-${++counter}`
+      sessions.set(copy, { ...stored, prompts: stored.prompts.slice(0, Number(mark)) })
+      return Effect.succeed(copy)
+    })
+
   const engine = defineEngine({
     id,
     title: id,
@@ -207,7 +217,14 @@ export const scriptedEngine = (
     resume: { line: (sessionId) => `${id} --resume ${sessionId}`, pattern: new RegExp(`${id} --resume (\\S+)`) },
     options: Schema.Struct({ model: Schema.optional(Schema.String) }),
     make: ({ model }) =>
-      Effect.succeed({ open, sessions: list, defaults: { model }, checkSandbox: Effect.void, ...facilities }),
+      Effect.succeed({
+        open,
+        sessions: list,
+        copySession,
+        defaults: { model },
+        checkSandbox: Effect.void,
+        ...facilities,
+      }),
   })
   /** Waits until it has been given this many prompts. */
   const prompted = (count: number) => Effect.asVoid(seen.until(({ length }) => length >= count))

@@ -2,6 +2,7 @@ import type { EngineError, Pool, Runner } from "@untether/core"
 import { type ENGINE_CALLS, MachineError, type Methods } from "@untether/machine"
 import { Effect, Stream } from "effect"
 import type { Runners } from "./runners.ts"
+import { makeOnce } from "./workspace/once.ts"
 
 const asMachineError = ({ message }: EngineError) => new MachineError({ message })
 
@@ -12,6 +13,7 @@ export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENG
       const asked = facility(runner)
       return asked ? Effect.mapError(asked, asMachineError) : new MachineError({ message: `${engine} cannot do that.` })
     })
+  const once = makeOnce<string>()
   return {
     Warm: ({ engine, ...options }) =>
       Effect.ignore(Effect.flatMap(runners.get(engine), (runner) => pool.startAhead(runner, options))),
@@ -26,6 +28,14 @@ export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENG
     IsLive: ({ engine, sessionId }) => pool.isLive(engine, sessionId),
     Commands: ({ engine }) => runners.commandsOf(engine),
     Sessions: ({ engine, cwd, limit }) => ask(engine, ({ sessions }) => sessions?.(cwd, limit)),
+    CopySession: ({ callId, engine, cwd, before }) =>
+      once(
+        callId,
+        Effect.map(
+          ask(engine, ({ copySession }) => copySession?.(cwd, before)),
+          Effect.succeed,
+        ),
+      ),
     Models: ({ engine, cwd }) => ask(engine, ({ models }) => models?.(cwd)),
     Quota: ({ engine }) => ask(engine, ({ quota }) => quota),
     Inspect: ({ engine }) => ask(engine, ({ inspect }) => inspect),

@@ -1,6 +1,7 @@
 import { EngineError, type Runner } from "@untether/core"
 import type { MachineError, MachineMethods } from "@untether/machine"
 import { Chunk, Effect, Option, Stream } from "effect"
+import { newId } from "../ids.ts"
 
 const asEngineError = ({ message }: MachineError) => new EngineError({ kind: "other", message })
 
@@ -24,6 +25,8 @@ export const askingMachine = (runner: Runner, machine: MachineMethods): Runner =
   return {
     ...runner,
     sessions: runner.sessions && ((cwd, limit) => ask(machine.Sessions({ engine, cwd, limit }))),
+    copySession:
+      runner.copySession && ((cwd, before) => ask(machine.CopySession({ callId: newId(), engine, cwd, before }))),
     models: runner.models && ((cwd) => ask(machine.Models({ engine, cwd }))),
     quota: runner.quota && ask(Effect.suspend(() => machine.Quota({ engine }))),
     inspect: runner.inspect && ask(Effect.suspend(() => machine.Inspect({ engine }))),

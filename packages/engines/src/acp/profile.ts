@@ -22,9 +22,11 @@ export interface SideChannelContext {
 export interface SideChannel {
   readonly beginTurn: Effect.Effect<void>
   /** `status` is the provider's, if it failed the turn. */
-  readonly endTurn: (
-    ranToItsEnd: boolean,
-  ) => Effect.Effect<{ readonly usage: Usage; readonly status?: number | undefined }>
+  readonly endTurn: (ranToItsEnd: boolean) => Effect.Effect<{
+    readonly usage: Usage
+    readonly status?: number | undefined
+    readonly mark?: string | undefined
+  }>
   /** Whether this message is a compaction's summary, and so not meant for the person. */
   readonly isSummary: (messageId: string) => boolean
 }

@@ -146,7 +146,7 @@ export const openSession = Effect.fnUntraced(function* (
     yield* requests.cancelAll
     const { last, answer, usage } = ended.translator.ending(result)
     yield* turns.emit(last)
-    const ending = { answer, usage: { ...usage, ...extra?.usage } }
+    const ending = { answer, usage: { ...usage, ...extra?.usage }, mark: extra?.mark }
     const failure = Either.match(outcome, {
       onLeft: (error) => Struct.pick(explain(error, extra?.status), "kind", "message"),
       onRight: (stop) => earlyStopFailure(profile.title, stop),

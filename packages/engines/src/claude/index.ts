@@ -2,6 +2,7 @@ import { defineEngine, Level, type QuotaWindow } from "@untether/core"
 import { Effect } from "effect"
 import { makeSandbox } from "../sandbox/sandbox.ts"
 import { TITLE } from "./control.ts"
+import { copySession } from "./copy.ts"
 import { environment } from "./environment.ts"
 import { configuredPermissions, MODES, Options } from "./options.ts"
 import { makeQueries } from "./queries.ts"
@@ -42,11 +43,9 @@ export const claude = defineEngine({
         defaults: { permissions: configuredPermissions(options), model: options.model },
         sessions: (cwd, limit) => storedSessions(host, cwd, limit),
         checkSandbox: sandbox.check,
+        copySession: (cwd, before) => copySession(host, cwd, before),
         startupFiles: (cwd) => startupFiles(host, cwd),
-        open: (given) =>
-          openSession(options, host, sandbox, given, (windows) => {
-            reported = windows
-          }),
+        open: (given) => openSession(options, host, sandbox, given, (windows) => (reported = windows)),
       }
     }),
 })

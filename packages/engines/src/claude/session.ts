@@ -31,10 +31,9 @@ import { notingWithheldKey, quotaOf } from "./outcome.ts"
 import { allow, approvalOf, decisionOf, requestOf } from "./requests.ts"
 import { asksToLeave, launchedBy, withoutStop } from "./sandbox.ts"
 import { type ControlRequest, Elicitation, type Event, HookCall, ToolRequest } from "./schema.ts"
-import { lastReply, savedCost, sessionFile } from "./stored.ts"
+import { lastReply, SESSION_ID, savedCost, sessionFile } from "./stored.ts"
 import { events, initial, prompted, type State, translate } from "./translate.ts"
 
-const SESSION_ID = /^\w[\w-]*$/
 const BUDGET_SLACK_USD = 0.01
 /** The session's file lags behind the CLI's output, but never by this many replies. */
 const REPLIES_REMEMBERED = 200

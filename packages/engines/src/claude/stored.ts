@@ -5,6 +5,8 @@ import { Effect, Option, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { Content, textOf } from "../stream-json/messages.ts"
 
+export const SESSION_ID = /^\w[\w-]*$/
+
 export const configFolder = (host: Pick<Host, "env" | "home">) =>
   host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
 

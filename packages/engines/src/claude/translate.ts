@@ -68,7 +68,14 @@ const announce = (state: State, run: Run): Step => [
   { ...state, run: { ...run, announced: true } },
   run.announced
     ? []
-    : [events.started({ sessionId: state.sessionId, model: state.model, hasReasoning: state.hasReasoning })],
+    : [
+        events.started({
+          sessionId: state.sessionId,
+          model: state.model,
+          hasReasoning: state.hasReasoning,
+          mark: run.unanswered[0],
+        }),
+      ],
 ]
 
 const report = (state: State, detail: ActionDetail): Step => {

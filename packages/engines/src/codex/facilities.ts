@@ -1,5 +1,6 @@
 import type { EngineError, Facilities } from "@untether/core"
 import { Effect, type Scope } from "effect"
+import { copySession } from "./copy.ts"
 import { Account, Login, Models, RateLimits, Threads } from "./schema.ts"
 import type { Server } from "./server.ts"
 import type { ThreadContext } from "./thread.ts"
@@ -31,6 +32,8 @@ export const facilities = (hold: Effect.Effect<ThreadContext, EngineError, Scope
           data.map(({ id, name, preview, updatedAt }) => ({ id, title: name ?? preview, updatedAt: updatedAt * 1000 })),
         )
       }),
+
+    copySession: (cwd, before) => using((context) => copySession(context, cwd, before)),
 
     models: (cwd) =>
       using(

@@ -178,6 +178,7 @@ export const Features = Schema.Struct({
 export const Executed = Schema.Struct({ exitCode: Schema.Number })
 export const Unsubscribed = Schema.Struct({ status: Schema.String })
 export const Terminals = listOf({ itemId: Schema.String, processId: Schema.String })
+export const Turns = listOf({ id: Schema.String })
 export const Threads = listOf({ id: Schema.String, preview: Schema.String, name: text, updatedAt: Schema.Number })
 export const Skills = listOf({
   skills: Schema.Array(Schema.Struct({ name: Schema.String, description: Schema.String, enabled: Schema.Boolean })),

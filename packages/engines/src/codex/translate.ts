@@ -133,7 +133,7 @@ export const translate = (before: State, notice: ThreadNotice, quota: ReadonlyAr
   if (notice.method === "turn/started") {
     const { id } = notice.params.turn
     const fresh: Turn = { id, answers: [], lastWords: "", unanswered: new Map(), retries: 0, usage: {} }
-    return [{ ...state, turn: fresh }, [events.started({ sessionId: threadId, model })]]
+    return [{ ...state, turn: fresh }, [events.started({ sessionId: threadId, model, mark: id })]]
   }
   if (!turn) return [state, []]
 

@@ -46,9 +46,14 @@ export const makeApi = Effect.gen(function* () {
       return Effect.sync(() => void outgoing.destroy())
     })
 
-  const get = Effect.fnUntraced(function* <A, I>(route: string, directory: string, schema: Schema.Schema<A, I>) {
+  const ask = Effect.fnUntraced(function* <A, I>(
+    route: string,
+    directory: string,
+    schema: Schema.Schema<A, I>,
+    sent?: object,
+  ) {
     const unknownForm = () => unknownResponse("OpenCode", route)
-    const response = yield* send(route, directory)
+    const response = yield* send(route, directory, sent)
     const body = yield* Effect.tryPromise({ try: () => json(response), catch: unknownForm })
     if (response.statusCode === 200) return yield* Effect.mapError(Schema.decodeUnknown(schema)(body), unknownForm)
     return yield* new EngineError({
@@ -60,7 +65,10 @@ export const makeApi = Effect.gen(function* () {
   return {
     port,
     password,
-    get,
+    get: <A, I>(route: string, directory: string, schema: Schema.Schema<A, I>) => ask(route, directory, schema),
+    /** A post whose answer matters. */
+    submit: <A, I>(route: string, directory: string, body: object, schema: Schema.Schema<A, I>) =>
+      ask(route, directory, schema, body),
     /** Nothing waits on the result: a request that has lapsed answers 404, and a dead process shows elsewhere. */
     post: (route: string, directory: string, body: object): Effect.Effect<void> =>
       Effect.ignoreLogged(Effect.map(send(route, directory, body), (response) => response.resume())),

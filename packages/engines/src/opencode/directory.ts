@@ -3,14 +3,16 @@ import {
   engineError,
   type Model,
   realLocation,
+  type SessionMark,
   type StoredSession,
   withoutBriefing,
 } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { listSessions, sessionGone } from "../acp/stored.ts"
+import { markNotFound } from "../copies.ts"
 import type { Api } from "./api.ts"
 import { MARKER } from "./plugin.ts"
-import { Agents, Commands, Config, Messages, Providers, SessionInfo } from "./schema.ts"
+import { Agents, Commands, Config, Identified, Messages, Providers, SessionInfo } from "./schema.ts"
 import { type Server, TITLE } from "./server.ts"
 
 const COMPACT: EngineCommand = { name: "compact", description: "Summarise the conversation to free up context" }
@@ -68,6 +70,16 @@ export const checkResumable = Effect.fnUntraced(function* (api: Api, cwd: string
     return yield* engineError(
       `That OpenCode session works in \`${directory}\`. Continue it from that project, or send \`/new\`.`,
     )
+})
+
+/** Given a message that the session does not have, OpenCode would copy all of it, so the message is looked up first. */
+export const copySession = Effect.fnUntraced(function* (api: Api, cwd: string, { sessionId, mark }: SessionMark) {
+  yield* checkResumable(api, cwd, sessionId)
+  yield* Effect.mapError(
+    api.get(`/session/${sessionId}/message/${encodeURIComponent(mark)}`, cwd, Schema.Unknown),
+    (error) => (error.kind === "session-gone" ? markNotFound(TITLE) : error),
+  )
+  return (yield* api.submit(`/session/${sessionId}/fork`, cwd, { messageID: mark }, Identified)).id
 })
 
 /** A session keeps its stock title if it is empty, or if the model that names sessions failed. */

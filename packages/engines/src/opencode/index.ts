@@ -6,7 +6,7 @@ import { openSession } from "../acp/session.ts"
 import { namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts"
-import { checkResumable, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
+import { checkResumable, copySession, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { configFolder, INSTALL, type Server, TITLE } from "./server.ts"
 import { makeServers, startupFiles } from "./servers.ts"
@@ -96,6 +96,8 @@ export const opencode = defineEngine({
       defaults: { model },
       sessions: (cwd, limit) =>
         Effect.scoped(Effect.flatMap(serverFor(cwd), (server) => sessionsIn(server, cwd, limit))),
+      copySession: (cwd, before) =>
+        Effect.scoped(Effect.flatMap(serverFor(cwd), ({ api }) => copySession(api, cwd, before))),
       models: (cwd) => Effect.scoped(Effect.flatMap(serverFor(cwd), ({ api }) => modelsIn(api, cwd))),
       inspect: Effect.gen(function* () {
         const { api, connection } = yield* serverFor(host.home)

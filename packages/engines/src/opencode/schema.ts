@@ -22,6 +22,7 @@ export const Providers = Schema.Struct({
   ),
 })
 export const SessionInfo = Schema.Struct({ directory: Schema.String, parentID: Text })
+export const Identified = Schema.Struct({ id: Schema.String })
 export const Messages = Schema.Array(Schema.Struct({ parts: Schema.Array(Schema.Struct({ text: Text })) }))
 
 const asked = {
@@ -56,6 +57,9 @@ const EndedCall = Schema.Struct({
   state: Schema.Struct({ status: Schema.Literal("completed", "error") }),
 })
 
+const Summary = Schema.Struct({ id: Schema.String, summary: Schema.Literal(true) })
+const UserMessage = Schema.Struct({ id: Schema.String, role: Schema.Literal("user") })
+
 const event = <const Types extends ReadonlyArray<string>, A, I>(types: Types, properties: Schema.Schema<A, I>) =>
   Schema.Struct({ type: Schema.Literal<Array<Types[number]>>(...types), properties })
 const about = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
@@ -86,7 +90,7 @@ const Payload = Schema.Union(
     ["session.error"],
     about({ error: maybe(Schema.Struct({ data: maybe(Schema.Struct({ statusCode: maybe(Schema.Number) })) })) }),
   ),
-  event(["message.updated"], about({ info: Schema.Struct({ id: Schema.String, summary: Schema.Literal(true) }) })),
+  event(["message.updated"], about({ info: Schema.Union(Summary, UserMessage) })),
   event(
     ["message.part.updated"],
     about({
@@ -95,7 +99,7 @@ const Payload = Schema.Union(
   ),
 )
 
-/** The events that we use, in the forms that we use: a message only if it is a summary. */
+/** The events that we use, in the forms that we use: a message only if it is a summary or a prompt. */
 export const ServerEvent = Schema.Struct({ directory: Schema.String, payload: Payload })
 export type ServerEvent = typeof ServerEvent.Type
 

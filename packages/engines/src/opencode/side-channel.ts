@@ -27,9 +27,17 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
     const idle = yield* Effect.makeLatch(true)
     const approvals = makeApprovals(sessionId, requests, home, yield* Effect.cached(replacedTools(api, cwd)), sandbox)
     let summaries = new Set<string>()
+    /** OpenCode goes on updating a prompt's message after its turn has ended. */
+    const prompts = new Set<string>()
+    let mark: string | undefined
     let usage: Usage = {}
     let notices = 0
     let errorStatus: number | undefined
+
+    const notePrompt = (id: string) => {
+      if (!prompts.has(id)) mark ??= id
+      prompts.add(id)
+    }
 
     const onEvent = ({ directory, payload: { type, properties } }: ServerEvent): Effect.Effect<void> => {
       const parent = type === "session.created" || type === "session.updated" ? properties.info.parentID : undefined
@@ -65,6 +73,8 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
             if (properties.sessionID === sessionId) errorStatus = properties.error?.data?.statusCode
           })
         case "message.updated":
+          if ("role" in properties.info)
+            return Effect.sync(() => properties.sessionID === sessionId && notePrompt(properties.info.id))
           if (summaries.has(properties.info.id)) return Effect.void
           summaries.add(properties.info.id)
           return report(`notice-${++notices}`, { kind: "notice", text: "Compacting the conversation." })
@@ -94,6 +104,7 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
     return {
       beginTurn: Effect.suspend(() => {
         usage = {}
+        mark = undefined
         errorStatus = undefined
         summaries = new Set()
         return idle.close
@@ -102,6 +113,7 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
         Effect.map(Effect.timeoutOption(ranToItsEnd ? idle.await : Effect.void, LATE_EVENTS_TIMEOUT), () => ({
           usage,
           status: errorStatus,
+          mark,
         })),
       isSummary: (messageId) => summaries.has(messageId),
     } satisfies SideChannel

@@ -3,6 +3,7 @@ import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { makeSandbox } from "../sandbox/sandbox.ts"
+import { copySession } from "./copy.ts"
 import { agentDir, startupFiles, storedSessions } from "./files.ts"
 import { Options } from "./options.ts"
 import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
@@ -63,6 +64,7 @@ export const pi = defineEngine({
             concurrent: true,
           }).pipe(Effect.flatten),
         sessions: (cwd, limit) => storedSessions(host, options, cwd, limit),
+        copySession: (cwd, before) => copySession(host, options, cwd, before),
         models: (cwd) => listModels(host, options, cwd),
         checkSandbox: sandbox.check,
         inspect: inspect(host, options),

@@ -22,18 +22,24 @@ export const usableVersion = Effect.fnUntraced(function* (host: Host) {
   return yield* engineError(message)
 })
 
-/** The models that Pi has credentials for. */
-export const listModels = Effect.fnUntraced(function* (host: Host, options: Options, cwd: string) {
-  const child = yield* host.spawn({
-    command: "pi",
-    args: ["--mode", "rpc", "--no-session", ...options.extra_args],
-    cwd,
-  })
-  const rpc = yield* connect(child, (event) =>
+/** A process that is never prompted. Nobody is there to answer an extension's dialog. */
+export const startUnprompted = Effect.fnUntraced(function* (
+  host: Host,
+  options: Options,
+  cwd: string,
+  session: ReadonlyArray<string>,
+) {
+  const child = yield* host.spawn({ command: "pi", args: ["--mode", "rpc", ...session, ...options.extra_args], cwd })
+  return yield* connect(child, (event) =>
     event.type === "extension_ui_request" && isDialog(event)
       ? child.send({ type: "extension_ui_response", id: event.id, ...CANCELLED })
       : Effect.void,
   )
+})
+
+/** The models that Pi has credentials for. */
+export const listModels = Effect.fnUntraced(function* (host: Host, options: Options, cwd: string) {
+  const rpc = yield* startUnprompted(host, options, cwd, ["--no-session"])
   const state = yield* rpc.request("get_state", {}, SessionState)
   const { models } = yield* rpc.request("get_available_models", {}, Models)
   return models.map((model) => describeModel(model, state.model))

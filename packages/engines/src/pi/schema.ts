@@ -44,7 +44,8 @@ export const PiEvent = Schema.Union(
   typed("message_update", { assistantMessageEvent: typed("text_delta", { delta: Schema.String }) }),
   typed("message_end", {
     message: Schema.Struct({
-      role: Schema.Literal("assistant", "toolResult"),
+      role: Schema.Literal("user", "assistant", "toolResult"),
+      timestamp: maybe(Schema.Number),
       content: Content,
       usage: maybe(PiUsage),
       stopReason: text,

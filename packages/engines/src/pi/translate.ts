@@ -30,6 +30,8 @@ export interface Turn {
   readonly step: number
   readonly tools: Readonly<Record<string, ActionDetail>>
   readonly usage: Usage
+  /** The timestamp of its first prompt, which is all that Pi's events share with that message's entry in the file. */
+  readonly mark?: string | undefined
 }
 
 const fresh: Turn = {
@@ -61,6 +63,7 @@ const spending = (turn: Turn, spent: PiUsage | undefined, size?: number): Step =
 }
 
 const onMessage = (turn: Turn, { message }: Event<"message_end">, identity: Identity): Step => {
+  if (message.role === "user") return [{ ...turn, mark: turn.mark ?? message.timestamp?.toString() }, []]
   if (message.role === "toolResult") return spending(turn, message.usage)
   const { stopReason, errorMessage = "Pi failed and gave no reason. Try again." } = message
   const text = textOf(message.content).trim()
@@ -139,8 +142,8 @@ const advance = (turn: Turn, event: PiEvent, identity: Identity): Step => {
   }
 }
 
-const ending = ({ cancelled, error, answers, notes, usage }: Turn) => {
-  const result = { answer: (answers.length > 0 ? answers : notes).join("\n\n"), usage }
+const ending = ({ cancelled, error, answers, notes, usage, mark }: Turn) => {
+  const result = { answer: (answers.length > 0 ? answers : notes).join("\n\n"), usage, mark }
   if (cancelled) return events.cancelled(result)
   return error === undefined ? events.done(result) : events.failed(providerFailure(error), result)
 }
