@@ -34,7 +34,7 @@ export { Grants, type SessionRef } from "./requests/grants.ts"
 export type { Arrival } from "./routing/arrival.ts"
 export { Bindings } from "./routing/bindings.ts"
 export type { Context } from "./routing/footer-lines.ts"
-export { addressOfTenant, Job, originOf, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
+export { addressOfTenant, Job, originOf, type Predecessor, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
 export { namedContext } from "./routing/named-context.ts"
 export { Offered } from "./routing/offered.ts"
 export {
@@ -52,6 +52,7 @@ export { Router, UNBOUND } from "./routing/router.ts"
 export { editGap } from "./runs/execute/progress.ts"
 export {
   type Draft,
+  type EditedPrompt,
   Extensions,
   type Garnish,
   type Hooks,

@@ -2,7 +2,6 @@ import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
-import { handoverPrompt } from "../src/limit/handover.ts"
 
 const HOUR = 3_600_000
 
@@ -61,7 +60,7 @@ describe("a usage limit", () => {
       yield* ask("gamma")
       const [first, second] = other.turns
       expect(first).toMatchObject({ cwd: project, prompt: { literal: true }, settings: { level: "edits" } })
-      expect(first?.prompt.text).toMatch(/alpha.*<agent>\nfirst answer.*half way.*now:\nbeta/s)
+      expect(first?.prompt.text).toMatch(/^beta.*usage limit.*> alpha.*> first answer.*> half way/s)
       expect(second?.sessionId).toBe(first?.sessionId)
     }),
   )
@@ -77,12 +76,4 @@ describe("a usage limit", () => {
       expect((yield* ask("next", { chat: "-5" })).text).toMatch(/^done · scripted/)
     }),
   )
-
-  it("keeps the first and the newest of a long conversation, within bounds", () => {
-    const earlier = Array.from({ length: 200 }, (_, at) => ({ prompt: `ask ${at}.`, answer: "😀".repeat(9000) }))
-    const { text } = handoverPrompt("one", earlier, { text: "finish" })
-    expect(text).toMatch(/ask 0\..*left out.*ask 198\..*ask 199\..*finish$/s)
-    expect([text.length < 61_000, text.isWellFormed()]).toEqual([true, true])
-    expect(handoverPrompt("one", earlier, { text: "x".repeat(495_000) }).text.length).toBeLessThan(500_000)
-  })
 })

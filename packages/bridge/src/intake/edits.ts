@@ -2,7 +2,7 @@ import { type Edit, type Message, sameAddress } from "@untether/chat"
 import { Clock, Effect } from "effect"
 import type { Arrival } from "../routing/arrival.ts"
 import { placeOf } from "../routing/place.ts"
-import { Router } from "../routing/router.ts"
+import { type EditedPrompt, Extensions } from "../runs/hooks/extensions.ts"
 import { Runs } from "../runs/runs.ts"
 import type { Run } from "../runs/state/run.ts"
 import type { Once } from "../store/inbox.ts"
@@ -12,22 +12,23 @@ import { joined } from "./gather.ts"
 import { heard } from "./heard.ts"
 import { holdBack } from "./held.ts"
 import { readMessage } from "./reading.ts"
-
-/** These commands only say how the rest of their message is to be sent. */
-const CARRIES_A_PROMPT = /^\s*\/(queue|steer|continue|new)(@\w+)?\s/i
+import { CARRIES_A_PROMPT, revise } from "./revise.ts"
+import type { Services } from "./services.ts"
 
 /** Changes a prompt that no engine has had yet. False if it is too late, or the edit would have it run elsewhere. */
-const amend = Effect.fnUntraced(function* ({ place, message, once }: Arrival, run: Run) {
-  const text = message.text.replace(CARRIES_A_PROMPT, "")
-  const { prompt: typed, engine, context } = yield* (yield* Router).resolve(place, { ...message, text })
-  const { job, status } = run
-  const { prompt, typed: before } = job
-  const stays =
-    engine.value === job.engine && context.value.project === job.project && context.value.branch === job.branch
-  if (status.phase !== "queued" || status.steering || before === undefined || typed === "") return false
-  if (!stays || typed === before) return false
-  const amended = { typed, prompt: { ...prompt, text: prompt.text.replace(before, () => typed) } }
-  return yield* once((yield* Runs).amend(run, amended))
+const amend = Effect.fnUntraced(function* ({ arrival, revise }: EditedPrompt, run: Run) {
+  const isWaiting = () => run.status.phase === "queued" && !run.status.steering
+  const revised = isWaiting() ? yield* revise(run.job) : undefined
+  if (revised?.engine !== run.job.engine || revised.typed === run.job.typed || !isWaiting()) return false
+  return yield* arrival.once((yield* Runs).amend(run, revised))
+})
+
+/** What the first feature with something to say makes of the edit. */
+const askFeatures = Effect.fnUntraced(function* (edit: EditedPrompt) {
+  for (const { onPromptEdit } of (yield* Extensions).all) {
+    const verdict = onPromptEdit && (yield* onPromptEdit(edit))
+    if (verdict) return verdict
+  }
 })
 
 const question = (run: Run | undefined, isCommand: boolean) => {
@@ -39,7 +40,7 @@ const question = (run: Run | undefined, isCommand: boolean) => {
     : { ask: "The agent is working from the words before your edit.", label: "⏹ Stop and rerun" }
 }
 
-/** An edit changes a prompt that is still queued. Any other edit is answered with a button that acts on it. */
+/** An edit changes a prompt that is still queued. Any other edit is taken by a feature, or answered with a button that acts on it. */
 export const handleEdit = Effect.fnUntraced(function* (edit: Edit, given: Once, commands: ReadonlyArray<Command>) {
   const { attachments = [], sentAt = yield* Clock.currentTimeMillis } = edit
   const edited: Message = { ...edit, _tag: "Message", attachments, sentAt }
@@ -55,11 +56,17 @@ export const handleEdit = Effect.fnUntraced(function* (edit: Edit, given: Once, 
   if (!run && !isForUs) return
 
   const isPrompt = !command || CARRIES_A_PROMPT.test(message.text)
-  if (run && isPrompt && (yield* amend(arrival, run))) return
+  const hasNewMedia = yield* records.hasNewMedia(parts)
+  const services = yield* Effect.context<Services>()
+  const prompt: EditedPrompt = { arrival, revise: (job) => Effect.provide(revise(arrival, hasNewMedia, job), services) }
+  if (run && isPrompt && (yield* amend(prompt, run))) return
+  const verdict = isPrompt && run?.status.phase !== "queued" ? yield* askFeatures(prompt) : undefined
+  if (verdict === "handled") return
   if (command?.onEdit) yield* runCommand(command, { ...arrival, args, commands }, command.onEdit)
   else {
     const { ask, label } = question(run, command !== undefined)
-    yield* holdBack(arrival, { ask, choices: [{ label }], doubt: "edit", stops: run?.job.id })
+    const said = verdict ? `${ask} ${verdict.whyNot}` : ask
+    yield* holdBack(arrival, { ask: said, choices: [{ label }], doubt: "edit", stops: run?.job.id })
   }
   yield* once(Effect.void)
 })

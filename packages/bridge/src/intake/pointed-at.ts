@@ -4,6 +4,7 @@ import { Effect } from "effect"
 import type { Arrival } from "../routing/arrival.ts"
 import type { Job } from "../routing/job.ts"
 import { Extensions, type PointedAt } from "../runs/hooks/extensions.ts"
+import { Runs } from "../runs/runs.ts"
 import { History } from "../store/history.ts"
 import { ABOUT, type Origin, origins } from "../store/origins.ts"
 import { downloadImages, isImage } from "./attachments.ts"
@@ -32,11 +33,23 @@ const carrying = (heading: string, text: string, attachments: ReadonlyArray<Atta
   return Effect.map(downloadImages(attachments), (images): Prompt => ({ text: quoted(heading, all), images }))
 }
 
+/** The run that a reply leads back to, if it is known. A message about a whole session stands for its last run. */
+export const runRepliedTo = Effect.fnUntraced(function* (arrival: Arrival) {
+  const { runId = "", machine, engine, sessionId } = (yield* originOfReply(arrival)) ?? {}
+  const history = yield* History
+  if ((yield* Runs).all().some(({ job }) => job.id === runId) || (yield* history.get(runId))) return runId
+  return engine && sessionId && (yield* history.latestOfSession({ machine, engine }, sessionId))?.id
+})
+
+type Target = Pick<Job, "engine" | "session" | "predecessor">
+
 /** An answer without its header and footer. The agent needs no reminder of what it has only just said. */
-const answerOf = Effect.fnUntraced(function* (origin: Origin, shown: string, target: Pick<Job, "engine" | "session">) {
+const answerOf = Effect.fnUntraced(function* (origin: Origin, shown: string, target: Target) {
   const history = yield* History
   const past = origin.runId === undefined ? undefined : yield* history.get(origin.runId)
   if (!past) return shown
+  // It comes with the rest of that conversation.
+  if (target.predecessor?.runId === past.id) return ""
   const { session, engine } = target
   const continues = session._tag === "Given" && engine === past.engine && session.sessionId === past.sessionId
   const latest = continues ? yield* history.latestOfSession(past, session.sessionId) : undefined
@@ -45,11 +58,7 @@ const answerOf = Effect.fnUntraced(function* (origin: Origin, shown: string, tar
 })
 
 /** What a reply points at, for the agent: the selected words, or else the message, with its pictures. */
-export const pointedAt = Effect.fnUntraced(function* (
-  arrival: Arrival,
-  target: Pick<Job, "engine" | "session">,
-  given: PointedAt | undefined,
-) {
+export const pointedAt = Effect.fnUntraced(function* (arrival: Arrival, target: Target, given: PointedAt | undefined) {
   const { replyTo, replyElsewhere, quote } = arrival.message
   if (replyElsewhere) {
     const { author, text, attachments } = replyElsewhere

@@ -16,7 +16,8 @@ import { Runs } from "../runs/runs.ts"
 import { downloadImages } from "./attachments.ts"
 import { doubtBranch } from "./doubts.ts"
 import { PendingContext } from "./pending-context.ts"
-import { askFeatures, pointedAt } from "./pointed-at.ts"
+import { askFeatures, pointedAt, runRepliedTo } from "./pointed-at.ts"
+import { directivesIn, isEngineCommand } from "./revise.ts"
 import { speakerLine } from "./speaker.ts"
 
 /** A prompt that waited longer than this for the bridge may no longer be wanted. */
@@ -64,11 +65,14 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
     text: [[options.before, typed].filter(Boolean).join(" "), options.after].filter(Boolean).join("\n\n"),
     images: yield* downloadImages(message.attachments),
   }
-  const replied = yield* pointedAt(arrival, { ...target, session: options.session ?? target.session }, given)
+  // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
+  const isCommand = isEngineCommand(own.text)
+  const runId = route.fresh && !options.session && !isCommand && (yield* runRepliedTo(arrival))
+  const predecessor = runId ? ({ runId, because: "reply" } as const) : undefined
+  const session = options.session ?? target.session
+  const replied = yield* pointedAt(arrival, { ...target, session, predecessor }, given)
 
   yield* Effect.gen(function* () {
-    // Added text would keep an engine from running its own command, so what was kept waits for the next prompt.
-    const isCommand = /^\/[\w:-]+(\s|$)/.test(own.text)
     const prompt = isCommand ? own : [replied, (yield* pending.take(place)) ?? { text: "" }].reduce(withContext, own)
     if (isCommand && (replied.text || replied.images?.length))
       yield* (yield* Delivery).say(place.at, COMMAND_GOES_ALONE, { replyTo: message.id, silent: true })
@@ -76,9 +80,11 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
       ...target,
       id: newId(),
       replyTo: message.id,
-      session: options.session ?? target.session,
+      session,
+      predecessor,
       prompt,
       typed,
+      written: { directives: directivesIn(said.text, route), images: own.images?.length ?? 0 },
       speaker: isShared && !isCommand ? speakerLine(config, message) : undefined,
     }
     if (scope.topic !== undefined && route.context.source === "directive")

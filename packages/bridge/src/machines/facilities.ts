@@ -1,4 +1,4 @@
-import { EngineError, type Runner } from "@untether/core"
+import { EngineError, type Runner, withoutBackground } from "@untether/core"
 import type { MachineError, MachineMethods } from "@untether/machine"
 import { Chunk, Effect, Option, Stream } from "effect"
 import { newId } from "../ids.ts"
@@ -22,9 +22,13 @@ export const askingMachine = (runner: Runner, machine: MachineMethods): Runner =
     )
     return { ...Chunk.unsafeHead(code), finished }
   })
+  const sessions = (cwd: string, limit: number) =>
+    Effect.map(ask(machine.Sessions({ engine, cwd, limit })), (found) =>
+      found.map((session) => ({ ...session, title: withoutBackground(session.title) })),
+    )
   return {
     ...runner,
-    sessions: runner.sessions && ((cwd, limit) => ask(machine.Sessions({ engine, cwd, limit }))),
+    sessions: runner.sessions && sessions,
     copySession:
       runner.copySession && ((cwd, before) => ask(machine.CopySession({ callId: newId(), engine, cwd, before }))),
     models: runner.models && ((cwd) => ask(machine.Models({ engine, cwd }))),

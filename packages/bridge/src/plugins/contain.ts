@@ -26,9 +26,15 @@ const RULES = {
     timeout: "5 minutes",
     mayRefuse: true,
   },
+  onPromptEdit: {
+    gives: Schema.Union(Schema.Literal("handled"), maybeStruct({ whyNot: Schema.String })),
+    timeout: "5 minutes",
+    mayRefuse: true,
+  },
   beforeRun: {
     gives: maybeStruct({
       note: Schema.optional(Schema.String),
+      background: Schema.optional(Schema.String),
       maxCostUsd: Schema.optional(Schema.Number),
       pending: Schema.optional(Schema.declare(Effect.isEffect)),
     }),
@@ -109,6 +115,7 @@ export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
       briefing && ((config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined)),
     prepare: prepare && ((draft) => call("prepare", () => own.prepare?.(draft), draft)),
     onReply: onReply && ((about, arrival) => call("onReply", () => own.onReply?.(about, arrival), undefined)),
+    onPromptEdit: own.onPromptEdit && ((edit) => call("onPromptEdit", () => own.onPromptEdit?.(edit), undefined)),
     beforeRun:
       beforeRun &&
       ((run) =>

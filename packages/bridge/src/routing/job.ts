@@ -1,5 +1,5 @@
 import { type Address, addressKey } from "@untether/chat"
-import { Permissions, Prompt } from "@untether/core"
+import { Permissions, Prompt, withBackground } from "@untether/core"
 import { Schema } from "effect"
 import { engineKey, machineOf } from "../store/keys.ts"
 import type { RunOrigin } from "../store/origins.ts"
@@ -26,6 +26,13 @@ export type SessionChoice = typeof SessionChoice.Type
 export const Allowance = Schema.Struct({ permissions: Permissions, strict: Schema.Boolean, askEdits: Schema.Boolean })
 export type Allowance = typeof Allowance.Type
 
+/** The run at the end of a conversation that a new session carries on. Only a `copy` holds that conversation itself. */
+export const Predecessor = Schema.Struct({
+  runId: Schema.String,
+  because: Schema.Literal("limit", "reply", "edit", "copy"),
+})
+export type Predecessor = typeof Predecessor.Type
+
 /** A prompt, with all that was decided about where it runs. Its settings are read when its turn comes. */
 export const Job = Schema.Struct({
   id: Schema.String,
@@ -44,6 +51,9 @@ export const Job = Schema.Struct({
   prompt: Prompt,
   /** The part of the prompt that was typed, which editing the message replaces. */
   typed: Schema.optional(Schema.String),
+  /** What else its message had: the directives around `typed`, and how many of the prompt's first images. */
+  written: Schema.optional(Schema.Struct({ directives: Schema.String, images: Schema.Number })),
+  predecessor: Schema.optional(Predecessor),
   /** A line that names its sender, in a session that several people can write to. */
   speaker: Schema.optional(Schema.String),
   /** What started it when no person did, as the footer shows it: `⏰ cron:nightly`. */
@@ -96,6 +106,8 @@ export const sequel = (job: Job, sessionId: string, text: string): Job => ({
   session: { _tag: "Given", sessionId },
   prompt: { text },
   typed: undefined,
+  written: undefined,
+  predecessor: undefined,
   speaker: undefined,
   approvesPlan: undefined,
 })
@@ -108,5 +120,7 @@ export const withContext = (prompt: Prompt, material: Prompt): Prompt => ({
 })
 
 /** The prompt as an engine gets it. The speaker comes last, where nothing that they type can follow it. */
-export const signedPrompt = ({ prompt, speaker }: Job): Prompt =>
-  speaker === undefined ? prompt : { ...prompt, text: `${prompt.text}\n\n${speaker}` }
+export const signedPrompt = ({ prompt, speaker }: Job, background?: string): Prompt => {
+  const whole = background ? withBackground(prompt, background) : prompt
+  return speaker === undefined ? whole : { ...whole, text: `${whole.text}\n\n${speaker}` }
+}

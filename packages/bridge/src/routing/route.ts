@@ -136,7 +136,7 @@ export const route = (around: RoutingFacts, { text, replyTo, mentions = [] }: Sa
       context,
       sessionId: session?.sessionId,
       follows: session === pointed && pointed?.sessionId === undefined ? pointed?.runId : undefined,
-      fresh: switches && !typed && !moves && pointed?.sessionId !== undefined,
+      fresh: switches && !typed && !moves && (pointed?.sessionId ?? pointed?.runId) !== undefined,
       owner: ownerOf(config, around.place),
       settings: { ...resolveSettings(around, engine.value), engine },
       unbound: needsBinding(around) && context.source === "default",

@@ -113,6 +113,12 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       cancel: (run: Run) => give(run, Input.Stopped({ reason: { outcome: "cancelled" } })),
       /** The first reason given is the one that counts. */
       stop: (run: Run, reason: Stop) => give(run, Input.Stopped({ reason })),
+      /** Waits until a run's outcome is stored, and the features have seen it. */
+      untilEnded: (runId: string) =>
+        Effect.suspend(() => {
+          const live = queue.get(runId)
+          return live ? queue.untilLeft(live) : Effect.void
+        }),
       /** Keeps a run's session from becoming its owner's stored one. */
       detach: (run: Run) => give(run, Input.Detached()),
       /** Takes the level that now applies to a run into its turn. With `chosen`, a person has just set it there. */

@@ -20,6 +20,8 @@ export const PastRun = Schema.Struct({
   model: Schema.optional(Schema.String),
   /** What started it, when no person did. */
   trigger: Schema.optional(Schema.String),
+  /** The run whose conversation it carried on in a new session. */
+  predecessor: Schema.optional(Schema.String),
   prompt: Schema.String,
   outcome: Outcome,
   answer: Schema.String,
@@ -84,7 +86,26 @@ export class History extends Effect.Service<History>()("untether/History", {
           actions = actions + excluded.actions, duration_ms = duration_ms + excluded.duration_ms,
           cost_usd = cost_usd + excluded.cost_usd, input_tokens = input_tokens + excluded.input_tokens,
           output_tokens = output_tokens + excluded.output_tokens, last_at = max(last_at, excluded.last_at)`)
+    const conversationTo = Effect.fnUntraced(function* (last: string) {
+      const parts: Array<ReadonlyArray<PastRun>> = []
+      const seen = new Set<string>()
+      for (let id: string | undefined = last; id !== undefined && !seen.has(id); id = parts[0]?.[0]?.predecessor) {
+        seen.add(id)
+        parts.unshift(
+          yield* runs(sql`SELECT run FROM history WHERE id = ${id} OR (session = (SELECT session FROM history WHERE id = ${id})
+            AND seq < (SELECT seq FROM history WHERE id = ${id})) ORDER BY seq`),
+        )
+      }
+      return parts.flat()
+    })
     return {
+      /** A run and those before it in its session, and in the sessions that it carried on. Oldest first. */
+      conversationTo,
+      /** A run and those that ended after it in its chat. Oldest first. */
+      from: (chat: string, id: string) =>
+        runs(
+          sql`SELECT run FROM history WHERE chat = ${chat} AND seq >= (SELECT seq FROM history WHERE id = ${id}) ORDER BY seq`,
+        ),
       add: (past: PastRun) => {
         const session = past.sessionId === undefined ? null : engineKey(past, past.sessionId)
         const insert = sql`INSERT OR REPLACE INTO history (id, chat, topic, session, ended_at, run)

@@ -16,7 +16,8 @@ const REPLACEMENTS = "content-replacement"
 
 /**
  * A session's file only grows, so the rows above a prompt are the session as it stood. The CLI's own
- * `--resume-session-at` will not do: it stores nothing until it is prompted, and cannot reach behind a compaction.
+ * `--resume-session-at` will not do: it stores nothing until it is prompted, and files are undone only once there
+ * is a copy.
  */
 export const copySession = Effect.fnUntraced(function* (host: Host, cwd: string, { sessionId, mark }: SessionMark) {
   const original = SESSION_ID.test(sessionId) ? yield* sessionFile(host, cwd, sessionId) : undefined

@@ -4,7 +4,6 @@ import {
   choose,
   Delivery,
   type Feature,
-  History,
   newId,
   problem,
   type Run,
@@ -20,7 +19,6 @@ import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
 import { confirmScheduled } from "../schedule/confirm.ts"
 import { retryJob, type Stopped, stoppedRun, stoppedRuns, successors } from "./choices.ts"
-import { handoverPrompt } from "./handover.ts"
 
 /** The provider's clock may be behind ours. */
 const MARGIN_MS = 30_000
@@ -50,19 +48,11 @@ const retry = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped) {
 })
 
 const handOver = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped, switches: boolean) {
-  const { job: old, sessionId } = stopped
+  const { job: old } = stopped
   const engine = tap.action
   const job = (yield* successors(stopped)).find((each) => each.engine === engine)
   if (!job) return yield* problem(`${engine} can no longer take this over. Choose another button.`)
-  const history = yield* History
-  const turns = sessionId === undefined ? [] : yield* history.ofSession(old, sessionId)
-  const earlier = turns.filter(({ id }) => id !== old.id)
-  const saidSoFar = turns.find(({ id }) => id === old.id)?.answer
-  yield* (yield* Runs).submit({
-    ...job,
-    id: newId(),
-    prompt: handoverPrompt(old.engine, earlier, old.prompt, saidSoFar),
-  })
+  yield* (yield* Runs).submit({ ...job, id: newId(), predecessor: { runId: old.id, because: "limit" } })
 
   const taking = `${engine} is taking over in a new session.`
   if (!switches) return yield* say(tap, `${taking} Reply to its answer to go on with it.`)

@@ -20,6 +20,13 @@ export const underConfirmation = (reversalId: string): Rows => [
   ],
 ]
 
+export const underRerunOffer = (label: string, messageId: string, offerId: string): Rows => [
+  [
+    { label: "Just send it", data: `rerun:send:${offerId}:${messageId}` },
+    { label, data: `rerun:go:${offerId}:${messageId}`, style: "danger" },
+  ],
+]
+
 export const underUndone = (reversalId: string, turnId: string): Rows => [
   [{ label: "Redo", data: `undo:go:${reversalId}` }, diffButton(turnId)],
 ]

@@ -1,10 +1,13 @@
-import type { Feature, Garnish, Run } from "@untether/bridge/api"
+import { type Feature, type Garnish, problem, type Run, type Services } from "@untether/bridge/api"
 import { Workspace } from "@untether/machine"
 import { Effect, Schedule } from "effect"
+import { backgroundFor } from "./background.ts"
 import { diffButton } from "./buttons.ts"
 import { diffCommand } from "./diff.ts"
 import { makeNotes } from "./notes.ts"
 import { pointedAtInDiff } from "./place.ts"
+import { makeRerun } from "./rerun.ts"
+import { makeReverser } from "./reverse.ts"
 import { DIFF } from "./show.ts"
 import { makeTracker } from "./tracker.ts"
 import { makeTurns } from "./turns.ts"
@@ -15,12 +18,15 @@ import { tally } from "./view.ts"
 const ANSWER_WAIT = "150 millis"
 const NO_ROOM = "⚠️ No undo: there was no room for a snapshot. /diff says more."
 
-/** `/diff` and `/undo`, from snapshots around each turn. */
+/** `/diff`, `/undo`, Rerun and the hand-over to another engine, all from snapshots around each turn. */
 export const review: Feature = Effect.gen(function* () {
   const workspace = yield* Workspace
   const tracker = yield* makeTracker
   const turns = yield* makeTurns(tracker)
   const notes = yield* makeNotes
+  const reverser = makeReverser(turns, notes)
+  const rerun = makeRerun(turns, notes, reverser)
+  const withServices = Effect.provide(yield* Effect.context<Services>())
 
   const footer = Effect.fnUntraced(function* (chat: string, id: string) {
     const { before, after, noRoom } = yield* turns.find(chat, id)
@@ -40,13 +46,17 @@ export const review: Feature = Effect.gen(function* () {
     )
 
   return {
-    commands: [diffCommand(turns), undoCommand(turns, notes)],
+    commands: [diffCommand(turns), undoCommand(turns, reverser), rerun.command],
     chore: Effect.zipRight(
       tracker.settleAll,
       Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
     ),
     onReply: (about, { message }) => Effect.succeed(about === DIFF ? pointedAtInDiff(message) : undefined),
-    beforeRun: (run) => Effect.zipWith(tracker.open(run), notes.give(run), (pending, note) => ({ pending, note })),
+    onPromptEdit: (edit) => withServices(Effect.mapError(rerun.onEdit(edit), ({ message }) => problem(message))),
+    beforeRun: (run) =>
+      withServices(
+        Effect.all({ background: backgroundFor(turns, run), pending: tracker.open(run), note: notes.give(run) }),
+      ),
     garnish: Effect.fnUntraced(function* (run, result) {
       yield* notes.settle(run, result)
       const turn = run.unprompted ? undefined : yield* tracker.close(run)

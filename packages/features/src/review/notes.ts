@@ -1,16 +1,25 @@
-import { collection, engineKey, LIMITS, NO_CHAT, type Result, type Run } from "@untether/bridge/api"
+import { collection, engineKey, type Job, LIMITS, NO_CHAT, type Result, type Run } from "@untether/bridge/api"
 import { printable } from "@untether/machine"
 import { Duration, Effect, Schema } from "effect"
-import type { Reversal, TurnRecord } from "./records.ts"
 
 const MOST_NAMED = 50
 
 const DID = {
   undo: "The user undid one of your turns. These files are back as they were before it",
   redo: "The user reversed an undo. These files are again as your turn left them",
+  foreign: "The user restored work from another conversation. These files have changed",
 }
 
-const noteOn = ({ way, paths }: Reversal) => {
+interface Change {
+  readonly way: keyof typeof DID
+  readonly paths: ReadonlyArray<string>
+}
+
+interface Session extends Pick<Job, "machine" | "engine"> {
+  readonly sessionId?: string | undefined
+}
+
+const noteOn = ({ way, paths }: Change) => {
   // An `@` after a space would make an engine pull a file in.
   const names = paths
     .slice(0, MOST_NAMED)
@@ -25,8 +34,8 @@ export const makeNotes = Effect.gen(function* () {
   const owed = (key: string) => Effect.map(notes.get(NO_CHAT, key), (found) => found ?? [])
 
   return {
-    add: Effect.fnUntraced(function* ({ engine, sessionId, origin }: TurnRecord, done: Reversal) {
-      const key = engineKey({ machine: origin?.machine, engine }, sessionId)
+    add: Effect.fnUntraced(function* ({ sessionId, ...engine }: Session, done: Change) {
+      const key = engineKey(engine, sessionId)
       if (sessionId !== undefined) yield* notes.set(NO_CHAT, key, [...(yield* owed(key)), noteOn(done)])
     }),
     /** Text in front of a slash command would keep the engine from running it. */

@@ -1,6 +1,9 @@
-import { collection, Origin } from "@untether/bridge/api"
-import { KEPT_DAYS, Snapshot } from "@untether/machine"
+import { Checkpoint, collection, Job, LIMITS, Origin } from "@untether/bridge/api"
+import { KEPT_DAYS, Restoration, Snapshot } from "@untether/machine"
 import { Duration, Effect, Schema } from "effect"
+
+const Way = Schema.Literal("undo", "redo")
+const Paths = Schema.Array(Schema.String)
 
 export const TurnRecord = Schema.Struct({
   /** Its run's id. */
@@ -28,6 +31,8 @@ export const TurnRecord = Schema.Struct({
   caution: Schema.optional(Schema.String),
   /** It is undone, or `/undo` has said why it cannot be, so a plain `/undo` goes further back. */
   passed: Schema.optional(Schema.Boolean),
+  /** Its latest undo or redo. */
+  reversed: Schema.optional(Schema.Struct({ way: Way, paths: Paths, at: Schema.Number })),
 })
 export type TurnRecord = typeof TurnRecord.Type
 
@@ -40,13 +45,42 @@ export const Unsettled = Schema.Struct({
 })
 export type Unsettled = typeof Unsettled.Type
 
+/** The files of one turn. */
+export const TurnFiles = Schema.Struct({ turnId: Schema.String, paths: Paths })
+export type TurnFiles = typeof TurnFiles.Type
+
 /** What an Undo or Redo button will do. */
 export const Reversal = Schema.Struct({
-  way: Schema.Literal("undo", "redo"),
-  turnId: Schema.String,
-  paths: Schema.Array(Schema.String),
+  way: Way,
+  ...TurnFiles.fields,
+  /** The later turns that go with it, oldest first. */
+  later: Schema.optional(Schema.Array(TurnFiles)),
+  /** The run that went on in another session once these were undone. */
+  rerunId: Schema.optional(Schema.String),
+  /** The outcome for each turn that has been dealt with, so that after a crash the rest follow. */
+  done: Schema.optional(Schema.Array(Restoration)),
 })
 export type Reversal = typeof Reversal.Type
+
+/** What it takes to run a message's prompt again. */
+export const SentPrompt = Schema.Struct({ job: Job, ...Checkpoint.pick("sessionId", "start").fields })
+export type SentPrompt = typeof SentPrompt.Type
+
+/** What a Rerun button will do. */
+export const RerunOffer = Schema.Struct({
+  /** The rerun, with the edit in it. Its id is also the one that the buttons carry. */
+  job: Job,
+  /** The runs that the offer told of, and those of them that had not ended. */
+  runIds: Schema.Array(Schema.String),
+  unfinished: Schema.Array(Schema.String),
+  /** The files that it listed. */
+  paths: Paths,
+  /** It said that the agent would forget those runs. */
+  forgets: Schema.Boolean,
+  /** Set before any file is touched. From then on it can only be finished. */
+  begun: Schema.optional(Schema.Struct({ job: Job, undo: Schema.optional(Reversal) })),
+})
+export type RerunOffer = typeof RerunOffer.Type
 
 const KEEP = Duration.days(KEPT_DAYS)
 
@@ -57,4 +91,9 @@ export const records = Effect.all({
   /** The id of the last turn, by chat and topic. */
   latest: collection("review-latest", Schema.String, KEEP),
   reversals: collection("review-reversals", Reversal, KEEP),
+  /** These two are by chat and the id of the person's message. */
+  prompts: collection("review-prompts", SentPrompt, KEEP),
+  offers: collection("review-rerun-offers", RerunOffer, KEEP),
+  /** For a rerun's id and for its session, the session that they all go back to. */
+  families: collection("review-families", Schema.String, Duration.days(LIMITS.historyDays)),
 })

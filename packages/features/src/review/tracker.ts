@@ -5,6 +5,7 @@ import { Workspace } from "@untether/machine"
 import { Effect, FiberMap, FiberSet } from "effect"
 import { makeEnding, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
+import { rememberPrompt } from "./since.ts"
 
 const PROMPT_WAIT = "1 second"
 
@@ -25,7 +26,8 @@ const turnIdsOf = ({ status: { earlier = [], turn } }: Run) =>
 
 /** Records the snapshots around each turn, and whether another run could have changed the same files. */
 export const makeTracker = Effect.gen(function* () {
-  const { transaction } = yield* Database
+  const database = yield* Database
+  const { transaction } = database
   const workspace = yield* Workspace
   const runs = yield* Runs
   const ending = yield* makeEnding
@@ -80,6 +82,7 @@ export const makeTracker = Effect.gen(function* () {
   const storeClose = Effect.fnUntraced(function* (run: Run) {
     const { id, place } = run.job
     const { chat, topic = "" } = place.at
+    yield* Effect.provideService(rememberPrompt(run), Database, database)
     if (mayHaveWritten(run)) yield* warnOthers(run)
     const unprompted =
       run.unprompted && run.activity.count > 0 ? { ...blank(run), missingReason: UNPROMPTED } : undefined

@@ -1,8 +1,8 @@
 import { origins, problem, Runs } from "@untether/bridge/api"
 import type { Address } from "@untether/chat"
-import { KEPT_DAYS } from "@untether/machine"
+import { END_SNAPSHOT_WITHIN, KEPT_DAYS, sawNoChange, Workspace } from "@untether/machine"
 import { Effect, Option, Stream } from "effect"
-import { CUT_OFF } from "./ending.ts"
+import { CUT_OFF, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
 import type { Tracker } from "./tracker.ts"
 
@@ -16,9 +16,16 @@ export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
   return { before, after }
 })
 
+/** Whether it may have changed files. */
+export const mayHaveChanges = ({ before, after, usedNoTool }: TurnRecord) =>
+  !usedNoTool && !(before && after && sawNoChange({ before, after }))
+
+export const isUndone = ({ reversed }: TurnRecord) => reversed?.way === "undo"
+
 /** Finds the turn that a command or a button means. */
 export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
   const runs = yield* Runs
+  const workspace = yield* Workspace
   const told = yield* origins
   const { turns, latest } = yield* records
 
@@ -38,12 +45,16 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
     return yield* find(chat, id)
   })
 
+  /** The id of the last turn that a person's message began. */
+  const begunBy = (chat: string, messageId: string) =>
+    Effect.map(turns.list(chat), (all) => all.findLast(({ value }) => value.promptId === messageId)?.key)
+
   /** The turn that a message of ours tells of, or that a person's message began. */
   const repliedTo = Effect.fnUntraced(function* (chat: string, messageId: string) {
     const runId = (yield* told.get(chat, messageId))?.runId
     if (runs.all().some(({ job }) => job.id === runId || (job.place.at.chat === chat && job.replyTo === messageId)))
       return yield* problem("That turn has not finished. Wait for it or `/cancel` it, then try again.")
-    const id = runId ?? (yield* turns.list(chat)).findLast(({ value }) => value.promptId === messageId)?.key
+    const id = runId ?? (yield* begunBy(chat, messageId))
     if (id === undefined)
       return yield* problem(
         "That message is not from a recent turn. Reply to an answer, or send the command by itself.",
@@ -51,9 +62,24 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
     return yield* find(chat, id)
   })
 
+  /** A turn that is still running is given as if it had ended now. */
+  const soFar = Effect.fnUntraced(function* (chat: string, id: string) {
+    const turn = yield* get(chat, id)
+    if (!turn?.before || turn.origin) return turn
+    const taken = yield* Effect.either(workspace.snapshot(turn.before.directory, END_SNAPSHOT_WITHIN))
+    return { ...turn, ...snapshotFacts("after", taken) }
+  })
+
   return {
     find,
+    /** Those of these runs' turns that are still known. */
+    ofRuns: (chat: string, ids: ReadonlyArray<string>) =>
+      Effect.map(
+        Effect.forEach(ids, (id) => soFar(chat, id)),
+        (found): ReadonlyArray<TurnRecord> => found.filter((turn) => turn !== undefined),
+      ),
     last,
+    begunBy,
     repliedTo,
     originOf: told.get,
     /** A turn and those before it in its chat or topic, newest first. */
@@ -63,7 +89,8 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
           Option.fromNullable(turn && ([turn, turn.previous] as const)),
         ),
       ),
-    setPassed: (chat: string, turn: TurnRecord, passed: boolean) => turns.set(chat, turn.id, { ...turn, passed }),
+    update: (chat: string, turn: TurnRecord, change: Pick<TurnRecord, "passed" | "reversed">) =>
+      turns.set(chat, turn.id, { ...turn, ...change }),
   }
 })
 export type Turns = Effect.Effect.Success<ReturnType<typeof makeTurns>>

@@ -32,6 +32,7 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
   sessionId: status.sessionId,
   model: status.model,
   trigger: job.trigger,
+  predecessor: job.predecessor?.runId,
   prompt: job.prompt.text,
   outcome: result.outcome,
   answer: joinMessages(result.messages ?? []),

@@ -69,5 +69,9 @@ export const prepare = Effect.fnUntraced(function* (run: LiveRun, hold: (pending
   const limits = preparations.flatMap(({ maxCostUsd }) => maxCostUsd ?? [])
   hold(Effect.forEach(preparations, ({ pending }) => pending ?? Effect.void))
   const notes = preparations.flatMap(({ note }) => note ?? [])
-  yield* report(run, Input.Prepared({ notes, maxCostUsd: limits.length > 0 ? Math.min(...limits) : undefined }))
+  const background = preparations.flatMap(({ background }) => background ?? []).join("\n\n") || undefined
+  yield* report(
+    run,
+    Input.Prepared({ notes, background, maxCostUsd: limits.length > 0 ? Math.min(...limits) : undefined }),
+  )
 })

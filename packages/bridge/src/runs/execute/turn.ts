@@ -52,8 +52,9 @@ export const openTurn = Effect.fnUntraced(function* (
 
 const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
   if (text !== undefined) return { text }
-  const own = yield* (yield* EngineCommands).respell(job.engine, signedPrompt(job).text)
-  return { ...job.prompt, text: [...(status.notes ?? []), own].join("\n\n") }
+  const prompt = signedPrompt(job, status.background)
+  const own = yield* (yield* EngineCommands).respell(job.engine, prompt.text)
+  return { ...prompt, text: [...(status.notes ?? []), own].join("\n\n") }
 })
 
 /** The others only show in progress, and a run can have 100,000 of them. */

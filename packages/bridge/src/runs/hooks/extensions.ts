@@ -24,9 +24,18 @@ export interface PointedAt {
   readonly heading?: string | undefined
 }
 
+/** A message that was edited after its prompt went to an engine. */
+export interface EditedPrompt {
+  readonly arrival: Arrival
+  /** The message's job with the edit in it, perhaps for another engine. Nothing, if it would have to be sent anew. */
+  readonly revise: (job: Job) => Effect.Effect<Job | undefined, Problem>
+}
+
 export interface Preparation {
   /** Told to the agent ahead of the prompt. */
   readonly note?: string | undefined
+  /** Told to it after the prompt, which is then `literal`. It is no part of the prompt that history keeps. */
+  readonly background?: string | undefined
   /** For the whole run, however many turns it takes. */
   readonly maxCostUsd?: number | undefined
   /** Work that the prompt must wait for, while the engine gets ready. */
@@ -67,6 +76,10 @@ export interface Hooks {
    * of its text or the quote, or `handled` if the reply was for the feature itself.
    */
   readonly onReply?: (about: string, arrival: Arrival) => Effect.Effect<PointedAt | "handled" | undefined, Problem>
+  /** Takes an edit over, or says why not. Unless it is `handled`, the person is offered to send the edited message. */
+  readonly onPromptEdit?: (
+    edit: EditedPrompt,
+  ) => Effect.Effect<"handled" | { readonly whyNot: string } | undefined, Problem>
   /** A paragraph for the agent's briefing. */
   readonly briefing?: (config: Config) => string | undefined
   /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */

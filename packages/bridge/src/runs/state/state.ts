@@ -1,4 +1,4 @@
-import { AgentMessage, Failure, FailureKind, Permissions, Usage } from "@untether/core"
+import { AgentMessage, Failure, FailureKind, Permissions, SessionMark, Usage } from "@untether/core"
 import { Schema } from "effect"
 import { OpenRequest } from "../../requests/open-request.ts"
 import { Job } from "../../routing/job.ts"
@@ -87,12 +87,16 @@ export const Checkpoint = Schema.Struct({
   cutShort: optional(Schema.Boolean),
   /** What features had to tell the agent ahead of the prompt. */
   notes: optional(Schema.Array(Schema.String)),
+  /** What they had to tell it of earlier work, after the prompt. */
+  background: optional(Schema.String),
   /** For all of its turns together. */
   maxCostUsd: optional(Schema.Number),
 
   /** The session that it set out to continue. */
   resumes: optional(Schema.String),
   sessionId: optional(Schema.String),
+  /** Where in that session its prompt went. Absent if the engine has not told. */
+  start: optional(Schema.Union(Schema.Literal("new session"), SessionMark)),
   model: optional(Schema.String),
   /** False if that model has no reasoning levels. */
   hasReasoning: optional(Schema.Boolean),

@@ -39,7 +39,11 @@ export type Input = Data.TaggedEnum<{
   SteerEnded: { readonly outcome: SteerOutcome }
 
   SessionChosen: Chosen & { readonly resumes: string | undefined }
-  Prepared: { readonly notes: ReadonlyArray<string>; readonly maxCostUsd: number | undefined }
+  Prepared: {
+    readonly notes: ReadonlyArray<string>
+    readonly background?: string | undefined
+    readonly maxCostUsd: number | undefined
+  }
   TurnOpened: Chosen & { readonly turnId: string; readonly now: number }
   TurnBegan: { readonly turnId: string; readonly event: Started }
   /** `token`, `granted`, `kind` and `said`, the turn's messages so far, are for an action that raises a request. */

@@ -3,7 +3,7 @@ import { levelChanged } from "./level.ts"
 import { type Input, type Step, Task } from "./messages.ts"
 import { answer, cardShown, pursue } from "./requests.ts"
 import { withSaid } from "./said.ts"
-import { acted, CANCELLED, finish, learnSession, nextId, openTurn, turnEnded } from "./turns.ts"
+import { acted, CANCELLED, finish, learnSession, nextId, openTurn, turnEnded, withStart } from "./turns.ts"
 
 export const CUT_OFF: Stop = {
   outcome: "interrupted",
@@ -84,7 +84,8 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     return { state: { ...state, resumes: input.resumes, settings: input.settings, ...input.allowance } }
   if (input._tag === "Prepared" && !turn) {
     const fork = job.session._tag === "Given" ? job.session.fork : undefined
-    return openTurn({ ...state, notes: input.notes, maxCostUsd: input.maxCostUsd }, { resume: state.resumes, fork })
+    const { notes, background, maxCostUsd } = input
+    return openTurn({ ...state, notes, background, maxCostUsd }, { resume: state.resumes, fork })
   }
   if (input._tag === "LevelInDoubt") return { state, tasks: [Task.ChangeLevel({ chosen: input.chosen })] }
   if (input._tag === "RestWithdrawn") return { state: { ...state, restAllowed: undefined }, store: true }
@@ -108,7 +109,10 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
       }
     }
     case "TurnBegan":
-      return learnSession({ ...state, hasReasoning: input.event.hasReasoning }, input.event)
+      return learnSession(
+        { ...withStart(state, turn, input.event), hasReasoning: input.event.hasReasoning },
+        input.event,
+      )
     case "Acted":
       return acted(state, turn, input)
     case "LevelChanged":

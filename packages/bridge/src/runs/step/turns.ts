@@ -54,6 +54,14 @@ export const learnSession = (state: RunState, told: Pick<Completed, "sessionId" 
   }
 }
 
+/** The run begins at the first turn that put its own prompt into the session, whatever turns follow that. */
+export const withStart = (state: RunState, turn: Turn, told: Pick<Completed, "sessionId" | "mark">): RunState => {
+  const { sessionId = state.sessionId, mark } = told
+  if (state.start || state.unprompted || turn.text !== undefined) return state
+  if (turn.resume === undefined) return { ...state, start: "new session" }
+  return sessionId === undefined || mark === undefined ? state : { ...state, start: { sessionId, mark } }
+}
+
 export const acted = (
   before: RunState,
   turn: Turn,
@@ -89,7 +97,9 @@ const sequelOf = (state: RunState, turn: Turn, { event, retries, capabilities }:
   if (retry === "new session") {
     // A session that forwards cut short at its very start may never have been stored, which is no news.
     const writes = [Write.DropSession({ sessionId: turn.resume, tell: state.notBefore === undefined })]
-    return andThen({ state: { ...state, sessionId: undefined }, writes }, (next) => openTurn(next, {}))
+    return andThen({ state: { ...state, sessionId: undefined, start: undefined }, writes }, (next) =>
+      openTurn(next, {}),
+    )
   }
   if (retry === "wait for the lock")
     return openTurn(
@@ -112,7 +122,7 @@ export const turnEnded = (before: RunState, turn: Turn, ended: Given<"TurnEnded"
   const { event, limit } = ended
   const { outcome, failure } = event
   const counted: RunState = {
-    ...withSaid(before, event.messages),
+    ...withSaid(withStart(before, turn, event), event.messages),
     usage: event.usage ? addUsage(turn.usageBefore, event.usage) : before.usage,
     failures: failure ? [...(before.failures ?? []), failure.kind] : before.failures,
     stop: before.stop ?? (limit && stopFor(limit)),
