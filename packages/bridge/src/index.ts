@@ -1,7 +1,6 @@
 // What the program that starts a bridge needs, besides the api.
 export * from "./api.ts"
-export { enginesOf } from "./machines/engines.ts"
-export { runnerOptions } from "./machines/machine-config.ts"
+export { enginesOf, runnerOptions } from "./machines/machine-config.ts"
 export { ProcessOwner } from "./machines/process-owner.ts"
 export { withSettings } from "./plugins/plugin.ts"
 export { circumstances, visible } from "./requests/approval.ts"

@@ -11,8 +11,8 @@ import { tableAt, withValue } from "./table.ts"
 export interface ProjectWriter {
   /** Fails if `add` would, as things stand. */
   readonly check: (alias: string) => Effect.Effect<void, ConfigError>
-  /** `alias` is in lower case, and `path` is absolute. */
-  readonly add: (alias: string, path: string) => Effect.Effect<void, ConfigError>
+  /** `alias` is in lower case, and `path` is absolute on its machine. */
+  readonly add: (alias: string, path: string, machine?: string) => Effect.Effect<void, ConfigError>
 }
 
 /** A new file would take the place of a read-only one all the same, and root may write to any. */
@@ -49,13 +49,16 @@ export const writeProject = Effect.fnUntraced(function* (
   path: string,
   options: LoadOptions,
   inForce: InForce,
-  project: { readonly alias: string; readonly path: string },
+  project: { readonly alias: string; readonly path: string; readonly machine?: string | undefined },
 ) {
-  const key = ["projects", project.alias, "path"]
-  const text = yield* openForProject(path, options, project.alias)
-  const table = withValue(inForce.table, key, project.path)
+  const { alias, ...values } = project
+  const set = Object.entries(values).flatMap(([name, value]) =>
+    value === undefined ? [] : [[["projects", alias, name], value] as const],
+  )
+  const text = yield* openForProject(path, options, alias)
+  const table = set.reduce((before, [key, value]) => withValue(before, key, value), inForce.table)
   const { config } = yield* loadLayered({ table, origins: [] }, path, options)
-  const patched = yield* patchOf(text, { set: [[key, project.path]] }, path)
+  const patched = yield* patchOf(text, { set }, path)
   yield* writePrivately(path, async () => patched, text)
   return { ...inForce, table, config } satisfies InForce
 })

@@ -71,8 +71,8 @@ const fileService = Effect.fnUntraced(function* (path: string, options: LoadOpti
   if (first.config.watch_config) yield* Effect.forkScoped(followFile(path, apply, reject))
 
   const add = Effect.fnUntraced(
-    function* (alias: string, folder: string) {
-      const inForce = yield* writeProject(path, options, (yield* state).inForce, { alias, path: folder })
+    function* (alias: string, folder: string, machine?: string) {
+      const inForce = yield* writeProject(path, options, (yield* state).inForce, { alias, path: folder, machine })
       yield* Ref.update(state, (known) => ({ ...known, inForce }))
       const { awaitingRestart } = inForce
       const applied = [`projects.${alias}.path`]

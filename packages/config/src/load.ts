@@ -81,7 +81,6 @@ export const judge = (table: Table, path: string, { engines, env = {} }: LoadOpt
     ...(onTelegram ? chatIdFaults(file) : []),
     ...faultsOf(triggers),
     ...machineFaults(file),
-    ...when(Object.keys(file.machines).length > 0, ["machines"], "is not in this version. Remove it."),
   ]
   return {
     config: Either.map(Either.flatMap(unless(faults, { chat, triggers }), Either.all), (parts) => ({

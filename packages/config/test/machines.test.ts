@@ -1,10 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { BOT, load, refusal } from "./support.ts"
 
-it("refuses machines in this version", () => {
-  expect(refusal(`${BOT}[machines.far]\nssh = "far"`)).toContain("not in this version")
-})
-
 it.each([
   ['[machines.far]\nssh = "-oProxyCommand=x"', "`machines.far.ssh` must be a host"],
   ['[machines.far]\nssh = "me@-oProxyCommand=x"', "`machines.far.ssh` must be a host"],

@@ -43,7 +43,7 @@ it.scoped("so does an engine's own command, in the chats that use that engine", 
       engines: [scriptedEngine("other").engine],
     })
     const listed = [...NAMES, "status"].map((name) => ({ name, description: "Its own" }))
-    yield* (yield* bridge.use(EngineCommands)).learn("scripted", Effect.succeed(listed))
+    yield* (yield* bridge.use(EngineCommands)).learn({ engine: "scripted" }, Effect.succeed(listed))
     yield* menuSays("scripted: Its own")
     for (const name of NAMES) yield* ask(`/${name} tidy`)
     expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(NAMES.map((name) => `/${name} tidy`))

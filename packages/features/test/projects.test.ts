@@ -47,7 +47,7 @@ it.scoped("a taken or unusable alias, a bad folder and a member who is no admin 
     const { command, chat, root, bridge, configPath, folder } = yield* start()
     const blog = yield* makeRepository(join(root, "blog"))
     yield* (yield* bridge.use(EngineCommands)).learn(
-      "scripted",
+      { engine: "scripted" },
       Effect.succeed([{ name: "code-review", description: "" }]),
     )
     yield* chat.until(({ menu }) => menu.some(({ name }) => name === "code_review"))

@@ -35,6 +35,8 @@ export const ENGINE_CALLS = [
     error,
   }),
   Rpc.make("Models", { payload: { engine, cwd }, success: Schema.Array(Model), error }),
+  /** The configured engines that this worker has, and whose programs are on its PATH. */
+  Rpc.make("InstalledEngines", { success: Schema.Array(Schema.String), error }),
   Rpc.make("Quota", { payload: { engine }, success: Schema.Array(QuotaWindow), error }),
   Rpc.make("Inspect", { payload: { engine }, success: Inspection, error }),
   /** Fails, with what to install, if the engine's sandbox does not work on this machine. */

@@ -4,6 +4,7 @@ import type * as RpcSchema from "@effect/rpc/RpcSchema"
 import { Context, type Effect, type Stream } from "effect"
 import { BRANCH_CALLS } from "./branches.ts"
 import { ENGINE_CALLS } from "./engines.ts"
+import type { MachineError } from "./errors.ts"
 import { FILE_CALLS } from "./files.ts"
 import { JOB_CALLS } from "./jobs.ts"
 import { LINK_CALLS } from "./link.ts"
@@ -43,6 +44,9 @@ export type Methods<Calls extends Rpc.Any, E = never> = {
 
 export type WorkspaceMethods = Methods<(typeof WORKSPACE_CALLS)[number]>
 export type MachineMethods = Methods<RpcGroup.Rpcs<typeof MachineRpcs>>
+
+/** The calls of a machine that may be away, or gone from the config. */
+export type FallibleMethods = Methods<RpcGroup.Rpcs<typeof MachineRpcs>, MachineError>
 
 /** The machine that engines run on: a worker, in this process or behind a socket. */
 export class Machine extends Context.Tag("untether/Machine")<

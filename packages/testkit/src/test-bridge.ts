@@ -10,9 +10,9 @@ import { Transport } from "@untether/chat"
 import { Configuration, merged, type Table } from "@untether/config"
 import type { Engine } from "@untether/core"
 import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptions } from "@untether/local/memory-chat"
-import { Machine } from "@untether/machine"
+import { Links, Machine } from "@untether/machine"
 import { type Installed, makeWorker } from "@untether/worker"
-import { ConfigProvider, Effect, ExecutionStrategy, Exit, identity, Layer, Scope } from "effect"
+import { ConfigProvider, Context, Effect, ExecutionStrategy, Exit, identity, Layer, Scope } from "effect"
 import { scriptedEngine } from "./scripted-engine.ts"
 
 /** The start of a run's last message. */
@@ -56,6 +56,10 @@ export interface TestBridgeOptions extends BridgeOptions {
   readonly outlives?: boolean
   /** Wraps that worker, as to hold a call up. */
   readonly machine?: (machine: Machine["Type"]) => Machine["Type"]
+  /** The way to the machines of the config. */
+  readonly links?: Links["Type"]
+  /** Wraps the config, as to change it. */
+  readonly configuration?: (configuration: Configuration["Type"]) => Configuration["Type"]
   readonly setup?: Partial<Setup["Type"]>
 }
 
@@ -94,12 +98,14 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
     options.outlives
       ? Layer.succeed(Machine, (options.machine ?? identity)(yield* Effect.provide(lastingMachine(setup), layerCache)))
       : Layer.empty,
+    options.links ? Layer.succeed(Links, options.links) : Layer.empty,
     layerCache,
   )
 
   const start = Effect.gen(function* () {
     const own = yield* Scope.fork(scope, ExecutionStrategy.sequential)
-    const configuration = Layer.succeedContext(yield* Layer.buildWithScope(layerConfig, own))
+    const loaded = Context.get(yield* Layer.buildWithScope(layerConfig, own), Configuration)
+    const configuration = Layer.succeed(Configuration, options.configuration?.(loaded) ?? loaded)
     const bridge = yield* Scope.extend(Effect.provide(startBot(options), Layer.merge(outside, configuration)), own)
     return {
       ...bridge,

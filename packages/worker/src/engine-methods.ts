@@ -37,6 +37,7 @@ export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENG
         ),
       ),
     Models: ({ engine, cwd }) => ask(engine, ({ models }) => models?.(cwd)),
+    InstalledEngines: () => runners.installed,
     Quota: ({ engine }) => ask(engine, ({ quota }) => quota),
     Inspect: ({ engine }) => ask(engine, ({ inspect }) => inspect),
     CheckSandbox: ({ engine }) => ask(engine, ({ checkSandbox }) => checkSandbox),

@@ -1,5 +1,5 @@
-import { type Engine, type EngineCommand, makeRunner, type Runner, type Session } from "@untether/core"
-import { type MachineConfig, MachineError } from "@untether/machine"
+import { type Engine, type EngineCommand, isInstalled, makeRunner, type Runner, type Session } from "@untether/core"
+import { type EngineConfig, type MachineConfig, MachineError } from "@untether/machine"
 import { Effect, Scope } from "effect"
 import type { Jobs } from "./jobs/jobs.ts"
 import { engineMark } from "./processes/marks.ts"
@@ -24,13 +24,16 @@ export const makeRunners = Effect.fnUntraced(function* (
   const made = new Map<string, Runner>()
   const commands = new Map<string, Session["commands"]>()
 
+  const engineOf = ({ id, acp: command }: EngineConfig) =>
+    engines.find((each) => each.id === id) ?? (command && acp?.(id, command))
+
   const get = Effect.fnUntraced(function* (id: string) {
     const { engines: tables, privatePaths: guarded } = yield* config
     const table = tables.find((each) => each.id === id)
     const key = JSON.stringify([table, guarded])
     const known = made.get(key)
     if (known) return known
-    const engine = engines.find((each) => each.id === id) ?? (table?.acp && acp?.(id, table.acp))
+    const engine = table && engineOf(table)
     if (!table || !engine)
       return yield* new MachineError({ message: `The worker has no engine \`${id}\`. Send /restart, then try again.` })
     const ownership = { owner: engineMark(mark, id), supervisor: jobs.supervisor(table.reapOrphans) }
@@ -45,6 +48,12 @@ export const makeRunners = Effect.fnUntraced(function* (
 
   return {
     get,
+    installed: Effect.map(config, ({ engines: tables }) =>
+      tables.flatMap((table) => {
+        const engine = engineOf(table)
+        return engine && isInstalled(engine, env.PATH) ? table.id : []
+      }),
+    ),
     noteSession: (engine: string, session: Session) => void commands.set(engine, session.commands),
     commandsOf: (engine: string): Effect.Effect<ReadonlyArray<EngineCommand>> =>
       Effect.suspend(() => commands.get(engine) ?? Effect.succeed([])),

@@ -1,14 +1,16 @@
 // What is asked about before a message is acted on. Each gives true if it has held the message back.
+
 import { Configuration } from "@untether/config"
-import { Workspace } from "@untether/machine"
 import { Effect } from "effect"
 import { EngineCommands, menuName } from "../machines/engine-commands.ts"
+import { Machines } from "../machines/machines.ts"
 import type { Arrival } from "../routing/arrival.ts"
+import { branchDoubt } from "../routing/branch-doubt.ts"
 import type { Context } from "../routing/footer-lines.ts"
-import { describeContext, type Route } from "../routing/route.ts"
-import { Router, UNBOUND } from "../routing/router.ts"
-import { holdBack } from "./held.ts"
-import { branchesMeantBy, meantBy } from "./typos.ts"
+import { describeContext, engineOf, type Route } from "../routing/route.ts"
+import { type Routed, UNBOUND } from "../routing/router.ts"
+import { meantBy } from "../routing/typos.ts"
+import { holdBack, type Question } from "./held.ts"
 
 export const MOST_PROJECT_BUTTONS = 12
 
@@ -19,7 +21,7 @@ export const doubtName = Effect.fnUntraced(function* (arrival: Arrival, route: R
   // After a directive, a command's name is part of the prompt.
   if (word === undefined || arrival.settled?.includes("name") || !text.trimStart().startsWith(`/${word}`)) return false
   const engine = route.engine.value
-  if (yield* (yield* EngineCommands).has(engine, menuName(word))) return false
+  if (yield* (yield* EngineCommands).has(engineOf(route), menuName(word))) return false
 
   const config = yield* (yield* Configuration).current
   const meant = meantBy(word.toLowerCase(), names)
@@ -58,35 +60,49 @@ const otherReading = (word: string, { place, message }: Arrival) => {
   return place.chatKind === "group" && addresses ? "a person" : undefined
 }
 
-/**
- * A typed `@branch` that would be created, though it is a slip away from one that exists. In a prompt, it may also
- * have been no branch at all.
- */
-export const doubtBranch = Effect.fnUntraced(function* (arrival: Arrival, context: Context, inPrompt = false) {
+/** The question to ask about a typed `@branch`, if there is one. In a prompt, it may have been no branch at all. */
+const branchQuestion = Effect.fnUntraced(function* (arrival: Arrival, context: Context, inPrompt: boolean) {
   const { project: alias = "", branch } = context
   const { text } = arrival.message
   const typed = `@${branch}`
   const project = (yield* (yield* Configuration).current).projects[alias]
-  if (!project || branch === undefined || arrival.settled?.includes("branch") || !text.includes(typed)) return false
-  const found = yield* Effect.either((yield* Router).directoryOf(context, { existingOnly: true }))
-  if (found._tag === "Right") return false
-  // If git fails, the run will say so.
-  const branches = yield* Effect.orElseSucceed((yield* Workspace).branches(project.path), () => [branch])
-  if (branches.includes(branch)) return false
-  const meant = branchesMeantBy(branch, branches)
+  if (!project || branch === undefined || arrival.settled?.includes("branch") || !text.includes(typed)) return undefined
   const other = inPrompt ? otherReading(branch, arrival) : undefined
-  if (meant.length === 0 && !other) return false
+  const doubt = yield* branchDoubt({ project: alias, branch }, project.alias, other)
+  if (!doubt) return undefined
   const saying = (word: string) => text.replace(typed, () => word)
-  const guess =
-    meant.length > 0 ? `Did you mean ${meant.map((name) => `\`${name}\``).join(" or ")}?` : `Is it ${other}?`
-  yield* holdBack(arrival, {
+  const question: Question = {
     doubt: "branch",
-    ask: `\`${project.alias}\` has no branch \`${branch}\`. ${guess}`,
+    ask: doubt.ask,
     choices: [
-      ...meant.map((name) => ({ label: `Use @${name}`, text: saying(`@${name}`) })),
+      ...doubt.meant.map((name) => ({ label: `Use @${name}`, text: saying(`@${name}`) })),
       ...(other ? [{ label: "Not a branch: run it", text: saying(`\`${typed}\``) }] : []),
       { label: `Create ${typed}` },
     ],
-  })
-  return true
+  }
+  return question
+})
+
+/** A command's typed `@branch` that would be created, though it is a slip away from one that exists. */
+export const doubtBranch = Effect.fnUntraced(function* (arrival: Arrival, context: Context) {
+  const question = yield* branchQuestion(arrival, context, false)
+  if (question) yield* holdBack(arrival, question)
+  return question !== undefined
+})
+
+/**
+ * The same for a prompt, which is never refused because its machine is away. It gives the route to go on with, whose
+ * guess is checked when the machine is back, or nothing if it has held the message back.
+ */
+export const doubtPromptBranch = Effect.fnUntraced(function* (arrival: Arrival, route: Routed) {
+  const { branch } = route.context.value
+  const isTyped = branch !== undefined && route.context.source === "directive"
+  if (!isTyped || !arrival.message.text.includes(`@${branch}`)) return route
+  if (arrival.settled?.includes("branch")) return { ...route, guess: undefined }
+  const ask = branchQuestion(arrival, route.context.value, true)
+  const question = route.guess ? "unasked" : yield* (yield* Machines).unlessAway(route, ask, () => "unasked" as const)
+  if (question === undefined) return route
+  if (question !== "unasked") return yield* Effect.as(holdBack(arrival, question), undefined)
+  const { otherwise = { word: branch } } = route.guess ?? {}
+  return { ...route, guess: { otherwise, mayBe: otherReading(branch, arrival) } }
 })

@@ -11,7 +11,7 @@ import { answerRequest } from "./answers.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
-import { askForProject, doubtBranch, doubtName } from "./doubts.ts"
+import { askForProject, doubtName, doubtPromptBranch } from "./doubts.ts"
 import { holdBack } from "./held.ts"
 import { PendingContext, quoted, sharedText } from "./pending-context.ts"
 import { originOfReply } from "./pointed-at.ts"
@@ -71,7 +71,10 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
     if (reading.leadsWithSlash || message.text.trimStart().startsWith("@")) {
       const route = yield* router.resolve(place, message)
       if (yield* doubtName(given, route, reading.names)) return
-      if (route.context.source === "directive" && (yield* doubtBranch(given, route.context.value, true))) return
+      // A feature may save a file on the branch before the prompt is looked at.
+      const isDue =
+        route.machine === undefined || message.attachments.length > 0 || message.replyTo || message.replyElsewhere
+      if (isDue && !(yield* doubtPromptBranch(given, route))) return
     }
   }
 

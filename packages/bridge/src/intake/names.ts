@@ -1,10 +1,12 @@
 // Who has a `/name` that several claim. Messages, the menu and `/help` all go by this.
+
 import type { Message } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 import { EngineCommands } from "../machines/engine-commands.ts"
 import { Engines } from "../machines/engines.ts"
 import type { Place } from "../routing/place.ts"
+import { engineOf } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import type { Command } from "./command.ts"
 
@@ -16,7 +18,7 @@ export const withoutReplaced = (commands: ReadonlyArray<Command>): ReadonlyArray
 
 const engineAt = Effect.fnUntraced(function* (place: Place, replyTo: Message["replyTo"]) {
   const route = yield* Effect.option((yield* Router).resolve(place, { text: "", replyTo }))
-  return route._tag === "Some" ? route.value.engine.value : undefined
+  return route._tag === "Some" ? engineOf(route.value) : undefined
 })
 
 /**
@@ -34,7 +36,7 @@ export const keepingTheirNames = Effect.fnUntraced(function* (
     ({ name }) => !config.projects[name] && !engines.some(({ engine }) => engine.id === name),
   )
   if (!free.some(({ yields }) => yields)) return free
-  const engine = (where && (yield* engineAt(where.place, where.replyTo))) ?? config.default_engine
+  const engine = (where && (yield* engineAt(where.place, where.replyTo))) ?? { engine: config.default_engine }
   const { has } = yield* EngineCommands
   return yield* Effect.filter(free, ({ name, yields }) =>
     yields ? Effect.negate(has(engine, name)) : Effect.succeed(true),

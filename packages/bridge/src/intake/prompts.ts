@@ -5,16 +5,18 @@ import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { newId } from "../ids.ts"
 import { Engines } from "../machines/engines.ts"
+import { enginesOn } from "../machines/machine-engines.ts"
 import type { Arrival } from "../routing/arrival.ts"
 import { Bindings } from "../routing/bindings.ts"
 import { type Job, type SessionChoice, withContext } from "../routing/job.ts"
 import { scopeOf } from "../routing/place.ts"
+import type { Route } from "../routing/route.ts"
 import { Router } from "../routing/router.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { Runs } from "../runs/runs.ts"
 import { downloadImages } from "./attachments.ts"
-import { doubtBranch } from "./doubts.ts"
+import { doubtPromptBranch } from "./doubts.ts"
 import { PendingContext } from "./pending-context.ts"
 import { askFeatures, pointedAt, runRepliedTo } from "./pointed-at.ts"
 import { directivesIn, isEngineCommand } from "./revise.ts"
@@ -40,6 +42,15 @@ const offerToRun = Effect.fnUntraced(function* (job: Job, age: number) {
   yield* (yield* Delivery).say(job.place.at, text, { replyTo: job.replyTo, buttons })
 })
 
+/** A message that follows a guessed branch, by a reply or by its topic's binding, must not create it either. */
+const guessAhead = Effect.fnUntraced(function* ({ context: { value } }: Route) {
+  const guess = (yield* Runs)
+    .all()
+    .find(({ job }) => job.unplaced?.guess && job.project === value.project && job.branch === value.branch)?.job
+    .unplaced?.guess
+  return guess && { ...guess, otherwise: { branch: guess.otherwise.branch } }
+})
+
 /** Routes a message and puts it into the run queue. */
 export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, options: PromptOptions = {}) {
   const { place, message, once } = arrival
@@ -49,14 +60,15 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
   const router = yield* Router
   const pending = yield* PendingContext
   const bindings = yield* Bindings
-  const route = yield* router.resolve(place, said)
-  const typedBranch = options.text !== undefined && route.context.source === "directive"
-  if (typedBranch && (yield* doubtBranch(arrival, route.context.value, true))) return
-  const engines = yield* Engines
-  const known = yield* engines.get(route.engine.value)
-  const missing = known.runner._tag === "Right" && engines.obstacle(known)
+  const routed = yield* router.resolve(place, said)
+  // A plain message for the bridge's own machine has been doubted already.
+  const mayDoubt = options.text !== undefined || routed.machine !== undefined
+  const route = mayDoubt ? yield* doubtPromptBranch(arrival, routed) : routed
+  if (!route) return
+  const known = yield* (yield* Engines).get(route.engine.value)
+  const missing = known.runner._tag === "Right" && (yield* (yield* enginesOn(route)).obstacle(known))
   if (missing) return yield* missing
-  const target = yield* router.target(place, route)
+  const target = yield* router.jobTarget(place, { ...route, guess: route.guess ?? (yield* guessAhead(route)) })
   const config = yield* (yield* Configuration).current
   const scope = scopeOf(config, place)
   const isShared = place.at.topic !== undefined || !["Stored", "New"].includes(target.session._tag)

@@ -7,6 +7,7 @@ import type { Spool } from "../delivery/spool.ts"
 import type { Lifecycle } from "../lifecycle.ts"
 import type { EngineCommands } from "../machines/engine-commands.ts"
 import type { Engines } from "../machines/engines.ts"
+import type { Machines } from "../machines/machines.ts"
 import type { Grants } from "../requests/grants.ts"
 import type { Bindings } from "../routing/bindings.ts"
 import type { Offered } from "../routing/offered.ts"
@@ -42,6 +43,7 @@ export type Services =
   | Inbox
   | Lifecycle
   | Machine
+  | Machines
   | PendingContext
   | Moves
   | Offered

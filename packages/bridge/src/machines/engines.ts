@@ -1,19 +1,11 @@
 import { type Config, Configuration, describe, engineFaults, privatePaths } from "@untether/config"
-import {
-  type Engine,
-  type Facilities,
-  isInstalled,
-  lacksLevel,
-  makeRunner,
-  notInstalled,
-  type Runner,
-} from "@untether/core"
+import { type Engine, type Facilities, isInstalled, makeRunner, notInstalled, type Runner } from "@untether/core"
 import { Machine } from "@untether/machine"
 import { Effect, Either, Option, Scope, Stream } from "effect"
 import { type Problem, problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
 import { askingMachine } from "./facilities.ts"
-import { isAcpTable, machineConfig, runnerOptions } from "./machine-config.ts"
+import { enginesOf, machineConfig, runnerOptions } from "./machine-config.ts"
 import { ProcessOwner } from "./process-owner.ts"
 
 export interface KnownEngine {
@@ -23,17 +15,10 @@ export interface KnownEngine {
   readonly defaults: NonNullable<Facilities["defaults"]>
 }
 
-/** The built-in and plugin engines, then one for each `acp` table. */
-export const enginesOf = (setup: Pick<Setup["Type"], "engines" | "acp">, config: Config): ReadonlyArray<Engine> => [
-  ...setup.engines,
-  ...Object.entries(config.engines).flatMap(([id, table]) =>
-    setup.acp && isAcpTable(table) && !setup.engines.some((engine) => engine.id === id)
-      ? [setup.acp(id, table.acp)]
-      : [],
-  ),
-]
-
-/** The engines that this bridge knows, each configured by the config as it now stands, as the worker is too. */
+/**
+ * The engines that this bridge knows, each configured by the config as it now stands, as its own worker is too. Their
+ * runners and their readiness are those of the bridge's own machine: `enginesOn` gives any machine's.
+ */
 export class Engines extends Effect.Service<Engines>()("untether/Engines", {
   scoped: Effect.gen(function* () {
     const setup = yield* Setup
@@ -104,19 +89,8 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
       return isInstalled(engine, setup.env.PATH) ? undefined : problem(notInstalled(engine).message)
     }
 
-    /** Why the `sandbox` level does not work for this engine on its machine, and what to do, or nothing if it does. */
-    const sandboxProblem = (id: string): Effect.Effect<string | undefined> =>
-      Effect.gen(function* () {
-        const { engine, runner } = yield* get(id)
-        const { capabilities, checkSandbox } = yield* runner
-        if (!checkSandbox || !capabilities.levels.includes("sandbox"))
-          return yield* problem(lacksLevel(engine.title, "sandbox", capabilities.levels))
-        yield* checkSandbox
-      }).pipe(Effect.match({ onFailure: ({ message }) => message, onSuccess: () => undefined }))
-
     return {
       all,
-      sandboxProblem,
       get,
       obstacle,
       runner: (id: string) => Effect.flatMap(get(id), ({ runner }) => runner),

@@ -1,12 +1,12 @@
 import { EngineError, type Runner, withoutBackground } from "@untether/core"
-import type { MachineError, MachineMethods } from "@untether/machine"
+import type { FallibleMethods, MachineError } from "@untether/machine"
 import { Chunk, Effect, Option, Stream } from "effect"
 import { newId } from "../ids.ts"
 
 const asEngineError = ({ message }: MachineError) => new EngineError({ kind: "other", message })
 
 /** The runner, with all that it can tell or do outside a turn asked of the worker, which has the engine's processes. */
-export const askingMachine = (runner: Runner, machine: MachineMethods): Runner => {
+export const askingMachine = (runner: Runner, machine: FallibleMethods): Runner => {
   const engine = runner.id
   const ask = Effect.mapError(asEngineError)
   const login = Effect.gen(function* () {

@@ -9,6 +9,8 @@ export interface Context {
 export interface ResumeLine {
   readonly engine: string
   readonly sessionId: string
+  /** The name of the machine that the line says it runs on. */
+  readonly machine?: string | undefined
 }
 
 /** No footer or resume line is longer, so a pasted log costs no pattern matching. */
@@ -29,9 +31,10 @@ export const takeResumeLines = (text: string, engines: ReadonlyArray<Engine>) =>
     resume ? [{ id, whole: new RegExp(`^(?:${resume.pattern.source})$`, "i") }] : [],
   )
   const read = (line: string): ResumeLine | undefined => {
+    const [, command = line, machine] = /^`?(.*?)`? on ([\w.-]+)$/.exec(line) ?? []
     for (const { id, whole } of forms) {
-      const sessionId = whole.exec(line)?.slice(1).find(Boolean)
-      if (sessionId !== undefined) return { engine: id, sessionId }
+      const sessionId = whole.exec(command)?.slice(1).find(Boolean)
+      if (sessionId !== undefined) return { engine: id, sessionId, machine }
     }
   }
   const lines = text.split("\n").map((line) => ({ line, resume: read(bare(line)) }))

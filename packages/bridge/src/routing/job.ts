@@ -33,6 +33,25 @@ export const Predecessor = Schema.Struct({
 })
 export type Predecessor = typeof Predecessor.Type
 
+/** A typed `@word` that was taken for a branch while its machine could not be asked. */
+export const Guess = Schema.Struct({
+  /** What else it could be, such as `a file`. */
+  mayBe: Schema.optional(Schema.String),
+  /** How the job differs if it is no branch. `word` is absent from a job that only followed the one that had it. */
+  otherwise: Schema.Struct({
+    branch: Schema.optional(Schema.String),
+    session: Schema.optional(SessionChoice),
+    word: Schema.optional(Schema.String),
+  }),
+})
+export type Guess = typeof Guess.Type
+
+const Unplaced = Schema.Struct({
+  guess: Schema.optional(Guess),
+  /** Its topic is to follow it to its branch, if that is still bound to this one. */
+  rebinds: Schema.optional(Schema.Struct({ from: Schema.optional(Schema.String) })),
+})
+
 /** A prompt, with all that was decided about where it runs. Its settings are read when its turn comes. */
 export const Job = Schema.Struct({
   id: Schema.String,
@@ -47,6 +66,8 @@ export const Job = Schema.Struct({
   project: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),
   directory: Schema.String,
+  /** Its machine was away, so `directory` is only the project's path as written, until the machine has been asked. */
+  unplaced: Schema.optional(Unplaced),
   session: SessionChoice,
   prompt: Prompt,
   /** The part of the prompt that was typed, which editing the message replaces. */

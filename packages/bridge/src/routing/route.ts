@@ -3,8 +3,10 @@ import { Either } from "effect"
 import { type Problem, problem } from "../problem.ts"
 import { type Layers, type Resolved, resolveSettings, type Sourced, strongest } from "../settings/resolve.ts"
 import type { Choices } from "../store/choices.ts"
+import { type EngineRef, type MachineRef, machineOf } from "../store/keys.ts"
 import type { Origin } from "../store/origins.ts"
 import { type Directives, parseDirectives, type Vocabulary } from "./directives.ts"
+import { machineOfContext } from "./folders.ts"
 import { type Context, footerContext, takeResumeLines } from "./footer-lines.ts"
 import { ownerOf, type Place, projectOfChat } from "./place.ts"
 
@@ -26,6 +28,8 @@ export interface Route {
   readonly prompt: string
   readonly engine: Sourced<string>
   readonly context: Sourced<Context>
+  /** That of its project. Absent for the bridge's own. */
+  readonly machine: string | undefined
   /** The session that the message itself points to. */
   readonly sessionId?: string | undefined
   /** The run whose progress message it replies to. */
@@ -51,6 +55,13 @@ export const binding = (choices: Choices | undefined): Context | undefined =>
 export const describeContext = (config: Config, { project, branch }: Context): string | undefined =>
   project && `${config.projects[project]?.alias ?? project}${branch ? ` @${branch}` : ""}`
 
+/** ` on build`, once there is more than one machine. */
+export const onMachine = (config: Config, where: MachineRef): string =>
+  where.machine !== undefined || Object.keys(config.machines).length > 0 ? ` on ${machineOf(where)}` : ""
+
+/** The engine that a route leads to, on its machine. */
+export const engineOf = ({ machine, engine }: Route): EngineRef => ({ machine, engine: engine.value })
+
 const needsBinding = ({ place, topic }: RoutingFacts) => topic !== undefined && place.chatKind === "group"
 
 const standingContext = (around: RoutingFacts): Sourced<Context> => {
@@ -71,6 +82,22 @@ const repliedContext = (replyTo: Said["replyTo"]): Context | undefined => {
   return origin ? { project: origin.project, branch: origin.branch } : replyTo && footerContext(replyTo.text)
 }
 
+const projectsOn = (config: Config, machine: string) =>
+  Object.entries(config.projects).flatMap(([alias, project]) => (machineOf(project) === machine ? alias : []))
+
+/** A resume line that names another machine leads to that machine's project, if it has only one. */
+const towards = (config: Config, machine: string | undefined, usual: Sourced<Context>): Sourced<Context> => {
+  if (machine === undefined || machine === machineOf({ machine: machineOfContext(config, usual.value) })) return usual
+  const [project, other] = projectsOn(config, machine)
+  return project !== undefined && other === undefined ? { source: "resume line", value: { project } } : usual
+}
+
+const elsewhere = (config: Config, machine: string) => {
+  const named = projectsOn(config, machine).map((alias) => `/${alias}`)
+  const way = named.length > 0 ? `Start the message with its project: ${named.join(", ")}.` : "It has no project."
+  return problem(`That session is on the machine \`${machine}\`. ${way}`)
+}
+
 /** Directives change the context that the message would otherwise have. */
 const contextOf = (base: Sourced<Context>, said: Directives): Sourced<Context> => {
   const { project = base.value.project } = said
@@ -86,8 +113,9 @@ export const route = (around: RoutingFacts, { text, replyTo, mentions = [] }: Sa
     const engines = around.engines.map(({ engine }) => engine)
     const vocabulary = vocabularyOf(around)
     const replied = repliedContext(replyTo)
-    const base: Sourced<Context> = replied ? { source: "reply", value: replied } : standingContext(around)
     const { resume: typed, rest } = takeResumeLines(text, engines)
+    const usual: Sourced<Context> = replied ? { source: "reply", value: replied } : standingContext(around)
+    const base = towards(config, typed?.machine, usual)
 
     // With no project for it to be a branch of, `@word` is only a word.
     const read = (branches: boolean) =>
@@ -109,6 +137,9 @@ export const route = (around: RoutingFacts, { text, replyTo, mentions = [] }: Sa
         ),
       )
 
+    const machine = machineOfContext(config, context.value)
+    if (typed?.machine !== undefined && typed.machine !== machineOf({ machine }))
+      return yield* Either.left(elsewhere(config, typed.machine))
     if (typed && said.engine && said.engine !== typed.engine)
       return yield* Either.left(
         problem(
@@ -134,6 +165,7 @@ export const route = (around: RoutingFacts, { text, replyTo, mentions = [] }: Sa
       prompt: said.prompt,
       engine,
       context,
+      machine,
       sessionId: session?.sessionId,
       follows: session === pointed && pointed?.sessionId === undefined ? pointed?.runId : undefined,
       fresh: switches && !typed && !moves && (pointed?.sessionId ?? pointed?.runId) !== undefined,

@@ -1,7 +1,8 @@
 import { addressKey } from "@untether/chat"
-import { Machine, type UnpromptedTurn } from "@untether/machine"
+import type { UnpromptedTurn } from "@untether/machine"
 import { Duration, Effect, Schema, Stream } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
+import { type MachineHandle, Machines } from "../machines/machines.ts"
 import { isWaiting } from "../requests/open-request.ts"
 import { laneOf } from "../routing/job.ts"
 import { collection, NO_CHAT } from "../store/collection.ts"
@@ -25,7 +26,7 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
     const { transaction } = yield* Database
     const store = yield* RunStore
     const queue = yield* RunQueue
-    const machine = yield* Machine
+    const machines = yield* Machines
     const delivery = yield* Delivery
     const executor = yield* makeExecutor
     const writer = yield* makeWriter
@@ -48,37 +49,64 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
       return yield* Effect.as(Effect.zipRight(store.remove(job.id), marker.clear), true)
     })
 
+    /** A run that had sent no prompt starts afresh, so the session that it had opened is let go too. */
+    const forgetLeftovers = Effect.fnUntraced(function* (
+      { patient: { calls } }: MachineHandle,
+      runs: () => ReadonlyArray<RunState>,
+    ) {
+      const held = yield* calls.Turns()
+      const wanted = new Set(runs().flatMap(heldIds))
+      const ids = held.filter((id) => !wanted.has(id))
+      if (ids.length > 0) yield* calls.Forget({ ids })
+    }, Effect.ignore)
+
     /** Takes up what the last bridge left. A turn that the worker still has is followed, and none is ever repeated. */
     const recover = Effect.gen(function* () {
       const left = yield* Effect.filter(yield* store.all, forgetIfAnswered, { negate: true })
-      // A run that had sent no prompt starts afresh, so the session that it had opened is let go too.
-      const wanted = new Set(
-        left.flatMap((state) => heldIds(state.startedAt === undefined ? { ...state, turn: undefined } : state)),
+      yield* forgetLeftovers(machines.own, () =>
+        left.map((state) => (state.startedAt === undefined ? { ...state, turn: undefined } : state)),
       )
-      const ids = (yield* machine.Turns()).filter((id) => !wanted.has(id))
-      if (ids.length > 0) yield* machine.Forget({ ids })
       yield* launch(left.map(make))
     })
 
-    const adopt = Effect.fnUntraced(function* (turn: UnpromptedTurn) {
+    const adopt = Effect.fnUntraced(function* (machine: MachineHandle, turn: UnpromptedTurn) {
+      const forget = machine.patient.calls.Forget({ ids: [turn.turnId] })
       const { turnId } = turn
       if (queue.get(turnId)) return
-      if ((yield* adopted.get(NO_CHAT, turnId)) !== undefined) return yield* machine.Forget({ ids: [turnId] })
-      const state = yield* unpromptedRun(turn)
+      if ((yield* adopted.get(NO_CHAT, turnId)) !== undefined) return yield* forget
+      const state = yield* Effect.tapError(unpromptedRun(machine, turn), () => forget)
       const keep = transaction(Effect.zipRight(store.add(state), adopted.set(NO_CHAT, turnId, null)))
       yield* Effect.catchAllDefect(keep, Effect.logError)
       yield* launch([make(state)])
     }, Effect.catchAllCause(Effect.logError))
 
-    /** Lets the runs under way finish, for a while. What is queued stays stored. */
+    /** Another machine is recovered when it is first up, so that start-up waits for none. */
+    const attend = Effect.fnUntraced(function* (machine: MachineHandle) {
+      if (machine !== machines.own) {
+        yield* forgetLeftovers(machine, () => queue.withFinished().map(({ view }) => view.status))
+        yield* queue.open(machine.name)
+      }
+      yield* Effect.ignore(Stream.runForEach(machine.patient.calls.Watch(), (turn) => adopt(machine, turn)))
+    })
+
+    const followLinks = Stream.runForEach(machines.changes, () => {
+      for (const run of queue.all()) run.touch()
+      return queue.advance
+    })
+
+    const isAway = ({ view }: LiveRun) => machines.isAway(view.job)
+    const untilLeftOrAway = (run: LiveRun) =>
+      Effect.race(Effect.interruptible(queue.untilLeft(run)), Effect.interruptible(machines.until(() => isAway(run))))
+
+    /** Lets the runs under way finish, for a while. What is queued, or on a machine that is away, stays stored. */
     const drain = Effect.fnUntraced(function* (announcement: string) {
-      const active = yield* queue.close
+      const active = (yield* queue.close).filter((run) => !isAway(run))
       const places = new Map(active.map(({ view: { job } }) => [addressKey(job.place.at), job.place.at]))
       const notice = `${announcement} The running turn has ${Duration.toMinutes(DRAIN_FOR)} minutes to finish, and new messages are kept.`
       yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
-      const ended = Effect.forEach(active, queue.untilLeft)
+      const ended = Effect.forEach(active, untilLeftOrAway)
       yield* Effect.timeoutOption(ended, DRAIN_FOR)
-      for (const run of active) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
+      for (const run of active) if (!isAway(run)) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
       yield* Effect.timeoutOption(ended, "10 seconds")
     })
 
@@ -88,7 +116,7 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
       const active = yield* queue.close
       const atRest = (run: LiveRun) =>
         run.view.status.phase === "finished"
-          ? queue.untilLeft(run)
+          ? untilLeftOrAway(run)
           : run.view.until(
               ({ messageId, requests }) =>
                 messageId && requests.every((open) => !isWaiting(open) || open.messageIds.length > 0),
@@ -100,8 +128,8 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
       make,
       launch,
       recover,
-      /** Gives each turn that an engine starts by itself a run of its own, with progress and an answer. */
-      adoptUnprompted: Stream.runForEach(machine.Watch(), adopt),
+      /** Follows each machine's link, and gives each turn that an engine starts by itself a run of its own. */
+      attendMachines: Effect.all([machines.onEach(attend), followLinks], { concurrency: 2 }),
       drain,
       handOver,
     }

@@ -1,6 +1,10 @@
 import { Configuration } from "@untether/config"
 import { Waitable } from "@untether/core"
-import { Effect } from "effect"
+import { Array as Arr, Effect } from "effect"
+import { Machines } from "../machines/machines.ts"
+import { type Job, laneOf } from "../routing/job.ts"
+import { machineOf } from "../store/keys.ts"
+import type { Run } from "./state/run.ts"
 import { Input } from "./step/messages.ts"
 import { turnOrder } from "./turn-order.ts"
 import { type LiveRun, report } from "./writer.ts"
@@ -9,10 +13,33 @@ const KEPT = "Kept for when the bridge is back."
 
 /** The runs that are queued or under way, and whose turn it is. */
 export class RunQueue extends Effect.Service<RunQueue>()("untether/RunQueue", {
-  effect: Effect.map(Configuration, ({ current }) => {
+  effect: Effect.map(Effect.all([Configuration, Machines]), ([{ current }, machines]) => {
     const runs = new Waitable(new Map<string, LiveRun>())
     const all = () => [...runs.value.values()]
     let closed: string | undefined
+    /** The other machines whose leftover turns have been let go. A run that started sooner could be given one. */
+    const recovered = new Set<string>()
+    const isAway = ({ job }: Run) =>
+      machines.isAway(job) || (machines.linkOf(job) !== undefined && !recovered.has(machineOf(job)))
+
+    /** The runs on a job's machine that came before it. */
+    const before = (job: Job) =>
+      Arr.takeWhile(all(), ({ view }) => view.job.id !== job.id).filter(
+        ({ view }) => view.status.phase !== "finished" && machineOf(view.job) === machineOf(job),
+      )
+
+    /** A message for a session that is at work, or that has no id yet, waits behind the run that has it. */
+    const laneFor = (job: Job) => {
+      const { session } = job
+      const ahead = before(job).findLast(({ view: { job: other, status } }) =>
+        session._tag === "OfRun"
+          ? other.id === session.runId
+          : session._tag === "Given" &&
+            other.engine === job.engine &&
+            (status.sessionId ?? status.resumes) === session.sessionId,
+      )
+      return ahead?.view.lane ?? laneOf(job)
+    }
 
     // Each input is decided just before it is given, since giving one can let other fibers in. It is not
     // interruptible, because admitting a run ends that run's own task, which may be the one that is advancing.
@@ -21,7 +48,7 @@ export class RunQueue extends Effect.Service<RunQueue>()("untether/RunQueue", {
       for (;;) {
         const order = turnOrder(
           all().map(({ view }) => view),
-          { cap, closed },
+          { cap, closed, isAway },
         )
         const next = order.find(({ run, starts, holdUp }) => starts || holdUp !== run.status.holdUp)
         const run = next && runs.value.get(next.run.job.id)
@@ -32,6 +59,14 @@ export class RunQueue extends Effect.Service<RunQueue>()("untether/RunQueue", {
 
     return {
       advance,
+      laneFor,
+      /** The runs ahead of a job, in its project, that have yet to be given their folder. */
+      unplacedBefore: (job: Job) =>
+        before(job).filter(({ view }) => view.job.unplaced && view.job.project === job.project),
+      /** Lets runs start on another machine. */
+      open: (machine: string) => Effect.suspend(() => recovered.add(machine) && advance),
+      /** With those that have finished, and are still being tidied up. */
+      withFinished: all,
       /** Those that have not finished. */
       all: (): ReadonlyArray<LiveRun> => all().filter(({ view }) => view.status.phase !== "finished"),
       get: (id: string) => runs.value.get(id),

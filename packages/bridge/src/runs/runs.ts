@@ -5,9 +5,8 @@ import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
 import type { Cards } from "../requests/cards.ts"
 import { cardId, isWaiting } from "../requests/open-request.ts"
-import { type Job, laneOf } from "../routing/job.ts"
+import type { Job } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
-import { machineOf } from "../store/keys.ts"
 import { answersTo } from "./answers.ts"
 import { tapLateQuestion } from "./late-questions.ts"
 import { Launcher } from "./launcher.ts"
@@ -41,22 +40,10 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
     const launcher = yield* Launcher
     const all = (): ReadonlyArray<Run> => queue.all().map(({ view }) => view)
 
-    /** A message for a session that is at work, or that has no id yet, waits behind the run that has it. */
-    const laneFor = (job: Job) => {
-      const { session } = job
-      const ahead = all().findLast(({ job: other, status }) =>
-        session._tag === "OfRun"
-          ? other.id === session.runId
-          : session._tag === "Given" &&
-            machineOf(other) === machineOf(job) &&
-            other.engine === job.engine &&
-            (status.sessionId ?? status.resumes) === session.sessionId,
-      )
-      return ahead?.lane ?? laneOf(job)
-    }
-
-    const submit = Effect.fnUntraced(function* (job: Job, options: SubmitOptions = {}) {
-      const lane = laneFor(job)
+    const submit = Effect.fnUntraced(function* (given: Job, options: SubmitOptions = {}) {
+      // It must not overtake those that came while its machine was away, and have no lane yet.
+      const job = given.unplaced || queue.unplacedBefore(given).length === 0 ? given : { ...given, unplaced: {} }
+      const lane = queue.laneFor(job)
       yield* checkSize(job.prompt)
       if (all().filter((run) => run.lane === lane).length > LIMITS.queuedInSession)
         return yield* problem(
@@ -66,7 +53,7 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       // What is typed while an approval or a plan waits may well be meant for it.
       const waiting = job.typed === undefined ? [] : (queue.active(lane)?.view.status.requests ?? [])
       const ahead = waiting.find((open) => isWaiting(open) && open.request.kind !== "question")
-      const wantsToSteer = steering === true || (Boolean(steering) && !ahead)
+      const wantsToSteer = !job.unplaced && (steering === true || (Boolean(steering) && !ahead))
       const behindCard = ahead && !wantsToSteer ? cardId(ahead) : undefined
       const state: RunState = { openUntil, wantsToSteer, behindCard, phase: "queued", job, lane, requests: [] }
       const run = launcher.make(state)

@@ -1,6 +1,6 @@
-import { Machine } from "@untether/machine"
 import { Effect } from "effect"
 import { Engines } from "../machines/engines.ts"
+import { Machines } from "../machines/machines.ts"
 import { sessionKeyOf } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
@@ -11,11 +11,17 @@ import { turnSettings } from "./turn-settings.ts"
 export const startAhead = Effect.fnUntraced(function* (place: Place) {
   const router = yield* Router
   const routed = yield* router.resolve(place)
+  const machines = yield* Machines
   // Worktrees are made on demand, not on a guess.
-  const target = yield* router.target(place, routed, { existingOnly: true })
+  const target = yield* machines.unlessAway(
+    routed,
+    router.target(place, routed, { existingOnly: true }),
+    () => undefined,
+  )
+  if (!target) return
   const key = sessionKeyOf(target)
   const resume = key && (yield* (yield* SessionStore).get(key))
   const { settings } = yield* turnSettings(target, resume)
   const { id: engine } = yield* (yield* Engines).runner(target.engine)
-  yield* (yield* Machine).Warm({ engine, cwd: target.directory, resume, settings })
+  yield* machines.on(target).calls.Warm({ engine, cwd: target.directory, resume, settings })
 }, Effect.ignore)

@@ -5,17 +5,19 @@ export interface Room {
   readonly cap: number
   /** Why nothing may start now, if that is so. */
   readonly closed: string | undefined
+  /** Such a run cannot start, and takes up no room. */
+  readonly isAway: (run: Run) => boolean
 }
 
 /** For each queued run, oldest first: that it may start, or that it waits, and why if that is more than its lane. */
-export const turnOrder = (runs: ReadonlyArray<Run>, { cap, closed }: Room) => {
+export const turnOrder = (runs: ReadonlyArray<Run>, { cap, closed, isAway }: Room) => {
   const active = runs.filter(({ status }) => status.phase !== "queued")
   const taken = new Set(active.map(({ lane }) => lane))
-  let running = active.length
+  let running = active.filter((run) => !isAway(run)).length
   return runs
     .filter(({ status }) => status.phase === "queued")
     .map((run) => {
-      const first = !taken.has(run.lane)
+      const first = !taken.has(run.lane) && !run.job.unplaced && !isAway(run)
       taken.add(run.lane)
       const full = cap > 0 && running >= cap
       const starts = first && !full && closed === undefined && !run.status.steering

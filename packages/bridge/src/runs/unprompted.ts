@@ -2,9 +2,11 @@ import { afterPlan, allowsLess, startingLevel } from "@untether/core"
 import type { UnpromptedTurn } from "@untether/machine"
 import { Clock, Effect, Schema } from "effect"
 import { Job, sequel } from "../routing/job.ts"
+import type { MachineRef } from "../store/keys.ts"
 import { levelNow } from "./level.ts"
 import { Checkpoint, type RunState } from "./state/state.ts"
 import { LOWERED } from "./step/level.ts"
+import { TurnContexts } from "./turn-contexts.ts"
 
 const Context = Schema.parseJson(
   Schema.Struct({ ...Checkpoint.pick("lane", "settings", "permissions", "strict", "askEdits").fields, job: Job }),
@@ -15,13 +17,11 @@ export const contextOf = (state: RunState): string =>
   Schema.encodeSync(Context)({ ...state, job: sequel(state.job, "", "") })
 
 /** The run for a turn that the engine has begun by itself. It has the turn's id. */
-export const unpromptedRun = Effect.fnUntraced(function* ({
-  turnId,
-  context,
-  sessionId,
-  model,
-  level,
-}: UnpromptedTurn) {
+export const unpromptedRun = Effect.fnUntraced(function* (from: MachineRef, turn: UnpromptedTurn) {
+  const { turnId, sessionId, model, level } = turn
+  // Any other id could be that of a run or a turn on another machine.
+  if (from.machine !== undefined) yield* Schema.decode(Schema.UUID)(turnId)
+  const context = yield* (yield* TurnContexts).verify(from, turn.context)
   const { job: earlier, permissions: opening = level, ...inherited } = yield* Schema.decode(Context)(context)
   const job = { ...sequel(earlier, sessionId ?? "", ""), id: turnId }
   const permissions = level === startingLevel(opening) ? opening : afterPlan(opening)

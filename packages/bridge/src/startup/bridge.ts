@@ -1,6 +1,5 @@
 import type { TransportDown } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Machine } from "@untether/machine"
 import { Context, Effect, Fiber, Layer, Schedule } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { ask } from "../intake/buttons/ask.ts"
@@ -11,11 +10,13 @@ import { withoutReplaced } from "../intake/names.ts"
 import { makeReceiver } from "../intake/receive.ts"
 import type { Services } from "../intake/services.ts"
 import { type EndReason, Lifecycle } from "../lifecycle.ts"
+import { Machines } from "../machines/machines.ts"
 import { containCommand, containFeature } from "../plugins/contain.ts"
 import type { Feature } from "../plugins/feature.ts"
 import { Extensions } from "../runs/hooks/extensions.ts"
 import { Launcher } from "../runs/launcher.ts"
 import { startAhead } from "../runs/start-ahead.ts"
+import type { TurnContexts } from "../runs/turn-contexts.ts"
 import { Setup } from "../setup.ts"
 import { PendingWrites } from "../store/pending-writes.ts"
 import { prune } from "../store/prune.ts"
@@ -61,7 +62,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const lifecycle = yield* Lifecycle
   const delivery = yield* Delivery
   const launcher = yield* Launcher
-  const machine = yield* Machine
+  const machines = yield* Machines
   const pendingWrites = yield* PendingWrites
   const warnings = [...(options.warnings ?? []), ...(yield* checkTopics)]
   const features = yield* Effect.forEach([...builtIn.features, ...(options.features ?? [])], containFeature)
@@ -79,8 +80,8 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   yield* launcher.recover
   const receiver = yield* makeReceiver(commands)
   const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
-  const chores: ReadonlyArray<Effect.Effect<unknown, never, Services>> = [
-    launcher.adoptUnprompted,
+  const chores: ReadonlyArray<Effect.Effect<unknown, never, Services | TurnContexts>> = [
+    launcher.attendMachines,
     greet(warnings),
     keepMenu(commands),
     announceReloads,
@@ -93,7 +94,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
     yield* Effect.forkScoped(Effect.interruptible(Effect.catchAllDefect(chore, Effect.logError)))
 
   const drain = Effect.fnUntraced(function* (ending: EndReason) {
-    const handsOver = ending === "restart" && machine.outlivesBridge
+    const handsOver = ending === "restart" && machines.outlivesBridge(machines.own)
     // Messages are still heard while runs finish, so that a request can be answered or a run cancelled.
     if (!handsOver) yield* launcher.drain(FAREWELLS[ending])
     yield* Fiber.interrupt(listening)

@@ -8,8 +8,11 @@ import { topicChats } from "../routing/place.ts"
 
 export const checkDefaultEngine = Effect.gen(function* () {
   const engines = yield* Engines
-  const { default_engine } = yield* (yield* Configuration).current
-  const obstacle = engines.obstacle(yield* engines.get(default_engine))
+  const { default_engine, machines } = yield* (yield* Configuration).current
+  const known = yield* engines.get(default_engine)
+  // With other machines, the bridge's own need have no engine at all.
+  if (known.runner._tag === "Right" && Object.keys(machines).length > 0) return
+  const obstacle = engines.obstacle(known)
   if (obstacle) return yield* problem(`${obstacle.message} Or choose another engine as \`default_engine\`.`)
 })
 

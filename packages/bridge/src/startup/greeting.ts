@@ -19,6 +19,7 @@ export const greet = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) 
   const ready = yield* engines.ready
   const others = (yield* engines.all).filter((known) => !ready.includes(known))
   const aliases = Object.values(config.projects).map(({ alias }) => alias)
+  const machines = Object.keys(config.machines)
   const misconfigured = others.flatMap(({ runner }) => (runner._tag === "Left" ? [runner.left.message] : []))
   const warnings = new Set([...(yield* configuration.warnings), ...misconfigured, ...notes])
   const body = paragraphs(
@@ -32,6 +33,7 @@ export const greet = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) 
       ),
       `mode: ${modeOf(config)}`,
       aliases.length > 0 && `projects: ${aliases.join(", ")}`,
+      machines.length > 0 && `other machines: ${machines.join(", ")}`,
       config.chat.topics.enabled && `topics: ${topicScope(config)}`,
       ...(yield* (yield* Extensions).each((hooks) => hooks.summary?.())),
     ),

@@ -9,6 +9,7 @@ import { PendingContext } from "../intake/pending-context.ts"
 import { Lifecycle } from "../lifecycle.ts"
 import { EngineCommands } from "../machines/engine-commands.ts"
 import { Engines } from "../machines/engines.ts"
+import { Machines } from "../machines/machines.ts"
 import { ProcessOwner } from "../machines/process-owner.ts"
 import { Cards } from "../requests/cards.ts"
 import { Grants } from "../requests/grants.ts"
@@ -22,6 +23,7 @@ import { Offers } from "../runs/offers.ts"
 import { RunQueue } from "../runs/queue.ts"
 import { Runs } from "../runs/runs.ts"
 import { RunStore } from "../runs/state/store.ts"
+import { TurnContexts } from "../runs/turn-contexts.ts"
 import { Scheduler } from "../schedule/scheduler.ts"
 import { Secrets } from "../secrets.ts"
 import { Bot, type Setup } from "../setup.ts"
@@ -47,6 +49,7 @@ const store = Layer.mergeAll(
   Grants.Default,
   Offers.Default,
   EngineCommands.Default,
+  TurnContexts.Default,
   ProcessOwner.Default,
 ).pipe(
   Layer.provideMerge(Layer.unwrapEffect(Effect.map(Configuration, (found) => layerDatabase(statePath(found, ".db"))))),
@@ -62,7 +65,9 @@ export const layerServices = (machine: MakeMachine) =>
     Layer.provideMerge(Layer.mergeAll(Delivery.Default, Router.Default)),
     Layer.provideMerge(Bot.Default),
     Layer.provide(Layer.effectDiscard(checkDefaultEngine)),
-    Layer.provideMerge(Layer.mergeAll(Engines.Default, Workspace.Default, Spool.Default, layerRedacted)),
+    Layer.provideMerge(
+      Layer.mergeAll(Engines.Default, Machines.Default, Workspace.Default, Spool.Default, layerRedacted),
+    ),
     Layer.provideMerge(Layer.mergeAll(Secrets.Default, layerMovedChats, Layer.scoped(Machine, machine))),
     Layer.provideMerge(store),
     Layer.provideMerge(Layer.mergeAll(Lifecycle.Default, Extensions.Default, NodeFileSystem.layer)),

@@ -1,11 +1,12 @@
 import { gist, Transport } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
-import { Array as Arr, Effect, Stream } from "effect"
+import { Effect, Stream } from "effect"
 import { throughOutages } from "../delivery/sender.ts"
 import type { Command } from "../intake/command.ts"
 import { keepingTheirNames } from "../intake/names.ts"
 import { EngineCommands, menuName } from "../machines/engine-commands.ts"
-import { Engines } from "../machines/engines.ts"
+import { readyAnywhere } from "../machines/machine-engines.ts"
+import { Machines } from "../machines/machines.ts"
 
 const MOST_ENTRIES = 100
 
@@ -17,10 +18,11 @@ export const listedCommands = (commands: ReadonlyArray<Command>, config: Config)
 const currentMenu = Effect.fnUntraced(function* (all: ReadonlyArray<Command>) {
   const commands = yield* keepingTheirNames(all)
   const config = yield* (yield* Configuration).current
-  const ready = (yield* (yield* Engines).ready).map(({ engine }) => engine)
+  const ready = (yield* readyAnywhere).map(({ engine }) => engine)
   const engineCommands = yield* EngineCommands
-  const theirOwn = yield* Effect.forEach(ready, ({ id }) =>
-    Effect.map(engineCommands.of(id), (listed) =>
+  const everywhere = (yield* (yield* Machines).all).flatMap(({ machine }) => ready.map(({ id }) => ({ machine, id })))
+  const theirOwn = yield* Effect.forEach(everywhere, ({ machine, id }) =>
+    Effect.map(engineCommands.of({ machine, engine: id }), (listed) =>
       listed
         // A name that the bridge takes, even unlisted, would never reach the engine.
         .filter(({ name }) => !commands.some((command) => command.onText && command.name === menuName(name)))
@@ -36,13 +38,18 @@ const currentMenu = Effect.fnUntraced(function* (all: ReadonlyArray<Command>) {
     ...Object.entries(config.projects).map(([name, { alias }]) => ({ name, description: `Work in ${alias}` })),
     ...theirOwn.flat(),
   ].filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name))
-  return Arr.dedupeWith(entries, (a, b) => a.name === b.name).slice(0, MOST_ENTRIES)
+  const named = new Set<string>()
+  return entries.filter(({ name }) => !named.has(name) && named.add(name)).slice(0, MOST_ENTRIES)
 })
 
-/** Publishes the command menu, and again whenever the config or an engine's own commands change. */
+/** Publishes the command menu, and again whenever the config, a machine or an engine's own commands change. */
 export const keepMenu = Effect.fnUntraced(function* (commands: ReadonlyArray<Command>) {
   const transport = yield* Transport
-  const reasons = [Stream.void, Stream.as((yield* Configuration).changes, undefined), (yield* EngineCommands).changes]
+  const reasons = [
+    Stream.as((yield* Configuration).changes, undefined),
+    (yield* EngineCommands).changes,
+    (yield* Machines).changes,
+  ]
   yield* Stream.mergeAll(reasons, { concurrency: "unbounded" }).pipe(
     Stream.mapEffect(() => currentMenu(commands)),
     Stream.changesWith((a, b) => JSON.stringify(a) === JSON.stringify(b)),

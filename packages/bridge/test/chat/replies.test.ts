@@ -6,7 +6,7 @@ import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { Delivery } from "../../src/delivery/delivery.ts"
-import { branchesMeantBy } from "../../src/intake/typos.ts"
+import { branchesMeantBy } from "../../src/routing/typos.ts"
 
 const inRepository = (options?: TestBridgeOptions) =>
   Effect.tap(startTestBridge(options), ({ project }) => makeRepository(project))

@@ -2,8 +2,8 @@ import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
-import { meantBy } from "../../src/intake/typos.ts"
 import { EngineCommands } from "../../src/machines/engine-commands.ts"
+import { meantBy } from "../../src/routing/typos.ts"
 
 const withShop = { config: (root: string) => ({ projects: { Shop: { path: root } } }) }
 
@@ -38,7 +38,7 @@ describe("a mistyped name", () => {
       yield* chat.tap(yield* command("/agents"), /as typed/)
       yield* chat.waitFor(FINAL)
       const commands = yield* bridge.use(EngineCommands)
-      yield* commands.learn("scripted", Effect.succeed([{ name: "agents", description: "" }]))
+      yield* commands.learn({ engine: "scripted" }, Effect.succeed([{ name: "agents", description: "" }]))
       yield* chat.until(({ menu }) => menu.some(({ name }) => name === "agents"))
       expect((yield* ask("/agents [[say:]]")).text).toContain("Ran /agents.")
       expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["/agents", "/agents [[say:]]"])

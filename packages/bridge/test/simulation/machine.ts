@@ -3,17 +3,21 @@ import { join } from "node:path"
 import { startBot } from "@untether/bot"
 import { Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Machine } from "@untether/machine"
+import { Links, Machine } from "@untether/machine"
 import { layerTransport } from "@untether/telegram"
 import { BotApi } from "@untether/telegram/bot-api"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { BOT, type FakeTelegram, OWNER } from "@untether/testkit/telegram/index"
 import { lastingMachine, scratchFolder } from "@untether/testkit/test-bridge"
+import { linksTo, makeTestMachine } from "@untether/testkit/test-machines"
 import { Context, Deferred, Effect, Fiber, Layer, Record, Schema, Stream } from "effect"
 import type { Command } from "../../src/intake/command.ts"
 import { Setup } from "../../src/setup.ts"
 import { collection } from "../../src/store/collection.ts"
 import { Database } from "../../src/store/database.ts"
+
+/** Where the worker that runs the prompts is. */
+export type Where = "in the bridge" | "beside the bridge" | "on another machine"
 
 export const GROUP = -1000000000001
 
@@ -31,14 +35,14 @@ const hasWorkLeft = ({ sql, rows }: Database["Type"]) =>
   ).pipe(Effect.map((found) => found.length > 0))
 
 /** The link to the worker, which carries no call of a dead bridge. */
-const cutOffWhen = (isDead: () => boolean, worker: Machine["Type"]) =>
-  Record.map(worker, (method, name) => {
+const cutOffWhen = <Worker extends Machine["Type"]>(isDead: () => boolean, worker: Worker) =>
+  Record.map(worker as Machine["Type"], (method, name) => {
     if (typeof method !== "function") return method
     const call = method as (payload: unknown) => Effect.Effect<unknown>
     if (name === "Events" || name === "Watch")
       return (payload: unknown) => Stream.suspend(() => (isDead() ? Stream.never : call(payload)))
     return (payload: unknown) => Effect.suspend(() => (isDead() ? Effect.never : call(payload)))
-  }) as Machine["Type"]
+  }) as Worker
 
 /** A command whose effect would show if it were lost or repeated. */
 const count: Command = {
@@ -53,10 +57,11 @@ const count: Command = {
 
 /**
  * A machine that keeps the bridge running. A kill is instant, as `kill -9` is: the next bridge gets the disk as it
- * stood at that moment, and nothing that the old one does afterwards reaches Telegram or the engine. The worker either
- * `outlives` it, as under the CLI, or dies with it, as in the library.
+ * stood at that moment, and nothing that the old one does afterwards reaches Telegram or the engine. A worker in the
+ * bridge dies with it, as in the library, and any other outlives it.
  */
-export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, outlives: boolean) {
+export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, where: Where) {
+  const outlives = where !== "in the bridge"
   const root = yield* scratchFolder
   const clock = yield* Effect.clock
   const agent = scriptedEngine()
@@ -70,11 +75,14 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, 
   }
   const table = {
     default_engine: "scripted",
-    projects: { app: { path: root } },
+    ...(where === "on another machine"
+      ? { machines: { far: { ssh: "far" } }, projects: { app: { path: "~", machine: "far" } } }
+      : { projects: { app: { path: root } } }),
     transports: { telegram: chat },
     watchdog: { prespawn_ram_block_mb: 0 },
   }
-  const worker = outlives ? yield* lastingMachine({ engines, env: {} }) : undefined
+  const far = where === "on another machine" ? yield* makeTestMachine({ home: root, engines, env: {} }) : undefined
+  const worker = where === "beside the bridge" ? yield* lastingMachine({ engines, env: {} }) : undefined
   const starts: Array<number> = []
   let kill = () => {}
   let idle = Effect.succeed(false)
@@ -117,6 +125,9 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, 
               cutOffWhen(() => turnsAtDeath !== undefined, worker),
             )
           : Layer.empty,
+        far
+          ? Layer.succeed(Links, linksTo({ far: cutOffWhen(() => turnsAtDeath !== undefined, far.remote) }))
+          : Layer.empty,
         Configuration.fromTable(table, { engines, folder }),
       ),
     )
@@ -140,6 +151,7 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, 
   return {
     agent,
     starts,
+    far,
     /** Whether the bridge is up, and its store holds nothing that is still to be done. */
     idle: Effect.suspend(() => idle),
     kill: Effect.sync(() => kill()),

@@ -23,7 +23,7 @@ const fault = step("fault", {
   calls: fc.integer({ min: 1, max: 4 }),
 })
 
-export const Step = fc.oneof(
+const OnOneMachine = fc.oneof(
   { weight: 9, arbitrary: prompt },
   { weight: 2, arbitrary: step("forward", { place }) },
   { weight: 2, arbitrary: step("command", { place, text: fc.constantFrom("/cancel", "/new") }) },
@@ -45,7 +45,12 @@ export const Step = fc.oneof(
   { weight: 2, arbitrary: step("kill soon", { turns: fc.nat(60) }) },
   { weight: 1, arbitrary: step("restart", {}) },
 )
+
+/** A change to the link comes some turns of the scheduler from now, so that it can fall inside a call. */
+const link = step("link", { how: fc.constantFrom("cut", "cut", "freeze", "mend", "mend"), turns: fc.nat(80) })
+
+const Step = fc.oneof({ weight: 3, arbitrary: OnOneMachine }, { weight: 1, arbitrary: link })
 export type Step = typeof Step extends fc.Arbitrary<infer A> ? A : never
 
-export const schedules = (seed: number, count: number) =>
-  fc.sample(fc.array(Step, { minLength: 4, maxLength: 16 }), { seed, numRuns: count })
+export const schedules = (seed: number, count: number, withLink = false) =>
+  fc.sample(fc.array<Step>(withLink ? Step : OnOneMachine, { minLength: 4, maxLength: 16 }), { seed, numRuns: count })

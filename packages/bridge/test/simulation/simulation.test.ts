@@ -2,6 +2,7 @@ import { expect, it } from "@effect/vitest"
 import type { FakeMessage } from "@untether/testkit/telegram/index"
 import { FINAL } from "@untether/testkit/test-bridge"
 import { Array as Arr, Console, Effect, Logger, LogLevel, TestContext } from "effect"
+import type { Where } from "./machine.ts"
 import { type Step, schedules } from "./schedule.ts"
 import { type Asked, buttonsOf, isReplyTo, playOut, type Story } from "./story.ts"
 
@@ -89,8 +90,8 @@ const nothingFloods = ({ calls, restarts }: Story) => {
   expect(flooded.filter(({ at }) => !restarts.some((start) => at >= start && at < start + FLOOD_WINDOW))).toEqual([])
 }
 
-const simulate = (steps: ReadonlyArray<Step>, outlives: boolean) =>
-  Effect.map(playOut(steps, outlives), (story) => {
+const simulate = (steps: ReadonlyArray<Step>, where: Where) =>
+  Effect.map(playOut(steps, where), (story) => {
     expect(story.tally).toBe(`counted ${steps.filter(({ kind }) => kind === "count").length}`)
     eachPromptEndsOnce(story)
     nothingRunsAgainUnasked(story)
@@ -100,15 +101,24 @@ const simulate = (steps: ReadonlyArray<Step>, outlives: boolean) =>
     if (wasCertain(story)) nothingLiveIsLeft(story)
   })
 
-const batches = Arr.chunksOf(schedules(SEED, SCHEDULES), BATCH)
+const batches: ReadonlyArray<{ batch: ReadonlyArray<Step>[]; where: Where }> = [
+  ...Arr.chunksOf(schedules(SEED, SCHEDULES), BATCH).map((batch, index) => ({
+    batch,
+    where: index % 3 === 2 ? ("in the bridge" as const) : ("beside the bridge" as const),
+  })),
+  ...Arr.chunksOf(schedules(SEED, SCHEDULES / 3, true), BATCH).map((batch) => ({
+    batch,
+    where: "on another machine" as const,
+  })),
+]
 
-it.live.each(batches.map((batch, index) => ({ batch, index, outlives: index % 3 !== 2 })))(
-  "nothing is lost, repeated or flooded in random schedules: batch $index, worker outlives the bridge: $outlives",
-  ({ batch, outlives }) =>
+it.live.each(batches.map((batch, index) => ({ ...batch, index })))(
+  "nothing is lost, repeated or flooded in random schedules: batch $index, worker $where",
+  ({ batch, where }) =>
     Effect.forEach(
       batch,
       (steps) =>
-        simulate(steps, outlives).pipe(
+        simulate(steps, where).pipe(
           Effect.scoped,
           Effect.provide(TestContext.TestContext),
           Logger.withMinimumLogLevel(LogLevel.None),

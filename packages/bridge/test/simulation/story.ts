@@ -2,7 +2,7 @@ import { Unreachable } from "@untether/chat"
 import { ApiError } from "@untether/telegram"
 import { type FakeMessage, type Fault, makeFakeTelegram, OWNER, type UserSide } from "@untether/testkit/telegram/index"
 import { Array as Arr, Duration, Effect, TestClock } from "effect"
-import { GROUP, makeMachine } from "./machine.ts"
+import { GROUP, makeMachine, type Where } from "./machine.ts"
 import type { Step } from "./schedule.ts"
 
 const FAULTS: Record<Extract<Step, { kind: "fault" }>["how"], Fault> = {
@@ -35,13 +35,14 @@ const withButton = (side: UserSide, label: RegExp) =>
 const turns = (count: number) => Effect.repeatN(Effect.yieldNow(), count)
 
 /** Plays a schedule, lets the bridge finish what it owes, and returns all that a check could want to know. */
-export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, outlives: boolean) {
+export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, where: Where) {
+  const outlives = where !== "in the bridge"
   const telegram = yield* makeFakeTelegram()
   const general = telegram.chat(GROUP, { is_forum: true })
   const own = telegram.chat(OWNER.id)
   const doomed = yield* general.openTopic("two")
   let sides = [own, yield* general.openTopic("one"), doomed]
-  const machine = yield* makeMachine(telegram, outlives)
+  const machine = yield* makeMachine(telegram, where)
   const asked: Array<Asked> = []
   const forwards: Array<{ readonly name: string; readonly side: UserSide }> = []
   /** What the bot had said in the topic that was deleted. */
@@ -106,6 +107,8 @@ export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, 
         return machine.killAtCall(step)
       case "kill soon":
         return yield* Effect.zipRight(turns(step.turns), machine.kill)
+      case "link":
+        return yield* Effect.zipRight(turns(step.turns), machine.far?.[step.how] ?? Effect.void)
       case "restart":
         return yield* side.send("/restart")
     }
@@ -129,6 +132,7 @@ export const playOut = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, 
     yield* own.send("/ping")
     yield* telegram.until(() => own.fromBot().length > 0)
     for (const step of steps) yield* Effect.zipRight(play(step), turns(5))
+    if (machine.far) yield* Effect.zipRight(TestClock.adjust("5 seconds"), machine.far.mend)
     yield* settle
     machine.killAtCall(undefined)
     telegram.inject(() => undefined)

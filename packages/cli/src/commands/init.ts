@@ -42,6 +42,8 @@ const run = Effect.fnUntraced(function* ({
     worktrees_dir: ".worktrees",
     default_engine: found.setting("default_engine"),
     worktree_base: base,
+    // The project that it replaces may be on another machine, and this path is not.
+    machine: tableAt(tableAt(found.table, "projects"), alias).machine === undefined ? undefined : "local",
   }
   const set = Object.entries(keys).flatMap(([key, value]) =>
     value ? [[["projects", alias, key], value] as const] : [],

@@ -7,7 +7,8 @@ import { Effect } from "effect"
 const projectAround = Effect.fnUntraced(function* ({ projects }: Config, cwd: string) {
   const { path: repository } = yield* describeRepository(cwd)
   const here = yield* realLocation(cwd)
-  const located = yield* Effect.forEach(Object.values(projects), (project) =>
+  const own = Object.values(projects).filter(({ machine }) => machine === undefined)
+  const located = yield* Effect.forEach(own, (project) =>
     Effect.map(realLocation(project.path), (real) => ({ project, real })),
   )
   const [nearest] = located

@@ -25,6 +25,10 @@ export const planRun = Effect.fnUntraced(function* (asked: {
   const { config } = yield* readConfig(found, { transport: "local" })
 
   const project = yield* projectIn(config, asked.project)
+  if (project?.machine !== undefined)
+    return yield* problem(
+      `\`${project.alias}\` is on the machine \`${project.machine}\`, and this command runs only here. Send the task from the chat.`,
+    )
   const fallback = found.setting("default_engine") ? undefined : usableEngine(found, env.PATH)
   const id = asked.engine?.toLowerCase() ?? project?.default_engine ?? fallback ?? config.default_engine
   const engines = enginesOf({ ...found, acp: acpEngine }, config)

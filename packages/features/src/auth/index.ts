@@ -1,5 +1,18 @@
-import { type Command, Delivery, Engines, type Feature, problem, usage } from "@untether/bridge/api"
+import {
+  type Command,
+  Delivery,
+  enginesOn,
+  type Feature,
+  knownEngines,
+  Machines,
+  machineOf,
+  onMachine,
+  problem,
+  Router,
+  usage,
+} from "@untether/bridge/api"
 import { code, inline, lines, type Piece, paragraphs } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Duration, Effect, FiberHandle, Option } from "effect"
 
 const LONGEST = Duration.minutes(16)
@@ -7,7 +20,6 @@ const LONGEST = Duration.minutes(16)
 /** `/auth`: signs an engine in with a device code, one at a time. */
 export const auth: Feature = Effect.gen(function* () {
   const delivery = yield* Delivery
-  const engines = yield* Engines
   const signingIn = yield* FiberHandle.make()
 
   const command: Command = {
@@ -15,11 +27,18 @@ export const auth: Feature = Effect.gen(function* () {
     description: "Sign an engine in",
     who: "admin",
     onText: Effect.fnUntraced(function* ({ place, message, args }) {
-      const able = (yield* engines.all).flatMap(({ runner }) =>
+      const able = (yield* knownEngines).flatMap(({ runner }) =>
         runner._tag === "Right" && runner.right.login ? [runner.right] : [],
       )
-      const { id, login } = able.find((runner) => runner.id === args.toLowerCase()) ?? {}
-      if (!login) return yield* usage(`/auth ${able.map((runner) => runner.id).join(" | ")}`)
+      const all = yield* (yield* Machines).all
+      const [engine = "", named, ...surplus] = args.toLowerCase().split(/\s+/)
+      const here = yield* Effect.orElseSucceed((yield* Router).resolve(place), () => ({ machine: undefined }))
+      const machine = all.find(({ name }) => name === (named ?? machineOf(here)))
+      const isAble = machine && surplus.length === 0 && able.some(({ id }) => id === engine)
+      const login = isAble && (yield* (yield* enginesOn(machine)).runner(engine)).login
+      if (!login)
+        return yield* usage(`/auth ${able.map(({ id }) => id).join(" | ")}${all.length > 1 ? " [machine]" : ""}`)
+      const id = `${engine}${onMachine(yield* (yield* Configuration).current, machine)}`
       if (Option.isSome(FiberHandle.unsafeGet(signingIn)))
         return "A sign-in is under way already. Finish that one first."
 
@@ -34,7 +53,7 @@ export const auth: Feature = Effect.gen(function* () {
         Effect.timeoutFail({ duration: LONGEST, onTimeout: () => problem("The code was not entered in time.") }),
         Effect.matchEffect({
           onSuccess: () => say(`✅ ${id} is signed in.`),
-          onFailure: (error) => say(`⚠️ ${id} was not signed in. ${error.message} Send /auth ${id} to try again.`),
+          onFailure: (error) => say(`⚠️ ${id} was not signed in. ${error.message} Send /auth ${args} to try again.`),
         }),
       )
       yield* FiberHandle.run(signingIn, signIn)

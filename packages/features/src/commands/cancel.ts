@@ -2,7 +2,7 @@ import {
   type Call,
   type Command,
   Delivery,
-  Machine,
+  Machines,
   origins,
   type Run,
   Runs,
@@ -54,7 +54,8 @@ const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
   const scheduled = yield* scheduledAt(place.at)
   if (only) return scheduled.length > 0 ? withScheduled(undefined, scheduled) : undefined
 
-  const closed = yield* (yield* Machine).CloseIdle({ tenantPrefix: tenantOf({ place }) })
+  const asked = yield* (yield* Machines).askEach(({ calls }) => calls.CloseIdle({ tenantPrefix: tenantOf({ place }) }))
+  const closed = asked.reduce((sum, { answer = 0 }) => sum + answer, 0)
   const said =
     closed > 0
       ? `Closed ${counted(closed, "idle session")}, which can still be resumed. Any timer there has ended, and any background task that you had not kept.`

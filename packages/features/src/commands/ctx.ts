@@ -7,6 +7,7 @@ import {
   doubtBranch,
   MOST_PROJECT_BUTTONS,
   namedContext,
+  onMachine,
   type Place,
   projectOfChat,
   Router,
@@ -43,7 +44,7 @@ export const projectButtons = (config: Config, { at }: Place, current: string | 
 const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   const router = yield* Router
   const { config, topic, chat } = yield* router.surroundings(place)
-  const { context, owner, unbound } = yield* router.resolve(place, { text: "", replyTo: message.replyTo })
+  const { context, machine, owner, unbound } = yield* router.resolve(place, { text: "", replyTo: message.replyTo })
   const bound = describeContext(config, binding(topic ?? chat) ?? {})
   const resolved = describeContext(config, context.value)
   const nowhere = unbound
@@ -52,7 +53,7 @@ const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   const sessions = topic && owner ? yield* (yield* SessionStore).list({ chat: place.at.chat, owner }) : []
   const text = [
     `Bound to: ${bound ? `\`${bound}\`` : "nothing"}`,
-    `Runs in: ${resolved ? `\`${resolved}\` (${context.source})` : nowhere}`,
+    `Runs in: ${resolved ? `\`${resolved}\`${onMachine(config, { machine })} (${context.source})` : nowhere}`,
     topic && place.chatKind === "group" && `Topic scope: ${topicScope(config)}`,
     topic && `Sessions: ${[...new Set(sessions.map(({ engine }) => engine))].join(", ") || "none"}`,
   ]

@@ -1,4 +1,4 @@
-import { type Command, Engines, keepingTheirNames, listedCommands } from "@untether/bridge/api"
+import { type Command, keepingTheirNames, listedCommands, readyAnywhere } from "@untether/bridge/api"
 import { bold, lines, paragraphs, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
@@ -9,7 +9,7 @@ export const help: Command = {
   onText: Effect.fnUntraced(function* ({ place, commands: all }) {
     const commands = yield* keepingTheirNames(all, { place })
     const config = yield* (yield* Configuration).current
-    const engines = (yield* (yield* Engines).ready).map(({ engine }) => `/${engine.id}`)
+    const engines = (yield* readyAnywhere).map(({ engine }) => `/${engine.id}`)
     const projects = Object.values(config.projects).map(({ alias }) => `/${alias}`)
     return paragraphs(
       "Send a task as a message, and reply to an answer to go on from it.",

@@ -6,6 +6,7 @@ import { ctx } from "./ctx.ts"
 import { queue, steer } from "./follow-up.ts"
 import { health } from "./health.ts"
 import { help, start } from "./help.ts"
+import { machines } from "./machines.ts"
 import { startAnew } from "./new.ts"
 import { planmode, trigger } from "./older-names.ts"
 import { ping } from "./ping.ts"
@@ -29,6 +30,7 @@ export const COMMANDS: ReadonlyArray<Command> = [
   topic,
   ping,
   health,
+  machines,
   restart,
   help,
   start,

@@ -2,7 +2,7 @@ import {
   type Command,
   Delivery,
   Extensions,
-  Machine,
+  Machines,
   ownerOf,
   Runs,
   SessionStore,
@@ -37,7 +37,8 @@ export const startAnew: Command = {
     const dropped = yield* (yield* Extensions).each((hooks) => hooks.drop?.("new", place))
     yield* sessions.forget({ chat, owner })
     yield* startAhead(place)
-    yield* (yield* Delivery).background((yield* Machine).CloseIdle({ tenant: tenantOf({ place, owner }) }))
+    const tenant = tenantOf({ place, owner })
+    yield* (yield* Delivery).background((yield* Machines).askEach(({ calls }) => calls.CloseIdle({ tenant })))
 
     const stopped = [...(runs.length > 0 ? [counted(runs.length, "run")] : []), ...dropped]
     const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`

@@ -30,6 +30,8 @@ const Item = Schema.Struct({
   engine: optional(Text),
   project: optional(Text),
   branch: optional(Text),
+  /** Absent for the bridge's own. */
+  machine: optional(Text),
   permissions: optional(Text),
   startedAt: optional(Schema.Number),
   requests: optional(Schema.Array(Asked)),
@@ -63,6 +65,7 @@ export const overviewOf = ({ runs, other = [], scheduled }: Work, projects: Conf
     engine: job.engine,
     project: job.project && (projects[job.project]?.alias ?? job.project),
     branch: job.branch,
+    machine: job.machine,
     permissions,
     startedAt,
     requests: waitingOn.map(askedIn),
@@ -85,9 +88,20 @@ const askedLine = ({ kind, text }: Asked) =>
 
 /** Empty if there is nothing to tell. */
 export const renderOverview = (overview: Overview, now: number, linkTo?: Transport["Type"]["linkTo"]): RichText => {
-  const entry = ({ title, at, messageId, engine, project, branch, permissions, startedAt, requests = [] }: Item) => {
+  const entry = ({
+    title,
+    at,
+    messageId,
+    engine,
+    project,
+    branch,
+    machine,
+    permissions,
+    startedAt,
+    requests = [],
+  }: Item) => {
     const url = messageId && linkTo?.(at, messageId)
-    const where = project && `${project}${branch ? ` @${branch}` : ""}`
+    const where = project && `${project}${branch ? ` @${branch}` : ""}${machine ? ` on ${machine}` : ""}`
     const facts = dotted(engine, where, permissions, startedAt !== undefined && duration(now - startedAt))
     return lines(
       inline("• ", url ? link(title, url) : title, facts && inline(" · ", code(facts))),

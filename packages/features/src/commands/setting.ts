@@ -1,8 +1,8 @@
 import {
   type Call,
   type Command,
-  Engines,
   isOn,
+  knownEngines,
   SETTINGS,
   type SettingName,
   type TapCall,
@@ -29,7 +29,7 @@ export const onSettingText = (name: SettingName) =>
     const value = clears ? undefined : rest.pop()
     const forEngine = perEngine ? " [engine]" : ""
     const form = `/${command?.name} [show | set${forEngine} <value> | clear${forEngine}]`
-    const engines = (yield* (yield* Engines).all).map(({ engine }) => engine.id)
+    const engines = (yield* knownEngines).map(({ engine }) => engine.id)
     const lacksValue = value === undefined || (perEngine && rest.length === 0 && engines.includes(value.toLowerCase()))
     if ((!clears && lacksValue) || rest.length > (perEngine ? 1 : 0)) return yield* usage(form)
     // Without `set`, an unlisted word is more likely a typo or a guess, such as `/model list`.

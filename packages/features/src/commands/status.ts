@@ -1,8 +1,9 @@
-import { type Command, configuredChats, Moves, Runs } from "@untether/bridge/api"
-import { Transport } from "@untether/chat"
+import { type Command, configuredChats, Machines, Moves, Runs } from "@untether/bridge/api"
+import { lines, paragraphs, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
 import { scheduledIn } from "../schedule/waiting.ts"
+import { describeLink } from "./machines.ts"
 import { overviewOf, renderOverview } from "./overview.ts"
 import { runningIn } from "./running.ts"
 
@@ -35,7 +36,13 @@ export const status: Command = {
   description: "What waits for me, runs or is scheduled",
   onText: Effect.fnUntraced(function* ({ place }) {
     const overview = yield* overviewIn(new Set([place.at.chat]))
-    const list = renderOverview(overview, yield* Clock.currentTimeMillis, (yield* Transport).linkTo)
-    return list.text ? list : "Nothing is waiting, running or scheduled here."
+    const now = yield* Clock.currentTimeMillis
+    const list = renderOverview(overview, now, (yield* Transport).linkTo)
+    const machines = yield* Machines
+    const away = (yield* machines.all).flatMap((machine) => {
+      const link = machines.linkOf(machine)
+      return link && link._tag !== "Up" ? `📡 ${machine.name} is ${describeLink(link, now)}` : []
+    })
+    return paragraphs(list.text ? list : "Nothing is waiting, running or scheduled here.", lines(...away))
   }),
 }

@@ -1,15 +1,29 @@
-import { type Context, describeContext, type Place, problem, Router, requireAdmin } from "@untether/bridge/api"
+import {
+  type Context,
+  describeContext,
+  type MachineHandle,
+  type MachineRef,
+  type Place,
+  problem,
+  Router,
+  requireAdmin,
+  workspaceFor,
+} from "@untether/bridge/api"
 import type { Message } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { type Fence, Workspace } from "@untether/machine"
+import type { Fence } from "@untether/machine"
 import { Effect } from "effect"
 
-/** The directory that a transfer is confined to. */
-export interface Site {
-  readonly context: Context
+/** The directory that a transfer is confined to, with the workspace of its machine. */
+export interface Enclosure {
+  readonly workspace: MachineHandle["workspace"]
+  readonly fence: Fence
+}
+
+export interface Site extends Enclosure {
+  readonly context: Context & MachineRef
   /** `shop @fix/cart`. */
   readonly label: string
-  readonly fence: Fence
 }
 
 export const fileSettings = Effect.gen(function* () {
@@ -25,21 +39,24 @@ export const requireAccess = Effect.fnUntraced(function* (place: Place) {
 })
 
 /** Fails for a directory that no transfer may use, such as the config's own. */
-export const fenceAround = Effect.fnUntraced(function* (root: string) {
+export const fenceAround = Effect.fnUntraced(function* (workspace: MachineHandle["workspace"], root: string) {
   const fence: Fence = { root, denyGlobs: (yield* fileSettings).deny_globs }
-  yield* Effect.mapError((yield* Workspace).checkFence(fence), ({ message }) => problem(message))
-  return fence
+  yield* Effect.mapError(workspace.checkFence(fence), ({ message }) => problem(message))
+  return { workspace, fence } satisfies Enclosure
 })
 
 export const siteOf = Effect.fnUntraced(function* (context: Context) {
   const label = describeContext(yield* (yield* Configuration).current, context)
   if (label === undefined)
     return yield* problem("Files need a project. Choose one with `/ctx set <project>`, or name it as `/<project>`.")
-  return { context, label, fence: yield* fenceAround(yield* (yield* Router).directoryOf(context)) } satisfies Site
+  const { machine, directory } = yield* (yield* Router).folderOf(context)
+  const enclosure = yield* fenceAround(yield* workspaceFor({ machine }), directory)
+  return { context: { machine, project: context.project, branch: context.branch }, label, ...enclosure } satisfies Site
 })
 
 /** Where a message's directives, or else its place, point; and what follows the directives. */
 export const locate = Effect.fnUntraced(function* (place: Place, said: Pick<Message, "text" | "replyTo">) {
-  const { context, prompt } = yield* (yield* Router).resolve(place, said)
+  const { context, prompt, machine, guess } = yield* (yield* Router).resolve(place, said)
+  if (guess) return yield* problem(`The machine \`${machine}\` is not answering. Try again when it is back.`)
   return { site: yield* siteOf(context.value), rest: prompt }
 })

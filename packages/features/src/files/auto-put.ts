@@ -17,7 +17,7 @@ import { describeUploads, saveAll } from "./put.ts"
 /** Where each file was last saved, by its message, so that a reply can name it. */
 const savedFiles = collection(
   "saved-files",
-  Schema.Struct({ root: Schema.String, paths: Schema.Array(Schema.String) }),
+  Schema.Struct({ machine: Schema.optional(Schema.String), root: Schema.String, paths: Schema.Array(Schema.String) }),
   Duration.days(LIMITS.historyDays),
 )
 
@@ -44,7 +44,8 @@ const saveFrom = Effect.fnUntraced(function* (
 ) {
   const uploads = yield* saveAll(site, files)
   const paths = uploads.saved.map(({ path }) => path)
-  if (paths.length > 0) yield* (yield* savedFiles).set(at.chat, id, { root: site.fence.root, paths })
+  if (paths.length > 0)
+    yield* (yield* savedFiles).set(at.chat, id, { machine: site.context.machine, root: site.fence.root, paths })
   return { uploads, paths }
 })
 
@@ -64,7 +65,9 @@ export const putRepliedTo = Effect.fnUntraced(function* (draft: Draft) {
   const source = { at, id: replyTo?.id ?? id }
   const earlier = yield* (yield* savedFiles).get(at.chat, source.id)
   const { paths, uploads } =
-    earlier?.root === site.fence.root ? { ...earlier, uploads: undefined } : yield* saveFrom(site, source, files)
+    earlier?.root === site.fence.root && earlier.machine === site.context.machine
+      ? { ...earlier, uploads: undefined }
+      : yield* saveFrom(site, source, files)
   if (uploads?.failures.length) yield* warn(uploads.failures.join(" "))
   return { ...draft, after: [draft.after, mention(paths, paths.length > 1)].filter(Boolean).join("\n\n") || undefined }
 })

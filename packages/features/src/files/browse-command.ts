@@ -1,6 +1,5 @@
 import { type Command, collection, newId, usage, words } from "@untether/bridge/api"
 import type { Content } from "@untether/chat"
-import { Workspace } from "@untether/machine"
 import { Effect, Schema } from "effect"
 import { locate, requireAccess, type Site, siteOf } from "./access.ts"
 import { Step, viewOf } from "./browse-view.ts"
@@ -8,6 +7,7 @@ import { sendPath } from "./get.ts"
 
 /** Never changed once stored, so a button does what it did when it was shown, or nothing. */
 const Shown = Schema.Struct({
+  machine: Schema.optional(Schema.String),
   project: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),
   root: Schema.String,
@@ -18,8 +18,8 @@ const shownViews = collection("browse", Shown, "7 days")
 const LAPSED = { removeButtons: true, reply: "That listing has lapsed. Send `/browse` again." }
 
 /** A path can be far longer than a button's data, so a button holds only its place in a stored view. */
-const show = Effect.fnUntraced(function* (chat: string, { context, label, fence }: Site, step: Step) {
-  const found = yield* (yield* Workspace).browse({ ...fence, path: step.path, offset: step.offset })
+const show = Effect.fnUntraced(function* (chat: string, { context, label, workspace, fence }: Site, step: Step) {
+  const found = yield* workspace.browse({ ...fence, path: step.path, offset: step.offset })
   const { body, rows } = viewOf(label, found, step)
   const id = newId()
   const steps = rows.map((row) => row.map((choice) => choice.step))
@@ -50,9 +50,9 @@ export const browseCommand: Command = {
     const step = shown?.rows[y]?.[x]
     if (!shown || !step) return LAPSED
     const site = yield* siteOf({ project: shown.project, branch: shown.branch })
-    if (site.fence.root !== shown.root) return LAPSED
+    if (site.fence.root !== shown.root || site.context.machine !== shown.machine) return LAPSED
     if (step.action === "open") return { replace: yield* show(place.at.chat, site, step) }
-    yield* sendPath(site.fence, step.path, { to: place.at, replyTo: messageId }, once)
+    yield* sendPath(site, step.path, { to: place.at, replyTo: messageId }, once)
     return { toast: "On its way." }
   }),
 }

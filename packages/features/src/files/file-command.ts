@@ -29,7 +29,7 @@ const get = Effect.fnUntraced(function* ({ place, message, once }: Call, text: s
   const { site, rest } = yield* locate(place, { ...message, text })
   const [path, ...surplus] = yield* words(rest)
   if (!path || surplus.length > 0) return yield* usage('/file get "a path"')
-  yield* sendPath(site.fence, path, { to: place.at, replyTo: message.id, origin: site.context }, once)
+  yield* sendPath(site, path, { to: place.at, replyTo: message.id, origin: site.context }, once)
   return undefined
 })
 

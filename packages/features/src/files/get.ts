@@ -1,12 +1,13 @@
 import { Delivery, type Once, type OutgoingMessage, problem, Spool } from "@untether/bridge/api"
 import { fileSize, rich, Transport } from "@untether/chat"
-import { type Entry, type Fence, Workspace } from "@untether/machine"
+import type { Entry } from "@untether/machine"
 import { Effect, Stream } from "effect"
+import type { Enclosure } from "./access.ts"
 
 /** Copies a file, or a directory's archive, into the spool, and gives it a caption. */
-export const pack = Effect.fnUntraced(function* (fence: Fence, { path, name }: Entry) {
+export const pack = Effect.fnUntraced(function* ({ workspace, fence }: Enclosure, { path, name }: Entry) {
   const spool = yield* Spool
-  const bytes = (yield* Workspace).download({ ...fence, path, mostBytes: (yield* Transport).limits.uploadBytes })
+  const bytes = workspace.download({ ...fence, path, mostBytes: (yield* Transport).limits.uploadBytes })
   let size = 0
   const measured = Stream.map(bytes, (chunk) => {
     size += chunk.length
@@ -20,12 +21,15 @@ export const pack = Effect.fnUntraced(function* (fence: Fence, { path, name }: E
 
 /** Always as a document, so that the bytes arrive as they are. */
 export const sendPath = Effect.fnUntraced(function* (
-  fence: Fence,
+  enclosure: Enclosure,
   path: string,
   envelope: Pick<OutgoingMessage, "to" | "replyTo" | "origin">,
   once: Once,
 ) {
   const mostBytes = (yield* Transport).limits.uploadBytes
-  const packed = yield* pack(fence, yield* (yield* Workspace).describeDownload({ ...fence, path, mostBytes }))
+  const packed = yield* pack(
+    enclosure,
+    yield* enclosure.workspace.describeDownload({ ...enclosure.fence, path, mostBytes }),
+  )
   yield* once((yield* Delivery).post({ ...envelope, ...packed }))
 })

@@ -3,6 +3,8 @@ import {
   Database,
   Delivery,
   type Feature,
+  machineFor,
+  machineOf,
   NO_CHAT,
   type Receipt,
   type Result,
@@ -13,9 +15,9 @@ import {
 import { Address, lines, sentence, Transport } from "@untether/chat"
 import type { Config } from "@untether/config"
 import { makeLocks } from "@untether/core"
-import { type Fence, OutboxContents, type OutboxItem, Workspace } from "@untether/machine"
-import { Effect, Schema } from "effect"
-import { fenceAround, fileSettings } from "./access.ts"
+import { OutboxContents, type OutboxItem } from "@untether/machine"
+import { Effect, Fiber, Schema } from "effect"
+import { type Enclosure, fenceAround, fileSettings } from "./access.ts"
 import { pack } from "./get.ts"
 
 const PICTURE = /\.(png|jpe?g|webp)$/i
@@ -54,11 +56,11 @@ const notice = (reasons: ReadonlyArray<string>) =>
 
 const heldBack = ({ path }: OutboxItem) => `\`${path}\` stays, as the run did not finish. Use \`/file get\` for it.`
 
-const collect = Effect.fnUntraced(function* (fence: Fence, since: number) {
+const collect = Effect.fnUntraced(function* ({ workspace, fence }: Enclosure, since: number) {
   const { outbox_dir: folder, outbox_max_files, outbox_deliver_directories } = yield* fileSettings
   const limits = { mostFiles: outbox_max_files, mostBytes: (yield* Transport).limits.uploadBytes }
   return yield* Effect.catchAll(
-    (yield* Workspace).collectOutbox({ ...fence, ...limits, folder, since, directories: outbox_deliver_directories }),
+    workspace.collectOutbox({ ...fence, ...limits, folder, since, directories: outbox_deliver_directories }),
     // A project folder that has gone had nothing to send.
     ({ reason, message }) =>
       Effect.succeed(
@@ -68,12 +70,13 @@ const collect = Effect.fnUntraced(function* (fence: Fence, since: number) {
 })
 
 const clearOnceDelivered = Effect.fnUntraced(function* (
-  outbox: Fence & { readonly folder: string },
+  { workspace, fence }: Enclosure,
+  folder: string,
   posted: ReadonlyArray<{ readonly item: OutboxItem; readonly receipt: Receipt }>,
 ) {
-  const workspace = yield* Workspace
   for (const { item, receipt } of posted)
-    if ((yield* receipt).length > 0) yield* Effect.ignoreLogged(workspace.clearOutbox({ ...outbox, delivered: [item] }))
+    if ((yield* receipt).length > 0)
+      yield* Effect.ignoreLogged(workspace.clearOutbox({ ...fence, folder, delivered: [item] }))
 })
 
 /** Sends what the agent leaves in its outbox, after the answer. */
@@ -90,13 +93,15 @@ export const outbox: Feature = Effect.gen(function* () {
 
   const empty = Effect.fnUntraced(function* ({ envelope, directory, since, succeeded }: Round) {
     const settings = yield* fileSettings
-    const fence = yield* fenceAround(directory)
-    const { send, skipped } = yield* collect(fence, since)
-    const fresh = yield* Effect.filter(send, ({ mark }) => sent.get(NO_CHAT, mark).pipe(Effect.map(Boolean)), {
+    const { machine, patient } = yield* machineFor(envelope.origin)
+    const enclosure = yield* fenceAround(patient.workspace, directory)
+    const keyOf = ({ mark }: OutboxItem) => (machine === undefined ? mark : `${machine} ${mark}`)
+    const { send, skipped } = yield* collect(enclosure, since)
+    const fresh = yield* Effect.filter(send, (item) => sent.get(NO_CHAT, keyOf(item)).pipe(Effect.map(Boolean)), {
       negate: true,
     })
     const [failures, packed] = yield* Effect.partition(succeeded ? fresh : [], (item) =>
-      Effect.map(pack(fence, item), (content) => ({ item, ...content })),
+      Effect.map(pack(enclosure, item), (content) => ({ item, ...content })),
     )
     const reasons = [
       ...[...failures, ...skipped].map(({ message }) => message),
@@ -106,10 +111,13 @@ export const outbox: Feature = Effect.gen(function* () {
     const posted = yield* Effect.gen(function* () {
       const all = yield* Effect.forEach(packed, ({ item, body, file }) => {
         const outgoing = { ...envelope, body, file: { ...file, picture: PICTURE.test(file.name) }, silent: true }
-        return Effect.map(Effect.zipRight(sent.set(NO_CHAT, item.mark, true), delivery.post(outgoing)), (receipt) => ({
-          item,
-          receipt,
-        }))
+        return Effect.map(
+          Effect.zipRight(sent.set(NO_CHAT, keyOf(item), true), delivery.post(outgoing)),
+          (receipt) => ({
+            item,
+            receipt,
+          }),
+        )
       })
       if (settings.outbox_notify_skipped && reasons.length > 0)
         yield* delivery.post({ ...envelope, body: notice(reasons), silent: true })
@@ -117,16 +125,13 @@ export const outbox: Feature = Effect.gen(function* () {
       return all
     }).pipe(transaction)
     if (settings.outbox_cleanup)
-      yield* Effect.forkIn(
-        Effect.interruptible(clearOnceDelivered({ ...fence, folder: settings.outbox_dir }, posted)),
-        scope,
-      )
+      yield* Effect.forkIn(Effect.interruptible(clearOnceDelivered(enclosure, settings.outbox_dir, posted)), scope)
   })
 
   const finish = (round: Round | undefined) =>
     round === undefined
       ? Effect.void
-      : directories(round.directory)(empty(round)).pipe(
+      : directories(`${machineOf(round.envelope.origin)} ${round.directory}`)(empty(round)).pipe(
           Effect.catchAll(({ message }) =>
             Effect.zipRight(Effect.logWarning(message), rounds.remove(NO_CHAT, round.envelope.origin.runId)),
           ),
@@ -141,8 +146,17 @@ export const outbox: Feature = Effect.gen(function* () {
         Effect.as(undefined),
         Effect.provide(services),
       ),
-    afterRun: (run, result) => Effect.provide(Effect.flatMap(roundOf(run, result), finish), services),
+    // In a fiber of its own, so that it outlasts the hook's time limit while a machine is away.
+    afterRun: (run, result) =>
+      Effect.flatMap(roundOf(run, result), finish).pipe(
+        Effect.provide(services),
+        Effect.interruptible,
+        Effect.forkIn(scope),
+        Effect.flatMap(Fiber.join),
+      ),
     // Read again, since a run that the crash cut off has had its round by now.
-    chore: Effect.forEach(leftOver, ({ key }) => Effect.flatMap(rounds.get(NO_CHAT, key), finish)),
+    chore: Effect.forEach(leftOver, ({ key }) => Effect.flatMap(rounds.get(NO_CHAT, key), finish), {
+      concurrency: "unbounded",
+    }),
   }
 })

@@ -1,6 +1,6 @@
 import { download } from "@untether/bridge/api"
 import { type Attachment, code, fileSize, inline, lines, type RichText, sentence, Transport } from "@untether/chat"
-import { type Entry, Workspace } from "@untether/machine"
+import type { Entry } from "@untether/machine"
 import { Effect } from "effect"
 import { fileSettings, type Site } from "./access.ts"
 
@@ -15,11 +15,10 @@ const nameOf = ({ name, kind }: Attachment) => name ?? (kind === "photo" ? "phot
 
 /** Saves in order, so that numbered names follow the album's. One failure does not stop the rest. */
 export const saveAll = Effect.fnUntraced(function* (
-  { fence }: Site,
+  { workspace, fence }: Site,
   attachments: ReadonlyArray<Attachment>,
   { path, force = false }: { readonly path?: string | undefined; readonly force?: boolean } = {},
 ) {
-  const workspace = yield* Workspace
   const mostBytes = (yield* Transport).limits.downloadBytes
   const target = path ?? (yield* fileSettings).uploads_dir
   const isFolder = path === undefined || path.endsWith("/") || attachments.length > 1

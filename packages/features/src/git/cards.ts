@@ -1,8 +1,16 @@
 import { basename } from "node:path"
-import { Database, Delivery, newId, type Origin, type OutgoingMessage, Router } from "@untether/bridge/api"
+import {
+  Database,
+  Delivery,
+  newId,
+  type Origin,
+  type OutgoingMessage,
+  Router,
+  workspaceFor,
+} from "@untether/bridge/api"
 import { type Piece, paragraphs } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { type GitFolder, Workspace } from "@untether/machine"
+import type { GitFolder } from "@untether/machine"
 import { Effect, FiberMap } from "effect"
 import { gitFolderOf } from "../review/folder.ts"
 import { answer, type Reader } from "../review/reader.ts"
@@ -13,7 +21,9 @@ const MOST_WORKTREES = 30
 
 /** An old button never brings back a worktree that was removed. */
 export const folderOf = Effect.fnUntraced(function* (origin: Origin) {
-  return yield* gitFolderOf(yield* (yield* Router).directoryOf(origin, { existingOnly: true }), origin)
+  const router = yield* Router
+  yield* router.requireUnmoved(origin)
+  return yield* gitFolderOf((yield* router.folderOf(origin, { existingOnly: true })).directory, origin)
 })
 
 const nameOf = Effect.fnUntraced(function* ({ project = "" }: Origin, { directory }: GitFolder) {
@@ -31,7 +41,6 @@ export interface Destination extends Reader, Pick<OutgoingMessage, "edits" | "re
 
 export const makeCards = Effect.gen(function* () {
   const delivery = yield* Delivery
-  const workspace = yield* Workspace
   const asking = yield* FiberMap.make<string>()
   const inBackground = yield* FiberMap.runtime(asking)()
 
@@ -45,6 +54,7 @@ export const makeCards = Effect.gen(function* () {
     { above, id: known }: { readonly above?: Piece; readonly id?: string } = {},
   ) {
     const { chat } = envelope.to
+    const workspace = yield* workspaceFor(origin)
     const folder = yield* folderOf(origin)
     const status = yield* workspace.readBranch(folder)
     const where = yield* nameOf(origin, folder)
@@ -72,7 +82,7 @@ export type Cards = Effect.Effect.Success<typeof makeCards>
 export const showWorktrees = Effect.fnUntraced(function* (reader: Reader, origin: Origin) {
   const { machine, project } = origin
   const folder = yield* folderOf(origin)
-  const all = yield* (yield* Workspace).listWorktrees(folder)
+  const all = yield* (yield* workspaceFor(origin)).listWorktrees(folder)
   const listed = yield* Effect.forEach(all.slice(0, MOST_WORKTREES), (worktree) => {
     const { reach } = worktree
     const branch = typeof reach === "object" ? reach.name : undefined

@@ -2,6 +2,7 @@ import {
   Database,
   Delivery,
   type Job,
+  machineFor,
   newId,
   Offers,
   type OutgoingMessage,
@@ -10,7 +11,6 @@ import {
   type TapCall,
 } from "@untether/bridge/api"
 import { bold, lines, type Piece, paragraphs, rich } from "@untether/chat"
-import { Workspace } from "@untether/machine"
 import { Duration, Effect, Either, Fiber } from "effect"
 import { button, nameOf, opposite, rowWith } from "./buttons.ts"
 import { type Cards, type Destination, keepCard } from "./cards.ts"
@@ -75,7 +75,6 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, tap: TapCall)
   const { place, messageId, id } = tap
   const { chat } = place.at
   const delivery = yield* Delivery
-  const workspace = yield* Workspace
   const { confirmations, drafts } = yield* records
   const confirmation = yield* Effect.tap(confirmations.get(chat, id), (found) =>
     found ? confirmations.set(chat, id, { ...found, started: true }) : Effect.void,
@@ -84,11 +83,16 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, tap: TapCall)
   const { origin, folder, step, plan, state, message, side, started } = confirmation
   const { doing, notDone } = WORDING[plan._tag]
 
+  const machine = yield* machineFor(origin)
+  // Once asked for, the step may have been taken, so from then on a lost link is waited out.
+  const reachable = started ? Effect.void : Effect.asVoid(machine.home)
+
   const sayingBusy = yield* Effect.fork(
     Effect.delay(delivery.say(place.at, doing, { edits: messageId }), SAY_BUSY_AFTER),
   )
-  const [took, ended] = yield* busyFor(step).pipe(
-    Effect.flatMap((busy) => workspace.runGit({ folder, step, busy, callId: id, state, message })),
+  const [took, ended] = yield* reachable.pipe(
+    Effect.zipRight(busyFor(origin, step)),
+    Effect.flatMap((busy) => machine.patient.workspace.runGit({ folder, step, busy, callId: id, state, message })),
     Effect.either,
     Effect.timed,
   )
@@ -120,8 +124,10 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, tap: TapCall)
         post(destination, { body, origin }),
       )
     const next = yield* leaveBranch(place, origin)
-    const { machine, project } = origin
-    yield* post(destination, { body: paragraphs(body, next), origin: { machine, project } })
+    yield* post(destination, {
+      body: paragraphs(body, next),
+      origin: { machine: origin.machine, project: origin.project },
+    })
   })
   return {}
 })

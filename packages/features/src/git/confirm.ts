@@ -1,8 +1,20 @@
-import { type Arrival, Delivery, newId, type Origin, problem, Runs, requireAdmin, Secrets } from "@untether/bridge/api"
+import {
+  type Arrival,
+  checkoutOf,
+  Delivery,
+  machineFor,
+  newId,
+  type Origin,
+  problem,
+  Runs,
+  requireAdmin,
+  Secrets,
+  workspaceFor,
+} from "@untether/bridge/api"
 import { cleanText } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { isInside } from "@untether/core"
-import { type GitPlan, type GitStep, Workspace } from "@untether/machine"
+import type { GitPlan, GitStep } from "@untether/machine"
 import { Effect } from "effect"
 import { type Destination, folderOf } from "./cards.ts"
 import { confirmationView } from "./confirmation-view.ts"
@@ -16,14 +28,19 @@ const ABOUT = "git:"
 export const SETTLED = "That has been settled already, or has lapsed."
 
 /** A queued run is no obstacle to a commit or a merge, but would make a removed worktree again. */
-export const busyFor = (step: GitStep) =>
+export const busyFor = ({ machine }: Origin, step: GitStep) =>
   Effect.map(Runs, (runs) =>
-    runs.all().flatMap(({ job, state }) => (state !== "queued" || step._tag === "Remove" ? job.directory : [])),
+    runs
+      .all()
+      .flatMap(({ job, state }) =>
+        job.machine === machine && (state !== "queued" || step._tag === "Remove") ? job.directory : [],
+      ),
   )
 
 /** Names what a message was written for, so that it is not offered for anything else. */
-export const draftKey = (plan: GitPlan, { project }: Origin) => {
-  if (plan._tag === "Commit") return `commit ${plan.directory} ${plan.head.branch} ${plan.head.commit}`
+export const draftKey = (plan: GitPlan, { machine, project }: Origin) => {
+  const there = machine === undefined ? "" : ` on ${machine}`
+  if (plan._tag === "Commit") return `commit ${plan.directory} ${plan.head.branch} ${plan.head.commit}${there}`
   return plan._tag === "PullRequest" ? `pull request ${project} ${plan.push.branch}` : undefined
 }
 
@@ -31,13 +48,14 @@ const messageFor = Effect.fnUntraced(function* (chat: string, plan: GitPlan, ori
   const key = draftKey(plan, origin)
   const written = key && (yield* (yield* records).drafts.get(chat, key))
   if (written) return written
-  if (plan._tag === "Commit") return yield* proposeCommit(chat, plan)
+  if (plan._tag === "Commit") return yield* proposeCommit(chat, origin, plan)
   return plan._tag === "PullRequest" ? pullRequestMessage(plan.commits) : ""
 })
 
-const requireNoProjectIn = Effect.fnUntraced(function* (worktree: string) {
-  const inside = Object.values((yield* (yield* Configuration).current).projects).find(({ path }) =>
-    isInside(worktree, path),
+const requireNoProjectIn = Effect.fnUntraced(function* (origin: Origin, worktree: string) {
+  const home = yield* (yield* machineFor(origin)).home
+  const inside = Object.values((yield* (yield* Configuration).current).projects).find(
+    (project) => project.machine === origin.machine && isInside(worktree, checkoutOf(project, home).path),
   )
   if (inside)
     return yield* problem(`The project \`${inside.alias}\` is in that worktree. Take it out of the config first.`)
@@ -51,8 +69,12 @@ export const askToConfirm = Effect.fnUntraced(function* (
 ) {
   const { chat } = envelope.to
   const folder = yield* folderOf(origin)
-  const { plan, state } = yield* (yield* Workspace).planGit({ folder, step, busy: yield* busyFor(step) })
-  if (plan._tag === "Remove") yield* requireNoProjectIn(plan.path)
+  const { plan, state } = yield* (yield* workspaceFor(origin)).planGit({
+    folder,
+    step,
+    busy: yield* busyFor(origin, step),
+  })
+  if (plan._tag === "Remove") yield* requireNoProjectIn(origin, plan.path)
   const id = newId()
   const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
   const about = draftKey(plan, origin) && ABOUT + id

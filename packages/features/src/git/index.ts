@@ -7,9 +7,9 @@ import {
   type Services,
   type TapCall,
   usage,
+  workspaceFor,
 } from "@untether/bridge/api"
 import { bold, lines, rich } from "@untether/chat"
-import { Workspace } from "@untether/machine"
 import { Effect } from "effect"
 import { folderMeant } from "../review/folder.ts"
 import { readerOf } from "../review/reader.ts"
@@ -42,7 +42,7 @@ const onCard = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: 
     yield* askToConfirm(reader, { origin, step: STEPS[action], side: opposite(detail === "left" ? "left" : "right") })
   } else if (action === "fetch") {
     yield* requireAdmin(place)
-    const { result, output } = yield* (yield* Workspace).fetch(yield* folderOf(origin))
+    const { result, output } = yield* (yield* workspaceFor(origin)).fetch(yield* folderOf(origin))
     yield* cards.show(inPlace(tap), origin, {
       id,
       above: result === "done" ? "✓ Fetched" : lines(bold("Not fetched"), outputBlock(output)),

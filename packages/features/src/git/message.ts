@@ -1,6 +1,6 @@
 // Proposes a message for a commit or a pull request. No model is asked.
 import { basename } from "node:path"
-import { History, Secrets } from "@untether/bridge/api"
+import { History, type Origin, Secrets } from "@untether/bridge/api"
 import { cleanText, clip } from "@untether/chat"
 import { type Commits, type GitPlan, printable, sawNoChange } from "@untether/machine"
 import { Effect, String as Str } from "effect"
@@ -47,12 +47,14 @@ const requestOf = Effect.fnUntraced(function* ({ id, title }: TurnRecord) {
 /** From the turns that changed files in this directory since its last commit. */
 export const proposeCommit = Effect.fnUntraced(function* (
   chat: string,
+  { machine }: Origin,
   { directory, head, files, uncertain }: CommitPlan,
 ) {
   const turns = (yield* (yield* records).turns.list(chat))
     .map(({ value }) => value)
     .filter(
-      ({ before, after, passed }) =>
+      ({ before, after, passed, machine: its }) =>
+        its === machine &&
         before?.directory === directory &&
         before.head?.commit === head.commit &&
         after &&

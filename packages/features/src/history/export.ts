@@ -3,6 +3,7 @@ import {
   type Command,
   costLine,
   Delivery,
+  engineOf,
   History,
   type PastRun,
   problem,
@@ -72,7 +73,7 @@ const turnsMeant = Effect.fnUntraced(function* ({ place, message: { replyTo } }:
       ? history.ofSession(live.job, sessionId)
       : turnsOf(yield* history.get(route.follows))
   }
-  if (route.sessionId !== undefined) return yield* history.ofSession({ engine: route.engine.value }, route.sessionId)
+  if (route.sessionId !== undefined) return yield* history.ofSession(engineOf(route), route.sessionId)
   // Where every message starts a session of its own, only the latest can be meant.
   if (route.owner === undefined || route.unbound) return yield* turnsOf(yield* history.latest(place.at))
 

@@ -1,4 +1,15 @@
-import { type Command, Engines, History, PERIODS, type Totals, usage, words } from "@untether/bridge/api"
+import {
+  type Command,
+  enginesOn,
+  History,
+  knownEngines,
+  PERIODS,
+  type Place,
+  Router,
+  type Totals,
+  usage,
+  words,
+} from "@untether/bridge/api"
 import { bold, counted, dollars, dotted, duration, inline, lines, paragraphs } from "@untether/chat"
 import { Clock, Effect, Record } from "effect"
 
@@ -14,8 +25,8 @@ const sum = (all: ReadonlyArray<Totals>): Figures => {
   return { runs: of("runs"), actions: of("actions"), durationMs: of("durationMs"), costUsd: of("costUsd") }
 }
 
-const logins = Effect.gen(function* () {
-  const engines = yield* Engines
+const logins = Effect.fnUntraced(function* (place: Place) {
+  const engines = yield* enginesOn(yield* (yield* Router).resolve(place))
   const state = (id: string) =>
     Effect.flatMap(engines.runner(id), (runner) => runner.inspect ?? Effect.succeed({ login: "unknown" })).pipe(
       Effect.match({ onSuccess: ({ login }) => login, onFailure: ({ message }) => message }),
@@ -29,12 +40,12 @@ const logins = Effect.gen(function* () {
 export const stats: Command = {
   name: "stats",
   description: "Runs by engine",
-  onText: Effect.fnUntraced(function* ({ args }) {
+  onText: Effect.fnUntraced(function* ({ place, args }) {
     const given = yield* words(args.toLowerCase())
-    if (given.join() === "auth") return yield* logins
+    if (given.join() === "auth") return yield* logins(place)
     const period = Record.keys(PERIODS).find((name) => given.includes(name)) ?? "today"
     const [named, ...surplus] = given.filter((word) => word !== period)
-    const known = (yield* (yield* Engines).all).some(({ engine }) => engine.id === named)
+    const known = (yield* knownEngines).some(({ engine }) => engine.id === named)
     if (surplus.length > 0 || (named !== undefined && !known))
       return yield* usage("/stats [engine] [today | week | all], or /stats auth")
 

@@ -1,3 +1,4 @@
+import type { MachineRef } from "@untether/bridge/api"
 import { type Button, type Content, code, dotted, duration, gist, inline, lines, paragraphs } from "@untether/chat"
 import type { BackgroundJob, JobEndReason } from "@untether/machine"
 
@@ -51,19 +52,22 @@ export const serverNotice = (job: BackgroundJob): Content => ({
   buttons: [buttonsFor(job)],
 })
 
-export const jobList = (all: ReadonlyArray<BackgroundJob>): Content => {
+export type ListedJob = BackgroundJob & MachineRef
+
+export const jobList = (all: ReadonlyArray<ListedJob>): Content => {
   if (all.length === 0) return { body: inline("Nothing has been left running here.") }
   const listed = all
     .toSorted((a, b) => b.ports.length - a.ports.length || b.ageMillis - a.ageMillis)
     .slice(0, MOST_LISTED)
   const numbered = listed.length > 1
-  const entry = (job: BackgroundJob, index: number) =>
+  const entry = (job: ListedJob, index: number) =>
     lines(
       inline(numbered && `${index + 1}. `, code(gist(job.command, 120))),
       inline(
         dotted(describePorts(job), duration(job.ageMillis), job.kept && "kept", job.inTurn && "its run is under way"),
         ` · ${job.engine ?? "yours"} in `,
         code(gist(job.cwd.split("/").slice(-2).join("/"), 40)),
+        job.machine !== undefined && ` on ${job.machine}`,
       ),
     )
   return {

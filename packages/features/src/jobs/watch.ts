@@ -1,4 +1,15 @@
-import { addressOfTenant, collection, Database, Delivery, Lifecycle, Machine, NO_CHAT } from "@untether/bridge/api"
+import {
+  addressOfTenant,
+  collection,
+  Database,
+  Delivery,
+  Lifecycle,
+  type MachineHandle,
+  type MachineRef,
+  Machines,
+  NO_CHAT,
+  type Services,
+} from "@untether/bridge/api"
 import { addressKey, lines } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { BackgroundJob } from "@untether/machine"
@@ -11,17 +22,19 @@ const NAMED_AT_ONCE = 15
 
 const stateOf = ({ kept, ports }: BackgroundJob) => `${kept} ${ports}`
 
-/** Tells a chat of each server that was left running, and of each job that was ended. */
-export const makeWatcher = Effect.gen(function* () {
-  const machine = yield* Machine
+const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
+  const machines = yield* Machines
+  const { calls } = machine
+  /** A job's id is unique only on its machine, so each machine has its own records. */
+  const ownName = (name: string) => (machine.machine === undefined ? name : `${name}@${machine.name}`)
   const delivery = yield* Delivery
   const configuration = yield* Configuration
   const lifecycle = yield* Lifecycle
   const { transaction } = yield* Database
   /** The jobs as last seen. A worker that dies cannot say what went with it. */
-  const known = yield* collection("jobs", BackgroundJob)
+  const known = yield* collection(ownName("jobs"), BackgroundJob)
   /** The jobs whose end has been told, in case a crash keeps the worker from hearing so. */
-  const told = yield* collection("ended-jobs", Schema.Null, "7 days")
+  const told = yield* collection(ownName("ended-jobs"), Schema.Null, "7 days")
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const wanted = yield* Effect.makeLatch()
   const stored = Effect.map(known.list(NO_CHAT), (all) => all.map(({ value }) => value))
@@ -53,7 +66,7 @@ export const makeWatcher = Effect.gen(function* () {
   /** Gives the jobs that are running, and tells what has changed. */
   const refresh = Effect.fnUntraced(function* (search: boolean) {
     const before = new Map((yield* stored).map((job) => [job.id, job]))
-    const listing = yield* machine.Jobs({ search })
+    const listing = yield* calls.Jobs({ search })
     const running = yield* Effect.forEach(listing.running, masked)
     const ended = yield* Effect.forEach(listing.ended, (end) => Effect.map(masked(end.job), (job) => ({ ...end, job })))
     const accounted = new Set([...running, ...ended.map(({ job }) => job)].map(({ id }) => id))
@@ -72,19 +85,24 @@ export const makeWatcher = Effect.gen(function* () {
       Effect.forEach(changed, (job) => remember(job, before.get(job.id))),
     ])
     if (ends.length + changed.length > 0) yield* transaction(record)
-    if (ended.length > 0) yield* machine.ForgetJobs({ ids: ended.map(({ job }) => job.id) })
+    if (ended.length > 0) yield* calls.ForgetJobs({ ids: ended.map(({ job }) => job.id) })
     yield* running.length > 0 ? anyRunning.open : anyRunning.close
     return running
   }, oneAtATime)
 
   const refreshAfter = (wait: Effect.Effect<unknown>, search: boolean) =>
-    Effect.forever(Effect.zipRight(wait, Effect.catchAllDefect(refresh(search), Effect.logError)))
+    Effect.all([wait, machines.until(() => !machines.isAway(machine)), refresh(search)]).pipe(
+      Effect.catchAll(() => (search && machines.isAway(machine) ? wanted.open : Effect.void)),
+      Effect.catchAllDefect(Effect.logError),
+      Effect.forever,
+    )
   const searches = refreshAfter(Effect.zipRight(wanted.await, wanted.close), true)
   const checks = refreshAfter(Effect.zipRight(anyRunning.await, Effect.sleep(CHECK_EVERY)), false)
 
   /** Said now, since no bridge will be there when they end. */
   const beforeStopping = Effect.gen(function* () {
-    if ((yield* lifecycle.ending) === "restart" && machine.outlivesBridge) return
+    const ending = yield* lifecycle.ending
+    if (machine !== machines.own || (ending === "restart" && machines.outlivesBridge(machine))) return
     if (!(yield* configuration.current).watchdog.reap_orphans) return
     const all = yield* stored
     if (all.length > 0) yield* transaction(tellEnds(all.map((job) => ({ job, reason: "stopping" }))))
@@ -95,5 +113,20 @@ export const makeWatcher = Effect.gen(function* () {
     /** Has the machine searched for new jobs, in the background. */
     wake: wanted.open,
     list: refresh(true),
+  }
+})
+
+/** Tells a chat of each server that was left running on any machine, and of each job that was ended. */
+export const makeWatcher = Effect.gen(function* () {
+  const machines = yield* Machines
+  const services = yield* Effect.context<Services>()
+  const watchOf = yield* Effect.cachedFunction((machine: MachineHandle) =>
+    Effect.provide(watchMachine(machine), services),
+  )
+  return {
+    chore: machines.onEach((machine) => Effect.flatMap(watchOf(machine), ({ chore }) => chore)),
+    wake: (where: MachineRef) => Effect.flatMap(watchOf(machines.on(where)), ({ wake }) => wake),
+    /** Each machine's jobs, or nothing for one that does not answer. */
+    list: machines.askEach((machine) => Effect.flatMap(watchOf(machine), ({ list }) => list)),
   }
 })

@@ -1,4 +1,4 @@
-import { Checkpoint, collection, Engines, heldTo, Job, type Run, sequel, turnSettings } from "@untether/bridge/api"
+import { Checkpoint, collection, enginesOn, heldTo, Job, type Run, sequel, turnSettings } from "@untether/bridge/api"
 import { Duration, Effect, Schema } from "effect"
 
 const CARRY_ON = "A usage limit stopped you part-way. Check what has been done already, then finish the task."
@@ -38,7 +38,7 @@ export const retryJob = (stopped: Stopped): Job => {
 export const successors = Effect.fnUntraced(function* (stopped: Stopped) {
   const job = heldTo(stopped.job, stopped)
   const found: Array<Job> = []
-  for (const { engine } of yield* (yield* Engines).ready) {
+  for (const { engine } of yield* (yield* enginesOn(job)).ready) {
     if (engine.id === job.engine || (job.prompt.images?.length && !engine.capabilities.images)) continue
     const moved: Job = { ...job, engine: engine.id, session: { _tag: "New" }, approvesPlan: undefined }
     const { settings } = yield* turnSettings(moved, undefined)

@@ -8,7 +8,7 @@ import {
   heldTo,
   isOn,
   type Job,
-  Machine,
+  Machines,
   Moves,
   NO_CHAT,
   newId,
@@ -24,7 +24,7 @@ import {
 } from "@untether/bridge/api"
 import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Clock, Effect } from "effect"
+import { Clock, Effect, FiberSet } from "effect"
 import { optionTag } from "../settings/pages.ts"
 import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
 
@@ -32,13 +32,16 @@ const TRIGGER = "🔁 loop"
 const CARRY_ON = "Your scheduled wake-up is due. Carry on."
 /** Longer than any loop may last, so that only the remains of finished ones lapse. */
 const KEPT_FOR = "31 days"
+/** A machine that is away may be firing the loop itself, so it is asked again rather than guessed at. */
+const AWAY_RETRY_MS = 60_000
 
 /** Loop mode: an agent's own schedules keep resuming its session after its process has gone. */
 export const loop: Feature = Effect.gen(function* () {
   const { current } = yield* Configuration
   const { transaction, afterCommit } = yield* Database
   const [scheduler, router, delivery] = [yield* Scheduler, yield* Router, yield* Delivery]
-  const [machine, runs, sessions, moves] = [yield* Machine, yield* Runs, yield* SessionStore, yield* Moves]
+  const [machines, runs, sessions, moves] = [yield* Machines, yield* Runs, yield* SessionStore, yield* Moves]
+  const fork = yield* FiberSet.makeRuntime()
   const loops = yield* collection("loops", Loop, KEPT_FOR)
 
   const isEnabled = ({ place, engine }: Job) =>
@@ -58,9 +61,13 @@ export const loop: Feature = Effect.gen(function* () {
   const fire = (key: string): Effect.Effect<void> =>
     Effect.flatMap(loops.get(NO_CHAT, key), (due) =>
       due
-        ? Effect.flatMap(machine.IsLive({ engine: due.job.engine, sessionId: due.sessionId }), (isLive) =>
-            fireDue(key, isLive),
-          )
+        ? Effect.matchEffect(machines.on(due.job).calls.IsLive({ engine: due.job.engine, sessionId: due.sessionId }), {
+            onSuccess: (isLive) => fireDue(key, isLive),
+            onFailure: () =>
+              machines.isAway(due.job)
+                ? Effect.flatMap(Clock.currentTimeMillis, (now) => arm(key, { ...due, at: now + AWAY_RETRY_MS }))
+                : fireDue(key, false),
+          })
         : Effect.void,
     )
 
@@ -114,7 +121,8 @@ export const loop: Feature = Effect.gen(function* () {
     const held = (yield* loops.list()).filter(({ value }) => value.sessionId === resumes && value.heldBy === "process")
     // The worker is asked last, since the prompt waits for its answer.
     if (resumes === undefined || held.length === 0) return undefined
-    if (yield* machine.IsLive({ engine: job.engine, sessionId: resumes })) return undefined
+    const isLive = machines.on(job).patient.calls.IsLive({ engine: job.engine, sessionId: resumes })
+    if (yield* Effect.orElseSucceed(isLive, () => false)) return undefined
     for (const { key } of held) {
       const value = yield* loops.get(NO_CHAT, key)
       if (value) yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
@@ -125,7 +133,7 @@ export const loop: Feature = Effect.gen(function* () {
   const afterRun: Hooks["afterRun"] = Effect.fnUntraced(function* ({ job, status: { sessionId }, unprompted }) {
     if (job.trigger !== TRIGGER || unprompted || sessionId === undefined) return
     if ((yield* loops.list()).some(({ value }) => value.sessionId === sessionId && value.cron !== undefined))
-      yield* machine.CloseIdle({ sessionId, evenIfNeeded: true })
+      yield* Effect.ignore(machines.on(job).patient.calls.CloseIdle({ sessionId, evenIfNeeded: true }))
   })
 
   const pendingIn = (chat: string) =>
@@ -134,8 +142,13 @@ export const loop: Feature = Effect.gen(function* () {
     )
 
   /** Its process is closed too, or the engine would go on firing it. */
-  const cancel = (key: string, sessionId: string) =>
-    Effect.zipRight(loops.remove(NO_CHAT, key), delivery.background(machine.CloseIdle({ sessionId })))
+  const cancel = (key: string, job: Job, sessionId: string) =>
+    Effect.zipRight(
+      loops.remove(NO_CHAT, key),
+      Effect.sync(() =>
+        fork(Effect.interruptible(Effect.ignore(machines.on(job).patient.calls.CloseIdle({ sessionId })))),
+      ),
+    )
 
   for (const { key, value } of yield* loops.list()) yield* arm(key, value)
 
@@ -149,7 +162,7 @@ export const loop: Feature = Effect.gen(function* () {
         at: job.place.at,
         messageId: job.replyTo,
         text: dotted(`🔁 ${gist(job.prompt.text, 48)}`, `in ${duration(at - now)}`),
-        cancel: { id: optionTag(key), drop: cancel(key, sessionId) },
+        cancel: { id: optionTag(key), drop: cancel(key, job, sessionId) },
       }))
     }),
     drop: Effect.fnUntraced(function* (_command, place) {

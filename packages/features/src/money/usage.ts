@@ -2,19 +2,24 @@ import {
   type Command,
   collection,
   describeQuota,
-  Engines,
   engineKey,
+  engineOf,
+  enginesOn,
   type Feature,
   History,
   type Job,
+  Machines,
   NO_CHAT,
+  onMachine,
   PERIODS,
   Router,
+  type RunnerThere,
   type Totals,
   usage as usageHint,
 } from "@untether/bridge/api"
 import { bold, counted, dollars, dotted, duration, lines, paragraphs, tokens } from "@untether/chat"
-import { type Inspection, QuotaWindow, type Runner } from "@untether/core"
+import { Configuration } from "@untether/config"
+import { type Inspection, QuotaWindow } from "@untether/core"
 import { Clock, Effect, Either, Schema } from "effect"
 
 const Seen = Schema.Struct({ windows: Schema.Array(QuotaWindow), at: Schema.Number })
@@ -48,10 +53,10 @@ export const usage: Feature = Effect.gen(function* () {
       ? Effect.void
       : Effect.flatMap(Clock.currentTimeMillis, (at) => seen.set(NO_CHAT, engineKey(engine), { windows, at }))
 
-  const refresh = (runner: Runner) =>
+  const refresh = (engine: Pick<Job, "machine" | "engine">, runner: RunnerThere) =>
     Effect.either(
       Effect.flatMap(Effect.timeout(runner.quota ?? Effect.succeed([]), "15 seconds"), (found) =>
-        remember({ engine: runner.id }, found),
+        remember(engine, found),
       ),
     )
 
@@ -60,19 +65,23 @@ export const usage: Feature = Effect.gen(function* () {
     description: "Quota, tokens and cost",
     onText: Effect.fnUntraced(function* ({ place, args }) {
       if (!/^(debug)?$/i.test(args)) return yield* usageHint("/usage [debug]")
-      const runner = yield* (yield* Engines).runner((yield* (yield* Router).resolve(place)).engine.value)
-      const asked = yield* refresh(runner)
+      const engine = engineOf(yield* (yield* Router).resolve(place))
+      const runner = yield* (yield* enginesOn(engine)).runner(engine.engine)
+      const asked = yield* refresh(engine, runner)
+      const isAway = (yield* Machines).isAway(engine)
       const now = yield* Clock.currentTimeMillis
-      const quota = yield* seen.get(NO_CHAT, engineKey({ engine: runner.id }))
+      const quota = yield* seen.get(NO_CHAT, engineKey(engine))
       const current = quota?.windows.filter(({ resetsAt = now }) => resetsAt >= now) ?? []
       const history = yield* History
       const since = (day: string) =>
         Effect.map(history.totalsSince(day), (all) => all.find(({ engine }) => engine === runner.id))
       const login = args && runner.inspect ? yield* Effect.option(runner.inspect) : undefined
       return paragraphs(
-        bold(`📊 ${runner.id}`),
+        bold(`📊 ${runner.id}${onMachine(yield* (yield* Configuration).current, engine)}`),
         lines(...current.map((window) => `${bar(window.usedPercent)} ${describeQuota(window, now)}`)),
-        current.length === 0 && runner.quota && "It reports no quota, as is usual with an API key.",
+        isAway
+          ? "That machine is away, so its quota could not be read just now."
+          : current.length === 0 && runner.quota && "It reports no quota, as is usual with an API key.",
         lines(spending("Today", yield* since(PERIODS.today(now))), spending("7 days", yield* since(PERIODS.week(now)))),
         args !== "" &&
           lines(

@@ -1,7 +1,6 @@
-import { type Call, problem, words } from "@untether/bridge/api"
+import { type Call, type Folder, type MachineHandle, problem, words } from "@untether/bridge/api"
 import { type Content, lines, type Piece, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Workspace } from "@untether/machine"
 import { Array as Arr, Effect, Either } from "effect"
 import { workInButton } from "../commands/ctx.ts"
 import { readAlias, requireFreeAlias } from "./alias.ts"
@@ -14,9 +13,14 @@ export const projectWriter = Effect.flatMap(Configuration, ({ projects }) =>
   ),
 )
 
-export const added = (alias: string, path: string, note?: Piece): Content => ({
+export const isAdded = Effect.fnUntraced(function* (alias: string, { machine, directory }: Folder) {
+  const project = (yield* (yield* Configuration).current).projects[alias]
+  return project?.path === directory && project.machine === machine
+})
+
+export const added = (alias: string, { machine, directory }: Folder, note?: Piece): Content => ({
   body: lines(
-    sentence(`✓ \`${alias}\` is a project, in \`${path}\`.`),
+    sentence(`✓ \`${alias}\` is a project, in \`${directory}\`${machine === undefined ? "" : ` on ${machine}`}.`),
     note,
     `Start a message with /${alias} to use it.`,
   ),
@@ -32,8 +36,8 @@ const readings = (typed: string): ReadonlyArray<string> => {
   return Arr.dedupe([unquoted(typed), unquoted(typed).replace(/[‘’]/g, "'"), ...asInShell])
 }
 
-const findFolder = Effect.fnUntraced(function* (typed: string) {
-  const { checkProjectFolder } = yield* Workspace
+const findFolder = Effect.fnUntraced(function* ({ workspace }: MachineHandle, typed: string) {
+  const { checkProjectFolder } = workspace
   const [likeliest = typed, ...others] = readings(typed)
   let found = yield* Effect.either(checkProjectFolder(likeliest))
   for (const other of others)
@@ -41,12 +45,17 @@ const findFolder = Effect.fnUntraced(function* (typed: string) {
   return yield* found
 })
 
-export const addProject = Effect.fnUntraced(function* ({ commands }: Call, typedAlias: string, typedPath: string) {
+export const addProject = Effect.fnUntraced(function* (
+  { commands }: Call,
+  where: MachineHandle,
+  typedAlias: string,
+  typedPath: string,
+) {
   const writer = yield* projectWriter
   const alias = readAlias(typedAlias)
-  const path = yield* findFolder(typedPath)
+  const folder = { machine: where.machine, directory: yield* findFolder(where, typedPath) }
   // The same again is no mistake: a crash may have come between the write and the answer.
-  if ((yield* (yield* Configuration).current).projects[alias]?.path !== path)
-    yield* Effect.zipRight(requireFreeAlias(alias, commands), writer.add(alias, path))
-  return added(alias, path)
+  if (!(yield* isAdded(alias, folder)))
+    yield* Effect.zipRight(requireFreeAlias(alias, commands), writer.add(alias, folder.directory, folder.machine))
+  return added(alias, folder)
 })

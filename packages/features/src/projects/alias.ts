@@ -1,4 +1,4 @@
-import { type Command, EngineCommands, Engines, menuName, problem } from "@untether/bridge/api"
+import { type Command, EngineCommands, knownEngines, Machines, menuName, problem } from "@untether/bridge/api"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 
@@ -20,8 +20,10 @@ export const requireFreeAlias = Effect.fnUntraced(function* (alias: string, comm
   const project = (yield* (yield* Configuration).current).projects[alias]
   if (project) return yield* taken(`the project in \`${project.path}\``)
   if (commands.some(({ name, onText }) => name === alias && onText)) return yield* taken("a command")
-  for (const { engine } of yield* (yield* Engines).all) {
+  for (const { engine } of yield* knownEngines) {
     if (engine.id === alias) return yield* taken("an engine")
-    if (yield* (yield* EngineCommands).has(engine.id, alias)) return yield* taken(`a command of ${engine.id}`)
+    for (const { machine } of yield* (yield* Machines).all)
+      if (yield* (yield* EngineCommands).has({ machine, engine: engine.id }, alias))
+        return yield* taken(`a command of ${engine.id}`)
   }
 })

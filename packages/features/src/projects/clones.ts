@@ -1,9 +1,19 @@
-import { type Call, collection, Database, Delivery, newId, problem, type Services } from "@untether/bridge/api"
+import {
+  type Call,
+  collection,
+  Database,
+  Delivery,
+  type MachineHandle,
+  machineFor,
+  newId,
+  problem,
+  type Services,
+} from "@untether/bridge/api"
 import { Address, bold, type Content, lines, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { type CloneRequest, Workspace } from "@untether/machine"
+import type { CloneRequest } from "@untether/machine"
 import { Effect, FiberMap, Schema } from "effect"
-import { added, projectWriter } from "./add.ts"
+import { added, isAdded, projectWriter } from "./add.ts"
 import { aliasFor, readAlias, requireFreeAlias } from "./alias.ts"
 import { parseSource } from "./source.ts"
 
@@ -12,6 +22,7 @@ const Pending = Schema.Struct({
   callId: Schema.String,
   alias: Schema.String,
   source: Schema.String,
+  machine: Schema.optional(Schema.String),
   destination: Schema.String,
   at: Address,
   replyTo: Schema.String,
@@ -21,17 +32,25 @@ type Pending = typeof Pending.Type
 const LOGIN_NOT_KEPT = "The login in its address was not kept, so a fetch or a push needs one on that machine."
 
 const cloneAndAdd = Effect.fnUntraced(function* (
-  { callId, alias, source, destination }: Pending,
+  { callId, alias, source, machine, destination }: Pending,
   login: CloneRequest["login"],
 ) {
-  const { path, existed } = yield* (yield* Workspace).clone({ callId, source, destination, login })
-  if ((yield* (yield* Configuration).current).projects[alias]?.path !== path)
-    yield* Effect.mapError((yield* projectWriter).add(alias, path), ({ message }) =>
-      problem(`${message}\nThe clone stays. Add it with \`/projects add ${alias} ${path}\`.`),
+  const { path, existed } = yield* (yield* machineFor({ machine })).patient.workspace.clone({
+    callId,
+    source,
+    destination,
+    login,
+  })
+  const folder = { machine, directory: path }
+  if (!(yield* isAdded(alias, folder)))
+    yield* Effect.mapError((yield* projectWriter).add(alias, path, machine), ({ message }) =>
+      problem(
+        `${message}\nThe clone stays. Add it with \`/projects add ${alias} ${path}${machine === undefined ? "" : ` on ${machine}`}\`.`,
+      ),
     )
   return added(
     alias,
-    path,
+    folder,
     existed ? "That folder was a clone of it already, and was left as it is." : login && LOGIN_NOT_KEPT,
   )
 })
@@ -62,7 +81,12 @@ export const makeClones = Effect.gen(function* () {
     )
   }
 
-  const start = Effect.fnUntraced(function* (call: Call, typedSource: string, typedAlias: string | undefined) {
+  const start = Effect.fnUntraced(function* (
+    call: Call,
+    where: MachineHandle,
+    typedSource: string,
+    typedAlias: string | undefined,
+  ) {
     const { place, message, commands, once } = call
     const writer = yield* projectWriter
     const { source, login, name } = yield* parseSource(typedSource)
@@ -73,6 +97,7 @@ export const makeClones = Effect.gen(function* () {
     if ((yield* pending.list()).some(({ value }) => value.alias === alias))
       return yield* problem(`\`${alias}\` is being cloned already. Wait for that to end.`)
     yield* writer.check(alias)
+    yield* where.home
 
     const parent = (yield* (yield* Configuration).current).clone_dir.replace(/\/+$/, "")
     const folder = typedAlias === undefined && /^\w[\w.-]*$/.test(name) ? name : alias
@@ -80,6 +105,7 @@ export const makeClones = Effect.gen(function* () {
       callId: newId(),
       alias,
       source,
+      machine: where.machine,
       destination: `${parent}/${folder}`,
       at: place.at,
       replyTo: message.id,

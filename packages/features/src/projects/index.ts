@@ -1,10 +1,20 @@
-import { type Call, type Command, Delivery, type Feature, Router, requireAdmin, usage } from "@untether/bridge/api"
+import {
+  type Call,
+  type Command,
+  Delivery,
+  type Feature,
+  onMachine,
+  Router,
+  requireAdmin,
+  usage,
+} from "@untether/bridge/api"
 import { bold, code, inline, lines, paragraphs, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect, Option } from "effect"
 import { projectButtons } from "../commands/ctx.ts"
 import { addProject, unquoted } from "./add.ts"
 import { type Clones, makeClones } from "./clones.ts"
+import { takeMachine } from "./machine.ts"
 import { hasCredential } from "./source.ts"
 
 const ADD = "/projects add <alias> <path>"
@@ -17,8 +27,8 @@ const list = Effect.fnUntraced(function* ({ place }: Call, clones: Clones) {
   const config = yield* current
   const here = Option.getOrUndefined(yield* Effect.option((yield* Router).resolve(place)))?.context.value.project
   const entries = [
-    ...Object.entries(config.projects).map(([key, { alias, path }]) =>
-      inline(key === here ? "✓ " : "• ", `/${alias} `, code(path)),
+    ...Object.entries(config.projects).map(([key, { alias, path, machine }]) =>
+      inline(key === here ? "✓ " : "• ", `/${alias} `, code(path), onMachine(config, { machine })),
     ),
     ...(yield* clones.inChat(place.at.chat)).map(({ alias }) => `⏳ ${alias} is being cloned`),
   ]
@@ -26,6 +36,7 @@ const list = Effect.fnUntraced(function* ({ place }: Call, clones: Clones) {
     body: paragraphs(
       entries.length > 0 ? lines(bold("Projects"), ...entries) : "There are no projects yet.",
       writer && sentence(`Add one with \`${ADD}\` or \`${CLONE}\`.`),
+      writer && Object.keys(config.machines).length > 0 && sentence("For another machine, end with `on <machine>`."),
     ),
     buttons: projectButtons(config, place, here),
   }
@@ -38,7 +49,8 @@ const firstWord = (text: string) => {
 
 const onText = Effect.fnUntraced(function* (call: Call, clones: Clones) {
   const { place, message, args } = call
-  const [typedVerb, rest] = firstWord(args)
+  const [typedVerb, afterVerb] = firstWord(args)
+  const { machine, rest } = yield* takeMachine(afterVerb)
   const verb = typedVerb.toLowerCase()
   if (args === "" || (verb === "list" && rest === "")) return yield* list(call, clones)
   const isSecret = hasCredential(args)
@@ -51,13 +63,16 @@ const onText = Effect.fnUntraced(function* (call: Call, clones: Clones) {
     const [alias, path] = firstWord(rest)
     if (isSecret || /^\w+(:\/\/|@.*:)/.test(path || alias)) return yield* usage(CLONE, "An address has to be cloned.")
     if (path === "") return yield* usage(ADD)
-    return yield* Effect.zipRight(requireAdmin(place), addProject(call, alias, path))
+    return yield* Effect.zipRight(requireAdmin(place), addProject(call, machine, alias, path))
   }
   if (verb !== "clone") return yield* usage("/projects [add <alias> <path> | clone <url> [alias]]")
   // A quoted path may have spaces in it.
   const [, source, alias] = /^(["“'‘].+["”'’]|\S+)(?:\s+(\S+))?$/.exec(rest) ?? []
   if (source === undefined) return yield* usage(CLONE)
-  return yield* Effect.as(Effect.zipRight(requireAdmin(place), clones.start(call, unquoted(source), alias)), undefined)
+  return yield* Effect.as(
+    Effect.zipRight(requireAdmin(place), clones.start(call, machine, unquoted(source), alias)),
+    undefined,
+  )
 })
 
 /** `/projects`: lists them, and adds a folder or a clone to the config. */

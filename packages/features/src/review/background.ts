@@ -1,4 +1,4 @@
-import { History, LIMITS, type Run, Runs, Secrets } from "@untether/bridge/api"
+import { History, LIMITS, machineOf, type Run, Runs, Secrets } from "@untether/bridge/api"
 import { sawNoChange, type TurnSnapshots } from "@untether/machine"
 import { Effect } from "effect"
 import { describeHandover, type Exchange } from "./handover.ts"
@@ -42,17 +42,18 @@ export const backgroundFor = Effect.fnUntraced(function* (turns: Turns, { job }:
   const runs = yield* conversationTo(runId)
   if (runs.length === 0) return undefined
   const worked = runs.filter(
-    ({ directory, steps, isRunning }) => directory === job.directory && (steps > 0 || isRunning),
+    (run) => machineOf(run) === machineOf(job) && run.directory === job.directory && (run.steps > 0 || run.isRunning),
   )
-  const known = yield* turns.ofRuns(
-    job.place.at.chat,
-    worked.map(({ id }) => id),
-  )
+  const ids = worked.map(({ id }) => id)
+  // If the link is lost just now, the agent hears that the record is incomplete.
+  const known = yield* Effect.orElseSucceed(turns.ofRuns(job.place.at.chat, ids), () => [])
   const undone = new Set(known.filter(isUndone).map(({ id }) => id))
   const standing = known.filter((turn) => mayHaveChanges(turn) && !undone.has(turn.id))
   const spans = spansOf(standing)
   const compared = yield* Effect.allSuccesses(
-    spans.slice(-MOST_SPANS).map((span) => compare({ _tag: "Turn", ...span, title: "" })),
+    spans
+      .slice(-MOST_SPANS)
+      .map((span) => compare({ source: { _tag: "Turn", ...span, title: "" }, origin: { machine: job.machine } })),
   )
 
   const exchanges = runs.map(

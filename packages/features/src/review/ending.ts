@@ -1,12 +1,5 @@
-import {
-  END_SNAPSHOT_WITHIN,
-  Machine,
-  namesOf,
-  type Snapshot,
-  type TurnSnapshots,
-  Workspace,
-  type WorkspaceError,
-} from "@untether/machine"
+import type { MachineHandle } from "@untether/bridge/api"
+import { END_SNAPSHOT_WITHIN, namesOf, type Snapshot, type TurnSnapshots, type WorkspaceError } from "@untether/machine"
 import { Effect, Either, Option } from "effect"
 import type { TurnRecord } from "./records.ts"
 
@@ -22,11 +15,8 @@ export const snapshotFacts = (side: "before" | "after", taken: Either.Either<Sna
     onLeft: ({ message, reason }): Facts => ({ missingReason: message, noRoom: reason === "no-room" }),
   })
 
-/** Makes the function that says how a run left its directory, and whether the changes are all its own. */
-export const makeEnding = Effect.gen(function* () {
-  const machine = yield* Machine
-  const workspace = yield* Workspace
-
+/** Gives the function that says how a run on this machine left its directory, and whether the changes are all its own. */
+export const endingOn = ({ patient: { calls: machine, workspace } }: MachineHandle) => {
   const sharing = Effect.fnUntraced(
     function* (turn: TurnSnapshots, others: ReadonlyArray<string>): Effect.fn.Return<Facts, WorkspaceError> {
       const { directory } = turn.after
@@ -69,4 +59,4 @@ export const makeEnding = Effect.gen(function* () {
     }
     return { after: before, usedNoTool: true }
   })
-})
+}

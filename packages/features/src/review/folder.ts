@@ -1,4 +1,4 @@
-import { type Call, type Context, type Origin, origins, Router } from "@untether/bridge/api"
+import { type Call, checkoutOf, machineFor, type Origin, origins, Router } from "@untether/bridge/api"
 import { Configuration } from "@untether/config"
 import type { GitFolder } from "@untether/machine"
 import { Effect } from "effect"
@@ -11,20 +11,21 @@ export const folderMeant = Effect.fnUntraced(function* ({ place, message: { repl
   const router = yield* Router
   const route = yield* router.resolve(place, { text: directives, replyTo })
   const existingOnly = ["directive", "reply"].includes(route.context.source)
-  const { directory, project, branch } = yield* router.target(place, route, { existingOnly })
+  const { machine, directory, project, branch } = yield* router.target(place, route, { existingOnly })
   const replied = replyTo && (yield* (yield* origins).get(place.at.chat, replyTo.id))
-  const isSameFolder = replied?.project === project && replied?.branch === branch
-  const origin: Origin = { ...(isSameFolder && replied), project, branch, about: undefined }
+  const isSameFolder = replied?.machine === machine && replied?.project === project && replied?.branch === branch
+  const origin: Origin = { ...(isSameFolder && replied), machine, project, branch, about: undefined }
   return { directory, origin, rest: route.prompt }
 })
 
 /** A run directory, with all that the machine needs of the config to work on its branch. */
-export const gitFolderOf = Effect.fnUntraced(function* (directory: string, { project: alias }: Context) {
+export const gitFolderOf = Effect.fnUntraced(function* (directory: string, { machine, project: alias }: Origin) {
+  yield* (yield* Router).requireUnmoved({ machine, project: alias })
   const { projects, chat } = yield* (yield* Configuration).current
   const project = alias === undefined ? undefined : projects[alias]
   return {
     directory,
-    project: project && { path: project.path, worktreesDir: project.worktrees_dir, base: project.worktree_base },
+    project: project && checkoutOf(project, yield* (yield* machineFor(project)).home),
     denyGlobs: chat.files.deny_globs,
     outbox: chat.files.outbox_dir,
   } satisfies GitFolder

@@ -1,5 +1,4 @@
-import { type Feature, type Garnish, problem, type Run, type Services } from "@untether/bridge/api"
-import { Workspace } from "@untether/machine"
+import { type Feature, type Garnish, Machines, problem, type Run, type Services } from "@untether/bridge/api"
 import { Effect, Schedule } from "effect"
 import { backgroundFor } from "./background.ts"
 import { diffButton } from "./buttons.ts"
@@ -20,7 +19,7 @@ const NO_ROOM = "⚠️ No undo: there was no room for a snapshot. /diff says mo
 
 /** `/diff`, `/undo`, Rerun and the hand-over to another engine, all from snapshots around each turn. */
 export const review: Feature = Effect.gen(function* () {
-  const workspace = yield* Workspace
+  const machines = yield* Machines
   const tracker = yield* makeTracker
   const turns = yield* makeTurns(tracker)
   const notes = yield* makeNotes
@@ -29,9 +28,9 @@ export const review: Feature = Effect.gen(function* () {
   const withServices = Effect.provide(yield* Effect.context<Services>())
 
   const footer = Effect.fnUntraced(function* (chat: string, id: string) {
-    const { before, after, noRoom } = yield* turns.find(chat, id)
+    const { before, after, noRoom, machine } = yield* turns.find(chat, id)
     if (noRoom) return { lines: [NO_ROOM] }
-    const files = before && after ? yield* workspace.changes({ before, after }) : []
+    const files = before && after ? yield* machines.on({ machine }).workspace.changes({ before, after }) : []
     return files.length > 0 ? { lines: [`📝 ${tally(files)}`], buttons: [[diffButton(id)]] } : undefined
   })
 
@@ -47,9 +46,11 @@ export const review: Feature = Effect.gen(function* () {
 
   return {
     commands: [diffCommand(turns), undoCommand(turns, reverser), rerun.command],
-    chore: Effect.zipRight(
-      tracker.settleAll,
-      Effect.repeat(Effect.ignoreLogged(workspace.pruneSnapshots), Schedule.spaced("1 day")),
+    chore: machines.onEach((machine) =>
+      Effect.zipRight(
+        tracker.settleAll(machine),
+        Effect.repeat(Effect.ignoreLogged(machine.patient.workspace.pruneSnapshots), Schedule.spaced("1 day")),
+      ),
     ),
     onReply: (about, { message }) => Effect.succeed(about === DIFF ? pointedAtInDiff(message) : undefined),
     onPromptEdit: (edit) => withServices(Effect.mapError(rerun.onEdit(edit), ({ message }) => problem(message))),

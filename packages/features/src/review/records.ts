@@ -10,6 +10,8 @@ export const TurnRecord = Schema.Struct({
   id: Schema.String,
   /** The start of its prompt. */
   title: Schema.String,
+  /** Absent for the bridge's own. */
+  machine: Schema.optional(Schema.String),
   engine: Schema.String,
   sessionId: Schema.optional(Schema.String),
   /** Where a reply to its diff leads. */

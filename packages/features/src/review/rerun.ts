@@ -2,9 +2,10 @@ import {
   type Command,
   Delivery,
   type EditedPrompt,
-  Engines,
+  enginesOn,
   History,
   type Job,
+  knownEngine,
   newId,
   problem,
   Runs,
@@ -34,7 +35,8 @@ const wayToForget = Effect.fnUntraced(function* ({ prompt, unfinished }: Since, 
   if (engine !== job.engine)
     return Either.right(`${engine} starts a new session, and is told what came before that prompt.`)
   if (start === "new session") return Either.right("The agent starts a new session, as that prompt did.")
-  if (!(yield* (yield* Engines).runner(engine)).copySession) return Either.left(`${engine} cannot copy a conversation`)
+  if (!(yield* (yield* enginesOn(job)).runner(engine)).copySession)
+    return Either.left(`${engine} cannot copy a conversation`)
   return start || unfinished.some((run) => run.job.id === job.id)
     ? Either.right("The agent goes on from a copy of the conversation as it stood before that prompt.")
     : Either.left(`${engine} did not say where that prompt began`)
@@ -103,7 +105,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
       const predecessor = start === "new session" ? own : last && ({ runId: last.id, because: "edit" } as const)
       return { ...job, session: { _tag: "New" }, predecessor } satisfies Job
     }
-    const { copySession } = yield* (yield* Engines).runner(job.engine)
+    const { copySession } = yield* (yield* enginesOn(job)).runner(job.engine)
     if (!copySession) return yield* problem(`${job.engine} can no longer copy a conversation, so nothing was undone.`)
     const sessionId = yield* Effect.mapError(copySession(job.directory, start), ({ message }) =>
       problem(
@@ -127,8 +129,8 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     const { job, unfinished } = offer
     const { chat } = job.place.at
     const runs = yield* Runs
-    const engines = yield* Engines
-    yield* engines.obstacle(yield* engines.get(job.engine)) ?? Effect.void
+    const obstacle = yield* (yield* enginesOn(job)).obstacle(yield* knownEngine(job.engine))
+    if (obstacle) return yield* obstacle
     const asOffered = Effect.map(runsSince(chat, messageId), (since) =>
       since?.ids.every((id) => offer.runIds.includes(id)) ? since : undefined,
     )
@@ -136,7 +138,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     for (const id of unfinished) if (!runs.all().some((run) => run.job.id === id)) yield* runs.untilEnded(id)
     const running = (yield* asOffered)?.unfinished
     if (!running) return undefined
-    yield* requireQuiet(job.directory, offer.paths, unfinished)
+    yield* requireQuiet(job, offer.paths, unfinished)
     // The queued ones first, or they would start.
     for (const run of Arr.reverse(running)) yield* runs.cancel(run)
     yield* Effect.forEach(running, (run) => runs.untilEnded(run.job.id))
@@ -147,7 +149,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     const agreed = new Set([...offer.paths, ...pathsOf(steps.filter(({ turnId }) => unfinished.includes(turnId)))])
     const chosen = steps.map(({ turnId, paths }) => ({ turnId, paths: paths.filter((path) => agreed.has(path)) }))
     const rerun = offer.forgets ? yield* withSession(job, since.prompt) : asFollowUp(job, since.prompt)
-    yield* requireQuiet(job.directory, pathsOf(chosen))
+    yield* requireQuiet(job, pathsOf(chosen))
     const begun = { job: rerun, undo: reversalOf("undo", chosen, job.id) }
     const { offers, families } = yield* records
     yield* families.set(chat, job.id, since.family)

@@ -1,5 +1,5 @@
-import { History, newId, Runs } from "@untether/bridge/api"
-import { type Restoration, Workspace } from "@untether/machine"
+import { History, machineFor, newId, Runs } from "@untether/bridge/api"
+import type { Restoration } from "@untether/machine"
 import { Array as Arr, Clock, Effect } from "effect"
 import { underUndone } from "./buttons.ts"
 import type { Notes } from "./notes.ts"
@@ -47,12 +47,14 @@ export const makeReverser = (turns: Turns, notes: Notes) => {
     reversal: Reversal,
     save: (reversal: Reversal) => Effect.Effect<unknown>,
   ) {
-    const workspace = yield* Workspace
     const done = [...(reversal.done ?? [])]
     for (const { turnId, paths } of stepsOf(reversal).slice(done.length)) {
-      const attempt = Effect.flatMap(Effect.flatMap(turns.find(chat, turnId), requestFor), (request) =>
-        workspace[reversal.way]({ ...request, paths }),
-      )
+      const attempt = Effect.gen(function* () {
+        const turn = yield* turns.find(chat, turnId)
+        // Once asked for, it may have been done, so a lost link is waited out. Only taps on this message wait with it.
+        const { workspace } = (yield* machineFor(turn)).patient
+        return yield* workspace[reversal.way]({ ...(yield* requestFor(turn)), paths })
+      })
       // Once files have changed it must go on to its end, where Redo is offered.
       done.push(
         yield* done.length === 0
@@ -89,7 +91,7 @@ export const makeReverser = (turns: Turns, notes: Notes) => {
       // Not through `turns`, which waits on work that needs a transaction of its own.
       const turn = paths.length > 0 ? yield* (yield* records).turns.get(chat, turnId) : undefined
       if (!turn) continue
-      yield* notes.add({ ...turn, machine: turn.origin?.machine }, { way, paths })
+      yield* notes.add(turn, { way, paths })
       yield* turns.update(chat, turn, { passed: way === "undo", reversed: { way, paths, at } })
       told.push(turn.sessionId)
     }

@@ -1,19 +1,16 @@
-import { Delivery, newId, type Origin, Spool, type TapCall } from "@untether/bridge/api"
+import { Delivery, newId, Spool, type TapCall } from "@untether/bridge/api"
 import { type Content, italic, type Piece, paragraphs, rich, sentence } from "@untether/chat"
 import { Effect } from "effect"
 import { shortPatch } from "./hunks.ts"
 import { contentsOf, filePage, type Listing, listings, listPage } from "./listing.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
-import { type Compared, compare, filesMeant, type Source } from "./source.ts"
+import { type Compare, type Compared, compare, filesMeant } from "./source.ts"
 import { notCompared, summary } from "./view.ts"
 
 /** The `about` of every message that shows a diff. */
 export const DIFF = "diff"
 
-export interface Subject {
-  readonly source: Source
-  /** Where a reply leads. */
-  readonly origin: Origin
+export interface Subject extends Compare {
   readonly caveat?: Piece
   readonly buttons?: Content["buttons"]
 }
@@ -38,15 +35,15 @@ const send = Effect.fnUntraced(function* (reader: Reader, subject: Subject, comp
 })
 
 export const show = (reader: Reader, subject: Subject) =>
-  Effect.flatMap(compare(subject.source), (compared) => send(reader, subject, compared, false))
+  Effect.flatMap(compare(subject), (compared) => send(reader, subject, compared, false))
 
 /** The changes to the files that these paths mean, which may be none. */
 export const narrow = Effect.fnUntraced(function* (subject: Subject, paths: ReadonlyArray<string>) {
   const { source } = subject
-  const whole = yield* compare(source, [])
+  const whole = yield* compare(subject, [])
   const files = filesMeant(source, whole.diff, paths)
   const chosen = files.map(({ path }) => path)
-  const compared = files.length > 0 ? yield* compare(source, chosen) : whole
+  const compared = files.length > 0 ? yield* compare(subject, chosen) : whole
   return { subject, ...compared, diff: { ...compared.diff, files } }
 })
 
@@ -63,7 +60,7 @@ export const showNarrowed = (
 }
 
 const sendAsFile = Effect.fnUntraced(function* (tap: TapCall, { source, origin, files, narrowed }: Listing) {
-  const { diff } = yield* compare(source, narrowed ? files.map(({ path }) => path) : undefined)
+  const { diff } = yield* compare({ source, origin }, narrowed ? files.map(({ path }) => path) : undefined)
   if (diff.patch === "") return { refusal: "None of these files has lines to show." }
   const file = yield* (yield* Spool).text("changes.diff", diff.patch)
   const body = rich(diff.truncated && italic("The diff is too long to send whole, so it stops early."))
@@ -80,7 +77,7 @@ export const turnPage = Effect.fnUntraced(function* (tap: TapCall) {
   const [index = 0, part = 0] = numbers.map(Number)
   const file = action === "file" ? listing.files[index] : undefined
   const page = file
-    ? filePage(id, listing, index, part, (yield* compare(listing.source, [file.path])).diff)
+    ? filePage(id, listing, index, part, (yield* compare(listing, [file.path])).diff)
     : listPage(id, listing, index)
   yield* once((yield* Delivery).post({ ...page, to: place.at, edits: messageId, origin: listing.origin }))
   return {}

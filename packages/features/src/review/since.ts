@@ -1,4 +1,4 @@
-import { engineKey, History, type Job, type Run, Runs } from "@untether/bridge/api"
+import { engineKey, History, type Job, machineOf, type Run, Runs } from "@untether/bridge/api"
 import { Effect } from "effect"
 import { records, type SentPrompt } from "./records.ts"
 
@@ -44,10 +44,12 @@ export const runsSince = Effect.fnUntraced(function* (chat: string, messageId: s
   const prompt = running ? newer(stored, running) : stored
   if (!prompt) return undefined
 
-  const { id, directory } = prompt.job
+  const { id, machine, directory } = prompt.job
   const family = yield* familyOf(chat, { ...prompt.job, sessionId: prompt.sessionId })
   const isKin = (run: InSession) => Effect.map(familyOf(chat, run), (its) => its === family)
-  const inFolder = (yield* (yield* History).from(chat, id)).filter((past) => past.directory === directory)
+  const inFolder = (yield* (yield* History).from(chat, id)).filter(
+    (past) => machineOf(past) === machineOf({ machine }) && past.directory === directory,
+  )
   const ended = yield* Effect.filter(inFolder, isKin)
   const kin = yield* Effect.filter(here, (run) => isKin(sessionOf(run)))
   // A queued prompt has no session yet, and gets that of the run ahead of it.

@@ -1,6 +1,7 @@
 import { basename, isAbsolute, normalize, relative } from "node:path"
+import { type Origin, workspaceFor } from "@untether/bridge/api"
 import { dotted } from "@untether/chat"
-import { type Diff, namesOf, printable, TurnSnapshots, Workspace } from "@untether/machine"
+import { type Diff, namesOf, printable, TurnSnapshots } from "@untether/machine"
 import { Effect, Schema } from "effect"
 import { gitFolderOf } from "./folder.ts"
 
@@ -16,6 +17,13 @@ export const Source = Schema.Union(
 )
 export type Source = typeof Source.Type
 
+/** A source, with the origin that names the machine that it is on. */
+export interface Compare {
+  readonly source: Source
+  /** Where a reply leads. */
+  readonly origin: Origin
+}
+
 export interface Compared {
   readonly diff: Diff
   readonly title: string
@@ -27,9 +35,13 @@ export interface Compared {
 
 const directoryOf = (source: Source) => (source._tag === "Turn" ? source.after.directory : source.directory)
 
-export const compare = Effect.fnUntraced(function* (source: Source, patchOnly?: ReadonlyArray<string>) {
-  const workspace = yield* Workspace
-  const folder = yield* gitFolderOf(directoryOf(source), source._tag === "Branch" ? source : {})
+export const compare = Effect.fnUntraced(function* ({ source, origin }: Compare, patchOnly?: ReadonlyArray<string>) {
+  const { machine } = origin
+  const workspace = yield* workspaceFor(origin)
+  const folder = yield* gitFolderOf(
+    directoryOf(source),
+    source._tag === "Branch" ? { ...source, machine } : { machine },
+  )
   const { directory, denyGlobs } = folder
   const uncommitted = (diff: Diff): Compared => ({
     diff,

@@ -1,9 +1,8 @@
-import { Database, type Run, Runs } from "@untether/bridge/api"
+import { Database, type MachineHandle, Machines, type Run, Runs } from "@untether/bridge/api"
 import { gist } from "@untether/chat"
 import { makeLocks } from "@untether/core"
-import { Workspace } from "@untether/machine"
 import { Effect, FiberMap, FiberSet } from "effect"
-import { makeEnding, snapshotFacts } from "./ending.ts"
+import { endingOn, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
 import { rememberPrompt } from "./since.ts"
 
@@ -17,6 +16,7 @@ const mayHaveWritten = (run: Run) => hasBegun(run) && run.activity.count > 0
 const blank = ({ job }: Run): TurnRecord => ({
   id: job.id,
   title: gist(job.trigger ?? job.typed ?? job.prompt.text, 48),
+  machine: job.machine,
   engine: job.engine,
   promptId: job.replyTo,
 })
@@ -28,9 +28,8 @@ const turnIdsOf = ({ status: { earlier = [], turn } }: Run) =>
 export const makeTracker = Effect.gen(function* () {
   const database = yield* Database
   const { transaction } = database
-  const workspace = yield* Workspace
+  const machines = yield* Machines
   const runs = yield* Runs
-  const ending = yield* makeEnding
   const { turns, latest, unsettled } = yield* records
   const opening = yield* FiberMap.make<string>()
   const fork = yield* FiberSet.makeRuntime()
@@ -38,11 +37,14 @@ export const makeTracker = Effect.gen(function* () {
   /** Only of a run that this process has followed from its start is it certain that no tool was missed. */
   const followed = new WeakSet<Run>()
 
+  /** Only runs on one machine can change each other's files. */
+  const besides = (run: Run) => runs.all().filter(({ job }) => job.machine === run.job.machine)
+
   /** Begins the first snapshot, and gives a way to wait for it. */
   const open = Effect.fnUntraced(function* (run: Run) {
     const { id, place, directory } = run.job
     followed.add(run)
-    const taking = yield* Effect.either(workspace.snapshot(directory, PROMPT_WAIT)).pipe(
+    const taking = yield* Effect.either(machines.on(run.job).patient.workspace.snapshot(directory, PROMPT_WAIT)).pipe(
       Effect.flatMap((taken) => turns.set(place.at.chat, id, { ...blank(run), ...snapshotFacts("before", taken) })),
       Effect.catchAllDefect(Effect.logError),
       Effect.interruptible,
@@ -54,8 +56,8 @@ export const makeTracker = Effect.gen(function* () {
   const storeEnd = Effect.fnUntraced(function* (chat: string, id: string) {
     const { others = [], turnIds } = (yield* unsettled.get(chat, id)) ?? {}
     if (!turnIds) return
-    const before = (yield* turns.get(chat, id))?.before
-    const end = before && (yield* ending(before, turnIds, others))
+    const { before, machine } = (yield* turns.get(chat, id)) ?? {}
+    const end = before && (yield* endingOn(machines.on({ machine }))(before, turnIds, others))
     yield* Effect.gen(function* () {
       const turn = yield* turns.get(chat, id)
       if (turn) yield* turns.set(chat, id, { ...turn, ...end })
@@ -71,7 +73,7 @@ export const makeTracker = Effect.gen(function* () {
 
   /** Stores that a run, which is ending, may have written beside those that have their first snapshot. */
   const warnOthers = Effect.fnUntraced(function* (run: Run) {
-    for (const { job, state } of runs.all()) {
+    for (const { job, state } of besides(run)) {
       const { chat } = job.place.at
       if (state === "queued" || !(FiberMap.unsafeHas(opening, job.id) || (yield* turns.get(chat, job.id)))) continue
       const { others = [] } = (yield* unsettled.get(chat, job.id)) ?? {}
@@ -103,7 +105,7 @@ export const makeTracker = Effect.gen(function* () {
     }
     yield* turns.set(chat, id, closed)
     yield* latest.set(chat, topic, id)
-    const working = runs.all().flatMap((other) => (mayHaveWritten(other) ? other.job.directory : []))
+    const working = besides(run).flatMap((other) => (mayHaveWritten(other) ? other.job.directory : []))
     if (turn.before && !usedNoTool)
       yield* unsettled.set(chat, id, { others: [...others, ...working], turnIds: turnIdsOf(run) })
     return closed
@@ -115,7 +117,10 @@ export const makeTracker = Effect.gen(function* () {
     close: (run: Run) => Effect.tap(storeClose(run), () => settle(run.job.place.at.chat, run.job.id)),
     settled,
     /** Takes up what the last bridge left unsettled, while the worker still knows it. */
-    settleAll: Effect.flatMap(unsettled.list(), (left) => Effect.forEach(left, ({ chat, key }) => settled(chat, key))),
+    settleAll: Effect.fnUntraced(function* ({ machine }: MachineHandle) {
+      for (const { chat, key } of yield* unsettled.list())
+        if ((yield* turns.get(chat, key))?.machine === machine) yield* settled(chat, key)
+    }),
   }
 })
 export type Tracker = Effect.Effect.Success<typeof makeTracker>

@@ -1,6 +1,6 @@
-import { origins, problem, Runs } from "@untether/bridge/api"
+import { Machines, origins, problem, Runs } from "@untether/bridge/api"
 import type { Address } from "@untether/chat"
-import { END_SNAPSHOT_WITHIN, KEPT_DAYS, sawNoChange, Workspace } from "@untether/machine"
+import { END_SNAPSHOT_WITHIN, KEPT_DAYS, type MachineError, sawNoChange } from "@untether/machine"
 import { Effect, Option, Stream } from "effect"
 import { CUT_OFF, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
@@ -16,6 +16,9 @@ export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
   return { before, after }
 })
 
+export const folderOfTurn = (turn: TurnRecord) =>
+  Effect.map(requestFor(turn), ({ after: { directory } }) => ({ machine: turn.machine, directory }))
+
 /** Whether it may have changed files. */
 export const mayHaveChanges = ({ before, after, usedNoTool }: TurnRecord) =>
   !usedNoTool && !(before && after && sawNoChange({ before, after }))
@@ -25,11 +28,22 @@ export const isUndone = ({ reversed }: TurnRecord) => reversed?.way === "undo"
 /** Finds the turn that a command or a button means. */
 export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
   const runs = yield* Runs
-  const workspace = yield* Workspace
+  const machines = yield* Machines
   const told = yield* origins
   const { turns, latest } = yield* records
 
-  const get = (chat: string, id: string) => Effect.zipRight(settled(chat, id), turns.get(chat, id))
+  /** Its second snapshot may be on its way, which is not waited for while its machine is away. */
+  const get = Effect.fnUntraced(function* (chat: string, id: string) {
+    const { machine } = (yield* turns.get(chat, id)) ?? {}
+    const away = Effect.zipRight(
+      machines.until(() => machines.isAway({ machine })),
+      machines.on({ machine }).home,
+    )
+    yield* machine === undefined
+      ? settled(chat, id)
+      : Effect.raceFirst(Effect.interruptible(settled(chat, id)), Effect.interruptible(Effect.forever(away)))
+    return yield* turns.get(chat, id)
+  })
 
   const find = Effect.fnUntraced(function* (chat: string, id: string) {
     const turn = yield* get(chat, id)
@@ -66,7 +80,7 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
   const soFar = Effect.fnUntraced(function* (chat: string, id: string) {
     const turn = yield* get(chat, id)
     if (!turn?.before || turn.origin) return turn
-    const taken = yield* Effect.either(workspace.snapshot(turn.before.directory, END_SNAPSHOT_WITHIN))
+    const taken = yield* Effect.either(machines.on(turn).workspace.snapshot(turn.before.directory, END_SNAPSHOT_WITHIN))
     return { ...turn, ...snapshotFacts("after", taken) }
   })
 
@@ -84,7 +98,7 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
     originOf: told.get,
     /** A turn and those before it in its chat or topic, newest first. */
     backFrom: (chat: string, { id }: TurnRecord) =>
-      Stream.unfoldEffect<string | undefined, TurnRecord, never, never>(id, (next) =>
+      Stream.unfoldEffect<string | undefined, TurnRecord, MachineError, never>(id, (next) =>
         Effect.map(next === undefined ? Effect.succeed(undefined) : get(chat, next), (turn) =>
           Option.fromNullable(turn && ([turn, turn.previous] as const)),
         ),

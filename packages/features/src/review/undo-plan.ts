@@ -1,5 +1,5 @@
-import { problem, Runs } from "@untether/bridge/api"
-import { type DiffedFile, namesOf, type Restoration, type Snapshot, Workspace } from "@untether/machine"
+import { type Job, problem, Runs, workspaceFor } from "@untether/bridge/api"
+import { type DiffedFile, namesOf, type Restoration, type Snapshot } from "@untether/machine"
 import { Array as Arr, Effect, Either } from "effect"
 import type { TurnFiles, TurnRecord } from "./records.ts"
 import { isUndone, mayHaveChanges, requestFor, whyNoSnapshots } from "./turns.ts"
@@ -10,7 +10,7 @@ export const isEmpty = ({ files, skipped }: Restoration) => files.length + skipp
 export const planUndo = Effect.fnUntraced(function* (turn: TurnRecord) {
   const { before, after, unsafeReason } = turn
   if (!before || !after) return Either.left(whyNoSnapshots(turn))
-  const found = yield* Effect.either((yield* Workspace).planUndo({ before, after }))
+  const found = yield* Effect.either((yield* workspaceFor(turn)).planUndo({ before, after }))
   if (Either.isLeft(found)) return found.left.reason === "failed" ? yield* found.left : Either.left(found.left.message)
   return unsafeReason && !isEmpty(found.right)
     ? Either.left(`${unsafeReason}, so undoing it could cost other work. Ask the agent to take its changes back.`)
@@ -19,13 +19,13 @@ export const planUndo = Effect.fnUntraced(function* (turn: TurnRecord) {
 
 /** Refuses while a run, other than those in `except`, could change these files. */
 export const requireQuiet = Effect.fnUntraced(function* (
-  directory: string,
+  { machine, directory }: Pick<Job, "machine" | "directory">,
   paths: ReadonlyArray<string>,
   except: ReadonlyArray<string> = [],
 ) {
   const working = (yield* Runs).all().filter(({ job, state }) => state !== "queued" && !except.includes(job.id))
-  const others = working.map(({ job }) => job.directory)
-  if ((yield* (yield* Workspace).withinReach({ directory, paths, others })).length > 0)
+  const others = working.flatMap(({ job }) => (job.machine === machine ? job.directory : []))
+  if ((yield* (yield* workspaceFor({ machine })).withinReach({ directory, paths, others })).length > 0)
     return yield* problem("A run is working in that directory now. Wait for it or `/cancel` it, then try again.")
 })
 
@@ -95,7 +95,6 @@ export const foresee = (newestFirst: ReadonlyArray<PlannedTurn>) => {
 
 /** Plans the undo of several turns of one directory, given oldest first. `stuck` holds those that cannot be undone. */
 export const planUndoOfAll = Effect.fnUntraced(function* (turns: ReadonlyArray<TurnRecord>) {
-  const workspace = yield* Workspace
   const planned: Array<PlannedTurn> = []
   const stuck: Array<{ readonly title: string; readonly why: string }> = []
   let next: Snapshot | undefined
@@ -103,6 +102,7 @@ export const planUndoOfAll = Effect.fnUntraced(function* (turns: ReadonlyArray<T
     const plan = yield* planUndo(turn)
     if (Either.isLeft(plan)) stuck.unshift({ title: turn.title, why: plan.left })
     if (Either.isLeft(plan) || turn.unsafeReason) continue
+    const workspace = yield* workspaceFor(turn)
     const snapshots = yield* requestFor(turn)
     const between = next ? yield* workspace.changes({ before: snapshots.after, after: next }) : []
     const changes = yield* workspace.changes(snapshots)

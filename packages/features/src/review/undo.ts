@@ -6,7 +6,7 @@ import { underConfirmation } from "./buttons.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
 import { records, type TurnRecord } from "./records.ts"
 import { keep, pathsIn, type Reverser } from "./reverse.ts"
-import { mayHaveChanges, requestFor, type Turns } from "./turns.ts"
+import { folderOfTurn, mayHaveChanges, type Turns } from "./turns.ts"
 import { isEmpty, planUndo, requireQuiet } from "./undo-plan.ts"
 import { leftAlone, named, planned } from "./view.ts"
 
@@ -45,7 +45,7 @@ const present = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord, p
   if (prospect._tag === "Empty")
     return yield* answer(reader, [{ body: paragraphs("There is nothing to undo.", leftAlone(plan)), origin }])
   const paths = plan.files.map(({ path }) => path)
-  yield* requireQuiet((yield* requestFor(turn)).after.directory, paths)
+  yield* requireQuiet(yield* folderOfTurn(turn), paths)
   const buttons = underConfirmation(yield* keep(reader.to.chat, { way: "undo", turnId: turn.id, paths }))
   const body = paragraphs(lines(heading("Undo this turn?", turn), planned(plan)), leftAlone(plan))
   yield* answer(reader, [{ body, buttons, origin }])
@@ -84,7 +84,7 @@ export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
     const reversal = yield* reversals.get(chat, id)
     if (!reversal) return LAPSED
     const turn = yield* turns.find(chat, reversal.turnId)
-    yield* requireQuiet((yield* requestFor(turn)).after.directory, pathsIn(reversal))
+    yield* requireQuiet(yield* folderOfTurn(turn), pathsIn(reversal))
     const carried = yield* reverser.restore(chat, reversal, (soFar) => reversals.set(chat, id, soFar))
 
     yield* Effect.gen(function* () {

@@ -3,10 +3,11 @@ import {
   type Command,
   collection,
   Delivery,
-  doubtBranch,
+  doubtPromptBranch,
   type Job,
   newId,
   problem,
+  type Routed,
   Router,
   Scheduler,
   usage,
@@ -38,7 +39,12 @@ const zone = Effect.flatMap(Configuration, ({ current }) =>
 )
 
 /** Checks a reading, and gives the step that stores and confirms it. */
-const plan = Effect.fnUntraced(function* (place: Call["place"], messageId: string, { at, prompt }: Reading) {
+const plan = Effect.fnUntraced(function* (
+  place: Call["place"],
+  messageId: string,
+  { at, prompt }: Reading,
+  guess?: Routed["guess"],
+) {
   const now = yield* Clock.currentTimeMillis
   if (at <= now) return yield* problem(`${clockTime(at, yield* zone)} has passed. Give a later time.`)
   if (!(at <= now + FURTHEST))
@@ -51,7 +57,7 @@ const plan = Effect.fnUntraced(function* (place: Call["place"], messageId: strin
   if ((yield* scheduler.pending(place.at.chat)).length >= MOST_PENDING)
     return yield* problem(`${MOST_PENDING} runs are scheduled in this chat already. Wait for one, or use /cancel.`)
   const job: Job = {
-    ...(yield* router.target(place, route)),
+    ...(yield* router.jobTarget(place, { ...route, guess: guess ?? route.guess })),
     id: newId(),
     replyTo: messageId,
     owner: undefined,
@@ -86,11 +92,11 @@ export const at: Command = {
     const readings = readWhen(call.args, now, yield* zone)
     const [reading, other] = readings
     if (!reading) return yield* usage(FORM, EXAMPLES)
-    const { context } = yield* (yield* Router).resolve(call.place, { text: reading.prompt })
-    if (yield* doubtBranch(call, context.value, true)) return
+    const route = yield* doubtPromptBranch(call, yield* (yield* Router).resolve(call.place, { text: reading.prompt }))
+    if (!route) return
     if (other && reading.prompt !== "") return yield* call.once(askWhich(call, readings))
     if (reading.isDelay && reading.at - now < MINUTE) return yield* problem("Give a delay of a minute or more.")
-    yield* call.once(yield* plan(call.place, call.message.id, reading))
+    yield* call.once(yield* plan(call.place, call.message.id, reading, route.guess))
   }),
   onTap: Effect.fnUntraced(function* ({ place, action, id, once }) {
     const waiting = yield* undecided

@@ -8,7 +8,8 @@ import {
   collection,
   Delivery,
   describeContext,
-  Engines,
+  enginesOn,
+  knownEngine,
   newId,
   ownerOf,
   type PastRun,
@@ -23,10 +24,10 @@ import {
   sessionKeyOf,
   startAhead,
   type TapCall,
+  workspaceFor,
 } from "@untether/bridge/api"
 import { bold, code, inline, lines, type Piece, sentence, untappable } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
-import { Workspace } from "@untether/machine"
 import { Duration, Effect, Option, Schema } from "effect"
 import { reachesTopics, reachOf } from "../settings/reach.ts"
 import { continueNext, replyToContinue, type SessionKey } from "./pick.ts"
@@ -54,19 +55,23 @@ const describe = (config: Config, where: Context & { readonly engine: string }) 
 }
 
 /** A branch that was read from a directory ends in the subfolder, if the project is one of its repository. */
-const withoutSubfolder = Effect.fnUntraced(function* (config: Config, { project, branch }: Context) {
-  const path = config.projects[project ?? ""]?.path
-  if (path === undefined || branch === undefined) return { project, branch }
-  const tail = `/${relative((yield* (yield* Workspace).describeRepository(path)).path, path)}`
+const withoutSubfolder = Effect.fnUntraced(function* ({ project, branch }: Context) {
+  if (project === undefined || branch === undefined) return { project, branch }
+  const {
+    workspace,
+    checkout: { path },
+  } = yield* (yield* Router).projectOf(project)
+  const tail = `/${relative((yield* workspace.describeRepository(path)).path, path)}`
   return { project, branch: branch.endsWith(tail) ? branch.slice(0, -tail.length) : branch }
 })
 
 const locate = Effect.fnUntraced(function* (
   config: Config,
   last: PastRun,
-): Effect.fn.Return<Context, { readonly message: string }, Setup | Workspace> {
+): Effect.fn.Return<Context, { readonly message: string }, Setup | Router> {
   const context = contextOf(config, (yield* Setup).directory, last)
-  if (context) return last.branch === undefined ? yield* withoutSubfolder(config, context) : context
+  if (!context) yield* (yield* Router).requireUnmoved(last)
+  if (context) return last.branch === undefined ? yield* withoutSubfolder(context) : context
   return yield* problem(
     last.project === undefined
       ? `That session ran in \`${last.directory}\`, which is not a project's folder now. Add its project with \`/projects add\`, then tap again.`
@@ -116,12 +121,11 @@ export const goOn = Effect.fnUntraced(function* (
   const { machine, engine, sessionId } = last
   const config = yield* (yield* Configuration).current
   const delivery = yield* Delivery
-  const engines = yield* Engines
-  const obstacle = engines.obstacle(yield* engines.get(engine))
+  const obstacle = yield* (yield* enginesOn(last)).obstacle(yield* knownEngine(engine))
   if (obstacle) return yield* obstacle
   const context = yield* locate(config, last)
-  const wasThere = yield* (yield* Workspace).isDirectory(last.directory)
-  const directory = yield* (yield* Router).directoryOf(context)
+  const wasThere = yield* (yield* workspaceFor(last)).isDirectory(last.directory)
+  const { directory } = yield* (yield* Router).folderOf(context)
   const note =
     directory === last.directory
       ? !wasThere && "Its worktree had been removed, and was made again."
@@ -132,7 +136,7 @@ export const goOn = Effect.fnUntraced(function* (
   const told = (...rest: ReadonlyArray<Piece>) => lines(bold(untappable(title)), note, ...rest)
   const key = sessionKeyOf({ place, owner: ownerOf(config, place), machine, directory, engine })
   if (!key || !(yield* mayMove(config, place, context, engine))) {
-    const body = told(sentence(`It ran ${there}.`), yield* replyToContinue(engine, sessionId))
+    const body = told(sentence(`It ran ${there}.`), yield* replyToContinue(last, sessionId))
     return yield* once(delivery.say(place.at, body, envelope))
   }
 

@@ -1,7 +1,9 @@
 // What the list of recent sessions and a search's results share.
+
 import { isDeepStrictEqual } from "node:util"
-import { Database, Engines, Runs, SessionStore, sessionKeyOf } from "@untether/bridge/api"
+import { Database, type Job, knownEngine, onMachine, Runs, SessionStore, sessionKeyOf } from "@untether/bridge/api"
 import { cleanText, code, duration, gist, inline, paragraphs } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 
 /** With its age, it fits a button on a phone. */
@@ -28,7 +30,11 @@ export const continueNext = Effect.fnUntraced(function* (key: SessionKey, sessio
   yield* (yield* Database).afterCommit(detach)
 })
 
-export const replyToContinue = Effect.fnUntraced(function* (engine: string, sessionId: string) {
-  const { resume } = (yield* (yield* Engines).get(engine)).engine
-  return paragraphs("Reply to this message to continue it.", resume && inline("↩️ ", code(resume.line(sessionId))))
+export const replyToContinue = Effect.fnUntraced(function* (where: Pick<Job, "machine" | "engine">, sessionId: string) {
+  const { resume } = (yield* knownEngine(where.engine)).engine
+  const there = onMachine(yield* (yield* Configuration).current, where)
+  return paragraphs(
+    "Reply to this message to continue it.",
+    resume && inline("↩️ ", code(resume.line(sessionId)), there),
+  )
 })

@@ -2,7 +2,9 @@ import {
   type Call,
   collection,
   Delivery,
-  Engines,
+  engineKey,
+  engineOf,
+  enginesOn,
   History,
   Job,
   newId,
@@ -21,7 +23,7 @@ const MOST_READ_FOR_GROUP = 32
 
 /** What a message's buttons stand for. A session's id may be too long for a button to carry. */
 const Listing = Schema.Struct({
-  ...Job.pick("engine", "project", "branch", "directory").fields,
+  ...Job.pick("machine", "engine", "project", "branch", "directory").fields,
   sessions: Schema.Array(Schema.Struct({ id: Schema.String, title: Schema.String, updatedAt: Schema.Number })),
 })
 type Listing = typeof Listing.Type
@@ -65,8 +67,8 @@ const forGroup = Effect.fnUntraced(function* <Session extends { readonly id: str
 /** The engine's own newest sessions in this folder, wherever they were begun. */
 export const listRecent = Effect.fnUntraced(function* ({ place }: Call) {
   const target = yield* (yield* Router).here(place)
-  const { engine, project, branch, directory } = target
-  const runner = yield* (yield* Engines).runner(engine)
+  const { machine, engine, project, branch, directory } = target
+  const runner = yield* (yield* enginesOn(target)).runner(engine)
   if (!runner.sessions) return `${engine} cannot list its sessions. Reply to one of its answers to continue that one.`
   const found =
     place.chatKind === "private"
@@ -75,7 +77,7 @@ export const listRecent = Effect.fnUntraced(function* ({ place }: Call) {
   if (found.length === 0) return `${engine} has no session in \`${directory}\` yet. Send a message to start one.`
 
   const sessions = found.map((each) => ({ ...each, title: titleOf(each.title) }))
-  const listing = { engine, project, branch, directory, sessions }
+  const listing = { machine, engine, project, branch, directory, sessions }
   const id = newId()
   yield* (yield* listings).set(place.at.chat, id, listing)
   const key = sessionKeyOf(target)
@@ -86,15 +88,17 @@ export const pickRecent = Effect.fnUntraced(function* ({ place, messageId, actio
   const listing = yield* (yield* listings).get(place.at.chat, id)
   const chosen = listing?.sessions[Number(action)]
   if (!listing || !chosen) return { toast: "That list has lapsed. Send /sessions again." }
-  const { engine, project, branch, directory } = listing
-  const { owner, ...route } = yield* (yield* Router).resolve(place)
-  const key = sessionKeyOf({ place, owner, directory, engine })
+  const { machine, engine, project, branch, directory } = listing
+  const route = yield* (yield* Router).resolve(place)
+  const { owner } = route
+  const key = sessionKeyOf({ place, owner, machine, directory, engine })
   // The chat may have moved to another engine or project since the list was made.
   const here = route.context.value
-  const isNext = key && route.engine.value === engine && here.project === project && here.branch === branch
+  const isNext =
+    key && engineKey(engineOf(route)) === engineKey(listing) && here.project === project && here.branch === branch
 
-  const next = isNext ? "Your next message continues it." : yield* replyToContinue(engine, chosen.id)
-  const origin = { runId: newId(), engine, project, branch, sessionId: chosen.id }
+  const next = isNext ? "Your next message continues it." : yield* replyToContinue(listing, chosen.id)
+  const origin = { runId: newId(), machine, engine, project, branch, sessionId: chosen.id }
   const tell = (yield* Delivery).say(place.at, lines(bold(chosen.title), next), { replyTo: messageId, origin })
   yield* once(Effect.zipRight(key ? continueNext(key, chosen.id) : Effect.void, tell))
   if (!key) return {}

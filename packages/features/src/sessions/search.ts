@@ -6,6 +6,7 @@ import {
   indexHistory,
   LIMITS,
   newId,
+  onMachine,
   phrasesOf,
   Secrets,
   Setup,
@@ -84,7 +85,7 @@ const pageOf = Effect.fnUntraced(function* (chat: string, id: string, search: Se
     const label = `${index + 1}. ${title}`
     // Masked first, since a snippet may show too little of a secret for it to be known.
     const texts = yield* Effect.forEach([run.answer, run.prompt], redact)
-    const facts = code(dotted(where, last.engine, age(now - run.endedAt)))
+    const facts = code(dotted(`${where}${onMachine(config, last)}`, last.engine, age(now - run.endedAt)))
     const text = lines(bold(untappable(label)), facts, snippetOf(texts, phrasesOf(query)))
     return [{ text, button: { label, data: `sessions:go.${index}:${id}` } }]
   })

@@ -1,4 +1,5 @@
 import {
+  engineOf,
   History,
   levelNow,
   type Place,
@@ -28,6 +29,6 @@ export const currentSession = Effect.fnUntraced(
 export const levelAfterPlan = Effect.fnUntraced(function* (place: Place, route: Route) {
   const chosen = route.settings.permissions.value
   if (chosen !== "plan" && chosen !== "plan-auto") return undefined
-  const { allowance } = yield* levelNow({ place, engine: route.engine.value }, yield* currentSession(place, route))
+  const { allowance } = yield* levelNow({ place, ...engineOf(route) }, yield* currentSession(place, route))
   return allowance.permissions === chosen ? undefined : allowance.permissions
 })

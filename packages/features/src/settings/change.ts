@@ -1,8 +1,9 @@
 import {
   ChoiceStore,
   choose,
-  Engines,
+  enginesOn,
   Grants,
+  knownEngine,
   levelNow,
   Offered,
   type Once,
@@ -27,12 +28,17 @@ export const standing = Effect.fnUntraced(function* (place: Place, named?: strin
   const router = yield* Router
   const around = yield* router.surroundings(place)
   const route = yield* router.resolve(place)
-  const known = yield* (yield* Engines).get(named ?? route.engine.value)
+  const known = yield* knownEngine(named ?? route.engine.value)
   const engine = known.engine.id
   const settings = { ...resolveSettings(around, engine), engine: route.engine }
   const offered = yield* Offered
   const options = (name: SettingName) =>
-    offered.options(name, { engine, project: route.context.value.project, model: settings.model.value })
+    offered.options(name, {
+      machine: route.machine,
+      engine,
+      project: route.context.value.project,
+      model: settings.model.value,
+    })
   const afterPlan = yield* levelAfterPlan(place, route)
   const reach = yield* reachOf(place)
   return { reach, around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
@@ -46,8 +52,8 @@ const CHOICES_NAMED = 12
 const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName, typed: string) {
   const setting = SETTINGS[name]
   const wanted = setting.command?.synonyms?.[typed.toLowerCase()] ?? typed.toLowerCase()
-  const engines = yield* Engines
-  const unready = name === "engine" ? engines.obstacle(yield* engines.get(wanted)) : undefined
+  const engines = yield* enginesOn(now.route)
+  const unready = name === "engine" ? yield* engines.obstacle(yield* knownEngine(wanted)) : undefined
   if (unready) return yield* unready
   const unusable = name === "permissions" && wanted === "sandbox" && (yield* engines.sandboxProblem(now.engine))
   if (unusable) return yield* problem(unusable)

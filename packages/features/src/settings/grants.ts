@@ -1,4 +1,4 @@
-import { Grants, History, type Place, Router, Runs, type SessionRef } from "@untether/bridge/api"
+import { engineKey, engineOf, Grants, History, type Place, Router, Runs, type SessionRef } from "@untether/bridge/api"
 import { bold, code, gist, inline, lines, sameAddress } from "@untether/chat"
 import { Array as Arr, Effect } from "effect"
 import { currentSession } from "./approved-plan.ts"
@@ -11,19 +11,19 @@ const ALL = "all"
 const sessionsHere = Effect.fnUntraced(function* (place: Place) {
   const router = yield* Router
   const route = yield* router.resolve(place)
-  const directory = yield* Effect.option(router.directoryOf(route.context.value, { existingOnly: true }))
+  const folder = yield* Effect.option(router.folderOf(route.context.value, { existingOnly: true }))
   const next = {
-    engine: route.engine.value,
-    directory: directory._tag === "Some" ? directory.value : "",
+    ...engineOf(route),
+    directory: folder._tag === "Some" ? folder.value.directory : "",
     sessionId: yield* currentSession(place, route),
   }
   const running = (yield* Runs).all().filter(({ job }) => sameAddress(job.place.at, place.at))
   const last = yield* (yield* History).latest(place.at)
   const all = [next, ...running.map(({ job, status }) => ({ ...job, sessionId: status.sessionId }))]
-  const isAnother = last && (last.engine !== next.engine || last.directory !== next.directory)
+  const isAnother = last && (engineKey(last) !== engineKey(next) || last.directory !== next.directory)
   const sessions = [...all, ...(isAnother ? [last] : [])].flatMap(
-    ({ engine, directory, sessionId }): Array<SessionRef> =>
-      sessionId === undefined ? [] : [{ chat: place.at.chat, engine, directory, sessionId }],
+    ({ machine, engine, directory, sessionId }): Array<SessionRef> =>
+      sessionId === undefined ? [] : [{ chat: place.at.chat, machine, engine, directory, sessionId }],
   )
   return { running, sessions: Arr.dedupeWith(sessions, (a, b) => JSON.stringify(a) === JSON.stringify(b)) }
 })

@@ -3,9 +3,11 @@ import {
   Delivery,
   describeContext,
   editGap,
-  Machine,
+  type MachineRef,
+  Machines,
   Moves,
   type OutgoingMessage,
+  onMachine,
   origins,
   Router,
   Setup,
@@ -24,12 +26,16 @@ import { forAgent, liveContent, logCaption, resultBody, type Shown } from "./vie
 const QUICK_MS = 700
 
 export const shownAs = Effect.fnUntraced(function* ({ id, command, origin }: ShellRun) {
-  return { id, command, where: describeContext(yield* (yield* Configuration).current, origin) } satisfies Shown
+  const config = yield* (yield* Configuration).current
+  const context = describeContext(config, origin)
+  return { id, command, where: context && `${context}${onMachine(config, origin)}` } satisfies Shown
 })
 
 /** Starts commands in the worker, shows their output as it comes, and reports their ends. */
-export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.Effect<void>) {
-  const machine = yield* Machine
+export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: (where: MachineRef) => Effect.Effect<void>) {
+  const machines = yield* Machines
+  /** A command goes on while its machine is away, and is caught up with. */
+  const callsFor = ({ origin }: ShellRun) => machines.on(origin).patient.calls
   const delivery = yield* Delivery
   const transport = yield* Transport
   const configuration = yield* Configuration
@@ -41,10 +47,10 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
   /** A group can get a new id while a command runs, and its records go with it. */
   const chatOf = ({ place }: ShellRun) => moves.current(place.at.chat)
 
-  const readLog = Effect.fnUntraced(function* (id: string) {
+  const readLog = Effect.fnUntraced(function* (run: ShellRun) {
     const pieces: Array<Uint8Array> = []
     for (let offset = 0; ; ) {
-      const piece = yield* machine.ReadShellLog({ id, offset })
+      const piece = yield* callsFor(run).ReadShellLog({ id: run.id, offset })
       if (piece.length === 0) return Buffer.concat(pieces).toString()
       pieces.push(piece)
       offset += piece.length
@@ -76,7 +82,7 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
     }, Effect.ignore)
 
     for (let waitMillis = QUICK_MS; ; ) {
-      const state = yield* machine.ShellState({ id, waitMillis })
+      const state = yield* callsFor(run).ShellState({ id, waitMillis })
       if (state.end) {
         ended = true
         // A message that is on its way has to be known, to be replaced. An edit that waits is not worth waiting for.
@@ -91,7 +97,7 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
 
   const report = Effect.fnUntraced(function* (run: ShellRun, end: ShellEnd, state: ShellState) {
     const { id, place, replyTo, origin, messageId } = run
-    const raw = state.bytes === 0 ? "" : yield* Effect.catchAll(readLog(id), ({ message }) => Effect.succeed(message))
+    const raw = state.bytes === 0 ? "" : yield* Effect.catchAll(readLog(run), ({ message }) => Effect.succeed(message))
     const output = yield* presentable(raw)
     const envelope = { to: place.at, replyTo, origin }
     const inPlace = end._tag === "Cancelled" || !(yield* Setup).finalNotify
@@ -111,19 +117,20 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
   const follow = Effect.fnUntraced(function* (run: ShellRun) {
     const { state, end, messageId } = yield* showLive(run)
     yield* report({ ...run, messageId }, end, state)
-    if (state.leftRunning) yield* onLeftRunning
+    if (state.leftRunning) yield* onLeftRunning(run.origin)
   })
 
   const reportingFailure = <E, R>(run: ShellRun, work: Effect.Effect<void, E, R>) => {
     const { id, place, replyTo } = run
     const tell = Effect.fnUntraced(function* (cause: Cause.Cause<E>) {
       if (Cause.isDie(cause)) yield* Effect.logError(cause)
-      yield* machine.StopShell({ id })
+      // Nothing can be left to stop if it could not even be started for want of its machine.
+      if (!machines.isAway(run.origin)) yield* Effect.ignore(callsFor(run).StopShell({ id }))
       const replaces = (yield* running.get(chatOf(run), id))?.messageId
       const say = delivery.say(place.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo, replaces })
       yield* transaction(Effect.zipRight(say, running.remove(chatOf(run), id)))
     })
-    return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(machine.ForgetShell({ id })))
+    return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(callsFor(run).ForgetShell({ id })))
   }
 
   return {
@@ -133,10 +140,13 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: Effect.E
         run,
         Effect.gen(function* () {
           const { id, command } = run
-          const cwd = yield* (yield* Router).directoryOf(run.origin)
+          const router = yield* Router
+          yield* router.requireUnmoved(run.origin)
+          const { directory: cwd } = yield* router.folderOf(run.origin)
+          yield* machines.on(run.origin).home
           if (!isWanted()) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
-          yield* machine.StartShell({ id, command, cwd, tenant: tenantOf(run) })
-          if (!isWanted()) yield* machine.StopShell({ id })
+          yield* callsFor(run).StartShell({ id, command, cwd, tenant: tenantOf(run) })
+          if (!isWanted()) yield* callsFor(run).StopShell({ id })
           yield* follow(run)
         }),
       ),

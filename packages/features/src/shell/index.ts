@@ -3,7 +3,7 @@ import {
   type Command,
   Database,
   type Feature,
-  Machine,
+  Machines,
   newId,
   type Place,
   problem,
@@ -47,7 +47,7 @@ const isTyped = ({ forwardedFrom, viaBot, attachments }: Message) =>
 
 /** `/sh`: the person's own command, run in this folder with no agent. It brings `/jobs`, which lists what either leaves running. */
 export const shell: Feature = Effect.gen(function* () {
-  const machine = yield* Machine
+  const machines = yield* Machines
   const { afterCommit } = yield* Database
   const { asked, running, results } = yield* shellRecords
   const jobs = yield* makeJobs
@@ -76,10 +76,10 @@ export const shell: Feature = Effect.gen(function* () {
     )
   })
 
-  const cancel = (id: string) =>
+  const cancel = ({ id, origin }: ShellRun) =>
     Effect.suspend(() => {
       cancelled.add(id)
-      return background(machine.StopShell({ id }))
+      return background(Effect.ignore(machines.on(origin).patient.calls.StopShell({ id })))
     })
 
   const receive = Effect.fnUntraced(function* ({ place, message, args, once }: Call, edited: boolean) {
@@ -94,7 +94,7 @@ export const shell: Feature = Effect.gen(function* () {
     if (route.unbound) return yield* problem(UNBOUND)
     const id = newId()
     const session = route.sessionId === undefined ? {} : { engine: route.engine.value, sessionId: route.sessionId }
-    const origin = { ...route.context.value, ...session, about: ABOUT + id }
+    const origin = { machine: route.machine, ...route.context.value, ...session, about: ABOUT + id }
     const run: ShellRun = { id, place, replyTo: message.id, command, origin, startedAt: message.sentAt }
 
     const age = (yield* Clock.currentTimeMillis) - message.sentAt
@@ -135,33 +135,34 @@ export const shell: Feature = Effect.gen(function* () {
     onEdit: (call) => receive(call, true),
     onTap: Effect.fnUntraced(function* (tap) {
       if (tap.action !== "cancel") return yield* decide(tap)
-      if (!(yield* running.get(tap.place.at.chat, tap.id))) return { toast: "That command has ended already." }
-      return yield* Effect.as(cancel(tap.id), { toast: "Stopping…" })
+      const run = yield* running.get(tap.place.at.chat, tap.id)
+      if (!run) return { toast: "That command has ended already." }
+      return yield* Effect.as(cancel(run), { toast: "Stopping…" })
     }),
   }
 
   return {
     commands: [sh, jobs.command],
-    afterRun: ({ activity }) => (activity.count > 0 ? jobs.lookForJobs : Effect.void),
+    afterRun: ({ activity, job }) => (activity.count > 0 ? jobs.lookForJobs(job) : Effect.void),
     chore: Effect.zipRight(
       Effect.forEach(left, ({ value }) => background(follower.resume(value))),
       jobs.chore,
     ),
     running: (chat) =>
       Effect.map(running.list(chat), (all) =>
-        all.map(({ value: { id, place, command, replyTo, messageId, startedAt } }) => ({
+        all.map(({ value, value: { place, command, replyTo, messageId, startedAt } }) => ({
           at: place.at,
           text: `$ ${command}`,
           messageIds: messageId === undefined ? [replyTo] : [messageId, replyTo],
           startedAt,
-          cancel: cancel(id),
+          cancel: cancel(value),
         })),
       ),
     onReply: Effect.fnUntraced(function* (about, { place: { at } }) {
       if (!about.startsWith(ABOUT)) return undefined
       const id = about.slice(ABOUT.length)
       const run = yield* running.get(at.chat, id)
-      const state = run && (yield* Effect.option(machine.ShellState({ id, waitMillis: 0 })))
+      const state = run && (yield* Effect.option(machines.on(run.origin).calls.ShellState({ id, waitMillis: 0 })))
       const latest = state?._tag === "Some" ? state.value.latest : undefined
       const material =
         run && latest !== undefined

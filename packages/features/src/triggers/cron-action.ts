@@ -2,9 +2,9 @@ import { problem, Setup } from "@untether/bridge/api"
 import type { Cron, Fetch } from "@untether/config"
 import { Duration, Effect } from "effect"
 import { request } from "../net/request.ts"
-import { readWhole } from "./files.ts"
-import { directoryOf, planRun } from "./target.ts"
-import { render, renderHeaders, renderPath, show } from "./template.ts"
+import { locateFile, readWhole } from "./files.ts"
+import { planRun } from "./target.ts"
+import { render, renderHeaders, show } from "./template.ts"
 
 const PARSERS: Record<Fetch["parse_as"], (text: string) => unknown> = {
   text: (text) => text,
@@ -13,8 +13,7 @@ const PARSERS: Record<Fetch["parse_as"], (text: string) => unknown> = {
 }
 
 const load = Effect.fnUntraced(function* (cron: Cron, fetch: Fetch) {
-  if (fetch.type === "file_read")
-    return yield* readWhole(yield* renderPath(fetch.file_path, {}, yield* directoryOf(cron)), fetch.max_bytes)
+  if (fetch.type === "file_read") return yield* readWhole(yield* locateFile(cron, fetch.file_path, {}), fetch.max_bytes)
   const names = { env: (yield* Setup).env }
   const posts = fetch.type === "http_post"
   return yield* request({

@@ -1,9 +1,9 @@
 import { format, parse } from "node:path"
-import { problem } from "@untether/bridge/api"
+import { machineFor, problem, Router } from "@untether/bridge/api"
 import { DENY_GLOBS, type Webhook } from "@untether/config"
-import { Workspace } from "@untether/machine"
 import { Clock, Effect, Stream } from "effect"
-import type { Location } from "./template.ts"
+import type { Trigger } from "./target.ts"
+import { renderPath } from "./template.ts"
 
 /** A trigger may name any folder, so the deny rules judge its whole path. */
 const fenced = (path: string, mostBytes = Number.POSITIVE_INFINITY) => ({
@@ -14,8 +14,15 @@ const fenced = (path: string, mostBytes = Number.POSITIVE_INFINITY) => ({
   mostBytes,
 })
 
-export const readWhole = Effect.fnUntraced(function* ({ path }: Location, mostBytes: number) {
-  const workspace = yield* Workspace
+/** A trigger's files are on its project's machine. Only its own later firings wait with it while that is away. */
+export const locateFile = Effect.fnUntraced(function* ({ project }: Trigger, template: string, data: unknown) {
+  const folder = yield* (yield* Router).folderOf({ project }, { patient: true })
+  const { workspace, home } = (yield* machineFor(folder)).patient
+  return { workspace, ...(yield* renderPath(template, data, { ...folder, home: yield* home })) }
+})
+type File = Effect.Effect.Success<ReturnType<typeof locateFile>>
+
+export const readWhole = Effect.fnUntraced(function* ({ workspace, path }: File, mostBytes: number) {
   const { kind } = yield* workspace.describeDownload(fenced(path, mostBytes))
   if (kind !== "file") return yield* problem(`\`${path}\` is a folder. Name a file.`)
   return Buffer.concat([...(yield* Stream.runCollect(workspace.download(fenced(path, mostBytes))))])
@@ -28,11 +35,10 @@ const stamped = (path: string, now: number) => {
 
 /** Writes a file whole or not at all, and says where it went. */
 export const writeWhole = Effect.fnUntraced(function* (
-  { folder, path }: Location,
+  { workspace, folder, path }: File,
   bytes: Uint8Array,
   onConflict: Webhook["on_conflict"],
 ) {
-  const workspace = yield* Workspace
   if (!(yield* workspace.leadsInto({ folder, path })))
     return yield* problem(`The file would lie outside \`${folder}\`, so it was not written.`)
   const force = onConflict === "overwrite"

@@ -1,4 +1,15 @@
-import { Engines, type Job, Moves, newId, type Place, problem, Router, Scheduler, Secrets } from "@untether/bridge/api"
+import {
+  type Job,
+  knownEngines,
+  Moves,
+  machineOfContext,
+  newId,
+  type Place,
+  problem,
+  Router,
+  Scheduler,
+  Secrets,
+} from "@untether/bridge/api"
 import { type Config, Configuration, type Cron, type Webhook } from "@untether/config"
 import type { Prompt } from "@untether/core"
 import { Clock, Effect } from "effect"
@@ -14,8 +25,6 @@ export const labelOf = (trigger: Trigger) => `${isCron(trigger) ? "⏰" : "⚡"}
 export const chatOf = (config: Config, moves: Moves, { chat_id }: Trigger) =>
   moves.current(chat_id ?? config.chat.chat_id)
 
-export const directoryOf = ({ project }: Trigger) => Effect.flatMap(Router, (router) => router.directoryOf({ project }))
-
 /** Where a trigger reports, and what it runs with. */
 export const targetOf = Effect.fnUntraced(function* (trigger: Trigger) {
   const config = yield* (yield* Configuration).current
@@ -24,14 +33,14 @@ export const targetOf = Effect.fnUntraced(function* (trigger: Trigger) {
   const { project } = trigger
   const chosen = (yield* (yield* Router).surroundings(place)).chat.engine
   const engine = trigger.engine ?? chosen ?? config.projects[project ?? ""]?.default_engine ?? config.default_engine
-  return { place, engine, project }
+  return { place, machine: machineOfContext(config, { project }), engine, project }
 })
 
 /** `permission_mode` is one engine's word, which means nothing to the others. A word that none knows is a typo. */
 const permissionsOf = Effect.fnUntraced(function* (trigger: Trigger, engineId: string) {
   const mode = isCron(trigger) ? trigger.permission_mode : undefined
   if (trigger.permissions !== undefined || mode === undefined) return trigger.permissions
-  const knowing = (yield* (yield* Engines).all).filter(({ engine }) => Object.hasOwn(engine.modes ?? {}, mode))
+  const knowing = (yield* knownEngines).filter(({ engine }) => Object.hasOwn(engine.modes ?? {}, mode))
   if (knowing.length === 0) return yield* problem(`No engine has the mode \`${mode}\`. Set \`permissions\` instead.`)
   return knowing.find(({ engine }) => engine.id === engineId)?.engine.modes?.[mode]
 })
@@ -47,7 +56,7 @@ export const planRun = Effect.fnUntraced(function* (trigger: Trigger, text: stri
   const job: Job = {
     ...target,
     id: newId(),
-    directory: yield* directoryOf(trigger),
+    ...(yield* (yield* Router).placeJob({ project: trigger.project })),
     session: { _tag: "New" },
     prompt,
     untrusted,

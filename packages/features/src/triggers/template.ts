@@ -1,4 +1,3 @@
-import { homedir } from "node:os"
 import { join, resolve } from "node:path"
 import { type Problem, problem } from "@untether/bridge/api"
 import { Either, Predicate, Record } from "effect"
@@ -43,11 +42,15 @@ export interface Location {
 }
 
 /** A value stays within one name, and cannot hide it. A relative template starts from `directory`. */
-export const renderPath = (template: string, data: unknown, directory: string): Either.Either<Location, Problem> => {
+export const renderPath = (
+  template: string,
+  data: unknown,
+  { directory, home }: { readonly directory: string; readonly home: string },
+): Either.Either<Location, Problem> => {
   const named = template.slice(0, fixedStart(template).lastIndexOf("/") + 1)
   const rest = render(template.slice(named.length), data, (value) => value.replace(/^\.|[/\\\p{Cc}]/gu, "_"))
   if (`${named}${rest}`.split("/").includes("..")) return Either.left(problem("A path may not have `..` in it."))
   if (/(^|\/)\.?$/.test(rest)) return Either.left(problem(`\`${template}\` gave no file name.`))
-  const folder = named.startsWith("~/") ? resolve(homedir(), `.${named.slice(1)}`) : resolve(directory, named)
+  const folder = named.startsWith("~/") ? resolve(home, `.${named.slice(1)}`) : resolve(directory, named)
   return Either.right({ folder, path: join(folder, rest) })
 }

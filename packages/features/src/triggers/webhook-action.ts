@@ -4,29 +4,34 @@ import { clip, lines, type Piece, sentence } from "@untether/chat"
 import type { Webhook } from "@untether/config"
 import { Effect, Record, Schedule } from "effect"
 import { request } from "../net/request.ts"
-import { writeWhole } from "./files.ts"
+import { locateFile, writeWhole } from "./files.ts"
 import { isForm, type Payload, type Posted, readPayload, withNames } from "./payload.ts"
-import { directoryOf, labelOf, planRun, type Trigger, targetOf } from "./target.ts"
-import { render, renderHeaders, renderPath, renderUrl } from "./template.ts"
+import { labelOf, planRun, type Trigger, targetOf } from "./target.ts"
+import { render, renderHeaders, renderUrl } from "./template.ts"
 
 const FORWARD = { timeout: "15 seconds", retries: 2, backoff: Schedule.exponential("2 seconds") } as const
 const LONGEST_NOTE = 3500
 
 /** Gives the step that stores a note. With an origin, a reply to it is never routed by what its text says. */
 export const planNote = Effect.fnUntraced(function* (trigger: Trigger, body: Piece) {
-  const { place, engine, project } = yield* targetOf(trigger)
-  const origin = { runId: newId(), engine, project }
+  const { place, ...target } = yield* targetOf(trigger)
+  const origin = { runId: newId(), ...target }
   return Effect.asVoid((yield* Delivery).say(place.at, lines(labelOf(trigger), body), { origin }))
+})
+
+/** Another machine's temporary folder may be shared with other people, so its home folder's cache is used. */
+const uploadFolder = Effect.fnUntraced(function* (hook: Webhook) {
+  if ((yield* targetOf(hook)).machine !== undefined) return `~/.cache/untether-uploads/${newId()}`
+  return yield* (yield* FileSystem).makeTempDirectory({ prefix: "untether-upload-" })
 })
 
 /** Saves the payload's file, if it has one, and gives what templates see. */
 const saveUpload = Effect.fnUntraced(function* (hook: Webhook, { data, upload }: Payload) {
   if (!upload) return data
   const { filename, bytes } = upload
-  const destination =
-    hook.file_destination ?? `${yield* (yield* FileSystem).makeTempDirectory({ prefix: "untether-upload-" })}/`
+  const destination = hook.file_destination ?? `${yield* uploadFolder(hook)}/`
   const template = destination.replace(/\/$/, "/{{file.filename}}")
-  const location = yield* renderPath(template, withNames(data, { file: { filename } }), yield* directoryOf(hook))
+  const location = yield* locateFile(hook, template, withNames(data, { file: { filename } }))
   return withNames(data, { file: { filename, saved_path: yield* writeWhole(location, bytes, "append_timestamp") } })
 })
 
@@ -56,7 +61,7 @@ export const webhookAction = Effect.fnUntraced(function* (hook: Webhook, posted:
     case "http_forward":
       return yield* succeeded(yield* forward(hook, hook.forward_url, posted, data))
     case "file_write": {
-      const location = yield* renderPath(hook.file_path, data, yield* directoryOf(hook))
+      const location = yield* locateFile(hook, hook.file_path, data)
       const path = yield* writeWhole(location, payload.upload?.bytes ?? posted.body, hook.on_conflict)
       return yield* succeeded(`Wrote \`${path}\`.`)
     }

@@ -1,8 +1,9 @@
-import { homedir } from "node:os"
 import { dirname } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Either, FastCheck as fc } from "effect"
 import { render, renderHeaders, renderPath, renderUrl } from "../../src/triggers/template.ts"
+
+const BASE = { directory: "/base", home: "/home/me" }
 
 const awkward = fc.constantFrom(
   "/",
@@ -59,15 +60,15 @@ describe("a template", () => {
 
   it("keeps a value within one name of a path", () =>
     always((data) => {
-      const { path } = Either.getOrThrow(renderPath("drop/{{a}}{{b}}x", data, "/base"))
+      const { path } = Either.getOrThrow(renderPath("drop/{{a}}{{b}}x", data, BASE))
       expect(dirname(path)).toBe("/base/drop")
       expect(path).not.toMatch(/\/\.|\p{Cc}/u)
-      expect(Either.getOrThrow(renderPath("{{a}}/{{b}}/x", data, "/base")).path).toMatch(/^\/base\//)
+      expect(Either.getOrThrow(renderPath("{{a}}/{{b}}/x", data, BASE)).path).toMatch(/^\/base\//)
     }))
 
   it("may name the home folder, but neither `..` nor a folder alone", () => {
-    expect(Either.getOrThrow(renderPath("~/in/a", {}, "/base")).path).toBe(`${homedir()}/in/a`)
+    expect(Either.getOrThrow(renderPath("~/in/a", {}, BASE)).path).toBe("/home/me/in/a")
     for (const template of ["../a", "in/.{{a}}./b", "in/{{a}}"])
-      expect(Either.isLeft(renderPath(template, {}, "/"))).toBe(true)
+      expect(Either.isLeft(renderPath(template, {}, BASE))).toBe(true)
   })
 })

@@ -1,6 +1,6 @@
 import { allowsLess } from "@untether/core"
 import { Effect } from "effect"
-import { Engines } from "../../machines/engines.ts"
+import { enginesOn } from "../../machines/machine-engines.ts"
 import { MORE_WITH_SANDBOX } from "../../requests/open-request.ts"
 import { Runs } from "../../runs/runs.ts"
 import type { Run } from "../../runs/state/run.ts"
@@ -25,7 +25,7 @@ const couldUseSandbox = Effect.fnUntraced(function* ({ job, status: { permission
   const held =
     job.permissions !== undefined || job.untrusted || allowsLess(job.ceiling?.permissions ?? "full", "sandbox")
   if (held || permissions === "sandbox" || permissions === "full") return false
-  return (yield* (yield* Engines).sandboxProblem(job.engine)) === undefined
+  return (yield* (yield* enginesOn(job)).sandboxProblem(job.engine)) === undefined
 })
 
 /** The buttons of approvals, questions and plans. */

@@ -1,6 +1,6 @@
 import { startingLevel } from "@untether/core"
-import { Machine } from "@untether/machine"
 import { Effect } from "effect"
+import { machineFor } from "../../machines/machines.ts"
 import { levelNow } from "../level.ts"
 import { isLowered } from "../step/level.ts"
 import { Input } from "../step/messages.ts"
@@ -24,6 +24,9 @@ export const changeLevel = Effect.fnUntraced(function* (run: LiveRun, chosen: bo
   if (same && !isLowered(view.status, allowance)) return
   const level = { level: startingLevel(permissions), strict, askEdits }
   // If the turn has gone, its follower is told too.
-  const taken = yield* Effect.orElseSucceed((yield* Machine).SetLevel({ turnId: turn.id, ...level }), () => false)
+  const taken = yield* Effect.orElseSucceed(
+    (yield* machineFor(view.job)).patient.calls.SetLevel({ turnId: turn.id, ...level }),
+    () => false,
+  )
   yield* report(run, Input.LevelChanged({ turnId: turn.id, allowance, settings, taken }))
 })

@@ -1,6 +1,7 @@
 import { describeCause, makeLocks } from "@untether/core"
-import { Machine } from "@untether/machine"
 import { Cause, Effect, FiberMap, FiberSet } from "effect"
+import { Machines } from "../../machines/machines.ts"
+import { makeMemoryCheck } from "../../machines/memory.ts"
 import { RunQueue } from "../queue.ts"
 import { startAhead } from "../start-ahead.ts"
 import type { Run } from "../state/run.ts"
@@ -9,6 +10,7 @@ import { type Executor, type LiveRun, report } from "../writer.ts"
 import { keepCardShown, watchCardAhead } from "./ask.ts"
 import { changeLevel } from "./change-level.ts"
 import { finishRun } from "./finish.ts"
+import { place } from "./place.ts"
 import { prepare } from "./prepare.ts"
 import { showProgress } from "./progress.ts"
 import { aimSteer, awaitSteer, canSteer, steer } from "./steer.ts"
@@ -28,6 +30,7 @@ const NEED_THE_STORE: ReadonlyArray<Task["_tag"]> = ["FollowTurn", "Steer"]
 type Needs = Effect.Effect.Context<
   ReturnType<
     | typeof applyWrite
+    | typeof place
     | typeof prepare
     | typeof openTurn
     | typeof followTurn
@@ -44,7 +47,8 @@ type Needs = Effect.Effect.Context<
 /** Carries out what runs' steps ask for, in fibers that end with the scope. Their ending writes nothing. */
 export const makeExecutor = Effect.gen(function* () {
   const services = yield* Effect.context<Needs>()
-  const machine = yield* Machine
+  const machines = yield* Machines
+  const isShortOfMemory = yield* makeMemoryCheck
   const queue = yield* RunQueue
   const mainTasks = yield* FiberMap.make<LiveRun>()
   const forkMain = yield* FiberMap.runtime(mainTasks)<Needs>()
@@ -56,13 +60,16 @@ export const makeExecutor = Effect.gen(function* () {
 
   const perform = Effect.fnUntraced(function* (run: LiveRun, task: Task) {
     const { turn, steering } = run.view.status
+    const machine = machines.on(run.view.job).patient.calls
     switch (task._tag) {
+      case "Place":
+        return yield* Effect.zipRight(place(run), queue.advance)
       case "AimSteer":
         return yield* Effect.zipRight(aimSteer(run), queue.advance)
       case "Steer":
         return steering && (yield* Effect.zipRight(steer(run, steering), queue.advance))
       case "Prepare":
-        return yield* prepare(run, (work) => pending.set(run, work))
+        return yield* prepare(run, isShortOfMemory, (work) => pending.set(run, work))
       case "OpenTurn":
         if (task.afterMillis > 0) yield* Effect.sleep(task.afterMillis)
         return turn && (yield* openTurn(run, turn, pending.get(run) ?? Effect.void))

@@ -1,9 +1,9 @@
 import { sentence } from "@untether/chat"
 import { answerOf, describeCause, joinMessages } from "@untether/core"
-import { Machine } from "@untether/machine"
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import type { OutgoingMessage } from "../../delivery/outgoing.ts"
+import { machineFor } from "../../machines/machines.ts"
 import type { Job } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import { Database } from "../../store/database.ts"
@@ -95,16 +95,16 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
 
 /** Ends a run. Only once its outcome is stored may the worker forget its turns. */
 export const finishRun = Effect.fnUntraced(function* (run: Run) {
-  const machine = yield* Machine
+  const machine = (yield* machineFor(run.job)).patient.calls
   const { status } = run
   const result = status.result
     ? yield* tellOutcome(run, status.result)
     : yield* Effect.as(finishSteered(run), undefined)
   const ids = heldIds(status)
-  if (ids.length > 0) yield* machine.Forget({ ids })
+  if (ids.length > 0) yield* Effect.ignore(machine.Forget({ ids }))
   if (!result) return
   // Kept, its session could start turns of its own in a chat that has moved on.
   if (status.detached && status.turn && status.sessionId !== undefined)
-    yield* machine.CloseIdle({ sessionId: status.sessionId })
+    yield* Effect.ignore(machine.CloseIdle({ sessionId: status.sessionId }))
   yield* (yield* Extensions).each((hooks) => hooks.afterRun?.(run, result))
 })

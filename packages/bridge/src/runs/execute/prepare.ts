@@ -1,7 +1,8 @@
 import { Configuration } from "@untether/config"
-import { Machine } from "@untether/machine"
 import { Effect } from "effect"
-import { Engines } from "../../machines/engines.ts"
+import { enginesOn } from "../../machines/machine-engines.ts"
+import { machineFor } from "../../machines/machines.ts"
+import type { MemoryCheck } from "../../machines/memory.ts"
 import { problem } from "../../problem.ts"
 import { Grants } from "../../requests/grants.ts"
 import { type Job, sessionKeyOf } from "../../routing/job.ts"
@@ -21,7 +22,7 @@ const storedSession = (job: Job) => {
 
 const sessionToResume = Effect.fnUntraced(function* (job: Job) {
   const { session, engine, directory } = job
-  const runner = yield* (yield* Engines).runner(engine)
+  const runner = yield* (yield* enginesOn(job)).patientRunner(engine)
   switch (session._tag) {
     case "New":
       return undefined
@@ -41,11 +42,11 @@ const sessionToResume = Effect.fnUntraced(function* (job: Job) {
   }
 })
 
-const awaitMemory = Effect.fnUntraced(function* (run: LiveRun) {
-  const machine = yield* Machine
+const awaitMemory = Effect.fnUntraced(function* (run: LiveRun, isShort: MemoryCheck) {
+  const machine = yield* machineFor(run.view.job)
   for (;;) {
     const { prespawn_ram_block_mb: megabytes } = (yield* (yield* Configuration).current).watchdog
-    const short = megabytes > 0 && (yield* machine.ShortOfMemory({ megabytes }))
+    const short = megabytes > 0 && (yield* isShort(machine, megabytes))
     yield* report(run, Input.HeldUp({ why: short ? "Waiting for memory to be freed on that machine." : undefined }))
     if (!short) return
     yield* Effect.sleep("5 seconds")
@@ -56,8 +57,12 @@ const awaitMemory = Effect.fnUntraced(function* (run: LiveRun) {
  * Settles which session and settings the run has, and lets features prepare for it or refuse it. `hold` is given the
  * work of theirs that the prompt must wait for.
  */
-export const prepare = Effect.fnUntraced(function* (run: LiveRun, hold: (pending: Effect.Effect<unknown>) => void) {
-  yield* awaitMemory(run)
+export const prepare = Effect.fnUntraced(function* (
+  run: LiveRun,
+  isShort: MemoryCheck,
+  hold: (pending: Effect.Effect<unknown>) => void,
+) {
+  yield* awaitMemory(run, isShort)
   const { job } = run.view
   yield* (yield* Router).ensureDirectory(job)
   const resumes = yield* sessionToResume(job)

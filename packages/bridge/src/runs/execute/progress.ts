@@ -3,6 +3,7 @@ import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import { throughOutages } from "../../delivery/sender.ts"
+import { Machines } from "../../machines/machines.ts"
 import { Database } from "../../store/database.ts"
 import { ABOUT, origins } from "../../store/origins.ts"
 import type { Run } from "../state/run.ts"
@@ -21,15 +22,17 @@ export const showProgress = Effect.fnUntraced(
   function* ({ view: run, dispatch }: LiveRun, steerable: () => boolean) {
     const transport = yield* Transport
     const configuration = yield* Configuration
+    const machines = yield* Machines
     const { at } = run.job.place
     const finished = () => run.status.phase === "finished"
     /** What the message shows. Absent when an edit was lost, and is owed. */
-    let drawn: { readonly status: Run["status"]; readonly version: number } | undefined
+    let drawn: { readonly status: Run["status"]; readonly version: number; readonly away: boolean } | undefined
     let shown = ""
 
     const draw = Effect.map(Effect.zip(configuration.current, Clock.currentTimeMillis), ([config, now]) => {
-      drawn = { status: run.status, version: run.activity.version }
-      return progressContent(run, { config, now, limits: transport.limits, steerable: steerable() })
+      const away = machines.isAway(run.job)
+      drawn = { status: run.status, version: run.activity.version, away }
+      return progressContent(run, { config, now, limits: transport.limits, steerable: steerable(), away })
     })
 
     // Never interrupted: a message that is sent just as the run finishes has to be known, to be deleted.
@@ -57,9 +60,15 @@ export const showProgress = Effect.fnUntraced(
       const { messageId = "", startedAt } = run.status
       const age = startedAt === undefined ? 0 : (yield* Clock.currentTimeMillis) - startedAt
       yield* Effect.sleep(Duration.seconds(editGap(Math.max(progress.min_render_interval, 0.1), age)))
-      const heartbeat = isStill(run.state) ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
+      const heartbeat =
+        isStill(run.state) || drawn?.away ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
       yield* Effect.timeoutOption(
-        run.until((status) => status !== drawn?.status || run.activity.version !== drawn.version),
+        run.until(
+          (status) =>
+            status !== drawn?.status ||
+            run.activity.version !== drawn.version ||
+            machines.isAway(run.job) !== drawn.away,
+        ),
         heartbeat,
       )
       const content = yield* draw

@@ -3,9 +3,11 @@ import { type Config, Configuration } from "@untether/config"
 import { SILENCE_TICK_MS, silenceSince } from "@untether/core"
 import { Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
+import { Machines } from "../../machines/machines.ts"
 import type { Work } from "../state/activity.ts"
 import type { Run } from "../state/run.ts"
 import { describeWork } from "../view/steps.ts"
+import type { LiveRun } from "../writer.ts"
 
 const THINKING_SECONDS = 300
 
@@ -23,13 +25,14 @@ const warning = ({ job }: Run, silentFor: number, work: Work | undefined): RichT
   )
 
 /**
- * Warns of silence, with a notification only the first time. Waiting on a person or on the provider is no stall, and
- * otherwise the most patient of the running steps decides. It is the worker that stops a turn for its silence.
+ * Warns of silence, with a notification only the first time. Waiting on a person, the provider or a lost link is no
+ * stall, and otherwise the most patient of the running steps decides. The worker stops a turn for its silence.
  */
-export const warnOfStalls = Effect.fnUntraced(function* (run: Run) {
+export const warnOfStalls = Effect.fnUntraced(function* ({ view: run, activity }: LiveRun) {
   const configuration = yield* Configuration
   const delivery = yield* Delivery
-  const { activity } = run
+  const machines = yield* Machines
+  const clock = yield* Effect.clock
   const tick = silenceSince(() => activity.lastSignAt)
   let sinceWarning = Number.POSITIVE_INFINITY
   for (;;) {
@@ -41,7 +44,10 @@ export const warnOfStalls = Effect.fnUntraced(function* (run: Run) {
       .sort((a, b) => patience(b, watchdog) - patience(a, watchdog))
     const allowed = Math.min(patience(work, watchdog), watchdog.stall_auto_kill ? watchdog.liveness_timeout : Infinity)
     if (run.state === "waiting") yield* run.until(() => run.state !== "waiting")
-    else if (
+    else if (machines.isAway(run.job)) {
+      yield* machines.until(() => !machines.isAway(run.job))
+      activity.lastSignAt = clock.unsafeCurrentTimeMillis()
+    } else if (
       !activity.retrying &&
       silentFor >= allowed * 1000 &&
       sinceWarning >= watchdog.stall_repeat_seconds * 1000

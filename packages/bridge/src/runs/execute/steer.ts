@@ -1,6 +1,7 @@
-import { Machine, type SteerOutcome } from "@untether/machine"
+import type { SteerOutcome } from "@untether/machine"
 import { Effect } from "effect"
 import { Engines } from "../../machines/engines.ts"
+import { machineFor } from "../../machines/machines.ts"
 import { signedPrompt } from "../../routing/job.ts"
 import { History } from "../../store/history.ts"
 import { RunQueue } from "../queue.ts"
@@ -13,7 +14,7 @@ import { type LiveRun, report } from "../writer.ts"
 export const canSteer = Effect.fnUntraced(function* (run: Run) {
   const queue = yield* RunQueue
   const known = (yield* (yield* Engines).all).find(({ engine }) => engine.id === run.job.engine)
-  return () => Boolean(known?.engine.capabilities.steering) && queue.active(run.lane) !== undefined
+  return () => !run.job.unplaced && Boolean(known?.engine.capabilities.steering) && queue.active(run.lane) !== undefined
 })
 
 /** Finds the turn that a queued run's prompt is to go into. */
@@ -42,7 +43,7 @@ export const steer = Effect.fnUntraced(function* (run: LiveRun, { id: steerId, r
     (target): SteerOutcome => (target && target.outcome !== "interrupted" ? "refused" : "unconfirmed"),
   )
   const outcome = yield* Effect.orElse(
-    (yield* Machine).Steer({ turnId, steerId, prompt: signedPrompt(run.view.job) }),
+    (yield* machineFor(run.view.job)).patient.calls.Steer({ turnId, steerId, prompt: signedPrompt(run.view.job) }),
     () => byTargetsEnd,
   )
   yield* report(run, Input.SteerEnded({ outcome }))

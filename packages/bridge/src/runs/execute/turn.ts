@@ -1,10 +1,11 @@
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
-import { type JournalEntry, Machine } from "@untether/machine"
+import type { JournalEntry } from "@untether/machine"
 import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
+import { machineFor } from "../../machines/machines.ts"
 import { Grants, grantFor } from "../../requests/grants.ts"
 import { kindFor } from "../../requests/kinds.ts"
 import { signedPrompt, tenantOf } from "../../routing/job.ts"
@@ -17,6 +18,7 @@ import { budgetLeft, type Turn } from "../state/state.ts"
 import { Input } from "../step/messages.ts"
 import { takesGrants } from "../step/requests.ts"
 import { retryPolicy } from "../step/retries.ts"
+import { TurnContexts } from "../turn-contexts.ts"
 import { turnSettings } from "../turn-settings.ts"
 import { contextOf } from "../unprompted.ts"
 import { type LiveRun, report } from "../writer.ts"
@@ -40,11 +42,12 @@ export const openTurn = Effect.fnUntraced(function* (
 ) {
   const { job, status } = run.view
   const { resolved, allowance, settings } = yield* turnSettings(job, resume)
-  yield* (yield* Machine).OpenTurn({
+  const context = yield* (yield* TurnContexts).sign(job, contextOf({ ...status, ...allowance, settings: resolved }))
+  yield* (yield* machineFor(job)).patient.calls.OpenTurn({
     ...{ turnId, engine: job.engine, cwd: job.directory, resume, fork },
     settings: { ...settings, maxCostUsd: budgetLeft(status) },
     tenant: tenantOf(job),
-    context: contextOf({ ...status, ...allowance, settings: resolved }),
+    context,
   })
   yield* Effect.zipRight(pending, restOfPrompt(run.view))
   yield* report(run, Input.TurnOpened({ turnId, settings: resolved, allowance, now: yield* Clock.currentTimeMillis }))
@@ -53,7 +56,7 @@ export const openTurn = Effect.fnUntraced(function* (
 const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
   if (text !== undefined) return { text }
   const prompt = signedPrompt(job, status.background)
-  const own = yield* (yield* EngineCommands).respell(job.engine, prompt.text)
+  const own = yield* (yield* EngineCommands).respell(job, prompt.text)
   return { ...prompt, text: [...(status.notes ?? []), own].join("\n\n") }
 })
 
@@ -105,7 +108,8 @@ const trace = ({ event }: JournalEntry) =>
 export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn, resumed: boolean) {
   const { view, activity } = run
   const { engine } = view.job
-  const machine = yield* Machine
+  const { patient, machine: remote } = yield* machineFor(view.job)
+  const machine = patient.calls
   const clock = yield* Effect.clock
   const turnId = turn.id
   const transcript = new Transcript()
@@ -131,7 +135,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
         // The config may have lost the engine since the turn began, which must not cost its answer.
         const known = (yield* (yield* Engines).all).find((each) => each.engine.id === engine)
         const capabilities = known?.engine.capabilities ?? { plans: true }
-        yield* (yield* EngineCommands).learn(engine, machine.Commands({ engine }))
+        yield* (yield* EngineCommands).learn(view.job, machine.Commands({ engine }))
         yield* report(run, Input.TurnEnded({ turnId, event: transcript.complete(event), limit, retries, capabilities }))
       })
     note(event)
@@ -147,10 +151,15 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
       yield* Effect.ignore(
         consume(journalOf(earlier), ({ event }) => Effect.sync(() => event._tag === "Action" && note(event))),
       )
-    if (!view.unprompted) yield* machine.StartTurn({ turnId, prompt: yield* promptOf(view, turn) })
+    const start = view.unprompted
+      ? Effect.void
+      : Effect.flatMap(promptOf(view, turn), (prompt) => machine.StartTurn({ turnId, prompt }))
+    if (remote === undefined) yield* start
     activity.lastSignAt = clock.unsafeCurrentTimeMillis()
-    yield* Effect.forkScoped(warnOfStalls(view))
+    yield* Effect.forkScoped(warnOfStalls(run))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
-    yield* consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
+    const read = consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
+    // The open turn has a journal already, so reading it need not wait a round trip for the prompt to arrive.
+    yield* remote === undefined ? read : Effect.all([start, read], { concurrency: 2 })
   }).pipe(Effect.catchTag("UnknownTurn", () => reportLost(run, turnId, transcript)))
 }, Effect.scoped)

@@ -22,7 +22,9 @@ export interface Run {
 }
 
 export const viewOf = (current: Waitable<RunState>, activity: Activity, lane: string): Run => ({
-  lane,
+  get lane() {
+    return current.value.lane ?? lane
+  },
   activity,
   unprompted: current.value.unprompted === true,
   get status() {

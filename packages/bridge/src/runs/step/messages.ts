@@ -6,7 +6,7 @@ import { Data } from "effect"
 import type { Gesture } from "../../requests/card.ts"
 import type { Grant } from "../../requests/grants.ts"
 import type { OpenRequest } from "../../requests/open-request.ts"
-import type { Allowance } from "../../routing/job.ts"
+import type { Allowance, Job } from "../../routing/job.ts"
 import type { Resolved } from "../../settings/resolve.ts"
 import type { RunState, Stop } from "../state/state.ts"
 import type { RetryPolicy } from "./retries.ts"
@@ -17,6 +17,8 @@ type Chosen = { readonly settings: Resolved; readonly allowance: Allowance }
 export type Input = Data.TaggedEnum<{
   /** It was submitted, adopted or read from the store, and nothing is being done for it yet. */
   Entered: Nothing
+  /** Its machine is back, and has given it a folder. */
+  Placed: { readonly job: Job; readonly lane: string }
   Admitted: Nothing
   HeldUp: { readonly why: string | undefined }
   ProgressShown: { readonly messageId: string }
@@ -92,6 +94,7 @@ export const Write = Data.taggedEnum<Write>()
 
 /** Work in the world. It starts once the state that asked for it is stored, and reports back with inputs. */
 export type Task = Data.TaggedEnum<{
+  Place: Nothing
   AimSteer: Nothing
   Steer: Nothing
   Prepare: Nothing

@@ -31,6 +31,7 @@ const enter = (state: RunState): Step => {
     }
   }
   if (state.stop) return finish(state, CANCELLED)
+  if (state.job.unplaced) return { state, tasks: [Task.Place()] }
   if (state.steering) return { state, tasks: [Task.Steer()] }
   if (state.startedAt === undefined)
     return { state: { ...state, phase: "queued", turn: undefined }, tasks: state.wantsToSteer ? [Task.AimSteer()] : [] }
@@ -48,6 +49,8 @@ const stop = (before: RunState, reason: Stop): Step => {
 const whileQueued = (state: RunState, input: Input): Step => {
   const { steering } = state
   switch (input._tag) {
+    case "Placed":
+      return { state: { ...state, job: input.job, lane: input.lane } }
     case "Admitted":
       return steering
         ? { state }
@@ -57,7 +60,9 @@ const whileQueued = (state: RunState, input: Input): Step => {
     case "UsedAsAnswer":
       return steering ? { state } : { state: { ...state, phase: "finished" }, tasks: [Task.Finish()], store: true }
     case "SteerWanted":
-      return state.wantsToSteer ? { state } : { state: { ...state, wantsToSteer: true }, tasks: [Task.AimSteer()] }
+      return state.wantsToSteer || state.job.unplaced
+        ? { state }
+        : { state: { ...state, wantsToSteer: true }, tasks: [Task.AimSteer()] }
     case "SteerGivenUp":
       return { state: { ...state, wantsToSteer: false, remark: input.remark ?? state.remark } }
     case "SteerAimed": {

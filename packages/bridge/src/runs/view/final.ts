@@ -19,6 +19,7 @@ import type { Config } from "@untether/config"
 import { type AgentMessage, adviceOn, type Engine, joinMessages } from "@untether/core"
 import { Array as Arrays } from "effect"
 import { LIMITS } from "../../limits.ts"
+import { onMachine } from "../../routing/route.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Garnish } from "../hooks/extensions.ts"
 import type { Run } from "../state/run.ts"
@@ -40,14 +41,17 @@ export interface FinalView {
 }
 
 /** `show_resume_line = false` hides it only where a plain message would continue the session anyway. */
-const resumeLine = ({ job, status }: Run, { outcome }: Result, engine: Engine | undefined): Piece => {
+const resumeLine = ({ job, status }: Run, { outcome }: Result, { config, engine }: FinalView): Piece => {
   if (!engine?.resume || status.sessionId === undefined) return false
   const setting = status.settings?.resumeLine
   const hidden = setting && !isOn(setting) && (setting.source !== "config" || job.owner !== undefined)
-  return (!hidden || outcome === "error") && inline("↩️ ", code(engine.resume.line(status.sessionId)))
+  return (
+    (!hidden || outcome === "error") && inline("↩️ ", code(engine.resume.line(status.sessionId)), onMachine(config, job))
+  )
 }
 
-const footer = (run: Run, result: Result, { config, engine, now, garnishes }: FinalView) => {
+const footer = (run: Run, result: Result, view: FinalView) => {
+  const { config, now, garnishes } = view
   const { settings } = run.status
   const { usage = {} } = result
   const figures = lines(
@@ -56,7 +60,7 @@ const footer = (run: Run, result: Result, { config, engine, now, garnishes }: Fi
     quotaLine(usage.quota ?? [], settings !== undefined && isOn(settings.quota), now),
     ...garnishes.flatMap((garnish) => garnish.lines ?? []),
   )
-  return paragraphs(figures, resumeLine(run, result, engine))
+  return paragraphs(figures, resumeLine(run, result, view))
 }
 
 /** Why the run ended as it did, where that needs saying. */

@@ -1,7 +1,7 @@
 import { code, dollars, dotted, duration, gist, inline, join, lines, type Piece, tokens } from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { QuotaWindow, Usage } from "@untether/core"
-import { describeContext } from "../../routing/route.ts"
+import { describeContext, onMachine } from "../../routing/route.ts"
 import type { Run } from "../state/run.ts"
 
 const QUOTA_ALWAYS_FROM = 70
@@ -30,7 +30,8 @@ export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage)
     fill !== undefined && `${fill}% context used`,
   )
   // As code, a branch is not taken for a mention.
-  const where = context && inline("dir: ", job.branch ? code(context) : context)
+  const machine = onMachine(config, job)
+  const where = context ? inline("dir: ", job.branch ? code(context) : context, machine) : machine.trim()
   return (where || how) && inline("🏷 ", join(" | ", [where, how]))
 }
 

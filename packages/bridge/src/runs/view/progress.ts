@@ -42,9 +42,19 @@ export interface ProgressView {
   readonly limits: TextLimits
   readonly now: number
   readonly steerable: boolean
+  /** Its machine cannot be reached. */
+  readonly away: boolean
 }
 
-export const progressContent = (run: Run, { config, limits, now, steerable }: ProgressView): Content => {
+const awayNotice = ({ job, status }: Run) => {
+  if (status.startedAt === undefined) return `📡 Waiting for ${job.machine}, which is away. This runs when it is back.`
+  const next = status.stop
+    ? "This stops when it is back."
+    : "The run goes on there, and this catches up when it is back."
+  return `📡 ${job.machine} is away. ${next}`
+}
+
+export const progressContent = (run: Run, { config, limits, now, steerable, away }: ProgressView): Content => {
   const { job, status, activity } = run
   const verbose = status.settings !== undefined && isOn(status.settings.verbose)
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
@@ -54,6 +64,7 @@ export const progressContent = (run: Run, { config, limits, now, steerable }: Pr
     isBehind &&
     `A request is waiting for you, and this has not answered it. ${isReason ? "It runs afterwards." : "To approve, tap Approve on the request."}`
   const body = paragraphs(
+    away && awayNotice(run),
     behind,
     status.holdUp ?? (status.phase === "queued" && status.remark),
     activity.words && unsent(status, [{ text: activity.words.trim() }]).length > 0 && latestWords(activity.words),

@@ -1,0 +1,92 @@
+import { type Config, Configuration, expandPath, type Project } from "@untether/config"
+import type { Checkout } from "@untether/machine"
+import { Clock, Effect } from "effect"
+import { type Access, Machines } from "../machines/machines.ts"
+import { problem } from "../problem.ts"
+import { Setup } from "../setup.ts"
+import type { Context } from "./footer-lines.ts"
+import type { Job } from "./job.ts"
+
+/** A directory means nothing without its machine, so the two go together. */
+export interface Folder {
+  /** Absent for the bridge's own. */
+  readonly machine: string | undefined
+  readonly directory: string
+}
+
+export interface FolderOptions extends Pick<Checkout, "existingOnly"> {
+  /** Wait for a machine that is away. Never in a chat's lane. */
+  readonly patient?: boolean
+}
+
+/** A folder that another machine has only just given is not asked about again when its run starts. */
+const FRESH_MS = 2000
+
+export const machineOfContext = (config: Config, { project }: Context): string | undefined =>
+  config.projects[project ?? ""]?.machine
+
+/** A project's folders, as absolute paths on the machine whose home this is. */
+export const checkoutOf = ({ path, worktrees_dir, worktree_base: base }: Project, home: string) => ({
+  path: expandPath(path, home, { HOME: home }),
+  worktreesDir: expandPath(worktrees_dir, home, { HOME: home }),
+  base,
+})
+
+const asProblem = Effect.mapError(({ message }: { readonly message: string }) => problem(message))
+
+/** Finds the folder of a project and branch, on the project's machine. */
+export const makeFolders = Effect.gen(function* () {
+  const configuration = yield* Configuration
+  const machines = yield* Machines
+  const setup = yield* Setup
+  /** When another machine last said that each folder is there. */
+  const seenAt = new Map<string, number>()
+  const keyOf = ({ machine, directory }: Pick<Job, keyof Folder>) => JSON.stringify([machine, directory])
+
+  /** A project with its machine, and its folders there. */
+  const projectOf = Effect.fnUntraced(function* (alias: string, patient = false) {
+    const project = (yield* configuration.current).projects[alias]
+    if (!project) return yield* problem(`There is no project \`${alias}\` in the config.`)
+    const handle = machines.on(project)
+    const { workspace, home }: Access = patient ? handle.patient : handle
+    return { machine: handle.machine, workspace, checkout: checkoutOf(project, yield* asProblem(home)) }
+  })
+
+  /** Makes the branch's worktree if it is not there yet. */
+  const folderOf = Effect.fnUntraced(function* (
+    { project: alias, branch }: Context,
+    { existingOnly, patient }: FolderOptions = {},
+  ) {
+    if (alias === undefined) return { machine: undefined, directory: setup.directory } satisfies Folder as Folder
+    const { machine, workspace, checkout } = yield* projectOf(alias, patient)
+    const main: Folder = { machine, directory: checkout.path }
+    // Asking would cost a round trip, only to hear the project's own path again.
+    if (branch === undefined && seenAt.has(keyOf(main))) return main
+    const directory = yield* asProblem(workspace.directoryFor({ ...checkout, branch, existingOnly }))
+    if (machine !== undefined) seenAt.set(keyOf({ machine, directory }), yield* Clock.currentTimeMillis)
+    return { machine, directory } satisfies Folder
+  })
+
+  /** Fails if the project is no longer on the machine that something was stored for. */
+  const requireUnmoved = Effect.fnUntraced(function* (stored: Context & Pick<Job, "machine">) {
+    const project = (yield* configuration.current).projects[stored.project ?? ""]
+    if (project && machines.on(project) !== machines.on(stored))
+      return yield* problem(
+        `\`${project.alias}\` has moved from the machine \`${machines.on(stored).name}\` to \`${machines.on(project).name}\` since then. Send it again to use it there.`,
+      )
+  })
+
+  /** A job may wait for hours, in which its worktree can be removed. This makes it again. */
+  const ensureDirectory = Effect.fnUntraced(function* (job: Job) {
+    const isFresh = (yield* Clock.currentTimeMillis) - (seenAt.get(keyOf(job)) ?? Number.NEGATIVE_INFINITY) < FRESH_MS
+    if (job.branch === undefined || isFresh) return
+    const exists = Effect.orElseSucceed(machines.on(job).patient.workspace.isDirectory(job.directory), () => false)
+    if (yield* exists) return
+    yield* requireUnmoved(job)
+    yield* folderOf(job, { patient: true })
+    if (!(yield* exists))
+      return yield* problem(`\`${job.directory}\` has gone since this was sent. Send it again to run it on the branch.`)
+  })
+
+  return { projectOf, folderOf, requireUnmoved, ensureDirectory }
+})
