@@ -122,6 +122,40 @@ describe("/git", () => {
     }),
   )
 
+  it.scoped("cancels a slow hook after a crash, leaves the index and the base as they were, and can try again", () =>
+    Effect.gen(function* () {
+      const { command, chat, main, tree, open, becomes, settle, bridge, start } = yield* onBranch({ outlives: true })
+      const hang = (hook: string) =>
+        script(main, `.git/hooks/${hook}`, `echo slow; touch ${main.at(`.git/${hook}`)}; sleep 600`)
+      const reach = Effect.fnUntraced(function* (from: ChatMessage, label: string, verb: string, hook: string) {
+        hang(hook)
+        const asked = yield* open(from, label)
+        yield* Effect.zipRight(chat.tap(asked, verb), appears(main, `.git/${hook}`))
+        return asked
+      })
+      const cancel = (asked: ChatMessage, wanted: RegExp) =>
+        Effect.zipRight(chat.say("/cancel", { replyTo: asked.id }), becomes(asked, wanted))
+      tree.write({ a: "a" })
+      const first = yield* reach(yield* command("/git"), "Commit…", "Commit", "pre-commit")
+      yield* Effect.zipRight(bridge.crash, start)
+      yield* Effect.repeat(command("/status"), { until: ({ text }) => text.includes("Committing…") })
+      const cancelled = yield* cancel(first, /^Not committed: cancelled\s+slow/)
+      expect(tree.git("status", "--short")).toBe("?? a")
+
+      script(main, ".git/hooks/pre-commit", "true")
+      const made = yield* cancel(yield* reach(cancelled, "Try again…", "Commit", "post-commit"), /^✓ Committed/)
+      expect(tree.git("status", "--short")).toBe("")
+
+      script(main, ".git/hooks/post-commit", "true")
+      main.commit({ b: "b" })
+      const merging = yield* reach(made, "Merge…", "Merge", "pre-merge-commit")
+      const unmerged = yield* cancel(merging, /^Not merged: cancelled\nmain is as it was/)
+      expect([main.git("status", "--short"), main.has("a")]).toEqual(["", false])
+      script(main, ".git/hooks/pre-merge-commit", "true")
+      yield* settle(yield* open(unmerged, "Try again…"), "Merge", /^✓ Merged/)
+    }),
+  )
+
   it.scoped("rolls a conflict back and offers it to the agent, and removes nothing under a run", () =>
     Effect.gen(function* () {
       const { command, chat, agent, main, tree, open, settle, offers } = yield* onBranch()

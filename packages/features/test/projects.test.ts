@@ -76,6 +76,24 @@ it.scoped("settings that come from code are listed, and cannot be added to", () 
   }),
 )
 
+it.scoped("a clone can be cancelled, even before its machine has begun it", () =>
+  Effect.gen(function* () {
+    const cancelled = yield* Deferred.make<void>()
+    const { command, chat, root } = yield* start({
+      machine: (machine) => ({
+        ...machine,
+        Clone: (request) => Effect.zipRight(cancelled, machine.Clone(request)),
+        CancelClone: (request) => Effect.zipLeft(machine.CancelClone(request), Deferred.succeed(cancelled, undefined)),
+      }),
+    })
+    yield* command(`/projects clone ${yield* makeRepository(join(root, "blog"))}`)
+    expect((yield* command("/status")).text).toContain("Cloning blog…")
+    yield* chat.say("/cancel")
+    yield* chat.waitFor(/blog was not added.*cancelled/s)
+    expect(existsSync(join(root, "clones"))).toBe(false)
+  }),
+)
+
 it.scoped("a clone holds up nothing, and is finished and reported after a crash", () =>
   Effect.gen(function* () {
     const allowed = yield* Deferred.make<void>()

@@ -152,7 +152,7 @@ export type GitPlan = typeof GitPlan.Type
 
 export const GitOutcome = Schema.Struct({
   /** With `changed`, things were no longer as the plan had them, and nothing was done. */
-  result: Schema.Literal("done", "changed", "failed", "timed-out", "conflict", "rejected"),
+  result: Schema.Literal("done", "changed", "failed", "timed-out", "cancelled", "conflict", "rejected"),
   /** What git and its hooks printed, without what looks like a credential. */
   output: Text,
   commit: optional(Text),
@@ -192,4 +192,6 @@ export const BRANCH_CALLS = [
     success: GitOutcome,
     error,
   }),
+  /** Stops that step and its hooks. `RunGit` then says how far it had come. */
+  Rpc.make("CancelGit", { payload: { callId: Text } }),
 ] as const

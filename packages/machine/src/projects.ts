@@ -27,4 +27,6 @@ export const PROJECT_CALLS = [
   Rpc.make("CheckProjectFolder", { payload: { path: Schema.String }, success: Schema.String, error }),
   /** Goes on if its caller goes. The destination appears whole or not at all. */
   Rpc.make("Clone", { payload: CloneRequest, success: Cloned, error }),
+  /** Makes that `Clone` fail, unless it has ended. */
+  Rpc.make("CancelClone", { payload: { callId: Schema.String } }),
 ] as const

@@ -8,6 +8,8 @@ import { type Restore, sawNoChange, type TurnSnapshots } from "./snapshots.ts"
 const CHUNK = 2 ** 20
 
 type Failure = WorkspaceError | MachineError
+/** A cancel cannot fail, and is called as it is. */
+type Calls = Omit<WorkspaceMethods, "CancelGit" | "CancelClone">
 
 const asWorkspaceError = (error: Failure) =>
   error._tag === "WorkspaceError" ? error : workspaceError("failed", error.message)
@@ -18,7 +20,7 @@ const plain =
     Effect.mapError(call(...args), asWorkspaceError)
 
 /** Writes a stream to a file, whole or not at all, and says where it went. */
-const saveThrough = (machine: WorkspaceMethods) =>
+const saveThrough = (machine: Calls) =>
   Effect.fnUntraced(function* <E, R>(upload: Upload, content: Stream.Stream<Uint8Array, E, R>) {
     const uploadId = randomUUID()
     let offset = 0
@@ -51,7 +53,7 @@ const saveThrough = (machine: WorkspaceMethods) =>
   })
 
 /** The workspace's calls as a caller wants them: with one type of error, and no ids or chunks to keep track of. */
-export const workspaceOf = (machine: WorkspaceMethods) => {
+export const workspaceOf = (machine: Calls) => {
   const restoring = (way: "undo" | "redo") => (request: Restore) =>
     Effect.suspend(() => plain(machine.Restore)({ ...request, way, callId: randomUUID() }))
 

@@ -19,6 +19,7 @@ import { say } from "./confirmation-view.ts"
 import { OUTPUT_SHOWN, outcomeView, taskAfter, WORDING } from "./outcome-view.ts"
 import { type Confirmation, records } from "./records.ts"
 import { leaveBranch } from "./removed.ts"
+import type { UnderWay } from "./under-way.ts"
 
 /** A quicker step goes straight to its outcome. */
 const SAY_BUSY_AFTER = "1 second"
@@ -71,7 +72,7 @@ const reportFailure = Effect.fnUntraced(function* (
  * Takes a confirmed step. Only taps on this message wait for it. The tap stays in the inbox until the outcome is
  * stored, so after a crash it is handled again, and the machine, asked with the same id, gives the first answer.
  */
-export const carryOut = Effect.fnUntraced(function* (cards: Cards, tap: TapCall) {
+export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: UnderWay, tap: TapCall) {
   const { place, messageId, id } = tap
   const { chat } = place.at
   const delivery = yield* Delivery
@@ -87,12 +88,17 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, tap: TapCall)
   // Once asked for, the step may have been taken, so from then on a lost link is waited out.
   const reachable = started ? Effect.void : Effect.asVoid(machine.home)
 
+  const canCancel = plan._tag !== "Remove"
+  // A button here would wait for this tap to end.
+  const busyLine = canCancel ? `${doing} /cancel stops it.` : doing
   const sayingBusy = yield* Effect.fork(
-    Effect.delay(delivery.say(place.at, doing, { edits: messageId }), SAY_BUSY_AFTER),
+    Effect.delay(delivery.say(place.at, busyLine, { edits: messageId }), SAY_BUSY_AFTER),
   )
   const [took, ended] = yield* reachable.pipe(
+    Effect.zipRight(canCancel ? underWay.list(tap, machine, doing) : Effect.void),
     Effect.zipRight(busyFor(origin, step)),
     Effect.flatMap((busy) => machine.patient.workspace.runGit({ folder, step, busy, callId: id, state, message })),
+    Effect.scoped,
     Effect.either,
     Effect.timed,
   )

@@ -20,6 +20,7 @@ import { carryOut } from "./carry-out.ts"
 import { askToConfirm, replaceMessage, SETTLED } from "./confirm.ts"
 import { outputBlock } from "./outcome-view.ts"
 import { type Confirmation, records } from "./records.ts"
+import { makeUnderWay } from "./under-way.ts"
 
 const FORM = "/git [/project] [@branch]"
 
@@ -65,10 +66,9 @@ const amended = ({ step, plan }: Confirmation, detail: string) => {
   return { ...step, remote: remotes[Number(detail)] }
 }
 
-const onConfirmation = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: string, detail: string) {
+const onConfirmation = Effect.fnUntraced(function* (tap: TapCall, action: string, detail: string) {
   const { place, id, once } = tap
   yield* requireAdmin(place)
-  if (action === "go") return yield* carryOut(cards, tap)
   const { confirmations } = yield* records
   const confirmation = yield* confirmations.get(place.at.chat, id)
   if (!confirmation) return { toast: SETTLED }
@@ -83,6 +83,7 @@ const onConfirmation = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, 
 export const git: Feature = Effect.gen(function* () {
   const services = yield* Effect.context<Services>()
   const cards = yield* makeCards
+  const underWay = yield* makeUnderWay
   const command: Command = {
     name: "git",
     description: "Commit, push, merge or remove this branch",
@@ -90,16 +91,15 @@ export const git: Feature = Effect.gen(function* () {
     onText: (call) => showCard(cards, call),
     onTap: (tap) => {
       const [action = "", detail = ""] = tap.action.split(".")
-      return (["go", "cancel", "secrets", "remote"].includes(action) ? onConfirmation : onCard)(
-        cards,
-        tap,
-        action,
-        detail,
-      )
+      if (action === "go") return Effect.zipRight(requireAdmin(tap.place), carryOut(cards, underWay, tap))
+      return ["cancel", "secrets", "remote"].includes(action)
+        ? onConfirmation(tap, action, detail)
+        : onCard(cards, tap, action, detail)
     },
   }
   return {
     commands: [command],
+    running: underWay.running,
     onReply: (about, arrival) =>
       replaceMessage(about, arrival).pipe(
         Effect.mapError(({ message }) => problem(message)),

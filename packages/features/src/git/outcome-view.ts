@@ -52,6 +52,11 @@ const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => 
         bold(notDone),
         say(`\`${pushIn(plan)?.remote}\` has commits that this branch lacks. They must be merged in first.`),
       )
+    case "cancelled":
+      // A hook on the remote runs once the commits are there.
+      return pushIn(plan)
+        ? lines(bold("Cancelled"), "It may have reached the remote already. Fetch, on the branch's card, will show.")
+        : lines(bold(`${notDone}: cancelled`), restored)
     case "timed-out":
       return lines(
         bold(`Stopped after ${GIT_STEP_MINUTES} minutes`),

@@ -4,15 +4,17 @@ import {
   Database,
   Delivery,
   type MachineHandle,
+  Machines,
   machineFor,
   newId,
   problem,
+  type RunningWork,
   type Services,
 } from "@untether/bridge/api"
 import { Address, bold, type Content, lines, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { CloneRequest } from "@untether/machine"
-import { Effect, FiberMap, Schema } from "effect"
+import { Clock, Effect, FiberMap, Schema } from "effect"
 import { added, isAdded, projectWriter } from "./add.ts"
 import { aliasFor, readAlias, requireFreeAlias } from "./alias.ts"
 import { parseSource } from "./source.ts"
@@ -26,6 +28,7 @@ const Pending = Schema.Struct({
   destination: Schema.String,
   at: Address,
   replyTo: Schema.String,
+  startedAt: Schema.optional(Schema.Number),
 })
 type Pending = typeof Pending.Type
 
@@ -60,6 +63,7 @@ export const makeClones = Effect.gen(function* () {
   const services = yield* Effect.context<Services>()
   const { transaction, afterCommit } = yield* Database
   const delivery = yield* Delivery
+  const machines = yield* Machines
   const pending = yield* collection("clones", Pending)
   const running = yield* FiberMap.make<string>()
 
@@ -109,8 +113,11 @@ export const makeClones = Effect.gen(function* () {
       destination: `${parent}/${folder}`,
       at: place.at,
       replyTo: message.id,
+      startedAt: yield* Clock.currentTimeMillis,
     }
-    const note = sentence(`Cloning \`${source}\` into \`${clone.destination}\`. I will say when it is ready.`)
+    const note = sentence(
+      `Cloning \`${source}\` into \`${clone.destination}\`. I will say when it is ready. /cancel stops it.`,
+    )
     yield* once(
       Effect.all([
         pending.set(place.at.chat, clone.callId, clone),
@@ -120,9 +127,20 @@ export const makeClones = Effect.gen(function* () {
     )
   })
 
+  const asWork = ({ callId, alias, machine, at, replyTo, startedAt = 0 }: Pending): RunningWork => ({
+    ...{ at, startedAt, text: `Cloning ${alias}…`, messageIds: [replyTo] },
+    cancel: Effect.ignore(machines.on({ machine }).patient.calls.CancelClone({ callId })).pipe(
+      Effect.interruptible,
+      FiberMap.run(running, `cancel ${callId}`),
+      Effect.asVoid,
+    ),
+  })
+  const inChat = (chat: string) => Effect.map(pending.list(chat), (all) => all.map(({ value }) => value))
+
   return {
     start,
-    inChat: (chat: string) => Effect.map(pending.list(chat), (all) => all.map(({ value }) => value)),
+    inChat,
+    running: (chat: string) => Effect.map(inChat(chat), (all) => all.map(asWork)),
     resume: Effect.flatMap(pending.list(), (all) => Effect.forEach(all, ({ value }) => follow(value))),
   }
 })

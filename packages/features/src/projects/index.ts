@@ -84,5 +84,5 @@ export const projects: Feature = Effect.map(makeClones, (clones) => {
     yields: true,
     onText: (call) => onText(call, clones),
   }
-  return { commands: [command], chore: clones.resume }
+  return { commands: [command], chore: clones.resume, running: clones.running }
 })

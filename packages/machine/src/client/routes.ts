@@ -156,6 +156,9 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     EndOfTurn: (payload) => onHolder(payload.turnId, ({ EndOfTurn }) => EndOfTurn(payload)),
     Steer: (payload) => onHolder(payload.turnId, ({ Steer }) => Steer(payload)),
 
+    CancelGit: (payload) => Effect.asVoid(onAllWith("CancelGit", ({ CancelGit }) => CancelGit(payload))),
+    CancelClone: (payload) => Effect.asVoid(onAllWith("CancelClone", ({ CancelClone }) => CancelClone(payload))),
+
     ShellState: (payload) => onChosen(forShell(payload.id), ({ methods }) => methods.ShellState(payload)),
     StopShell: (payload) => Effect.asVoid(onAllWith("StopShell", ({ StopShell }) => StopShell(payload))),
     RunningShells: () =>

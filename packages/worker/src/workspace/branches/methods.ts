@@ -18,7 +18,7 @@ import { readCheckout } from "./checkout.ts"
 import { prepareCommit } from "./commit.ts"
 import { branchDiff } from "./diff.ts"
 import { prepareMerge } from "./merge.ts"
-import { makePrograms } from "./programs.ts"
+import { Cancelled, makePrograms } from "./programs.ts"
 import { preparePullRequest, readPullRequest } from "./pull-request.ts"
 import { fetch, preparePush } from "./push.ts"
 import { prepareRemove } from "./remove.ts"
@@ -62,15 +62,27 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
   }, inTime)
 
   /** Steps take turns in a folder. A merge or a removal also changes what the project's other folders see. */
-  const run = Effect.fnUntraced(function* (request: GitRequest, state: string, message: string) {
+  const run = Effect.fnUntraced(function* (
+    request: GitRequest,
+    state: string,
+    message: string,
+    cancelled: Effect.Effect<void>,
+  ) {
     const { folder, step } = request
     const own = yield* realLocation(folder.directory)
     const project = yield* realLocation(folder.project?.path ?? own)
+    let begun = false
     const work = Effect.flatMap(prepare(request), (now) => {
+      begun = true
       if (now.state !== state) return Effect.succeed<GitOutcome>({ result: "changed", output: "" })
-      return step._tag === "Remove" ? projects(project)(now.run(message)) : now.run(message)
+      // A removal runs no hook, and one that stopped half way would leave half a worktree.
+      if (step._tag === "Remove") return projects(project)(now.run(message))
+      return Effect.provideService(now.run(message), Cancelled, cancelled)
     })
-    return yield* locks(step._tag === "Merge" ? project : own)(work)
+    const cancelledFirst = Effect.flatMap(cancelled, () =>
+      begun ? Effect.never : Effect.succeed<GitOutcome>({ result: "cancelled", output: "" }),
+    )
+    return yield* Effect.raceFirst(cancelledFirst, locks(step._tag === "Merge" ? project : own)(work))
   })
 
   const methods: Methods<(typeof BRANCH_CALLS)[number]> = {
@@ -83,7 +95,9 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
     ReadPullRequest: ({ directory }) => Effect.flatMap(programs, (own) => readPullRequest(directory, own)),
     Fetch: (folder) => Effect.flatMap(contextOf(folder), (context) => fetch(context.checkout, context.programs)),
     PlanGit: (request) => Effect.map(prepare(request), ({ plan, state }) => ({ plan, state })),
-    RunGit: ({ callId, state, message, ...request }) => calls.run(callId, run(request, state, message)),
+    RunGit: ({ callId, state, message, ...request }) =>
+      calls.run(callId, (cancelled) => run(request, state, message, cancelled)),
+    CancelGit: ({ callId }) => calls.cancel(callId),
   }
   return { methods, busy: calls.busy }
 })

@@ -8,7 +8,7 @@ import {
   type WorkspaceError,
   workspaceError,
 } from "@untether/machine"
-import { Duration, Effect, Option } from "effect"
+import { Context, Duration, Effect } from "effect"
 import type { Environment } from "../private-state.ts"
 import { makeRedactor } from "./credentials.ts"
 
@@ -32,6 +32,11 @@ const NO_PROMPTS = {
   CLICOLOR_FORCE: "0",
 }
 
+/** Ends when the person cancels. A program that is running then is stopped, with its hooks. */
+export class Cancelled extends Context.Reference<Cancelled>()("untether/Cancelled", {
+  defaultValue: (): Effect.Effect<void> => Effect.never,
+}) {}
+
 export interface RunOptions {
   readonly input?: string | Buffer
   readonly env?: Readonly<Record<string, string>>
@@ -39,7 +44,7 @@ export interface RunOptions {
 }
 
 export interface Ran extends Pick<GitOutcome, "output"> {
-  readonly result: "done" | "failed" | "timed-out"
+  readonly result: "done" | "failed" | "timed-out" | "cancelled"
   readonly code?: number | null
   /** As written, for parsing. `output` is for people. */
   readonly stdout: string
@@ -55,7 +60,7 @@ export const makePrograms = (all: Environment, { engines }: MachineConfig) => {
   const program =
     (command: string) =>
     (cwd: string, args: ReadonlyArray<string>, options: RunOptions = {}) =>
-      Effect.suspend(() => {
+      Effect.flatMap(Cancelled, (cancelled) => {
         let [stdout, output] = ["", ""]
         const exit = Effect.async<number | null, WorkspaceError>((resume) => {
           // In a session of its own it has no terminal to prompt on, and its hooks can be stopped with it.
@@ -83,14 +88,16 @@ export const makePrograms = (all: Environment, { engines }: MachineConfig) => {
           const grace = () => Promise.race([closed, new Promise((done) => setTimeout(done, STOP_GRACE_MS).unref())])
           return Effect.all([signal("SIGTERM"), Effect.promise(grace), signal("SIGKILL")], { discard: true })
         })
+        const cutShort = Effect.race(
+          Effect.as(cancelled, "cancelled" as const),
+          Effect.as(Effect.sleep(options.limit ?? Duration.minutes(GIT_STEP_MINUTES)), "timed-out" as const),
+        )
         return Effect.map(
-          Effect.timeoutOption(exit, options.limit ?? Duration.minutes(GIT_STEP_MINUTES)),
+          Effect.raceFirst(cutShort, exit),
           (ended): Ran => ({
-            result: Option.match(ended, {
-              onNone: () => "timed-out",
-              onSome: (code) => (code === 0 ? "done" : "failed"),
-            }),
-            code: Option.getOrNull(ended),
+            ...(typeof ended === "string"
+              ? { result: ended }
+              : { result: ended === 0 ? "done" : "failed", code: ended }),
             stdout,
             output: redact(output).trim(),
           }),

@@ -29,6 +29,7 @@ const loginEnv = ({ source, login }: CloneRequest): Record<string, string> => {
 }
 
 const failure = ({ login }: CloneRequest, { result, output }: Ran) => {
+  if (result === "cancelled") return workspaceError("refused", "The clone was cancelled, and left nothing behind.")
   if (result === "timed-out")
     return workspaceError("failed", `The clone took over ${CLONE_MINUTES} minutes. Make it in a terminal, then add it.`)
   const said = [login?.password, login?.username].reduce<string>(

@@ -11,7 +11,7 @@ import {
   workspaceError,
 } from "@untether/machine"
 import { Effect } from "effect"
-import { makePrograms } from "../branches/programs.ts"
+import { Cancelled, makePrograms } from "../branches/programs.ts"
 import { makeLongCalls } from "../long-calls.ts"
 import { closedToTransfers, type Environment } from "../private-state.ts"
 import { clone } from "./clone.ts"
@@ -39,7 +39,11 @@ export const makeProjects = Effect.fnUntraced(function* (config: Effect.Effect<M
   const methods: Methods<(typeof PROJECT_CALLS)[number]> = {
     CheckProjectFolder: ({ path }) =>
       Effect.flatMap(Effect.all([absolute(path), privatePaths]), (given) => checkProjectFolder(...given)),
-    Clone: (request) => clones.run(request.callId, cloneOutsidePrivate(request)),
+    Clone: (request) =>
+      clones.run(request.callId, (cancelled) =>
+        Effect.provideService(cloneOutsidePrivate(request), Cancelled, cancelled),
+      ),
+    CancelClone: ({ callId }) => clones.cancel(callId),
   }
   return { methods, busy: clones.busy }
 })

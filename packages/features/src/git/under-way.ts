@@ -1,0 +1,28 @@
+import type { Hooks, MachineHandle, RunningWork, TapCall } from "@untether/bridge/api"
+import { Clock, Effect, FiberSet } from "effect"
+
+/** The steps that `/status` lists and `/cancel` stops. None is stored, since a new bridge handles their taps again. */
+export const makeUnderWay = Effect.gen(function* () {
+  const steps = new Set<RunningWork>()
+  const fork = yield* FiberSet.makeRuntime()
+
+  /** Lists a confirmed step until the scope closes. */
+  const list = Effect.fnUntraced(function* ({ place, messageId, id }: TapCall, machine: MachineHandle, text: string) {
+    const asking = Effect.interruptible(Effect.ignore(machine.patient.calls.CancelGit({ callId: id })))
+    const step: RunningWork = {
+      at: place.at,
+      text,
+      messageIds: [messageId],
+      startedAt: yield* Clock.currentTimeMillis,
+      cancel: Effect.sync(() => void fork(asking)),
+    }
+    yield* Effect.acquireRelease(
+      Effect.sync(() => steps.add(step)),
+      () => Effect.sync(() => steps.delete(step)),
+    )
+  })
+  const running: NonNullable<Hooks["running"]> = (chat) =>
+    Effect.sync(() => [...steps].filter(({ at }) => at.chat === chat))
+  return { list, running }
+})
+export type UnderWay = Effect.Effect.Success<typeof makeUnderWay>
