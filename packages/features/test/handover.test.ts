@@ -1,5 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
-import { History } from "@untether/bridge/api"
+import { History, quoted } from "@untether/bridge/api"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeRepository, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
@@ -103,4 +103,8 @@ describe("a hand-over", () => {
     expect(describeHandover(nothing, 9000)).toContain("changed no files")
     expect(describeHandover({ ...nothing, incomplete: true }, 9000)).not.toContain("changed no files")
   })
+})
+
+it("quotes each line once, whatever ends it", () => {
+  expect(quoted("Diff", "-a\r\n-b\r-c\n\n-d")).toBe("[Diff]\n> -a\r\n> -b\r> -c\n> \n> -d")
 })

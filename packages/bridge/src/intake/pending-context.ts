@@ -12,7 +12,8 @@ import { collection } from "../store/collection.ts"
 const KEPT_FOR = Duration.minutes(10)
 
 /** Sets off text that somebody else wrote, so that neither the agent nor its CLI takes it for the user's words. */
-export const quoted = (heading: string, text: string) => text && `[${heading}]\n${text.replace(/^/gm, "> ")}`
+export const quoted = (heading: string, text: string) =>
+  text && `[${heading}]\n${text.replace(/^(?!(?<=\r)\n)/gm, "> ")}`
 
 export const sharedText = ({ shared }: Message) => quoted(`Shared ${shared?.kind}`, shared?.text ?? "")
 
