@@ -156,6 +156,15 @@ describe("/git", () => {
     }),
   )
 
+  it.scoped("says before a removal that a kept job would outlast it", () =>
+    Effect.gen(function* () {
+      const { command, chat, open } = yield* onBranch()
+      yield* Effect.zipRight(chat.say("/sh sleep 600 >/dev/null 2>&1 &"), chat.waitFor(/exit 0/))
+      yield* command("/jobs")
+      expect((yield* open(yield* command("/git"), "Remove…")).text).toContain("1 kept job would go on running")
+    }),
+  )
+
   it.scoped("rolls a conflict back and offers it to the agent, and removes nothing under a run", () =>
     Effect.gen(function* () {
       const { command, chat, agent, main, tree, open, settle, offers } = yield* onBranch()

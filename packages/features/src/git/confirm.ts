@@ -11,7 +11,7 @@ import {
   Secrets,
   workspaceFor,
 } from "@untether/bridge/api"
-import { cleanText } from "@untether/chat"
+import { cleanText, counted } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { isInside } from "@untether/core"
 import type { GitPlan, GitStep } from "@untether/machine"
@@ -61,6 +61,13 @@ const requireNoProjectIn = Effect.fnUntraced(function* (origin: Origin, worktree
     return yield* problem(`The project \`${inside.alias}\` is in that worktree. Take it out of the config first.`)
 })
 
+/** A removal spares what was kept, and what `/sh` left running. */
+const keptJobsIn = Effect.fnUntraced(function* (origin: Origin, worktree: string) {
+  const { running } = yield* (yield* machineFor(origin)).calls.Jobs({ search: false })
+  const kept = running.filter(({ kept, cwd }) => kept && isInside(worktree, cwd)).length
+  return kept > 0 && `⚠️ ${counted(kept, "kept job")} would go on running there with no files. See /jobs.`
+})
+
 /** Works out what a step would do now, and asks whether to. */
 export const askToConfirm = Effect.fnUntraced(function* (
   { once, ...envelope }: Destination,
@@ -75,10 +82,11 @@ export const askToConfirm = Effect.fnUntraced(function* (
     busy: yield* busyFor(origin, step),
   })
   if (plan._tag === "Remove") yield* requireNoProjectIn(origin, plan.path)
+  const notes = [note, plan._tag === "Remove" && (yield* keptJobsIn(origin, plan.path))].filter(Boolean).join("\n")
   const id = newId()
   const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
   const about = draftKey(plan, origin) && ABOUT + id
-  const shown = { ...envelope, ...confirmationView(id, confirmation, note), origin: { ...origin, about } }
+  const shown = { ...envelope, ...confirmationView(id, confirmation, notes), origin: { ...origin, about } }
   yield* once(
     Effect.zipRight((yield* records).confirmations.set(chat, id, confirmation), (yield* Delivery).post(shown)),
   )

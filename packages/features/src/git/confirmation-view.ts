@@ -179,7 +179,7 @@ const remove = (plan: Plan<"Remove">): View => {
       paths("⚠️ Uncommitted, and will be lost:", uncommitted),
       paths("⚠️ Ignored by git, and will be lost:", ignored),
       paths("⚠️ Submodules, whose unpushed commits will be lost:", submodules),
-      "Its sessions are closed, with anything that they left running.",
+      "Its sessions are closed, with what they left running and you have not kept.",
     ],
     verb: lost ? "Remove, and lose these" : "Remove",
   }
