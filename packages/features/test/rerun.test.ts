@@ -50,6 +50,19 @@ const inRepository = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
 })
 
 describe("editing an earlier prompt", () => {
+  it.scoped("does not bring back a worktree that has been removed, before the edit or before the tap", () =>
+    Effect.gen(function* () {
+      const { run, edit, next, chat, files } = yield* inRepository()
+      const sent = yield* run("/app @fix alpha [[write: a | 1]]")
+      const offer = yield* edit(sent, "/app @fix beta")
+      files.git("worktree", "remove", "--force", ".worktrees/fix")
+      yield* next(chat.tap(offer, "Rerun"), ({ text }) => text.includes("has been removed"))
+      const second = yield* edit(sent, "/app @fix gamma")
+      expect(second.text).toContain("has been removed")
+      expect([labels(second).includes("Rerun"), files.has(".worktrees/fix")]).toEqual([false, false])
+    }),
+  )
+
   it.scoped("goes back in the files and the conversation, and keeps Redo and the old session", () =>
     Effect.gen(function* () {
       const { run, ask, edit, accept, redo, read, chat, agent } = yield* inRepository()

@@ -13,6 +13,7 @@ import {
   sessionKeyOf,
   type TapAnswer,
   type TapCall,
+  workspaceFor,
 } from "@untether/bridge/api"
 import { makeLocks } from "@untether/core"
 import { Array as Arr, Effect, Either } from "effect"
@@ -26,6 +27,7 @@ import type { Turns } from "./turns.ts"
 import { planUndoOfAll, requireQuiet } from "./undo-plan.ts"
 
 const LAPSED: TapAnswer = { refusal: "That has been settled, replaced by a newer edit, or has lapsed." }
+const FOLDER_GONE = "The folder that it ran in has been removed, so there is nothing to go back to."
 const NOT_IN_PLACE =
   "It cannot take the old one's place, so sending it undoes nothing. `/undo` takes back a turn's files."
 
@@ -42,6 +44,8 @@ const wayToForget = Effect.fnUntraced(function* ({ prompt, unfinished }: Since, 
     : Either.left(`${engine} did not say where that prompt began`)
 })
 
+const hasFolder = (job: Job) => Effect.flatMap(workspaceFor(job), ({ isDirectory }) => isDirectory(job.directory))
+
 /** The edited job as one more prompt, with nothing taken back. */
 const asFollowUp = (job: Job, { job: old, sessionId }: SentPrompt): Job => {
   const sameSession: Job["session"] =
@@ -57,6 +61,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
   /** Gives the effect that stores and sends the offer, or why there is nothing to offer. */
   const prepareOffer = Effect.fnUntraced(function* (messageId: string, since: Since, edited: Job) {
     const { at } = edited.place
+    if (!(yield* hasFolder(edited))) return Either.left(FOLDER_GONE)
     const undo = yield* planFor(at.chat, since)
     const way = yield* wayToForget(since, edited)
     if (Either.isLeft(way) && undo.steps.length === 0)
@@ -137,7 +142,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     // A run that has just finished is neither under way nor in the history yet.
     for (const id of unfinished) if (!runs.all().some((run) => run.job.id === id)) yield* runs.untilEnded(id)
     const running = (yield* asOffered)?.unfinished
-    if (!running) return undefined
+    if (!running || !(yield* hasFolder(job))) return undefined
     yield* requireQuiet(job, offer.paths, unfinished)
     // The queued ones first, or they would start.
     for (const run of Arr.reverse(running)) yield* runs.cancel(run)

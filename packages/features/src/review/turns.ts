@@ -95,7 +95,6 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
     last,
     begunBy,
     repliedTo,
-    originOf: told.get,
     /** A turn and those before it in its chat or topic, newest first. */
     backFrom: (chat: string, { id }: TurnRecord) =>
       Stream.unfoldEffect<string | undefined, TurnRecord, MachineError, never>(id, (next) =>
