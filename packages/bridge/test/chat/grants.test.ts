@@ -120,6 +120,19 @@ describe("a change of level", () => {
     }),
   )
 
+  it.scoped("to the level in force ends what was allowed for the turn", () =>
+    Effect.gen(function* () {
+      const { chat, more, card, command } = yield* begin()
+      yield* chat.say(`${run("one")} [[ask: Ready? | Yes]] ${run("two")}`)
+      yield* chat.tap(yield* more("one"), /rest of this turn/)
+      const question = yield* chat.waitFor(/Ready/)
+      yield* command("/permissions edits")
+      expect((yield* command("/permissions")).text).not.toContain("rest of this turn")
+      yield* chat.tap(question, "Yes")
+      yield* card("two")
+    }),
+  )
+
   it.scoped("stops and continues a turn whose engine cannot take it, and leaves other topics alone", () =>
     Effect.gen(function* () {
       const { engine, turns, prompted } = scriptedEngine("fixed", { liveLevels: false })

@@ -21,7 +21,9 @@ export const changeLevel = Effect.fnUntraced(function* (run: LiveRun, chosen: bo
   if (sameChoice && !chosen) return
   const { permissions, strict, askEdits } = allowance
   const same = permissions === view.status.permissions && askEdits === view.status.askEdits
-  if (same && !isLowered(view.status, allowance)) return
+  // Whoever chooses the level that a turn has already wants it in force, and not "the rest of this turn".
+  if (same && !isLowered(view.status, allowance))
+    return yield* chosen ? report(run, Input.RestWithdrawn()) : Effect.void
   const level = { level: startingLevel(permissions), strict, askEdits }
   // If the turn has gone, its follower is told too.
   const taken = yield* Effect.orElseSucceed(
