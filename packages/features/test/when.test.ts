@@ -14,6 +14,15 @@ const read = (text: string, now = NOW) =>
 it.each([
   ["1h30m go", "01-03 16:30 go"],
   ["1h 30m go", "01-03 16:30 go"],
+  ["1h30 go", "01-03 16:30 go"],
+  ["in 2h05 go", "01-03 17:05 go"],
+  ["8 hours and a half go", "01-03 23:30 go"],
+  ["an hour and a half, go", "01-03 16:30 go"],
+  ["2 and a half hours go", "01-03 17:30 go"],
+  ["1.25 hours go", "01-03 16:15 go"],
+  ["9.30 go", "01-04 09:30 go"],
+  ["9.30 pm go", "01-03 21:30 go"],
+  ["tomorrow 17.45 go", "01-04 17:45 go"],
   ["1.5H go", "01-03 16:30 go"],
   ["in 1 hour and 30 minutes go", "01-03 16:30 go"],
   ["5 min go\non", "01-03 15:05 go\non"],
@@ -58,6 +67,7 @@ it.each([
 
 it.each([
   ["1h 30 min go", ["01-03 16:30 go", "01-03 16:00 30 min go"]],
+  ["1h and a half day off", ["01-03 16:30 day off", "01-03 16:00 and a half day off"]],
   ["9am GET /x", ["01-03 16:00 /x", "01-04 09:00 GET /x"]],
   ["5pm friday notes", ["01-08 17:00 notes", "01-03 17:00 friday notes"]],
   ["5pm tomorrow is the release", ["01-04 17:00 is the release", "01-03 17:00 tomorrow is the release"]],

@@ -19,7 +19,9 @@ export const confirmScheduled = Effect.fnUntraced(function* (
   wording: (when: string) => Piece,
 ) {
   const zone = (yield* (yield* Configuration).current).triggers.default_timezone
-  const when = `in ${duration(at - (yield* Clock.currentTimeMillis))}, on ${clockTime(at, zone)}`
+  // Rounded up, or `/at 1h` would be confirmed as 59m 59s.
+  const seconds = Math.ceil((at - (yield* Clock.currentTimeMillis)) / 1000)
+  const when = `in ${duration(seconds * 1000)}, on ${clockTime(at, zone)}`
   yield* (yield* Delivery).say(job.place.at, wording(when), {
     replyTo,
     silent: true,

@@ -17,8 +17,18 @@ const PART_OF_DAY = /(morning|afternoon|evening|night)$/i
 /** After a clock time, these can only be more of it. */
 const MORE_OF_THE_TIME =
   /^([ap]\.?m\.?|o'?clock|in the \w+|at night|tomorrow|today|tonight|(on|next|this) .+|(utc|gmt)\S*|([ecmp][sd]?|a[ecw][sd]|nz[sd]|ces?|[bij]s)t)$/i
+const HALVED = /^(second|minute|hour|day|week|month|year)s?\b/i
 /** After one of these, the word before it was the start of a sentence. */
 const VERB = /^(is|was|will|has|I)\s/
+
+/** Rewrites the forms that chrono lacks: `1h30`, `9.30` and `8 hours and a half`. */
+const respelt = (when: string) =>
+  when
+    .replace(/^((?:in |\+)?\d+h[0-5]\d)$/i, "$1m")
+    .replace(/(?<![\d.])([01]?\d|2[0-3])\.([0-5]\d)$/, "$1:$2")
+    .replace(/\b(an?|one)\b(?=.* and a half)/i, "1")
+    .replace(/(\d+) ?([a-z]+) and a half$/i, "$1.5 $2")
+    .replace(/(\d+) and a half\b/i, "$1.5")
 
 /** The text cut after each of the words at the start of its first line. */
 const cuts = (text: string) => {
@@ -26,8 +36,9 @@ const cuts = (text: string) => {
   return words.map(({ 0: word, index }) => {
     const [head, rest] = [text.slice(0, index + word.length), text.slice(index + word.length)]
     return {
-      when: head.replace(/\s+/g, " ").replace(/[,:;]$/, ""),
+      when: respelt(head.replace(/\s+/g, " ").replace(/[,:;]$/, "")),
       prompt: rest.replace(/^\s+[-–—]\s/, "").trim(),
+      endsInHalf: /\sand\s+a\s+half[,:;]?$/i.test(head),
       /** Punctuation, a new line or a directive shows that the prompt starts here. */
       marked: /[,:;]$/.test(word) || /^ *\n|^\s+([-–—]\s|[/@])/.test(rest),
     }
@@ -60,6 +71,9 @@ const readDelays = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray
   })
   const [first] = delays
   if (!first) return []
+  const half = delays.find(({ endsInHalf }) => endsInHalf)
+  // In `1h and a half day off`, the half is not of the hour.
+  if (half && !first.marked) return HALVED.test(half.prompt) ? [half.reading, first.reading] : [half.reading]
   const unit = lengthOf(first.when.replace(/[\d.]+/, "1"), now) ?? 0
   const longer = delays.slice(1).find(({ when, prompt }) => {
     const more = when.slice(first.when.length + 1).replace(/^and /, "")
