@@ -24,6 +24,8 @@ export const PastRun = Schema.Struct({
   predecessor: Schema.optional(Schema.String),
   prompt: Schema.String,
   outcome: Outcome,
+  /** Those that were shown on cards. */
+  plans: Schema.optional(Schema.Array(Schema.String)),
   answer: Schema.String,
   error: Schema.optional(Schema.String),
   steps: Schema.Number,

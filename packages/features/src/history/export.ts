@@ -29,13 +29,14 @@ const fenced = (text: string) => {
 }
 
 const turnAsMarkdown = (
-  { outcome, startedAt, endedAt, model, usage = {}, prompt, actions, steps, answer, error, output }: Turn,
+  { outcome, startedAt, endedAt, model, usage = {}, prompt, actions, steps, plans = [], answer, error, output }: Turn,
   index: number,
 ) =>
   [
     `## Turn ${index + 1}`,
     dotted(outcome, new Date(startedAt).toISOString(), model, costLine(usage, endedAt - startedAt)),
     prompt.replace(/^/gm, "> "),
+    ...plans.filter((plan) => !answer.includes(plan.trim())).map((plan) => `### Plan\n\n${plan.trim()}`),
     [...actions, ...(steps > actions.length ? [`and ${steps - actions.length} more`] : [])]
       .map((action) => `- ${action}`)
       .join("\n"),

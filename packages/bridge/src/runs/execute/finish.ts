@@ -21,7 +21,12 @@ import { stepLine } from "../view/steps.ts"
 import { lastMessages } from "./last-messages.ts"
 import { finishSteered, settleSteers } from "./steered.ts"
 
-const pastRun = ({ job, status, activity }: Run, result: Result, now: number): PastRun => ({
+const pastRun = (
+  { job, status, activity }: Run,
+  result: Result,
+  plans: ReadonlyArray<string>,
+  now: number,
+): PastRun => ({
   id: job.id,
   at: job.place.at,
   machine: job.machine,
@@ -35,6 +40,7 @@ const pastRun = ({ job, status, activity }: Run, result: Result, now: number): P
   predecessor: job.predecessor?.runId,
   prompt: job.prompt.text,
   outcome: result.outcome,
+  plans: plans.length > 0 ? plans : undefined,
   answer: joinMessages(result.messages ?? []),
   error: result.failure?.message,
   steps: activity.count,
@@ -64,11 +70,13 @@ const sendUnstored = Effect.fnUntraced(function* (
 /** Its last message, its history and its leaving the store are committed as one. */
 const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   const delivery = yield* Delivery
+  const secrets = yield* Secrets
   const { job, status } = run
   const { at } = job.place
   // A run that an earlier version finished has only an answer.
-  const said = yield* (yield* Secrets).redactAll(raw.messages ?? (raw.answer ? [{ text: raw.answer }] : []))
+  const said = yield* secrets.redactAll(raw.messages ?? (raw.answer ? [{ text: raw.answer }] : []))
   const result = { ...raw, answer: answerOf(said), messages: said }
+  const plans = yield* Effect.forEach(run.activity.plans.values(), (plan) => secrets.redact(plan))
   const now = yield* Clock.currentTimeMillis
 
   // A turn that only carried a late request has nothing to add.
@@ -83,7 +91,7 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
       settleSteers(run, result.outcome === "done" && !status.cutShort),
       yield* Effect.context<Database | Delivery | Offers>(),
     ),
-    worthKeeping ? (yield* History).add(pastRun(run, result, now)) : Effect.void,
+    worthKeeping ? (yield* History).add(pastRun(run, result, plans, now)) : Effect.void,
     silent && status.messageId !== undefined ? delivery.remove(at.chat, status.messageId) : Effect.void,
   ])
   yield* Effect.catchAllDefect(transaction(Effect.zipRight(delivery.post(...messages), record)), (defect) =>

@@ -22,6 +22,8 @@ export class Activity {
   readonly running = new Map<string, Step>()
   /** The latest commands that had output. */
   readonly outputs = new OutputBudget<Step>()
+  /** The plans that it put to the person, by request. */
+  readonly plans = new Map<string, string>()
   words: string | undefined
   todo: ReadonlyArray<TodoItem> = []
   notice: string | undefined
@@ -32,6 +34,7 @@ export class Activity {
   note({ id, phase, detail, ok }: Action, now: number): void {
     this.lastSignAt = now
     this.version++
+    if (detail.kind === "plan") this.plans.set(id, detail.text)
     if (isRequest(detail)) return
     if (this.retrying) this.notice = undefined
     this.retrying = detail.kind === "notice" && detail.retrying === true
