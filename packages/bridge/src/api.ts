@@ -5,7 +5,7 @@ export { Delivery, type Receipt } from "./delivery/delivery.ts"
 export { OutgoingMessage } from "./delivery/outgoing.ts"
 export { Spool } from "./delivery/spool.ts"
 export { newId } from "./ids.ts"
-export { download, downloadWhole, isImage } from "./intake/attachments.ts"
+export { download, downloadImages, downloadWhole, isImage, refuseFiles } from "./intake/attachments.ts"
 export {
   type Answer,
   type Call,
@@ -20,6 +20,7 @@ export { doubtBranch, doubtPromptBranch, MOST_PROJECT_BUTTONS } from "./intake/d
 export { holdBack, offerPrompt } from "./intake/held.ts"
 export { keepingTheirNames } from "./intake/names.ts"
 export { PendingContext, quoted } from "./intake/pending-context.ts"
+export { pointedAt } from "./intake/pointed-at.ts"
 export { startPrompt } from "./intake/prompts.ts"
 export type { Services } from "./intake/services.ts"
 export { makeLanes } from "./lanes.ts"
@@ -37,7 +38,16 @@ export type { Arrival } from "./routing/arrival.ts"
 export { Bindings } from "./routing/bindings.ts"
 export { checkoutOf, type Folder, machineOfContext } from "./routing/folders.ts"
 export type { Context } from "./routing/footer-lines.ts"
-export { addressOfTenant, Job, originOf, type Predecessor, sequel, sessionKeyOf, tenantOf } from "./routing/job.ts"
+export {
+  addressOfTenant,
+  Job,
+  originOf,
+  type Predecessor,
+  sequel,
+  sessionKeyOf,
+  tenantOf,
+  withContext,
+} from "./routing/job.ts"
 export { namedContext } from "./routing/named-context.ts"
 export { Offered } from "./routing/offered.ts"
 export {

@@ -24,6 +24,8 @@ export const Approval = kind("approval", {
   rule: Schema.optional(Schema.Boolean),
   /** The engine did not tell all that the call does, so it can only be approved once. */
   opaque: Schema.optional(Schema.Boolean),
+  /** The reason for its denial reaches the agent, even on an engine that does not declare `denyReason`. */
+  takesReason: Schema.optional(Schema.Boolean),
   diff: Schema.optional(Schema.String),
   /** The engine's or the agent's own words on why it asks. */
   reason: Schema.optional(Schema.String),

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
-import { startTestBridge } from "@untether/testkit/test-bridge"
+import type { ChatMessage } from "@untether/local/memory-chat"
+import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
 
 const withHistory = Effect.gen(function* () {
@@ -76,5 +77,20 @@ it.scoped("where tabs are lost, a button gives the code as it was written", () =
     const [file] = (yield* chat.waitFor(({ files }) => files.length > 0)).files
     expect([file?.name, Buffer.from(file?.bytes ?? []).toString()]).toEqual(["Makefile", "test:\n\tnode --test\n"])
     expect((yield* ask("[[say: no tab]]")).text).not.toContain("Tabs")
+  }),
+)
+
+it.scoped("a plan is in /export, and its tabs come in a file where a message loses them", () =>
+  Effect.gen(function* () {
+    const { chat, command, offers, replyTo } = yield* startTestBridge({
+      transport: (real) => ({ ...real, limits: { ...real.limits, losesTabs: true } }),
+    })
+    const text = "Add:\n```make\ntest:\n\tnode --test\n```"
+    const contents = ({ files }: ChatMessage) => Buffer.from(files[0]?.bytes ?? []).toString()
+    const sent = yield* chat.say(`[[request: ${JSON.stringify({ kind: "plan", text })} ]]`)
+    yield* chat.tap(yield* offers(/Approve plan/), /Approve plan/)
+    yield* replyTo(sent, FINAL)
+    expect(contents(yield* chat.waitFor(({ files }) => files[0]?.name === "plan-with-tabs.md"))).toBe(text)
+    expect(contents(yield* command("/export"))).toContain(`### Plan\n\n${text}`)
   }),
 )

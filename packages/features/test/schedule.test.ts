@@ -55,6 +55,23 @@ describe("a schedule's times", () => {
 })
 
 describe("/at", () => {
+  it.scoped("as a reply carries that message, its folder and its own picture", () =>
+    Effect.gen(function* () {
+      const { chat, ask, command, agent, root } = yield* startTestBridge({
+        config: (root) => ({ projects: { other: { path: root } } }),
+      })
+      const answer = yield* ask("/other [[say: Move to the walrus queue.]]")
+      const attachments = [{ kind: "photo", bytes: Uint8Array.of(1) }] as const
+      yield* command("/at 2m do this", { replyTo: answer.id, attachments })
+      yield* TestClock.adjust("3 minutes")
+      yield* chat.waitFor(/^done[\s\S]*⏰ at/)
+      expect(agent.turns[1]).toMatchObject({
+        cwd: root,
+        prompt: { text: expect.stringMatching(/^do this\n[\s\S]*walrus/), images: [{}] },
+      })
+    }),
+  )
+
   it.scoped("runs once in a session of its own, though the bridge crashes before and after", () =>
     Effect.gen(function* () {
       const { chat, ask, command, agent, bridge, start, project } = yield* startTestBridge()

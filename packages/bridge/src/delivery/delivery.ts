@@ -63,7 +63,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
         if (!sent) return
         // What answers a message of a run's leads back to that run too.
         const answered = outgoing.origin || !outgoing.replyTo ? undefined : yield* told.get(sent.chat, outgoing.replyTo)
-        const origin = outgoing.origin ?? (answered && { ...answered, about: undefined })
+        const origin = outgoing.origin ?? (answered && { ...answered, about: undefined, cardId: undefined })
         if (origin) yield* Effect.forEach(sent.ids, (id) => told.set(sent.chat, id, origin))
         if (sent.replaces !== undefined) yield* remove(sent.chat, sent.replaces)
       })

@@ -33,6 +33,12 @@ export const isForAnotherBot = (text: string, botName: string) =>
 /** The `new` of `.new`, a typo that a phone's keyboard invites. */
 export const dottedName = (text: string) => /^\.(\w+)$/.exec(firstWord(text))?.[1]?.toLowerCase()
 
+const mentionOf = (botName: string) => `@${botName.replace(/\W/g, "\\$&")}(?!\\w)`
+
+/** The text without a mention of the bot at its start or its end. */
+export const withoutMention = (text: string, botName: string) =>
+  text.replace(new RegExp(`^\\s*${mentionOf(botName)}[,:]?\\s*|\\s${mentionOf(botName)}$`, "gi"), "")
+
 /** What the `mentions` listen mode lets through. */
 export const isAddressed = (
   { text, replyTo, forwardedFrom }: Message,
@@ -40,6 +46,6 @@ export const isAddressed = (
   directives: ReadonlyArray<string>,
 ) => {
   if (forwardedFrom !== undefined) return false
-  const mentioned = new RegExp(`@${botName.replace(/\W/g, "\\$&")}(?!\\w)`, "i").test(text)
+  const mentioned = new RegExp(mentionOf(botName), "i").test(text)
   return mentioned || replyTo?.fromBot === true || directives.includes(leadingCommand(text, botName)?.name ?? "")
 }

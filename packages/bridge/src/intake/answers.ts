@@ -10,7 +10,9 @@ import { type Job, withContext } from "../routing/job.ts"
 import type { Waiting } from "../runs/answers.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
+import { Bot } from "../setup.ts"
 import { ABOUT } from "../store/origins.ts"
+import { withoutMention } from "./admit.ts"
 import { downloadImages } from "./attachments.ts"
 import { PendingContext, sharedText } from "./pending-context.ts"
 
@@ -23,7 +25,7 @@ export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said
   const runs = yield* Runs
   const { capabilities } = (yield* (yield* Engines).get(run.job.engine)).engine
   const { images = [] } = said
-  const readsWords = kind === "question" || capabilities.denyReason === true
+  const readsWords = kind === "question" || waiting.takesReason || capabilities.denyReason === true
   yield* checkSize(said)
   if (readsWords && images.length === 0) return yield* waiting.answer({ text: said.text })
 
@@ -37,28 +39,40 @@ export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said
   yield* waiting.answer({ text: said.text || "(a picture)", after: job.id })
 })
 
+const saidIn = Effect.fnUntraced(function* ({ message, after }: Draft) {
+  const words = withoutMention(message.text, (yield* Bot).name)
+  const parts = [words, message.quote && `(About: ${message.quote})`, sharedText(message), after]
+  return { text: parts.filter(Boolean).join("\n\n"), images: yield* downloadImages(message.attachments) }
+})
+
+/** A reply to a question that outlived its run. */
+export const answerLateQuestion = Effect.fnUntraced(function* ({ place, once }: Arrival, cardId: string, draft: Draft) {
+  const { requests } = yield* Runs
+  const said = yield* saidIn(draft)
+  const gesture = { text: said.text || "(a picture)" }
+  yield* checkSize(said)
+  yield* once(requests.answerLate(place.at.chat, draft.message.replyTo?.id ?? "", cardId, gesture, said.images))
+})
+
 /** A message that an open request was waiting for. `typed` is its text before any feature saw it. */
 export const answerRequest = Effect.fnUntraced(function* (
   { place, once, settled }: Arrival,
   waiting: Waiting,
-  { message, after }: Draft,
+  draft: Draft,
   typed: string,
 ) {
+  const { message } = draft
   const delivery = yield* Delivery
   const pending = yield* PendingContext
   const origin = { ...waiting.run.origin, about: ABOUT.progress }
   const say = (text: string, silent: boolean) => delivery.say(place.at, text, { replyTo: message.id, origin, silent })
-  const isOnlyText = message.attachments.length === 0 && after === undefined && message.quote === undefined
-  const bare = waiting.kind !== "question" && isOnlyText ? bareAnswer(message.text) : undefined
+  const isOnlyText = message.attachments.length === 0 && draft.after === undefined && message.quote === undefined
+  const words = withoutMention(message.text, (yield* Bot).name)
+  const bare = waiting.kind !== "question" && isOnlyText ? bareAnswer(words) : undefined
   if (bare === "yes" && (message.text !== typed || settled)) return yield* once(say(ONLY_A_TYPED_YES, false))
   if (bare) return yield* once(waiting.answer({ action: bare }))
 
-  const own: Prompt = {
-    text: [message.text, message.quote && `(About: ${message.quote})`, sharedText(message), after]
-      .filter(Boolean)
-      .join("\n\n"),
-    images: yield* downloadImages(message.attachments),
-  }
+  const own = yield* saidIn(draft)
   yield* Effect.gen(function* () {
     const kept = yield* pending.take(place)
     yield* answerInWords(waiting, kept ? withContext(own, kept) : own, message.id)

@@ -10,6 +10,12 @@ const READABLE = /^image\/(jpeg|png|gif|webp)$/
 export const isImage = ({ kind, mimeType = "" }: Attachment): boolean =>
   kind === "photo" || (kind === "document" && READABLE.test(mimeType))
 
+/** A command that sends a prompt passes on only pictures, so any other file would be left behind. */
+export const refuseFiles = (attachments: ReadonlyArray<Attachment>) =>
+  attachments.every(isImage)
+    ? Effect.void
+    : problem("Only pictures can go with this command. Send the file by itself, then reply to it with the command.")
+
 /** An attachment's bytes, refused before or during the download if there are more than `most`. */
 export const download = (attachment: Attachment, most: number) =>
   Stream.unwrap(

@@ -12,6 +12,8 @@ const Held = Schema.Struct({
   message: Message,
   /** What it may be sent again as, one for each button. */
   texts: Schema.Array(Schema.String),
+  /** For each button, the message that it then counts as a reply to. */
+  repliesTo: Schema.optional(Schema.Array(Schema.NullOr(Schema.String))),
   settled: Schema.optional(Schema.Array(Doubt)),
   /** It has been read already, so it goes straight to the queue, with this after it. */
   prompt: Schema.optional(Schema.Struct({ after: Schema.optional(Schema.String) })),
@@ -26,7 +28,11 @@ export interface Question extends Pick<typeof Held.Type, "prompt" | "stops"> {
   /** In a string, what stands in backticks becomes code. */
   readonly ask: Piece
   /** Without `text`, the message goes on as it is. */
-  readonly choices: ReadonlyArray<{ readonly label: string; readonly text?: string }>
+  readonly choices: ReadonlyArray<{
+    readonly label: string
+    readonly text?: string
+    readonly replyTo?: string | undefined
+  }>
   /** What a tap settles, so that it is not asked again. */
   readonly doubt?: Doubt
 }
@@ -39,7 +45,8 @@ export const holdBack = Effect.fnUntraced(function* (
   const id = newId()
   const buttons = choices.map(({ label }, index) => ({ label, data: `resend:${index}:${id}` }))
   const texts = choices.map(({ text }) => text ?? message.text)
-  const held = { ...rest, message, texts, settled: doubt ? [...settled, doubt] : settled }
+  const repliesTo = choices.map(({ replyTo }) => replyTo ?? null)
+  const held = { ...rest, message, texts, repliesTo, settled: doubt ? [...settled, doubt] : settled }
   const keep = (yield* heldMessages).set(place.at.chat, id, held)
   const say = (yield* Delivery).say(place.at, typeof ask === "string" ? sentence(ask) : rich(ask), {
     replyTo: message.id,

@@ -1,13 +1,14 @@
 import { gist } from "@untether/chat"
 import { Effect } from "effect"
 import { problem } from "../problem.ts"
-import { bareAnswer } from "../requests/bare-words.ts"
+import { bareAnswer, soundsLikeAnswer } from "../requests/bare-words.ts"
 import type { Arrival } from "../routing/arrival.ts"
 import { Router } from "../routing/router.ts"
 import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
+import { lateQuestionJob } from "../runs/late-questions.ts"
 import { Runs } from "../runs/runs.ts"
 import { ABOUT } from "../store/origins.ts"
-import { answerRequest } from "./answers.ts"
+import { answerLateQuestion, answerRequest } from "./answers.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
@@ -17,6 +18,7 @@ import { PendingContext, quoted, sharedText } from "./pending-context.ts"
 import { originOfReply } from "./pointed-at.ts"
 import { startPrompt } from "./prompts.ts"
 import { readMessage } from "./reading.ts"
+import { doubtStrayAnswer, offerAsAnswer, requestPassedBy } from "./stray-answers.ts"
 
 const prepared = Effect.fnUntraced(function* (first: Draft) {
   let draft: Draft | undefined = first
@@ -66,7 +68,10 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
 
   const origin = yield* originOfReply(given)
   const waiting = isForward ? undefined : (yield* Runs).requests.meantBy(message, origin, reading.leadsWithDirective)
-  if (!waiting && !isMaterial) {
+  const cardId = isForward || waiting || reading.leadsWithDirective ? undefined : origin?.cardId
+  const lateJob = () => (cardId === undefined ? Effect.succeed(undefined) : lateQuestionJob(place.at.chat, cardId))
+  const answers = waiting?.run.job ?? (yield* lateJob())
+  if (!answers && !isMaterial) {
     if (yield* doubtLateAnswer(given)) return
     if (reading.leadsWithSlash || message.text.trimStart().startsWith("@")) {
       const route = yield* router.resolve(place, message)
@@ -78,14 +83,19 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
     }
   }
 
-  const draft = yield* prepared({ message, answers: waiting?.run.job })
+  const draft = yield* prepared({ message, answers })
   if (!draft) return
   yield* refuseUnreadable(draft)
   const arrival = { ...given, message: draft.message }
   // A download or a transcription takes time, in which the request may have been settled.
   if (waiting?.isOpen()) return yield* answerRequest(arrival, waiting, draft, message.text)
+  if (cardId !== undefined && (yield* lateJob())) return yield* answerLateQuestion(arrival, cardId, draft)
   if (isForward || draft.message.text.trim() === "") return yield* addContext(arrival, draft)
   const mayBeUnbound = reading.inManagedTopic && aliases.length > 0 && draft.message === message
   if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* askForProject(arrival, aliases)
+  const passedBy = yield* requestPassedBy(arrival)
+  if (passedBy && soundsLikeAnswer(draft.message.text))
+    return yield* doubtStrayAnswer(given, passedBy, draft.message.text)
   yield* startPrompt(arrival, draft)
+  if (passedBy) yield* offerAsAnswer(given, passedBy)
 })

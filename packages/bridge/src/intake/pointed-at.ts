@@ -58,7 +58,7 @@ const answerOf = Effect.fnUntraced(function* (origin: Origin, shown: string, tar
 })
 
 /** What a reply points at, for the agent: the selected words, or else the message, with its pictures. */
-export const pointedAt = Effect.fnUntraced(function* (arrival: Arrival, target: Target, given: PointedAt | undefined) {
+export const pointedAt = Effect.fnUntraced(function* (arrival: Arrival, target: Target, given?: PointedAt) {
   const { replyTo, replyElsewhere, quote } = arrival.message
   if (replyElsewhere) {
     const { author, text, attachments } = replyElsewhere

@@ -15,7 +15,7 @@ import { Router } from "../routing/router.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { Runs } from "../runs/runs.ts"
-import { downloadImages } from "./attachments.ts"
+import { downloadImages, refuseFiles } from "./attachments.ts"
 import { doubtPromptBranch } from "./doubts.ts"
 import { PendingContext } from "./pending-context.ts"
 import { askFeatures, pointedAt, runRepliedTo } from "./pointed-at.ts"
@@ -54,6 +54,7 @@ const guessAhead = Effect.fnUntraced(function* ({ context: { value } }: Route) {
 /** Routes a message and puts it into the run queue. */
 export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, options: PromptOptions = {}) {
   const { place, message, once } = arrival
+  if (options.text !== undefined) yield* refuseFiles(message.attachments)
   const said = { ...message, text: options.text ?? message.text }
   const given = yield* askFeatures({ ...arrival, message: said })
   if (given === "handled") return

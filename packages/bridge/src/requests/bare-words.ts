@@ -1,5 +1,5 @@
 const YES =
-  /^(y|yes|yep|yeah|yup|ok|okay|sure|approve|approved|allow|lgtm|go|go ahead|go on|go for it|do it|proceed|👍|👌|✅)$/u
+  /^(y|yes|yep|yeah|yup|ok|okay|sure|approve|approved|allow|lgtm|go|go ahead|go on|go for it|do it|run it|proceed|👍|👌|✅)$/u
 const NO = /^(n|no|nope|nah|deny|denied|no thanks|👎|❌)$/u
 
 /** Whether a message says yes or no and nothing more. "Yes, but…" and "yes?" say more. */
@@ -17,3 +17,7 @@ export const bareAnswer = (text: string): "yes" | "no" | undefined => {
   if (phrases.every((phrase) => YES.test(phrase))) return "yes"
   return phrases.every((phrase) => NO.test(phrase)) ? "no" : undefined
 }
+
+/** Whether a message reads as the answer to something, and so makes no sense as a task of its own. */
+export const soundsLikeAnswer = (text: string): boolean =>
+  bareAnswer(text) !== undefined || /^\s*(yes|ok|okay|no|nope|wait|stop)\s*[,.!]|^\s*don['’]?t\b/i.test(text)

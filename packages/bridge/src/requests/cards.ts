@@ -6,18 +6,20 @@ import {
   join,
   lines,
   paragraphs,
+  renderMarkdown,
   rich,
   splitText,
   Transport,
   untappable,
 } from "@untether/chat"
+import type { Request } from "@untether/core"
 import { Deferred, Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import type { OutgoingMessage } from "../delivery/outgoing.ts"
 import { Spool } from "../delivery/spool.ts"
 import { collection } from "../store/collection.ts"
 import { approvalDocuments } from "./approval.ts"
-import { cardId, cardOf, type OpenRequest } from "./open-request.ts"
+import { cardId, cardOf, type OpenRequest, waitingFor } from "./open-request.ts"
 
 const FIRST_REMINDER = Duration.minutes(10)
 /** For the hint, which is longest with "More…" open. */
@@ -26,6 +28,20 @@ const ROOM = { length: 700, spans: 8 }
 /** Whose request it is, and where its card goes. */
 export interface Asker extends Pick<OutgoingMessage, "to" | "replyTo" | "origin"> {
   readonly engine: string
+}
+
+const hasTabbedCode = (markdown: string) => {
+  const { text, spans } = renderMarkdown(markdown)
+  return spans.some(
+    ({ style, offset, length }) => style === "pre" && text.slice(offset, offset + length).includes("\t"),
+  )
+}
+
+/** What a card cannot show as it was written goes ahead of it as files. */
+const documentsOf = (request: Request, losesTabs = false) => {
+  if (request.kind === "approval") return approvalDocuments(request)
+  const text = request.kind === "plan" ? request.text : (request.questions[0]?.text ?? "")
+  return losesTabs && hasTabbedCode(text) ? [{ name: `${request.kind}-with-tabs.md`, text }] : []
 }
 
 /** Draws requests in a chat. What a tap does to one is for its run to say. */
@@ -64,11 +80,12 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
     }
 
     /** Gives the ids of its messages once they have arrived, or none if they could not. */
-    const show = Effect.fnUntraced(function* ({ engine, ...envelope }: Asker, open: OpenRequest) {
+    const show = Effect.fnUntraced(function* ({ engine, to, replyTo, origin }: Asker, open: OpenRequest) {
+      const envelope = { to, replyTo, origin: { ...origin, cardId: cardId(open) } }
       const arrived = yield* Deferred.make<ReadonlyArray<string>>()
       sending.set(cardId(open), arrived)
       return yield* Effect.gen(function* () {
-        for (const { name, text } of open.request.kind === "approval" ? approvalDocuments(open.request) : []) {
+        for (const { name, text } of documentsOf(waitingFor(open), limits.losesTabs)) {
           const file = yield* Effect.orDie(spool.text(name, text))
           yield* delivery.post({ ...envelope, body: rich(""), file, silent: true, ephemeral: true })
         }

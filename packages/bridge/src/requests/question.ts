@@ -55,7 +55,7 @@ export const answerQuestion = (
     return ticked.length > 0 ? { answer: labels(ticked) } : { toast: "Tick at least one, or type your answer.", ticked }
   const at = Number(gesture.action)
   const option = options[at]
-  if (!option) return { toast: "Type your answer as a message.", ticked }
+  if (!option) return { toast: "Type your answer as a reply to the question.", ticked }
   if (!multiple) return { answer: [option.label] }
   const toggled = ticked.includes(at) ? ticked.filter((each) => each !== at) : [...ticked, at]
   return { toast: gist(labels(toggled).join(", "), 150) || "Nothing ticked.", ticked: toggled }

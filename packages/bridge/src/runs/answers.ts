@@ -14,6 +14,7 @@ export interface Waiting {
   readonly run: Run
   readonly cardId: string
   readonly kind: Request["kind"]
+  readonly takesReason: boolean
   readonly messageIds: ReadonlyArray<string>
   readonly isOpen: () => boolean
   /** Gives the toast. `tapped` is the message that carried the button. */
@@ -31,6 +32,7 @@ export const answersTo = (queue: RunQueue) => {
           run,
           cardId: cardId(open),
           kind: open.request.kind,
+          takesReason: open.request.kind === "approval" && open.request.takesReason === true,
           messageIds: open.messageIds,
           isOpen: () => findCard(run.status, cardId(open)) !== undefined,
           answer: (gesture: Gesture, messageId?: string) =>
@@ -47,7 +49,10 @@ export const answersTo = (queue: RunQueue) => {
      */
     meantBy: ({ at, replyTo, text, attachments }: Message, origin: Origin | undefined, directed: boolean) => {
       const waiting = waitingIn(at.chat)
-      const replied = waiting.find(({ messageIds }) => replyTo !== undefined && messageIds.includes(replyTo.id))
+      const replied = waiting.find(
+        ({ cardId: id, messageIds }) =>
+          id === origin?.cardId || (replyTo !== undefined && messageIds.includes(replyTo.id)),
+      )
       // A picture with no words is kept for the words that follow it.
       const saysNothing = text === "" && !attachments.some(({ kind }) => kind === "voice")
       if (replied || directed || saysNothing) return replied

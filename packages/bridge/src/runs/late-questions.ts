@@ -1,7 +1,8 @@
-import { answerAsText } from "@untether/core"
+import { answerAsText, type Prompt } from "@untether/core"
 import { Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { newId } from "../ids.ts"
+import type { Gesture } from "../requests/card.ts"
 import { Cards } from "../requests/cards.ts"
 import { cardId, OpenRequest, react } from "../requests/open-request.ts"
 import { Job, sequel } from "../routing/job.ts"
@@ -26,28 +27,35 @@ export const keepQuestion = Effect.fnUntraced(function* (
   yield* (yield* lateQuestions).set(job.place.at.chat, cardId(open), { open, job: next, origin })
 })
 
-/** Takes a tap on such a question. Once all its parts are answered, it gives the job that tells the agent. */
-export const tapLateQuestion = Effect.fnUntraced(function* (
+/** The job that an answer to this card would continue, if it is such a question. */
+export const lateQuestionJob = (chat: string, id: string | undefined) =>
+  Effect.flatMap(lateQuestions, (records) => Effect.map(records.get(chat, id ?? ""), (kept) => kept?.job))
+
+/** Takes an answer to such a question. Once all its parts are answered, it gives the job that tells the agent. */
+export const answerLateQuestion = Effect.fnUntraced(function* (
   chat: string,
   messageId: string,
   id: string,
-  action: string,
+  gesture: Gesture,
+  added: Prompt["images"] = [],
 ) {
   const records = yield* lateQuestions
   const cards = yield* Cards
   const kept = yield* records.take(chat, id)
   if (!kept) return undefined
-  const { job, origin } = kept
+  const { origin } = kept
+  const images = [...(kept.job.prompt.images ?? []), ...added]
+  const job = { ...kept.job, prompt: { text: "", images } }
   const asker = { engine: job.engine, to: job.place.at, replyTo: job.replyTo, origin }
   const open = { ...kept.open, messageIds: [messageId] }
-  const { next, toast, verdict } = react(open, { action })
+  const { next, toast, verdict } = react(open, gesture)
   if (verdict !== undefined) yield* cards.retire(asker, open, verdict)
   else if (next !== open) yield* cards.redraw(asker, next)
   if (next.reply) {
-    const prompt = { text: answerAsText(next.request, next.reply), literal: true }
+    const prompt = { text: answerAsText(next.request, next.reply), images, literal: true }
     return { toast, job: { ...job, id: newId(), replyTo: messageId, prompt } satisfies Job }
   }
-  yield* records.set(chat, cardId(next), { ...kept, open: next })
+  yield* records.set(chat, cardId(next), { origin, job, open: next })
   if (verdict !== undefined) yield* (yield* Delivery).background(cards.show(asker, next))
   return { toast }
 })

@@ -8,7 +8,7 @@ import { cardId, isWaiting } from "../requests/open-request.ts"
 import type { Job } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
 import { answersTo } from "./answers.ts"
-import { tapLateQuestion } from "./late-questions.ts"
+import { answerLateQuestion } from "./late-questions.ts"
 import { Launcher } from "./launcher.ts"
 import { RunQueue } from "./queue.ts"
 import type { Run } from "./state/run.ts"
@@ -76,17 +76,20 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
     })
 
     const answers = answersTo(queue)
-    /** Gives a tap to the request whose card it came with. There is no toast if that has gone. */
-    const tap = Effect.fnUntraced(function* (chat: string, messageId: string, id: string, action: string) {
-      const waiting = answers.withCard(chat, id)
-      if (waiting) return yield* waiting.answer({ action }, messageId)
-      const late = yield* Effect.provide(tapLateQuestion(chat, messageId, id, action), services)
+    /** Answers a question that outlived its run. */
+    const answerLate = Effect.fnUntraced(function* (...given: Parameters<typeof answerLateQuestion>) {
+      const late = yield* Effect.provide(answerLateQuestion(...given), services)
       if (late?.job) yield* submit(late.job)
       return late?.toast
     })
+    /** Gives a tap to the request whose card it came with. There is no toast if that has gone. */
+    const tap = Effect.fnUntraced(function* (chat: string, messageId: string, id: string, action: string) {
+      const waiting = answers.withCard(chat, id)
+      return yield* waiting ? waiting.answer({ action }, messageId) : answerLate(chat, messageId, id, { action })
+    })
 
     return {
-      requests: { ...answers, tap },
+      requests: { ...answers, tap, answerLate },
       /** Oldest first. */
       all,
       /** Stores a job, and starts it once the enclosing transaction, if any, has committed. */

@@ -14,6 +14,8 @@ export const Origin = Schema.Struct({
   sessionId: Schema.optional(Schema.String),
   /** What the message shows, for the `onReply` hook. A feature begins it with a name of its own: `diff:…`. */
   about: Schema.optional(Schema.String),
+  /** The request whose card it is, or is part of. */
+  cardId: Schema.optional(Schema.String),
 })
 export type Origin = typeof Origin.Type
 

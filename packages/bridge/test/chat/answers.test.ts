@@ -2,15 +2,24 @@ import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
+import { withoutMention } from "../../src/intake/admit.ts"
 import { bareAnswer } from "../../src/requests/bare-words.ts"
 
 const photo = { attachments: [{ kind: "photo", bytes: Uint8Array.of(1, 2, 3) }] } as const
 
 describe("a bare yes or no", () => {
-  it.each(["Yes", "yes.", "Go ahead", "yes, go ahead!", "ok go ahead", "Yes please", "👍🏽", " y ", "yes 👍"])(
-    "%j is a yes",
-    (text) => expect(bareAnswer(text)).toBe("yes"),
-  )
+  it.each([
+    "Yes",
+    "yes.",
+    "Go ahead",
+    "yes, go ahead!",
+    "ok go ahead",
+    "Yes please",
+    "👍🏽",
+    " y ",
+    "yes 👍",
+    "yes, run it",
+  ])("%j is a yes", (text) => expect(bareAnswer(text)).toBe("yes"))
   it.each(["No", "nope.", "👎", "no, no"])("%j is a no", (text) => expect(bareAnswer(text)).toBe("no"))
   it.each(["yes?", "yes but not that file", "yes, no", "ok stop", "go back", "please", "", "yes\nrm it all", "no go"])(
     "%j says more",
@@ -80,6 +89,18 @@ describe("a message while a request waits", () => {
     }),
   )
 
+  it.scoped("is said once where the request itself takes a reason", () =>
+    Effect.gen(function* () {
+      const { engine, turns } = scriptedEngine("terse", { capabilities: { denyReason: false } })
+      const { chat, replyTo, offers } = yield* startTestBridge({ engines: [engine] })
+      const request = { kind: "approval", tool: "sh", access: "command", subject: "one", takesReason: true }
+      const sent = yield* chat.say(`/terse [[request: ${JSON.stringify(request)} ]] [[results]]`)
+      yield* chat.say("not that", { replyTo: (yield* offers(/Approve/)).id })
+      expect((yield* replyTo(sent, FINAL)).text).toContain("denied: not that")
+      expect(turns).toHaveLength(1)
+    }),
+  )
+
   it.scoped("is no answer to a question if it names another engine", () =>
     Effect.gen(function* () {
       const other = scriptedEngine("other")
@@ -90,3 +111,45 @@ describe("a message while a request waits", () => {
     }),
   )
 })
+
+it.each([
+  ["@My_Bot yes", "yes"],
+  ["@my_bot, not that", "not that"],
+  ["yes @my_bot", "yes"],
+  ["@my_bot2 ask @my_bot first", "@my_bot2 ask @my_bot first"],
+])("the answer %j says %j", (text, words) => expect(withoutMention(text, "my_bot")).toBe(words))
+
+it.scoped("text that would not queue behind a waiting request is offered as its answer", () =>
+  Effect.gen(function* () {
+    const { chat, agent, command, replyTo, offers } = yield* startTestBridge({ chat: { session_mode: "stateless" } })
+    const sent = yield* chat.say("[[bash: one]] [[bash: two]] [[results]]")
+    yield* offers(/Approve/)
+    const yes = yield* command("yes")
+    expect(yes.buttons.flat().map(({ label }) => label)).toEqual(["Run this separately"])
+    yield* chat.tap(yield* command("No, use pnpm"), /Deny it/)
+    yield* chat.waitFor(/wants to run a command\s+two/)
+    expect(agent.turns).toHaveLength(1)
+
+    const other = yield* chat.say("use yarn [[hang]]")
+    yield* chat.tap(yield* replyTo(other, /still waiting/), /Deny it/)
+    yield* replyTo(other, /^cancelled/)
+    expect((yield* replyTo(sent, FINAL)).text).toMatch(/denied: No, use pnpm; denied: use yarn/)
+  }),
+)
+
+it.scoped("the words after /cancel can be sent, and a file with a prompt's command is refused", () =>
+  Effect.gen(function* () {
+    const { chat, agent, command, replyTo } = yield* startTestBridge()
+    const sent = yield* chat.say("[[hang]]")
+    yield* agent.prompted(1)
+    const offer = yield* command("/cancel use blue")
+    yield* replyTo(sent, /^cancelled/)
+    yield* chat.tap(offer, /Send them/)
+    yield* agent.prompted(2)
+    expect(agent.turns[1]?.prompt.text).toBe("use blue")
+
+    const attachments = [{ kind: "document", name: "a.pdf", bytes: Uint8Array.of(1) }] as const
+    for (const text of ["/new read this", "/steer read this", "/at 1h read this"])
+      expect((yield* command(text, { attachments })).text).toContain("Only pictures")
+  }),
+)

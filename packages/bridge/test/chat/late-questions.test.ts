@@ -41,3 +41,25 @@ it.scoped("a question that asks for a secret is declined, and the chat is told w
     yield* chat.waitFor("asked for a secret")
   }),
 )
+
+it.scoped("a reply to such a question answers it, with its picture, and settles its card", () =>
+  Effect.gen(function* () {
+    const { chat, agent, replyTo, offers } = yield* startTestBridge()
+    const questions = [question("Which colour?", "Red"), question("Ship it?", "Later")]
+    const request = JSON.stringify({ kind: "question", questions, ifUnanswered: "Well?" })
+    const sent = yield* chat.say(`[[raise: ${request} ]] [[sleep: 1000]]`)
+    const card = yield* offers(/Red/)
+    yield* TestClock.adjust("1 second")
+    yield* replyTo(sent, FINAL)
+    const attachments = [{ kind: "photo", bytes: Uint8Array.of(1) }] as const
+    yield* chat.say("this teal", { replyTo: card.id, attachments })
+    expect((yield* chat.waitFor(/^→ this teal/)).buttons).toEqual([])
+    yield* chat.say("yes", { replyTo: (yield* offers(/Later/)).id })
+    expect((yield* chat.waitFor(/^→ yes/)).buttons).toEqual([])
+    yield* agent.prompted(2)
+    expect(agent.turns[1]).toMatchObject({
+      prompt: { text: "Which colour?\nthis teal\n\nShip it?\nyes", images: [{}] },
+      sessionId: agent.turns[0]?.sessionId,
+    })
+  }),
+)

@@ -25,7 +25,7 @@ export const makeApprovals = Effect.fnUntraced(function* (host: Host) {
     if (call.decision === "deny") return `Tool execution for "${call.tool}" denied by policy.`
     const approval = yield* approvalOfCall(call)
     if (!approval) return undefined
-    const decided = requests && (yield* requests.decide(approval, isAllowedByUser(call)))
+    const decided = requests && (yield* requests.decide({ ...approval, takesReason: true }, isAllowedByUser(call)))
     return denialOf(decided?.reply)
   })
   const gate = yield* makeGate(Hook, (hook) => {

@@ -5,6 +5,7 @@ import {
   Machines,
   ownerOf,
   Runs,
+  refuseFiles,
   SessionStore,
   startAhead,
   startPrompt,
@@ -21,6 +22,7 @@ export const startAnew: Command = {
   onText: Effect.fnUntraced(function* (call) {
     const { place, message, args } = call
     const { chat } = place.at
+    yield* refuseFiles(message.attachments)
     const begin = startPrompt(call, { text: args, session: { _tag: "New" }, steer: false })
     const owner = ownerOf(yield* (yield* Configuration).current, place)
     if (owner === undefined)

@@ -4,16 +4,21 @@ import {
   collection,
   Delivery,
   doubtPromptBranch,
+  downloadImages,
   type Job,
   newId,
+  pointedAt,
   problem,
   type Routed,
   Router,
+  refuseFiles,
   Scheduler,
   usage,
+  withContext,
 } from "@untether/bridge/api"
-import { dotted, gist, lines } from "@untether/chat"
+import { dotted, gist, lines, Message } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { Prompt } from "@untether/core"
 import { Clock, Duration, Effect, Schema } from "effect"
 import { clockTime, confirmScheduled } from "./confirm.ts"
 import { MINUTE } from "./cron-times.ts"
@@ -24,11 +29,20 @@ const FURTHEST = Duration.toMillis("30 days")
 const FORM = "/at <when> <prompt>"
 const EXAMPLES = "Start with a delay or a time, such as `1h30m`, `5 min`, `21:30` or `tomorrow 9am`."
 
+/** What a scheduled prompt takes from its message, besides the words. */
+const Sent = Schema.Struct({
+  messageId: Schema.String,
+  replyTo: Message.fields.replyTo,
+  /** Its pictures, and what it replies to. */
+  context: Schema.optional(Prompt),
+})
+type Sent = typeof Sent.Type
+
 /** An `/at` that could be read in two ways, until its sender chooses. */
 const undecided = collection(
   "undecided-at",
   Schema.Struct({
-    messageId: Schema.String,
+    ...Sent.fields,
     readings: Schema.Array(Schema.Struct({ at: Schema.Number, prompt: Schema.String, isDelay: Schema.Boolean })),
   }),
   "1 day",
@@ -41,10 +55,11 @@ const zone = Effect.flatMap(Configuration, ({ current }) =>
 /** Checks a reading, and gives the step that stores and confirms it. */
 const plan = Effect.fnUntraced(function* (
   place: Call["place"],
-  messageId: string,
+  sent: Sent,
   { at, prompt }: Reading,
   guess?: Routed["guess"],
 ) {
+  const { messageId, replyTo, context = { text: "" } } = sent
   const now = yield* Clock.currentTimeMillis
   if (at <= now) return yield* problem(`${clockTime(at, yield* zone)} has passed. Give a later time.`)
   if (!(at <= now + FURTHEST))
@@ -52,7 +67,7 @@ const plan = Effect.fnUntraced(function* (
 
   const router = yield* Router
   const scheduler = yield* Scheduler
-  const route = yield* router.resolve(place, { text: prompt })
+  const route = yield* router.resolve(place, { text: prompt, replyTo })
   if (route.prompt === "") return yield* usage(FORM, "Say what to run, after the time.")
   if ((yield* scheduler.pending(place.at.chat)).length >= MOST_PENDING)
     return yield* problem(`${MOST_PENDING} runs are scheduled in this chat already. Wait for one, or use /cancel.`)
@@ -62,7 +77,7 @@ const plan = Effect.fnUntraced(function* (
     replyTo: messageId,
     owner: undefined,
     session: { _tag: "New" },
-    prompt: { text: route.prompt },
+    prompt: withContext({ text: route.prompt }, context),
     trigger: "⏰ at",
   }
   const label = gist(route.prompt, 48)
@@ -70,10 +85,10 @@ const plan = Effect.fnUntraced(function* (
   return Effect.zipRight(scheduler.add({ job, at, label }), confirm)
 })
 
-const askWhich = Effect.fnUntraced(function* ({ place, message }: Call, readings: ReadonlyArray<Reading>) {
+const askWhich = Effect.fnUntraced(function* ({ place, message }: Call, sent: Sent, readings: ReadonlyArray<Reading>) {
   const id = newId()
   const timeZone = yield* zone
-  yield* (yield* undecided).set(place.at.chat, id, { messageId: message.id, readings })
+  yield* (yield* undecided).set(place.at.chat, id, { ...sent, readings })
   const choices = readings.map(({ at, prompt }) => dotted(clockTime(at, timeZone), gist(prompt, 48)))
   yield* (yield* Delivery).post({
     to: place.at,
@@ -92,18 +107,24 @@ export const at: Command = {
     const readings = readWhen(call.args, now, yield* zone)
     const [reading, other] = readings
     if (!reading) return yield* usage(FORM, EXAMPLES)
-    const route = yield* doubtPromptBranch(call, yield* (yield* Router).resolve(call.place, { text: reading.prompt }))
+    const { id: messageId, replyTo, attachments } = call.message
+    yield* refuseFiles(attachments)
+    const named = yield* (yield* Router).resolve(call.place, { text: reading.prompt, replyTo })
+    const route = yield* doubtPromptBranch(call, named)
     if (!route) return
-    if (other && reading.prompt !== "") return yield* call.once(askWhich(call, readings))
+    const replied = yield* pointedAt(call, { engine: route.engine.value, session: { _tag: "New" } })
+    const context = withContext({ text: "", images: yield* downloadImages(attachments) }, replied)
+    const sent = { messageId, replyTo, context }
+    if (other && reading.prompt !== "") return yield* call.once(askWhich(call, sent, readings))
     if (reading.isDelay && reading.at - now < MINUTE) return yield* problem("Give a delay of a minute or more.")
-    yield* call.once(yield* plan(call.place, call.message.id, reading, route.guess))
+    yield* call.once(yield* plan(call.place, sent, reading, route.guess))
   }),
   onTap: Effect.fnUntraced(function* ({ place, action, id, once }) {
     const waiting = yield* undecided
     const found = yield* waiting.get(place.at.chat, id)
     const reading = found?.readings[Number(action)]
     if (!found || !reading) return { toast: "That has been chosen already, or has lapsed.", removeButtons: true }
-    yield* once(Effect.zipRight(waiting.remove(place.at.chat, id), yield* plan(place, found.messageId, reading)))
+    yield* once(Effect.zipRight(waiting.remove(place.at.chat, id), yield* plan(place, found, reading)))
     return { removeButtons: true }
   }),
 }

@@ -21,7 +21,9 @@ export const resend: Command = {
     if (replaced) yield* runs.cancel(replaced)
     const spend = held.remove(place.at.chat, id)
     const spending: Once = (effect) => once(Effect.zipLeft(effect, spend))
-    const message = { ...found.message, text, sentAt: yield* Clock.currentTimeMillis }
+    const card = found.repliesTo?.[Number(action)]
+    const replyTo = card ? { id: card, text: "", fromBot: true } : found.message.replyTo
+    const message = { ...found.message, text, replyTo, sentAt: yield* Clock.currentTimeMillis }
     const arrival = { place, message, once: spending, settled: found.settled ?? [] }
     yield* found.prompt ? startPrompt(arrival, found.prompt) : handleMessage(arrival, commands)
     yield* spend
