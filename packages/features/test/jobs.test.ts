@@ -79,3 +79,17 @@ it.scopedLive("a secret among a job's arguments is masked", () =>
     expect((yield* command("/jobs")).text).toMatch(/60000\) •+\n/)
   }),
 )
+
+it.scopedLive("a reply to a job's notice goes to the folder that it was started in", () =>
+  Effect.gen(function* () {
+    const config = (root: string) => ({ ...options.config, projects: { other: { path: root } } })
+    const { chat, start, ask } = yield* makeTestBridge({ ...options, config })
+    yield* start
+    yield* ask(`/other ${SERVER} > out.log & until [ -s out.log ]; do sleep 0.05; done`)
+    const notice = yield* chat.waitFor(/is still running/)
+    expect((yield* ask("true", { replyTo: notice.id })).text).toContain("dir: other")
+    yield* chat.say("/new")
+    const ended = yield* chat.waitFor(/was ended/)
+    expect((yield* ask("true", { replyTo: ended.id })).text).toContain("dir: other")
+  }),
+)

@@ -10,6 +10,8 @@ export const BackgroundJob = Schema.Struct({
   cwd: Schema.String,
   /** That of the turn or the command that started it. */
   tenant: Schema.String,
+  /** That turn's or command's id. */
+  startedBy: Schema.optional(Schema.String),
   /** Absent if a person's own command started it. */
   engine: Schema.optional(Schema.String),
   ageMillis: Schema.Number,

@@ -3,17 +3,18 @@ import {
   collection,
   Database,
   Delivery,
+  LIMITS,
   Lifecycle,
   type MachineHandle,
-  type MachineRef,
   Machines,
   NO_CHAT,
+  Origin,
   type Services,
 } from "@untether/bridge/api"
 import { addressKey, lines } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { BackgroundJob } from "@untether/machine"
-import { Array as Arr, Effect, Schema } from "effect"
+import { Array as Arr, Duration, Effect, Schema } from "effect"
 import { makePresentable } from "../output/show.ts"
 import { endNotice, isNews, type Reason, serverNotice } from "./view.ts"
 
@@ -35,6 +36,10 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
   const known = yield* collection(ownName("jobs"), BackgroundJob)
   /** The jobs whose end has been told, in case a crash keeps the worker from hearing so. */
   const told = yield* collection(ownName("ended-jobs"), Schema.Null, "7 days")
+  /** By the run or command that may have left a job, where a reply to that job's notice goes. */
+  const origins = yield* collection("job-origins", Origin, Duration.days(LIMITS.historyDays))
+  // A turn's id is its run's, with a number after it.
+  const originOf = ({ startedBy = "" }: BackgroundJob) => origins.get(NO_CHAT, startedBy.replace(/\/\d+$/, ""))
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const wanted = yield* Effect.makeLatch()
   const stored = Effect.map(known.list(NO_CHAT), (all) => all.map(({ value }) => value))
@@ -46,13 +51,16 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
 
   const tellEnds = Effect.fnUntraced(function* (ends: ReadonlyArray<{ job: BackgroundJob; reason: Reason }>) {
     const untold = yield* Effect.filter(ends, ({ job }) => Effect.map(told.get(NO_CHAT, job.id), (it) => it !== null))
-    const notices = untold.flatMap(({ job, reason }) =>
-      isNews(job, reason) ? { to: addressOfTenant(job.tenant), line: endNotice(job, reason), kept: job.kept } : [],
+    const news = untold.flatMap(({ job, reason }) => (isNews(job, reason) ? { job, line: endNotice(job, reason) } : []))
+    const notices = yield* Effect.forEach(news, ({ job, line }) =>
+      Effect.map(originOf(job), (origin) => ({ to: addressOfTenant(job.tenant), origin, line, kept: job.kept })),
     )
-    for (const group of Object.values(Arr.groupBy(notices, ({ to }) => addressKey(to)))) {
+    const byFolder = Arr.groupBy(notices, ({ to, origin }) => `${addressKey(to)} ${origin?.project} ${origin?.branch}`)
+    for (const group of Object.values(byFolder)) {
+      const { to, origin } = group[0]
       const more = group.length > NAMED_AT_ONCE && `And ${group.length - NAMED_AT_ONCE} more.`
       const body = lines(...group.slice(0, NAMED_AT_ONCE).map(({ line }) => line), more)
-      yield* delivery.post({ to: group[0].to, body, silent: !group.some(({ kept }) => kept) })
+      yield* delivery.post({ to, origin, body, silent: !group.some(({ kept }) => kept) })
     }
     for (const { job } of untold) yield* told.set(NO_CHAT, job.id, null)
   })
@@ -60,7 +68,12 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
   const remember = Effect.fnUntraced(function* (job: BackgroundJob, before: BackgroundJob | undefined) {
     yield* known.set(NO_CHAT, job.id, job)
     if (job.ports.length > 0 && !job.kept && !before?.ports.length)
-      yield* delivery.post({ to: addressOfTenant(job.tenant), ...serverNotice(job), silent: true })
+      yield* delivery.post({
+        to: addressOfTenant(job.tenant),
+        origin: yield* originOf(job),
+        ...serverNotice(job),
+        silent: true,
+      })
   })
 
   /** Gives the jobs that are running, and tells what has changed. */
@@ -110,8 +123,9 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
 
   return {
     chore: Effect.all([searches, checks, beforeStopping], { concurrency: "unbounded" }),
-    /** Has the machine searched for new jobs, in the background. */
-    wake: wanted.open,
+    /** Has the machine searched, in the background, for what this run or command has left. */
+    wake: (id: string, origin: Origin) =>
+      Effect.zipRight(origins.set(NO_CHAT, id, { ...origin, about: undefined }), wanted.open),
     list: refresh(true),
   }
 })
@@ -125,7 +139,7 @@ export const makeWatcher = Effect.gen(function* () {
   )
   return {
     chore: machines.onEach((machine) => Effect.flatMap(watchOf(machine), ({ chore }) => chore)),
-    wake: (where: MachineRef) => Effect.flatMap(watchOf(machines.on(where)), ({ wake }) => wake),
+    wake: (id: string, origin: Origin) => Effect.flatMap(watchOf(machines.on(origin)), ({ wake }) => wake(id, origin)),
     /** Each machine's jobs, or nothing for one that does not answer. */
     list: machines.askEach((machine) => Effect.flatMap(watchOf(machine), ({ list }) => list)),
   }

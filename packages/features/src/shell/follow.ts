@@ -3,7 +3,6 @@ import {
   Delivery,
   describeContext,
   editGap,
-  type MachineRef,
   Machines,
   Moves,
   type OutgoingMessage,
@@ -32,7 +31,9 @@ export const shownAs = Effect.fnUntraced(function* ({ id, command, origin }: She
 })
 
 /** Starts commands in the worker, shows their output as it comes, and reports their ends. */
-export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: (where: MachineRef) => Effect.Effect<void>) {
+export const makeFollower = Effect.fnUntraced(function* (
+  onLeftRunning: (id: string, origin: ShellRun["origin"]) => Effect.Effect<void>,
+) {
   const machines = yield* Machines
   /** A command goes on while its machine is away, and is caught up with. */
   const callsFor = ({ origin }: ShellRun) => machines.on(origin).patient.calls
@@ -117,7 +118,7 @@ export const makeFollower = Effect.fnUntraced(function* (onLeftRunning: (where: 
   const follow = Effect.fnUntraced(function* (run: ShellRun) {
     const { state, end, messageId } = yield* showLive(run)
     yield* report({ ...run, messageId }, end, state)
-    if (state.leftRunning) yield* onLeftRunning(run.origin)
+    if (state.leftRunning) yield* onLeftRunning(run.id, run.origin)
   })
 
   const reportingFailure = <E, R>(run: ShellRun, work: Effect.Effect<void, E, R>) => {

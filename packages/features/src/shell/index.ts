@@ -143,7 +143,7 @@ export const shell: Feature = Effect.gen(function* () {
 
   return {
     commands: [sh, jobs.command],
-    afterRun: ({ activity, job }) => (activity.count > 0 ? jobs.lookForJobs(job) : Effect.void),
+    afterRun: ({ job, origin, activity }) => (activity.count > 0 ? jobs.lookForJobs(job.id, origin) : Effect.void),
     chore: Effect.zipRight(
       Effect.forEach(left, ({ value }) => background(follower.resume(value))),
       jobs.chore,

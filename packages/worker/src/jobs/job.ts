@@ -39,10 +39,10 @@ export const loggedOutput = ({ tree }: Job) =>
 
 export const describeJob = (job: Job, now: number): BackgroundJob => {
   const { id, tree, kept, starters, startedAt, expectedEnd } = job
-  const [{ tenant, engine, output }] = starters
+  const [{ id: startedBy, tenant, engine, output }] = starters
   const { command, cwd } = mainProcess(tree)
   return {
-    ...{ id, cwd, tenant, engine, kept },
+    ...{ id, cwd, tenant, startedBy, engine, kept },
     command: clip(command.replace(/^\S*\//, ""), 500),
     ageMillis: now - startedAt,
     ports: portsOf(tree),
