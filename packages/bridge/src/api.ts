@@ -17,7 +17,7 @@ export {
   words,
 } from "./intake/command.ts"
 export { doubtBranch, doubtPromptBranch, MOST_PROJECT_BUTTONS } from "./intake/doubts.ts"
-export { holdBack, offerPrompt } from "./intake/held.ts"
+export { holdBack, offerPrompt, offerRetry } from "./intake/held.ts"
 export { keepingTheirNames } from "./intake/names.ts"
 export { PendingContext, quoted } from "./intake/pending-context.ts"
 export { pointedAt } from "./intake/pointed-at.ts"

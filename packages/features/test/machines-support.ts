@@ -9,6 +9,7 @@ import { ConfigProvider, Effect, PubSub, Record, Stream } from "effect"
 interface Options extends Omit<TestBridgeOptions, "config">, Pick<TestMachineOptions, "worker" | "roundTripMs"> {
   readonly config?: Table
   readonly farAgent?: ScriptedOptions
+  readonly farEngines?: TestMachineOptions["engines"]
 }
 
 /**
@@ -19,7 +20,7 @@ export const makeTwoMachines = Effect.fnUntraced(function* (options: Options = {
   const home = yield* scratchFolder
   const api = yield* makeRepository(join(home, "code/api"))
   const farAgent = scriptedEngine("scripted", options.farAgent)
-  const far = yield* makeTestMachine({ ...options, home, engines: [farAgent.engine] }).pipe(
+  const far = yield* makeTestMachine({ ...options, home, engines: [farAgent.engine, ...(options.farEngines ?? [])] }).pipe(
     Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: join(home, "cache") })),
   )
   const sentHere: Array<unknown> = []

@@ -55,6 +55,12 @@ export const holdBack = Effect.fnUntraced(function* (
   yield* once(Effect.zipRight(keep, say))
 })
 
+/** For a `prepare` hook that cannot finish now: offers a button that has the message handled again. */
+export const offerRetry = Effect.fnUntraced(function* ({ message }: Draft, ask: Piece) {
+  const { transaction: once } = yield* Database
+  yield* holdBack({ place: placeOf(message), message, once }, { ask, choices: [{ label: "Try again" }] })
+})
+
 /** For a `prepare` hook that ends a message's way: offers a button that sends the draft on as a prompt after all. */
 export const offerPrompt = Effect.fnUntraced(function* ({ message, after }: Draft, ask: Piece, label: string) {
   const { transaction: once } = yield* Database

@@ -77,7 +77,8 @@ export class Machines extends Effect.Service<Machines>()("untether/Machines", {
           else {
             linked.delete(name)
             remote.close()
-            yield* Effect.forkIn(Scope.close(own, Exit.void), scope)
+            const last = name in config.machines ? Effect.void : remote.stopWork
+            yield* Effect.forkIn(Effect.ensuring(last, Scope.close(own, Exit.void)), scope)
           }
         }
         for (const [name, table] of Object.entries(config.machines)) {

@@ -14,7 +14,20 @@ export interface Standing {
   closed: boolean
 }
 
+const LAST_CALLS_WAIT = "5 seconds"
+
 export type ConfigFor = (home: string) => MachineConfig
+
+const stopWork = (machine: RemoteMachine) =>
+  Effect.all(
+    [
+      Effect.flatMap(machine.Turns(), (ids) => machine.Forget({ ids })),
+      Effect.flatMap(machine.RunningShells(), (ids) => Effect.forEach(ids, (id) => machine.StopShell({ id }))),
+      // An idle session could start turns of its own.
+      machine.CloseIdle({ evenIfNeeded: true }),
+    ],
+    { concurrency: "unbounded" },
+  ).pipe(Effect.interruptible, Effect.timeout(LAST_CALLS_WAIT), Effect.ignoreLogged)
 
 /** Keeps another machine configured, each time that its link comes up and each time that the config changes. */
 export const superviseRemote = Effect.fnUntraced(function* (
@@ -68,6 +81,8 @@ export const superviseRemote = Effect.fnUntraced(function* (
       wanted = next
       changes.touch()
     },
+    /** Ends what the bridge has under way there, if it can be reached, as nobody will follow or cancel it now. */
+    stopWork: Effect.suspend(() => (link._tag === "Up" ? stopWork(machine) : Effect.void)),
     close: () => update({ closed: true }),
   }
 })

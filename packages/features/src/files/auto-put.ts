@@ -4,13 +4,16 @@ import {
   type Draft,
   isImage,
   LIMITS,
+  Machines,
   type Origin,
   offerPrompt,
+  offerRetry,
   placeOf,
   problem,
+  Router,
 } from "@untether/bridge/api"
 import { type Attachment, type Message, type Piece, sentence } from "@untether/chat"
-import { Duration, Effect, Either, Schema } from "effect"
+import { Duration, Effect, Either, Option, Schema } from "effect"
 import { fileSettings, locate, requireAccess, type Site, siteOf } from "./access.ts"
 import { describeUploads, saveAll } from "./put.ts"
 
@@ -28,13 +31,31 @@ const mention = (paths: ReadonlyArray<string>, isAlbum: boolean) => {
   return isAlbum ? ["[uploaded files]", ...paths].join("\n- ") : `[uploaded file: ${paths[0]}]`
 }
 
-const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
-  const place = placeOf(message)
-  yield* requireAccess(place)
+/** A forward's caption must not choose the project. */
+const saidIn = (message: Message) => (message.forwardedFrom === undefined ? message : { text: "" })
+
+const requireAutoPut = Effect.fnUntraced(function* (message: Message) {
+  yield* requireAccess(placeOf(message))
   if (!(yield* fileSettings).auto_put)
     return yield* problem("To save a file, reply to it with `/file put [path]`, or send that as its caption.")
+})
+
+const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
+  yield* requireAutoPut(message)
   if (answers) return { site: yield* siteOf({ project: answers.project, branch: answers.branch }), rest: message.text }
-  return yield* locate(place, message.forwardedFrom === undefined ? message : { text: "" })
+  return yield* locate(placeOf(message), saidIn(message))
+})
+
+/** A prompt must not go without its file, so a message whose machine does not answer is kept for a tap. */
+const holdIfAway = Effect.fnUntraced(function* (draft: Draft) {
+  const { message, answers } = draft
+  if (yield* Effect.isFailure(requireAutoPut(message))) return false
+  const route = yield* Effect.option((yield* Router).resolve(placeOf(message), saidIn(message)))
+  const { machine, guess } = answers ? { ...answers, guess: undefined } : (Option.getOrUndefined(route) ?? {})
+  if (!guess && !(yield* Machines).isAway({ machine })) return false
+  const unsent = message.text.trim() === "" ? "" : ", and your message has not been sent"
+  const ask = `📡 \`${machine}\` is not answering, so the file has not been saved${unsent}. Tap when it is back.`
+  return yield* Effect.as(offerRetry(draft, ask), true)
 })
 
 const saveFrom = Effect.fnUntraced(function* (
@@ -60,7 +81,8 @@ export const putRepliedTo = Effect.fnUntraced(function* (draft: Draft) {
       say(at, sentence(`⚠️ The agent gets only the name of the file that you replied to. ${why}`), { replyTo: id }),
     )
   const found = yield* Effect.either(destination(draft))
-  if (Either.isLeft(found)) return yield* Effect.as(warn(found.left.message), draft)
+  if (Either.isLeft(found))
+    return (yield* holdIfAway(draft)) ? undefined : yield* Effect.as(warn(found.left.message), draft)
   const { site } = found.right
   const source = { at, id: replyTo?.id ?? id }
   const earlier = yield* (yield* savedFiles).get(at.chat, source.id)
@@ -68,6 +90,7 @@ export const putRepliedTo = Effect.fnUntraced(function* (draft: Draft) {
     earlier?.root === site.fence.root && earlier.machine === site.context.machine
       ? { ...earlier, uploads: undefined }
       : yield* saveFrom(site, source, files)
+  if (paths.length === 0 && (yield* holdIfAway(draft))) return undefined
   if (uploads?.failures.length) yield* warn(uploads.failures.join(" "))
   return { ...draft, after: [draft.after, mention(paths, paths.length > 1)].filter(Boolean).join("\n\n") || undefined }
 })
@@ -90,6 +113,7 @@ export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
 
   const found = yield* Effect.either(destination(draft))
   if (Either.isLeft(found)) {
+    if (!files.every(isImage) && (yield* holdIfAway(draft))) return undefined
     const unread = captioned && !standsAlone ? " Its caption has not been sent." : ""
     if (!files.every(isImage)) yield* say(sentence(`⚠️ ${found.left.message}${unread}`), false)
     return standsAlone || pictures.length > 0 ? onward() : undefined
@@ -98,6 +122,7 @@ export const autoPut = Effect.fnUntraced(function* (draft: Draft) {
   const { site, rest } = found.right
   const { uploads, paths } = yield* saveFrom(site, message, files)
   const anySaved = paths.length > 0
+  if (!anySaved && (yield* holdIfAway(draft))) return undefined
   const runsCaption = captioned && (yield* fileSettings).auto_put_mode === "prompt"
   const goesOn = standsAlone || (anySaved && (runsCaption || forwarded || answers !== undefined))
   const isAlbum = message.attachments.length > 1

@@ -12,6 +12,7 @@ import {
 } from "@untether/bridge/api"
 import { bold, lines, type Piece, paragraphs, rich } from "@untether/chat"
 import { Duration, Effect, Either, Fiber } from "effect"
+import { beneath, sayingIfAway } from "../away.ts"
 import { button, nameOf, opposite, rowWith } from "./buttons.ts"
 import { type Cards, type Destination, keepCard } from "./cards.ts"
 import { askToConfirm, busyFor, draftKey, SETTLED } from "./confirm.ts"
@@ -97,7 +98,11 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
   const [took, ended] = yield* reachable.pipe(
     Effect.zipRight(canCancel ? underWay.list(tap, machine, doing) : Effect.void),
     Effect.zipRight(busyFor(origin, step)),
-    Effect.flatMap((busy) => machine.patient.workspace.runGit({ folder, step, busy, callId: id, state, message })),
+    Effect.flatMap((busy) =>
+      machine.patient.workspace
+        .runGit({ folder, step, busy, callId: id, state, message })
+        .pipe(sayingIfAway(origin, beneath(tap))),
+    ),
     Effect.scoped,
     Effect.either,
     Effect.timed,

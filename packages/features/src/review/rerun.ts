@@ -6,6 +6,7 @@ import {
   History,
   type Job,
   knownEngine,
+  Machines,
   newId,
   problem,
   Runs,
@@ -17,6 +18,7 @@ import {
 } from "@untether/bridge/api"
 import { makeLocks } from "@untether/core"
 import { Array as Arr, Effect, Either } from "effect"
+import { beneath, sayingIfAway } from "../away.ts"
 import { underRerunOffer } from "./buttons.ts"
 import type { Notes } from "./notes.ts"
 import { type RerunOffer, records, type SentPrompt } from "./records.ts"
@@ -95,7 +97,9 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     yield* offers.remove(chat, message.id)
     const since = yield* runsSince(chat, message.id)
     if (!since) return (yield* turns.begunBy(chat, message.id)) ? { whyNot: NOT_IN_PLACE } : undefined
-    const edited = yield* revise(since.prompt.job)
+    const { job } = since.prompt
+    if ((yield* Machines).isAway(job)) return { whyNot: `\`${job.machine}\` is away, so nothing can be undone now.` }
+    const edited = yield* revise(job)
     if (!edited) return { whyNot: NOT_IN_PLACE }
     const offer = yield* prepareOffer(message.id, since, edited)
     return Either.isLeft(offer) ? { whyNot: offer.left } : yield* Effect.as(once(offer.right), "handled" as const)
@@ -228,7 +232,10 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     const offer = yield* (yield* records).offers.get(tap.place.at.chat, messageId)
     if (!offer || offer.job.id !== offerId) return LAPSED
     if (offer.job.place.sender !== tap.place.sender) return { refusal: "Only its sender can choose that." }
-    return yield* (tap.action === "send" && !offer.begun ? justSend : rerun)(tap, messageId, offer)
+    if (tap.action === "send" && !offer.begun) return yield* justSend(tap, messageId, offer)
+    // Or a turn that it cannot stop now would be waited for.
+    if (!offer.begun) yield* (yield* Machines).on(offer.job).home
+    return yield* rerun(tap, messageId, offer).pipe(sayingIfAway(offer.job, beneath(tap)))
   })
 
   // An edit and a tap come in different lanes, and both change the message's offer.

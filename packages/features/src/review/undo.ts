@@ -2,6 +2,7 @@ import { type Call, type Command, Delivery, type TapCall, usage } from "@untethe
 import { bold, counted, dotted, lines, type Piece, paragraphs, sentence } from "@untether/chat"
 import type { Restoration } from "@untether/machine"
 import { Data, Effect, Option, Stream } from "effect"
+import { beneath, sayingIfAway } from "../away.ts"
 import { underConfirmation } from "./buttons.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
 import { records, type TurnRecord } from "./records.ts"
@@ -78,14 +79,17 @@ export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
     yield* present({ ...reader, once }, turn, Prospect.Stuck({ why }))
   })
 
-  const carryOut = Effect.fnUntraced(function* ({ place, messageId, id, once }: TapCall) {
+  const carryOut = Effect.fnUntraced(function* (tap: TapCall) {
+    const { place, messageId, id, once } = tap
     const { chat } = place.at
     const { reversals } = yield* records
     const reversal = yield* reversals.get(chat, id)
     if (!reversal) return LAPSED
     const turn = yield* turns.find(chat, reversal.turnId)
     yield* requireQuiet(yield* folderOfTurn(turn), pathsIn(reversal))
-    const carried = yield* reverser.restore(chat, reversal, (soFar) => reversals.set(chat, id, soFar))
+    const carried = yield* reverser
+      .restore(chat, reversal, (soFar) => reversals.set(chat, id, soFar))
+      .pipe(sayingIfAway(turn, beneath(tap)))
 
     yield* Effect.gen(function* () {
       const { paths, left, buttons } = yield* reverser.record(chat, carried)

@@ -5,6 +5,7 @@ import {
   editGap,
   Machines,
   Moves,
+  NO_CHAT,
   type OutgoingMessage,
   onMachine,
   origins,
@@ -41,12 +42,18 @@ export const makeFollower = Effect.fnUntraced(function* (
   const transport = yield* Transport
   const configuration = yield* Configuration
   const { transaction } = yield* Database
-  const { running, results } = yield* shellRecords
+  const { running, cancelled, results } = yield* shellRecords
   const told = yield* origins
   const presentable = yield* makePresentable
   const moves = yield* Moves
   /** A group can get a new id while a command runs, and its records go with it. */
   const chatOf = ({ place }: ShellRun) => moves.current(place.at.chat)
+
+  const isCancelled = ({ id }: ShellRun) => Effect.map(cancelled.get(NO_CHAT, id), (found) => found !== undefined)
+  const stopIfCancelled = (run: ShellRun) =>
+    Effect.whenEffect(callsFor(run).StopShell({ id: run.id }), isCancelled(run))
+  const forget = (run: ShellRun) =>
+    Effect.zipRight(running.remove(chatOf(run), run.id), cancelled.remove(NO_CHAT, run.id))
 
   const readLog = Effect.fnUntraced(function* (run: ShellRun) {
     const pieces: Array<Uint8Array> = []
@@ -66,11 +73,11 @@ export const makeFollower = Effect.fnUntraced(function* (
     let ended = false
     let drawing: Fiber.RuntimeFiber<void> | undefined
 
-    const draw = Effect.fnUntraced(function* (state: ShellState, heartbeatMs: number) {
+    const draw = Effect.fnUntraced(function* (state: ShellState, heartbeatMs: number, away?: string) {
       const { latest = "", millis = 0 } = state
       const output = yield* presentable(latest)
       if (output === shown.output && millis - shown.millis < heartbeatMs) return
-      const content = liveContent(yield* shownAs(run), state, output)
+      const content = liveContent(yield* shownAs(run), state, output, away)
       if (messageId !== undefined) yield* transport.edit(chatOf(run), messageId, content, "progress")
       else {
         const options = { priority: "feedback", replyTo, silent: true, wanted: () => !ended } as const
@@ -79,11 +86,19 @@ export const makeFollower = Effect.fnUntraced(function* (
           Effect.all([running.set(chatOf(run), id, { ...run, messageId }), told.set(chatOf(run), messageId, origin)]),
         )
       }
-      shown = { output, millis }
+      shown = { output, millis: away === undefined ? millis : Number.NEGATIVE_INFINITY }
     }, Effect.ignore)
 
+    const catchUp = Effect.fnUntraced(function* (last: ShellState) {
+      if (drawing) yield* drawing.await
+      if (machines.isAway(origin)) yield* draw(last, 0, origin.machine)
+      yield* stopIfCancelled(run)
+      return yield* callsFor(run).ShellState({ id, waitMillis: 0 })
+    })
+
+    let state: ShellState = { bytes: 0 }
     for (let waitMillis = QUICK_MS; ; ) {
-      const state = yield* callsFor(run).ShellState({ id, waitMillis })
+      state = yield* Effect.orElse(machines.on(origin).calls.ShellState({ id, waitMillis }), () => catchUp(state))
       if (state.end) {
         ended = true
         // A message that is on its way has to be known, to be replaced. An edit that waits is not worth waiting for.
@@ -112,7 +127,7 @@ export const makeFollower = Effect.fnUntraced(function* (
       messages.push({ ...envelope, ...attached, silent: true })
     }
     const keep = results.set(chatOf(run), id, forAgent(run.command, end, output))
-    yield* transaction(Effect.all([delivery.post(...messages), keep, running.remove(chatOf(run), id)]))
+    yield* transaction(Effect.all([delivery.post(...messages), keep, forget(run)]))
   })
 
   const follow = Effect.fnUntraced(function* (run: ShellRun) {
@@ -129,14 +144,13 @@ export const makeFollower = Effect.fnUntraced(function* (
       if (!machines.isAway(run.origin)) yield* Effect.ignore(callsFor(run).StopShell({ id }))
       const replaces = (yield* running.get(chatOf(run), id))?.messageId
       const say = delivery.say(place.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo, replaces })
-      yield* transaction(Effect.zipRight(say, running.remove(chatOf(run), id)))
+      yield* transaction(Effect.zipRight(say, forget(run)))
     })
     return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(callsFor(run).ForgetShell({ id })))
   }
 
   return {
-    /** `isWanted` is asked at the last moment, since making a worktree or starting a worker takes time. */
-    start: (run: ShellRun, isWanted: () => boolean) =>
+    start: (run: ShellRun) =>
       reportingFailure(
         run,
         Effect.gen(function* () {
@@ -145,13 +159,19 @@ export const makeFollower = Effect.fnUntraced(function* (
           yield* router.requireUnmoved(run.origin)
           const { directory: cwd } = yield* router.folderOf(run.origin)
           yield* machines.on(run.origin).home
-          if (!isWanted()) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
-          yield* callsFor(run).StartShell({ id, command, cwd, tenant: tenantOf(run) })
-          if (!isWanted()) yield* callsFor(run).StopShell({ id })
+          // Asked at the last moment, since making a worktree or starting a worker takes time.
+          if (yield* isCancelled(run)) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
+          // It must not begin hours from now. If the link is lost, following it shows whether it began.
+          yield* Effect.catchIf(
+            machines.on(run.origin).calls.StartShell({ id, command, cwd, tenant: tenantOf(run) }),
+            () => machines.isAway(run.origin),
+            () => Effect.void,
+          )
+          if (!machines.isAway(run.origin)) yield* stopIfCancelled(run)
           yield* follow(run)
         }),
       ),
     /** For one that an earlier bridge began. It is never started again. */
-    resume: (run: ShellRun) => reportingFailure(run, follow(run)),
+    resume: (run: ShellRun) => reportingFailure(run, Effect.zipRight(stopIfCancelled(run), follow(run))),
   }
 })

@@ -4,6 +4,7 @@ import {
   Database,
   type Feature,
   Machines,
+  NO_CHAT,
   newId,
   type Place,
   problem,
@@ -49,7 +50,7 @@ const isTyped = ({ forwardedFrom, viaBot, attachments }: Message) =>
 export const shell: Feature = Effect.gen(function* () {
   const machines = yield* Machines
   const { afterCommit } = yield* Database
-  const { asked, running, results } = yield* shellRecords
+  const { asked, running, cancelled, results } = yield* shellRecords
   const jobs = yield* makeJobs
   const follower = yield* makeFollower(jobs.lookForJobs)
   const presentable = yield* makePresentable
@@ -57,7 +58,6 @@ export const shell: Feature = Effect.gen(function* () {
   const background = (work: Effect.Effect<void, never, Services>) =>
     Effect.sync(() => void fork(Effect.interruptible(Effect.catchAllDefect(work, Effect.logError))))
   const left = yield* running.list()
-  const cancelled = new Set<string>()
 
   /** Belongs in the transaction that settles the message or the tap, so that it happens once. */
   const begin = Effect.fnUntraced(function* (given: ShellRun) {
@@ -65,22 +65,15 @@ export const shell: Feature = Effect.gen(function* () {
       return yield* problem(`${MOST_AT_ONCE} commands are running already. Cancel one first: /status lists them.`)
     const run = { ...given, startedAt: yield* Clock.currentTimeMillis }
     yield* running.set(run.place.at.chat, run.id, run)
-    const work = follower.start(run, () => !cancelled.has(run.id))
-    yield* afterCommit(
-      background(
-        Effect.ensuring(
-          work,
-          Effect.sync(() => cancelled.delete(run.id)),
-        ),
-      ),
-    )
+    yield* afterCommit(background(follower.start(run)))
   })
 
   const cancel = ({ id, origin }: ShellRun) =>
-    Effect.suspend(() => {
-      cancelled.add(id)
-      return background(Effect.ignore(machines.on(origin).patient.calls.StopShell({ id })))
-    })
+    Effect.zipLeft(
+      // A full disk must not keep a command from being stopped.
+      Effect.catchAllDefect(cancelled.set(NO_CHAT, id, null), Effect.logError),
+      background(Effect.ignore(machines.on(origin).patient.calls.StopShell({ id }))),
+    )
 
   const receive = Effect.fnUntraced(function* ({ place, message, args, once }: Call, edited: boolean) {
     yield* requirePower(place)
@@ -137,7 +130,8 @@ export const shell: Feature = Effect.gen(function* () {
       if (tap.action !== "cancel") return yield* decide(tap)
       const run = yield* running.get(tap.place.at.chat, tap.id)
       if (!run) return { toast: "That command has ended already." }
-      return yield* Effect.as(cancel(run), { toast: "Stopping…" })
+      const toast = machines.isAway(run.origin) ? `It stops when ${run.origin.machine} is back.` : "Stopping…"
+      return yield* Effect.as(cancel(run), { toast })
     }),
   }
 

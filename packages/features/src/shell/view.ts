@@ -33,11 +33,18 @@ const describeEnd = (end: ShellEnd): string => {
 
 const ADVICE: Partial<Record<ShellEnd["_tag"], string>> = {
   Interrupted: "The worker ended while this ran, so it may be half done. It has not been run again.",
-  NeverStarted: "The bridge ended before this began. Send it again if you still want it.",
+  NeverStarted: "The bridge ended, or lost its link, before this began. Send it again if you still want it.",
 }
 
-export const liveContent = (shown: Shown, { millis = 0 }: ShellState, output: string): Content => ({
-  body: lines(heading(shown), pre(lastLines(output, LIVE)), dotted("⏳ running", duration(millis), shown.where)),
+/** `away` names its machine, if that cannot be reached. */
+export const liveContent = (shown: Shown, { millis = 0 }: ShellState, output: string, away?: string): Content => ({
+  body: lines(
+    heading(shown),
+    pre(lastLines(output, LIVE)),
+    away === undefined
+      ? dotted("⏳ running", duration(millis), shown.where)
+      : `📡 ${away} is away. This catches up when it is back.`,
+  ),
   buttons: [[{ label: "Cancel", data: `sh:cancel:${shown.id}` }]],
 })
 

@@ -33,7 +33,8 @@ export const makeCrons = Effect.fnUntraced(function* (firings: Firings, paused: 
     const now = yield* Clock.currentTimeMillis
     if (due === undefined || due > now) return due
     yield* lastMinutes.set(NO_CHAT, cron.id, due)
-    if (!(yield* paused)) {
+    // One firing waits for a machine that is away. A weekend's worth would all run when it is back.
+    if (!(yield* paused) && !(yield* firings.awaitsMachine(cron))) {
       if (cron.run_once) yield* spent.set(NO_CHAT, cron.id, now)
       yield* firings.accept(cron)
     }

@@ -1,4 +1,14 @@
-import { collection, Database, makeLanes, NO_CHAT, newId, type Services } from "@untether/bridge/api"
+import {
+  collection,
+  Database,
+  Machines,
+  machineOfContext,
+  makeLanes,
+  NO_CHAT,
+  newId,
+  Runs,
+  type Services,
+} from "@untether/bridge/api"
 import { inline, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { describeCause } from "@untether/core"
@@ -7,7 +17,7 @@ import { makeBodies } from "./bodies.ts"
 import { cronAction } from "./cron-action.ts"
 import type { Posted } from "./payload.ts"
 import { triggerFirings } from "./records.ts"
-import { nameOf, type Trigger } from "./target.ts"
+import { labelOf, nameOf, type Trigger } from "./target.ts"
 import { planNote, webhookAction } from "./webhook-action.ts"
 
 /** It holds the trigger's name only, so that no secret of the config is stored. */
@@ -25,6 +35,8 @@ export const makeFirings = Effect.gen(function* () {
   const lastFired = yield* triggerFirings
   const bodies = yield* makeBodies
   const lanes = yield* makeLanes
+  const machines = yield* Machines
+  const runs = yield* Runs
 
   const work = Effect.fnUntraced(function* (id: string) {
     const firing = yield* owed.get(NO_CHAT, id)
@@ -60,6 +72,14 @@ export const makeFirings = Effect.gen(function* () {
   }, transaction)
 
   return {
+    /** Whether an earlier firing has yet to begin, because its machine is away. */
+    awaitsMachine: Effect.fnUntraced(function* (trigger: Trigger) {
+      if (!machines.isAway({ machine: machineOfContext(yield* configuration.current, trigger) })) return false
+      const isQueued = runs
+        .all()
+        .some(({ job, status }) => job.trigger === labelOf(trigger) && status.startedAt === undefined)
+      return isQueued || (yield* owed.list()).some(({ value }) => value.name === nameOf(trigger))
+    }),
     accept: Effect.fnUntraced(function* (trigger: Trigger, posted?: Posted) {
       const id = newId()
       if (posted) yield* bodies.keep(id, posted.body)

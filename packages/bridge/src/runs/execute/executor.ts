@@ -87,8 +87,13 @@ export const makeExecutor = Effect.gen(function* () {
       case "Respond": {
         const { id: requestId, reply, after } = task.open
         if (after !== undefined) yield* awaitSteer(after)
+        if (!reply) return
         // If the turn has gone, its follower is told too.
-        return reply && (yield* Effect.ignore(machine.Respond({ turnId: task.turnId, requestId, reply })))
+        const respond = Effect.ignore(machine.Respond({ turnId: task.turnId, requestId, reply }))
+        // A cancel takes back an approval that is still waiting for the link.
+        const mayWait = reply._tag === "Approve" && run.view.job.machine !== undefined
+        const stopped = run.view.until(({ stop }) => stop)
+        return yield* mayWait ? Effect.raceFirst(stopped, respond) : respond
       }
     }
   })
@@ -121,12 +126,15 @@ export const makeExecutor = Effect.gen(function* () {
   return {
     start,
     write: (run, write) => Effect.provide(applyWrite(run, write), services),
-    /** A prompt that goes straight into another run's turn never shows as queued. */
+    /** A prompt that goes straight into another run's turn never shows as queued, unless it must wait. */
     show: (run: LiveRun): void => {
       if (run.view.status.behindCard !== undefined) forkSide(Effect.interruptible(watchCardAhead(run)))
       forkSide(
         run.view
-          .until(({ wantsToSteer, messageId, phase }) => !wantsToSteer || messageId || phase === "finished")
+          .until(
+            ({ job, wantsToSteer, messageId, phase }) =>
+              !wantsToSteer || messageId || phase === "finished" || machines.isAway(job),
+          )
           .pipe(
             Effect.zipRight(canSteer(run.view)),
             Effect.flatMap((steerable) => showProgress(run, steerable)),
