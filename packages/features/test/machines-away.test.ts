@@ -77,7 +77,10 @@ describe("while a machine is away", () => {
       const answered = yield* Effect.makeLatch()
       const { ask, chat, command, far, api } = yield* startTwoMachines({
         config,
-        worker: (worker) => ({ ...worker, Restore: (request) => Effect.zipLeft(worker.Restore(request), answered.await) }),
+        worker: (worker) => ({
+          ...worker,
+          Restore: (request) => Effect.zipLeft(worker.Restore(request), answered.await),
+        }),
       })
       yield* ask("[[write: a.txt | 1]]")
       yield* chat.tap(yield* command("/undo"), /Undo/)
@@ -90,10 +93,37 @@ describe("while a machine is away", () => {
     }),
   )
 
+  it.scopedLive("a cancel of a git step that has not got there outlasts the bridge", () =>
+    Effect.gen(function* () {
+      let isLost = true
+      const { ask, chat, command, offers, far, bridge, start } = yield* startTwoMachines({
+        config,
+        worker: (worker) => ({ ...worker, RunGit: (request) => (isLost ? Effect.never : worker.RunGit(request)) }),
+      })
+      yield* ask("[[write: a.txt | 1]]")
+      yield* chat.tap(yield* command("/git"), "Commit…")
+      yield* chat.tap(yield* offers(/^Commit$/), /^Commit$/)
+      yield* untilCalled(far, "RunGit")
+      yield* far.cut
+      yield* chat.waitFor(/far is away\. This finishes/)
+      yield* chat.say("/cancel")
+      yield* command("/ping")
+      yield* bridge.crash
+      isLost = false
+      yield* start
+      yield* far.mend
+      yield* chat.waitFor(/: cancelled/)
+      expect((yield* command("/diff all")).text).toContain("a.txt")
+    }),
+  )
+
   it.scopedLive("a file is kept with its prompt for a tap", () =>
     Effect.gen(function* () {
       const files = { enabled: true, auto_put_mode: "prompt" }
-      const { chat, far, offers, replyTo, command, api, farAgent } = yield* startTwoMachines({ config, chat: { files } })
+      const { chat, far, offers, replyTo, command, api, farAgent } = yield* startTwoMachines({
+        config,
+        chat: { files },
+      })
       yield* far.cut
       const sent = yield* chat.say("read this", { attachments: [doc("a.txt", "one")] })
       const held = yield* offers(/Try again/)
@@ -133,29 +163,34 @@ it.scopedLive("a machine that leaves the config has its turns and commands stopp
     yield* chat.waitFor(/⏳ running/)
     yield* editConfig((before) => ({ ...before, machines: {} }))
     expect((yield* replyTo(working, FINAL)).text).toMatch(/far is no longer in the config/)
-    const left = Effect.zipWith(far.remote.Turns(), far.remote.RunningShells(), (turns, shells) => [...turns, ...shells])
+    const left = Effect.zipWith(far.remote.Turns(), far.remote.RunningShells(), (turns, shells) => [
+      ...turns,
+      ...shells,
+    ])
     yield* Effect.repeat(Effect.delay(left, 5), { until: ({ length }) => length === 0 })
   }),
 )
 
 describe("on another machine", () => {
-  it.scopedLive("an edited prompt goes back in the files and the conversation, or is only sent while that is away", () =>
-    Effect.gen(function* () {
-      const { ask, chat, far, offers, replyTo, api } = yield* startTwoMachines({ config })
-      yield* ask("alpha [[write: a | 1]]")
-      const beta = yield* chat.say("beta [[write: a | 2]]")
-      yield* replyTo(beta, FINAL)
-      yield* chat.edit(beta, "gamma [[history]]")
-      yield* chat.tap(yield* offers(/^Rerun/), /^Rerun/)
-      yield* replyTo(beta, /^done[\s\S]*history: alpha; gamma\n/)
-      expect(readFileSync(join(api, "a"), "utf8")).toContain("1")
+  it.scopedLive(
+    "an edited prompt goes back in the files and the conversation, or is only sent while that is away",
+    () =>
+      Effect.gen(function* () {
+        const { ask, chat, far, offers, replyTo, api } = yield* startTwoMachines({ config })
+        yield* ask("alpha [[write: a | 1]]")
+        const beta = yield* chat.say("beta [[write: a | 2]]")
+        yield* replyTo(beta, FINAL)
+        yield* chat.edit(beta, "gamma [[history]]")
+        yield* chat.tap(yield* offers(/^Rerun/), /^Rerun/)
+        yield* replyTo(beta, /^done[\s\S]*history: alpha; gamma\n/)
+        expect(readFileSync(join(api, "a"), "utf8")).toContain("1")
 
-      yield* far.cut
-      yield* chat.edit(beta, "delta [[history]]")
-      yield* chat.tap(yield* replyTo(beta, /far is away, so nothing can be undone now/), /edited/)
-      yield* far.mend
-      yield* replyTo(beta, /^done[\s\S]*history: alpha; gamma; delta/)
-    }),
+        yield* far.cut
+        yield* chat.edit(beta, "delta [[history]]")
+        yield* chat.tap(yield* replyTo(beta, /far is away, so nothing can be undone now/), /edited/)
+        yield* far.mend
+        yield* replyTo(beta, /^done[\s\S]*history: alpha; gamma; delta/)
+      }),
   )
 
   it.scopedLive("another engine, named in a reply, is told the task and the change", () =>

@@ -20,9 +20,11 @@ export const makeTwoMachines = Effect.fnUntraced(function* (options: Options = {
   const home = yield* scratchFolder
   const api = yield* makeRepository(join(home, "code/api"))
   const farAgent = scriptedEngine("scripted", options.farAgent)
-  const far = yield* makeTestMachine({ ...options, home, engines: [farAgent.engine, ...(options.farEngines ?? [])] }).pipe(
-    Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: join(home, "cache") })),
-  )
+  const far = yield* makeTestMachine({
+    ...options,
+    home,
+    engines: [farAgent.engine, ...(options.farEngines ?? [])],
+  }).pipe(Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: join(home, "cache") })))
   const sentHere: Array<unknown> = []
   const changes = yield* PubSub.unbounded<ConfigChange>()
   let edited: Config | undefined

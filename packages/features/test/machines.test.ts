@@ -5,8 +5,8 @@ import { describe, expect, it } from "@effect/vitest"
 import { Runs, Scheduler } from "@untether/bridge/api"
 import { TurnRequest, type UnpromptedTurn } from "@untether/machine"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
-import { FINAL, makeRepository } from "@untether/testkit/test-bridge"
-import type { TestMachine } from "@untether/testkit/test-machines"
+import { FINAL, makeRepository, scratchFolder, startTestBridge } from "@untether/testkit/test-bridge"
+import { linksTo, makeTestMachine, type TestMachine } from "@untether/testkit/test-machines"
 import { Effect, Queue, Schema, Stream } from "effect"
 import { makeTwoMachines, startTwoMachines } from "./machines-support.ts"
 
@@ -298,3 +298,23 @@ describe("what another machine sends", () => {
     }),
   )
 })
+
+it.scopedLive(
+  "with 50 machines, /status and /machines call none, and one that is silent does not hold up /health",
+  () =>
+    Effect.gen(function* () {
+      const names = Array.from({ length: 50 }, (_, index) => `m${index}`)
+      const options = { home: yield* scratchFolder, engines: [scriptedEngine().engine] }
+      const [shared, silent] = yield* Effect.all([makeTestMachine(options), makeTestMachine(options)])
+      const { command } = yield* startTestBridge({
+        config: { machines: Object.fromEntries(names.map((name) => [name, { ssh: name }])) },
+        links: linksTo(Object.fromEntries(names.map((name) => [name, (name === "m7" ? silent : shared).remote]))),
+      })
+      yield* Effect.repeat(command("/machines"), { until: ({ text }) => !text.includes("connecting") })
+      yield* Effect.all([shared.freeze, silent.freeze])
+      expect((yield* command("/status")).text).toBe("Nothing is waiting, running or scheduled here.")
+      expect((yield* command("/machines")).text).toContain("m0 · up")
+      yield* shared.mend
+      expect((yield* command("/health")).text).toMatch(/m7: up.*did not answer in time\nm8: up.*free/)
+    }),
+)

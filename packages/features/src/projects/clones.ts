@@ -15,6 +15,7 @@ import { Address, bold, type Content, lines, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { CloneRequest } from "@untether/machine"
 import { Clock, Effect, FiberMap, Schema } from "effect"
+import { makeCancels } from "../cancels.ts"
 import { added, isAdded, projectWriter } from "./add.ts"
 import { aliasFor, readAlias, requireFreeAlias } from "./alias.ts"
 import { parseSource } from "./source.ts"
@@ -66,13 +67,17 @@ export const makeClones = Effect.gen(function* () {
   const machines = yield* Machines
   const pending = yield* collection("clones", Pending)
   const running = yield* FiberMap.make<string>()
+  const cancels = yield* makeCancels
+  const sendCancel = ({ machine, callId }: Pick<Pending, "machine" | "callId">) =>
+    machines.on({ machine }).patient.calls.CancelClone({ callId })
 
   const follow = (clone: Pending, login?: CloneRequest["login"]) => {
     const { callId, alias, at, replyTo } = clone
     const forget = Effect.flatMap(pending.list(), (all) =>
       Effect.forEach(all, ({ chat, key }) => (key === callId ? pending.remove(chat, key) : Effect.void)),
     )
-    return cloneAndAdd(clone, login).pipe(
+    return cancels.sendAgain(callId, sendCancel(clone)).pipe(
+      Effect.zipRight(cloneAndAdd(clone, login)),
       Effect.catchAll(({ message }) =>
         Effect.succeed<Content>({ body: lines(bold(`⚠️ ${alias} was not added`), sentence(message)) }),
       ),
@@ -129,11 +134,7 @@ export const makeClones = Effect.gen(function* () {
 
   const asWork = ({ callId, alias, machine, at, replyTo, startedAt = 0 }: Pending): RunningWork => ({
     ...{ at, startedAt, text: `Cloning ${alias}…`, messageIds: [replyTo] },
-    cancel: Effect.ignore(machines.on({ machine }).patient.calls.CancelClone({ callId })).pipe(
-      Effect.interruptible,
-      FiberMap.run(running, `cancel ${callId}`),
-      Effect.asVoid,
-    ),
+    cancel: cancels.add(callId, sendCancel({ machine, callId })),
   })
   const inChat = (chat: string) => Effect.map(pending.list(chat), (all) => all.map(({ value }) => value))
 

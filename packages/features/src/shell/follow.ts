@@ -5,7 +5,6 @@ import {
   editGap,
   Machines,
   Moves,
-  NO_CHAT,
   type OutgoingMessage,
   onMachine,
   origins,
@@ -18,6 +17,7 @@ import { Configuration } from "@untether/config"
 import { describeCause } from "@untether/core"
 import type { ShellEnd, ShellState } from "@untether/machine"
 import { Cause, Effect, Fiber } from "effect"
+import { makeCancels } from "../cancels.ts"
 import { fitsMessage, makePresentable, outputFile } from "../output/show.ts"
 import { type ShellRun, shellRecords } from "./records.ts"
 import { forAgent, liveContent, logCaption, resultBody, type Shown } from "./view.ts"
@@ -42,18 +42,16 @@ export const makeFollower = Effect.fnUntraced(function* (
   const transport = yield* Transport
   const configuration = yield* Configuration
   const { transaction } = yield* Database
-  const { running, cancelled, results } = yield* shellRecords
+  const { running, results } = yield* shellRecords
   const told = yield* origins
   const presentable = yield* makePresentable
   const moves = yield* Moves
   /** A group can get a new id while a command runs, and its records go with it. */
   const chatOf = ({ place }: ShellRun) => moves.current(place.at.chat)
 
-  const isCancelled = ({ id }: ShellRun) => Effect.map(cancelled.get(NO_CHAT, id), (found) => found !== undefined)
-  const stopIfCancelled = (run: ShellRun) =>
-    Effect.whenEffect(callsFor(run).StopShell({ id: run.id }), isCancelled(run))
-  const forget = (run: ShellRun) =>
-    Effect.zipRight(running.remove(chatOf(run), run.id), cancelled.remove(NO_CHAT, run.id))
+  const cancels = yield* makeCancels
+  const stop = (run: ShellRun) => callsFor(run).StopShell({ id: run.id })
+  const stopIfCancelled = (run: ShellRun) => cancels.sendAgain(run.id, stop(run))
 
   const readLog = Effect.fnUntraced(function* (run: ShellRun) {
     const pieces: Array<Uint8Array> = []
@@ -127,7 +125,7 @@ export const makeFollower = Effect.fnUntraced(function* (
       messages.push({ ...envelope, ...attached, silent: true })
     }
     const keep = results.set(chatOf(run), id, forAgent(run.command, end, output))
-    yield* transaction(Effect.all([delivery.post(...messages), keep, forget(run)]))
+    yield* transaction(Effect.all([delivery.post(...messages), keep, running.remove(chatOf(run), id)]))
   })
 
   const follow = Effect.fnUntraced(function* (run: ShellRun) {
@@ -141,15 +139,16 @@ export const makeFollower = Effect.fnUntraced(function* (
     const tell = Effect.fnUntraced(function* (cause: Cause.Cause<E>) {
       if (Cause.isDie(cause)) yield* Effect.logError(cause)
       // Nothing can be left to stop if it could not even be started for want of its machine.
-      if (!machines.isAway(run.origin)) yield* Effect.ignore(callsFor(run).StopShell({ id }))
+      if (!machines.isAway(run.origin)) yield* Effect.ignore(stop(run))
       const replaces = (yield* running.get(chatOf(run), id))?.messageId
       const say = delivery.say(place.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo, replaces })
-      yield* transaction(Effect.zipRight(say, forget(run)))
+      yield* transaction(Effect.zipRight(say, running.remove(chatOf(run), id)))
     })
     return Effect.zipRight(Effect.catchAllCause(work, tell), Effect.ignore(callsFor(run).ForgetShell({ id })))
   }
 
   return {
+    cancel: (run: ShellRun) => cancels.add(run.id, stop(run)),
     start: (run: ShellRun) =>
       reportingFailure(
         run,
@@ -160,7 +159,7 @@ export const makeFollower = Effect.fnUntraced(function* (
           const { directory: cwd } = yield* router.folderOf(run.origin)
           yield* machines.on(run.origin).home
           // Asked at the last moment, since making a worktree or starting a worker takes time.
-          if (yield* isCancelled(run)) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
+          if (yield* cancels.has(id)) return yield* report(run, { _tag: "Cancelled" }, { bytes: 0 })
           // It must not begin hours from now. If the link is lost, following it shows whether it began.
           yield* Effect.catchIf(
             machines.on(run.origin).calls.StartShell({ id, command, cwd, tenant: tenantOf(run) }),

@@ -4,7 +4,6 @@ import {
   Database,
   type Feature,
   Machines,
-  NO_CHAT,
   newId,
   type Place,
   problem,
@@ -50,7 +49,7 @@ const isTyped = ({ forwardedFrom, viaBot, attachments }: Message) =>
 export const shell: Feature = Effect.gen(function* () {
   const machines = yield* Machines
   const { afterCommit } = yield* Database
-  const { asked, running, cancelled, results } = yield* shellRecords
+  const { asked, running, results } = yield* shellRecords
   const jobs = yield* makeJobs
   const follower = yield* makeFollower(jobs.lookForJobs)
   const presentable = yield* makePresentable
@@ -67,13 +66,6 @@ export const shell: Feature = Effect.gen(function* () {
     yield* running.set(run.place.at.chat, run.id, run)
     yield* afterCommit(background(follower.start(run)))
   })
-
-  const cancel = ({ id, origin }: ShellRun) =>
-    Effect.zipLeft(
-      // A full disk must not keep a command from being stopped.
-      Effect.catchAllDefect(cancelled.set(NO_CHAT, id, null), Effect.logError),
-      background(Effect.ignore(machines.on(origin).patient.calls.StopShell({ id }))),
-    )
 
   const receive = Effect.fnUntraced(function* ({ place, message, args, once }: Call, edited: boolean) {
     yield* requirePower(place)
@@ -131,7 +123,7 @@ export const shell: Feature = Effect.gen(function* () {
       const run = yield* running.get(tap.place.at.chat, tap.id)
       if (!run) return { toast: "That command has ended already." }
       const toast = machines.isAway(run.origin) ? `It stops when ${run.origin.machine} is back.` : "Stopping…"
-      return yield* Effect.as(cancel(run), { toast })
+      return yield* Effect.as(follower.cancel(run), { toast })
     }),
   }
 
@@ -149,7 +141,7 @@ export const shell: Feature = Effect.gen(function* () {
           text: `$ ${command}`,
           messageIds: messageId === undefined ? [replyTo] : [messageId, replyTo],
           startedAt,
-          cancel: cancel(value),
+          cancel: follower.cancel(value),
         })),
       ),
     onReply: Effect.fnUntraced(function* (about, { place: { at } }) {

@@ -16,13 +16,11 @@ export const ShellRun = Schema.Struct({
 })
 export type ShellRun = typeof ShellRun.Type
 
-/** All but `cancelled` are by chat and id. */
+/** All are by chat and id. */
 export const shellRecords = Effect.all({
   /** Waiting for a tap. Each of `commands` has a button. */
   asked: collection("shell-asked", Schema.Struct({ run: ShellRun, commands: Schema.Array(Schema.String) }), "1 day"),
   running: collection("shell-running", ShellRun),
-  /** By id, until the command's end is told, since its machine may be away for longer than this bridge lasts. */
-  cancelled: collection("shell-cancelled", Schema.Null, "90 days"),
   /** What a reply gives the agent. */
   results: collection("shell-results", Schema.String, Duration.days(LIMITS.historyDays)),
 })
