@@ -37,7 +37,7 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
   /** The jobs whose end has been told, in case a crash keeps the worker from hearing so. */
   const told = yield* collection(ownName("ended-jobs"), Schema.Null, "7 days")
   /** By the run or command that may have left a job, where a reply to that job's notice goes. */
-  const origins = yield* collection("job-origins", Origin, Duration.days(LIMITS.historyDays))
+  const origins = yield* collection(ownName("job-origins"), Origin, Duration.days(LIMITS.historyDays))
   // A turn's id is its run's, with a number after it.
   const originOf = ({ startedBy = "" }: BackgroundJob) => origins.get(NO_CHAT, startedBy.replace(/\/\d+$/, ""))
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
