@@ -66,7 +66,7 @@ export const demo = defineEngine({
   id: "demo",
   title: "Demo",
   label: "scripted, no AI",
-  capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, questions: true },
+  capabilities: { levels: LEVELS_WITHOUT_SANDBOX, approvals: true, denyReason: true, questions: true },
   options: Schema.Struct({
     /** How long each step stays in view. */
     pause_ms: Schema.optionalWith(Schema.NonNegativeInt, { default: () => 600 }),
