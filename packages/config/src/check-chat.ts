@@ -8,7 +8,9 @@ import { isTable, type KeyPath, merged, type Table, valueAt } from "./table.ts"
 const defaultsOf = (transport: string): Table => {
   if (transport === "telegram") return {}
   if (transport !== "local") return { chat_id: "1" }
-  return { chat_id: "1", session_mode: "chat", show_resume_line: false, files: { enabled: true } }
+  // The page sends a long paste whole, and a task together with its files.
+  const whole = { forward_coalesce_s: 0, files: { enabled: true, auto_put_mode: "prompt" } }
+  return { chat_id: "1", session_mode: "chat", show_resume_line: false, ...whole }
 }
 
 /** Telegram's ids are integers, so a name such as `@me` would never match anyone. */

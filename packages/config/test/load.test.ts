@@ -150,6 +150,7 @@ describe("transports and engines", () => {
     const { config } = load("", { overrides: { transport: "local", defaultEngine: "pi" } })
     expect(config).toMatchObject({ transport: "local", default_engine: "pi", telegram: undefined })
     expect(config.chat).toMatchObject({ allowed_user_ids: ["1"], session_mode: "chat", files: { enabled: true } })
+    expect(config.chat).toMatchObject({ forward_coalesce_s: 0, files: { auto_put_mode: "prompt" } })
   })
 
   it("another transport has its own table, and ids of its own kind", () => {

@@ -18,6 +18,9 @@ import { scriptedEngine } from "./scripted-engine.ts"
 /** The start of a run's last message. */
 export const FINAL = /^(done|error|cancelled|interrupted) · /
 
+/** Where the page's defaults differ, the chat in memory follows Telegram's. */
+const AS_ON_TELEGRAM = { forward_coalesce_s: 1, files: { auto_put_mode: "upload" } }
+
 /** A temporary folder that goes with the scope. */
 export const scratchFolder = Effect.acquireRelease(
   Effect.promise(async () => realpath(await mkdtemp(join(tmpdir(), "untether-test-")))),
@@ -78,7 +81,7 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
     default_engine: agent.engine.id,
     default_project: "app",
     projects: { app: { path: project } },
-    transports: { local: { files: { enabled: false }, ...options.chat } },
+    transports: { local: merged(AS_ON_TELEGRAM, { files: { enabled: false }, ...options.chat }) },
     watchdog: { prespawn_ram_block_mb: 0 },
   }
   const table = merged(defaults, (typeof options.config === "function" ? options.config(root) : options.config) ?? {})

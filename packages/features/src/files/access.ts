@@ -45,8 +45,9 @@ export const fenceAround = Effect.fnUntraced(function* (workspace: MachineHandle
   return { workspace, fence } satisfies Enclosure
 })
 
-export const siteOf = Effect.fnUntraced(function* (context: Context) {
-  const label = describeContext(yield* (yield* Configuration).current, context)
+/** With `forRun`, no project is needed: the files go to the start folder, where the run that reads them will be. */
+export const siteOf = Effect.fnUntraced(function* (context: Context, { forRun = false } = {}) {
+  const label = describeContext(yield* (yield* Configuration).current, context) ?? (forRun ? "./" : undefined)
   if (label === undefined)
     return yield* problem("Files need a project. Choose one with `/ctx set <project>`, or name it as `/<project>`.")
   const { machine, directory } = yield* (yield* Router).folderOf(context)
@@ -55,8 +56,12 @@ export const siteOf = Effect.fnUntraced(function* (context: Context) {
 })
 
 /** Where a message's directives, or else its place, point; and what follows the directives. */
-export const locate = Effect.fnUntraced(function* (place: Place, said: Pick<Message, "text" | "replyTo">) {
+export const locate = Effect.fnUntraced(function* (
+  place: Place,
+  said: Pick<Message, "text" | "replyTo">,
+  options?: Parameters<typeof siteOf>[1],
+) {
   const { context, prompt, machine, guess } = yield* (yield* Router).resolve(place, said)
   if (guess) return yield* problem(`The machine \`${machine}\` is not answering. Try again when it is back.`)
-  return { site: yield* siteOf(context.value), rest: prompt }
+  return { site: yield* siteOf(context.value, options), rest: prompt }
 })

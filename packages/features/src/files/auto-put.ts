@@ -42,8 +42,10 @@ const requireAutoPut = Effect.fnUntraced(function* (message: Message) {
 
 const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
   yield* requireAutoPut(message)
-  if (answers) return { site: yield* siteOf({ project: answers.project, branch: answers.branch }), rest: message.text }
-  return yield* locate(placeOf(message), saidIn(message))
+  const forRun = (yield* fileSettings).auto_put_mode === "prompt"
+  if (answers)
+    return { site: yield* siteOf({ project: answers.project, branch: answers.branch }, { forRun }), rest: message.text }
+  return yield* locate(placeOf(message), saidIn(message), { forRun })
 })
 
 /** A prompt must not go without its file, so a message whose machine does not answer is kept for a tap. */
