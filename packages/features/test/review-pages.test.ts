@@ -17,7 +17,7 @@ describe("a reply to a diff", () => {
     patchFor("a.ts", "@@ -3,4 +3,4 @@ f()\n same\n\n-old\n+one\rline\n+twice\n@@ -20 +20,2 @@\n+@@ line 99\n+twice") +
     patchFor("-b.ts", "@@ -1 +1 @@\n-x\n+y") +
     "diff --git a/c b/c\n--- a/c\n+++ /dev/null\n@@ -1 +0,0 @@\n-dropped\n"
-  const { text = "" } = shortPatch({ patch, files: [], truncated: false, withheld: [], uncompared: [] }) ?? {}
+  const { text = "" } = shortPatch({ patch, files: [], truncated: false, withheld: [], uncompared: [] }, 3000) ?? {}
 
   it.each([
     ["same", 0, "a.ts:3"],
@@ -35,7 +35,7 @@ describe("a reply to a diff", () => {
     const rows = fc.array(fc.tuple(fc.constantFrom("+", "-", " "), fc.nat(1500)), { minLength: 1, maxLength: 30 })
     const holds = fc.property(rows, fc.integer({ min: 1, max: 900 }), (drawn, start) => {
       const body = drawn.map(([sign, length], at) => `${sign}<${at}>${"x".repeat(length)}`)
-      const pages = partsOf(patchFor("f", `@@ -1 +${start} @@\n${body.join("\n")}`)).map(
+      const pages = partsOf(patchFor("f", `@@ -1 +${start} @@\n${body.join("\n")}`), 3000).map(
         (part) => section("f", part.rows).text,
       )
       expect(Math.max(...pages.map(({ length }) => length))).toBeLessThan(3100)

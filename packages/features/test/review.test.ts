@@ -86,7 +86,7 @@ describe("/diff", () => {
     const moved = { path: "b\nc", renamedFrom: "a", change: "renamed", lines: { added: 0, removed: 0 } } as const
     const diff = { files: [...many, moved], patch: "", truncated: true, withheld: [], uncompared: [] }
     expect(summary("Diff", diff).text).toMatch(/a → b⏎c\n➕ 0.png binary\n.*and 6 more/s)
-    expect(shortPatch(diff)).toBeUndefined()
+    expect(shortPatch(diff, 3000)).toBeUndefined()
   })
 })
 

@@ -33,7 +33,8 @@ const element = (node: Styled) => {
   const inside = format(node.children)
   if (node.style === "link")
     return make("a", { href: node.url, title: node.url, target: "_blank", rel: "noreferrer" }, ...inside)
-  if (node.style !== "collapsed") return make(TAGS[node.style], {}, ...inside)
+  if (node.style !== "collapsed")
+    return make(node.style in TAGS ? TAGS[node.style as keyof typeof TAGS] : "div", {}, ...inside)
   const [firstLine] = plainText(node.children).trim().split("\n", 1)
   return make("details", {}, make("summary", {}, make("span", {}, firstLine)), ...inside)
 }

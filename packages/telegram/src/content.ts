@@ -14,7 +14,7 @@ const LOCAL_FILE_BYTES = 2000 * 2 ** 20
 export const limitsOf = ({ local }: { readonly local?: boolean }) =>
   local ? { ...LIMITS, downloadBytes: LOCAL_FILE_BYTES, uploadBytes: LOCAL_FILE_BYTES } : LIMITS
 
-const ENTITY_TYPES: Record<Span["style"], TelegramMessageEntity["type"]> = {
+const ENTITY_TYPES: Partial<Record<Span["style"], TelegramMessageEntity["type"]>> = {
   bold: "bold",
   italic: "italic",
   strike: "strikethrough",
@@ -31,7 +31,11 @@ export const formatted = (body: RichText): { text: string; entities: Array<Teleg
   // Expanding tabs must not push a message that fitted over the limit.
   const { text, spans } =
     expanded.text.length > LIMITS.length ? cleanRich({ ...body, text: body.text.replaceAll("\t", " ") }) : expanded
-  return { text, entities: spans.map(({ style, ...span }) => ({ type: ENTITY_TYPES[style], ...span })) }
+  const entities = spans.flatMap(({ style, ...span }) => {
+    const type = ENTITY_TYPES[style]
+    return type ? { type, ...span } : []
+  })
+  return { text, entities }
 }
 
 /** A name, label or toast, within the number of characters that Telegram allows it. */

@@ -9,12 +9,12 @@ export const layerRedacted = Layer.effect(
     const transport = yield* Transport
     const { redact } = yield* Secrets
     const cleanButton = (button: Button) => Effect.map(redact(button.label), (label) => ({ ...button, label }))
-    const clean = Effect.fnUntraced(function* ({ body, buttons }: Content): Effect.fn.Return<Content> {
+    const clean = Effect.fnUntraced(function* ({ body, buttons, role }: Content): Effect.fn.Return<Content> {
       const spans = yield* Effect.filter(body.spans, ({ url }) =>
         url === undefined ? Effect.succeed(true) : Effect.map(redact(url), (masked) => masked === url),
       )
       const rows = buttons && (yield* Effect.forEach(buttons, (row) => Effect.forEach(row, cleanButton)))
-      return { body: { text: yield* redact(body.text), spans }, buttons: rows }
+      return { body: { text: yield* redact(body.text), spans }, buttons: rows, role }
     })
     return Transport.of({
       ...transport,

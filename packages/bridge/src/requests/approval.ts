@@ -2,6 +2,7 @@ import {
   bold,
   code,
   collapsed,
+  excerptLength,
   gist,
   inline,
   italic,
@@ -10,6 +11,7 @@ import {
   paragraphs,
   pre,
   type RichText,
+  type TextLimits,
   untappable,
 } from "@untether/chat"
 import { type Approval, PLAIN_DENIAL, Reply } from "@untether/core"
@@ -17,8 +19,6 @@ import type { Card, Decision, Gesture } from "./card.ts"
 import type { Grant } from "./grants.ts"
 
 const FOLDED_FROM = 700
-/** Past this, a command or a diff goes as a document. It is never cut. */
-const SHOWN_UP_TO = 3000
 
 /** Shows what would otherwise be invisible, or would reorder the text around it. */
 export const visible = (text: string) =>
@@ -42,12 +42,13 @@ const exhibits = ({ access, subject, diff }: Approval) => [
   ...(diff ? [{ name: "changes.diff", text: visible(changes(diff, subject)), language: "diff" }] : []),
 ]
 
-/** The parts of a request that are too long for its message. */
-export const approvalDocuments = (approval: Approval) =>
-  exhibits(approval).filter(({ text }) => text.length > SHOWN_UP_TO)
+/** The parts of a request that are too long for its message. They go as documents, and are never cut. */
+export const approvalDocuments = (approval: Approval, limits: TextLimits) =>
+  exhibits(approval).filter(({ text }) => text.length > excerptLength(limits))
 
-const exhibit = ({ name, text, language }: ReturnType<typeof exhibits>[number]): Piece => {
-  if (text.length > SHOWN_UP_TO) return inline("Too long to show here: all of it is in ", code(name), ", above.")
+const exhibit = ({ name, text, language }: ReturnType<typeof exhibits>[number], limits: TextLimits): Piece => {
+  if (text.length > excerptLength(limits))
+    return inline("Too long to show here: all of it is in ", code(name), ", above.")
   const block = pre(text.replace(/\n$/, ""), language)
   return text.length > FOLDED_FROM ? collapsed(block) : block
 }
@@ -106,7 +107,7 @@ const moreOf = (engine: string, { grant, kind, more }: Choices) => ({
   ],
 })
 
-export const approvalCard = (engine: string, approval: Approval, choices: Choices): Card => {
+export const approvalCard = (engine: string, approval: Approval, choices: Choices, limits: TextLimits): Card => {
   const { access, tool, subject, search, subagent, reason } = approval
   const who = subagent ? `A subagent of ${engine}` : engine
   const wants = bold(`${who} wants to ${search ? "search" : WANTS[access]}`)
@@ -121,7 +122,7 @@ export const approvalCard = (engine: string, approval: Approval, choices: Choice
       inline("🔐 ", wants, access === "other" && inline(" · ", code(tool))),
       reason && untappable(reason),
       circumstances(approval),
-      ...exhibits(approval).map(exhibit),
+      ...exhibits(approval).map((each) => exhibit(each, limits)),
     ),
     summary: code(visible(gist(`${verb}${subject}`, 80))),
     hint: more?.hint ?? italic("Reply to deny with a reason."),

@@ -38,10 +38,10 @@ const hasTabbedCode = (markdown: string) => {
 }
 
 /** What a card cannot show as it was written goes ahead of it as files. */
-const documentsOf = (request: Request, losesTabs = false) => {
-  if (request.kind === "approval") return approvalDocuments(request)
+const documentsOf = (request: Request, limits: Transport["Type"]["limits"]) => {
+  if (request.kind === "approval") return approvalDocuments(request, limits)
   const text = request.kind === "plan" ? request.text : (request.questions[0]?.text ?? "")
-  return losesTabs && hasTabbedCode(text) ? [{ name: `${request.kind}-with-tabs.md`, text }] : []
+  return limits.losesTabs && hasTabbedCode(text) ? [{ name: `${request.kind}-with-tabs.md`, text }] : []
 }
 
 /** Draws requests in a chat. What a tap does to one is for its run to say. */
@@ -63,7 +63,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
     for (const { chat, key, value } of yield* settled.list()) yield* rewrite(chat, key, value)
 
     const layOut = (engine: string, open: OpenRequest) => {
-      const { body, summary, hint, buttons } = cardOf(engine, open)
+      const { body, summary, hint, buttons } = cardOf(engine, open, limits)
       const parts = splitText(body, { length: limits.length - ROOM.length, spans: limits.spans - ROOM.spans })
       const last = parts.at(-1) ?? body
       const keyboard = buttons.map((row) =>
@@ -75,7 +75,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
         leading: parts.slice(0, -1),
         // A plan that came in parts keeps its last, since the others stay as they are.
         remains: open.request.kind === "plan" && parts.length > 1 ? lines("the plan", collapsed(last.text)) : summary,
-        content: { body: paragraphs(last, hint), buttons: keyboard },
+        content: { body: paragraphs(last, hint), buttons: keyboard, role: "request" as const },
       }
     }
 
@@ -85,7 +85,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
       const arrived = yield* Deferred.make<ReadonlyArray<string>>()
       sending.set(cardId(open), arrived)
       return yield* Effect.gen(function* () {
-        for (const { name, text } of documentsOf(waitingFor(open), limits.losesTabs)) {
+        for (const { name, text } of documentsOf(waitingFor(open), limits)) {
           const file = yield* Effect.orDie(spool.text(name, text))
           yield* delivery.post({ ...envelope, body: rich(""), file, silent: true, ephemeral: true })
         }

@@ -1,4 +1,4 @@
-import { gist } from "@untether/chat"
+import { gist, type TextLimits } from "@untether/chat"
 import { Reply, ReplySchema, Request } from "@untether/core"
 import { Schema } from "effect"
 import { approvalCard, decideApproval } from "./approval.ts"
@@ -37,11 +37,15 @@ export const isWaiting = ({ reply }: OpenRequest): boolean => reply === undefine
 /** Each question has a card of its own, so that a late tap cannot answer the next one. */
 export const cardId = ({ token, answers }: OpenRequest): string => `${token}.${answers.length}`
 
-export const cardOf = (engine: string, { request, answers, ticked, ...choices }: OpenRequest): Card => {
-  if (request.kind === "approval") return approvalCard(engine, request, choices)
+export const cardOf = (
+  engine: string,
+  { request, answers, ticked, ...choices }: OpenRequest,
+  limits: TextLimits,
+): Card => {
+  if (request.kind === "approval") return approvalCard(engine, request, choices, limits)
   return request.kind === "plan"
-    ? planCard(engine, request.text)
-    : questionCard(request.questions, answers.length, ticked)
+    ? planCard(engine, request.text, limits)
+    : questionCard(request.questions, answers.length, ticked, limits)
 }
 
 /** What now waits for an answer. */

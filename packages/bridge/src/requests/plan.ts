@@ -1,4 +1,4 @@
-import { bold, collapsed, inline, lines, paragraphs, renderMarkdown } from "@untether/chat"
+import { bold, collapsed, type Display, inline, lines, paragraphs, renderMarkdown } from "@untether/chat"
 import { Reply } from "@untether/core"
 import type { Card, Decision, Gesture } from "./card.ts"
 
@@ -7,10 +7,13 @@ export const APPROVE_PLAN = "✅ Approve plan"
 const REJECTED = "The user rejected this plan. Change nothing: say so briefly, and ask how they want to go on."
 const DISCUSS = "The user wants to discuss this plan first. Ask what they would change, then wait for their reply."
 
-export const planCard = (engine: string, text: string): Card => ({
-  body: paragraphs(inline("📋 ", bold(`${engine}'s plan`)), renderMarkdown(text)),
+export const planCard = (engine: string, text: string, display: Display): Card => ({
+  body: paragraphs(inline("📋 ", bold(`${engine}'s plan`)), renderMarkdown(text, display)),
   // The plan is kept, folded, since the work that follows refers to it.
-  summary: lines(`${engine}'s plan`, collapsed(renderMarkdown(text).text)),
+  summary: lines(
+    `${engine}'s plan`,
+    collapsed(display.drawsBlocks ? renderMarkdown(text, display) : renderMarkdown(text).text),
+  ),
   buttons: [
     [
       { label: APPROVE_PLAN, data: "yes", style: "success" },

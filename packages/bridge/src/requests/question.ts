@@ -1,4 +1,4 @@
-import { bold, gist, inline, italic, lines, paragraphs, renderMarkdown, untappable } from "@untether/chat"
+import { bold, type Display, gist, inline, italic, lines, paragraphs, renderMarkdown, untappable } from "@untether/chat"
 import type { Question } from "@untether/core"
 import type { Card, Gesture } from "./card.ts"
 
@@ -9,13 +9,14 @@ export const questionCard = (
   questions: ReadonlyArray<Question>,
   index: number,
   ticked: ReadonlyArray<number>,
+  display: Display,
 ): Card => {
   const { text, options, multiple } = questions[index] ?? NO_QUESTION
   const needsListing =
     options.length > MOST_BUTTONS || options.some(({ label, description }) => description || label.length > 40)
   return {
     body: paragraphs(
-      inline("❓ ", questions.length > 1 && `${index + 1}/${questions.length} `, renderMarkdown(text)),
+      inline("❓ ", questions.length > 1 && `${index + 1}/${questions.length} `, renderMarkdown(text, display)),
       needsListing &&
         lines(
           ...options.map(({ label, description }) =>

@@ -40,5 +40,5 @@ export const greet = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) 
     lines(...[...warnings].map((warning) => sentence(`⚠️ ${warning}`))),
     "Send a task to begin. /config has the settings, and /help the rest.",
   )
-  yield* (yield* Delivery).say({ chat: config.chat.chat_id }, body, { ephemeral: true })
+  yield* (yield* Delivery).say({ chat: config.chat.chat_id }, body, { ephemeral: true, role: "greeting" })
 })

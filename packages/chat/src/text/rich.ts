@@ -1,12 +1,27 @@
 import { Schema } from "effect"
 
+/** Only for a transport whose limits say `drawsBlocks`. A `table` holds `row`s of `cell`s, and its first row is the header. */
+export const BlockStyle = Schema.Literal("heading", "item", "table", "row", "cell")
+
 /** Formatting over a stretch of text, in UTF-16 units. */
 export const Span = Schema.Struct({
-  style: Schema.Literal("bold", "italic", "strike", "code", "pre", "link", "quote", "collapsed"),
+  style: Schema.Literal(
+    "bold",
+    "italic",
+    "strike",
+    "code",
+    "pre",
+    "link",
+    "quote",
+    "collapsed",
+    ...BlockStyle.literals,
+  ),
   offset: Schema.Number,
   length: Schema.Number,
   url: Schema.optional(Schema.String),
   language: Schema.optional(Schema.String),
+  /** Of a cell. */
+  align: Schema.optional(Schema.Literal("left", "center", "right")),
 })
 export type Span = typeof Span.Type
 

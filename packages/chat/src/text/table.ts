@@ -1,5 +1,5 @@
 import { emphasise } from "./markdown-inline.ts"
-import { inline, join, pre, type RichText } from "./rich.ts"
+import { inline, join, pre, type RichText, styled } from "./rich.ts"
 
 /** Monospaced characters that fit across a phone. */
 const PHONE_WIDTH = 36
@@ -60,6 +60,16 @@ const records = (header: Row, rows: ReadonlyArray<Row>) => {
     text === labels[column] && !spans.some((span) => span.url) && rows.some((row) => row[column]?.text)
   const otherHeadings = header.filter((cell, column) => !shownInRecords(cell, column))
   return join("\n\n", [join(" · ", otherHeadings), ...rows.map(record)])
+}
+
+/** A table that the transport draws. An empty cell gets a space, since a span needs something to cover. */
+export const drawnTable = (header: Row, rows: ReadonlyArray<Row>, align: ReadonlyArray<Alignment>): RichText => {
+  const cells = (row: Row) =>
+    align.map((side, column) =>
+      styled(row[column]?.text ? row[column] : " ", { style: "cell", align: side ?? undefined }),
+    )
+  const all = [header, ...rows].map((row) => styled(join(" | ", cells(row)), { style: "row" }))
+  return styled(join("\n", all), { style: "table" })
 }
 
 /** A table for a phone: aligned columns if they fit across it, otherwise one record for each row. */

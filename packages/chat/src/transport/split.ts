@@ -69,3 +69,6 @@ export const trimText = (text: RichText, limits: TextLimits): RichText => {
   const [opening] = parts(text, { ...limits, length: limits.length - 1 })
   return inline(opening, "…")
 }
+
+/** How much of a diff or of output to show in one message, beside its heading. More would be slow to scroll through. */
+export const excerptLength = ({ length }: TextLimits): number => Math.min(Math.max(length - 1096, 3000), 60_000)

@@ -1,4 +1,5 @@
 import { Context, Data, type Effect, Schema, type Stream } from "effect"
+import type { Display } from "../text/markdown.ts"
 import { RichText } from "../text/rich.ts"
 import type { Address, Batch } from "./incoming.ts"
 
@@ -14,6 +15,11 @@ export const Content = Schema.Struct({
   body: RichText,
   /** Rows of buttons. An edit without them removes them. */
   buttons: Schema.optional(Schema.Array(Schema.Array(Button))),
+  /**
+   * For a transport that can set it apart. A `request` holds a run up, and `progress` shows one under way, each for as
+   * long as it has buttons. The last of `progress`'s stops the run. An edit without it removes it.
+   */
+  role: Schema.optional(Schema.Literal("request", "progress", "greeting")),
 })
 export type Content = typeof Content.Type
 
@@ -75,7 +81,7 @@ export interface Identity {
   readonly privateTopics: boolean
 }
 
-export interface TextLimits {
+export interface TextLimits extends Display {
   /** UTF-16 units in one message. */
   readonly length: number
   readonly spans: number

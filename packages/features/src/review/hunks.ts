@@ -3,8 +3,8 @@ import { bold, cleanText, clip, lines, paragraphs, pre, untappable } from "@unte
 import type { Diff } from "@untether/machine"
 import { oneLine } from "./view.ts"
 
-/** More than this is read file by file, and a file part by part. */
-const SHOWN_UP_TO = { characters: 3000, files: 10 }
+/** More than this is read file by file. */
+const MOST_FILES = 10
 const LONGEST_ROW = 1000
 
 /** A file that was deleted has no lines to count. */
@@ -39,21 +39,21 @@ const sectionsOf = (patch: string) =>
 export const section = (path: string, rows: ReadonlyArray<string>) =>
   lines(bold(untappable(oneLine(path).replace(/^(?=[-+ \\])/, "./"))), pre(rows.join("\n"), "diff"))
 
-/** The whole patch, if it is short enough for one message. */
-export const shortPatch = ({ patch, files }: Diff) => {
-  if (files.length > SHOWN_UP_TO.files || patch.length > 2 * SHOWN_UP_TO.characters) return undefined
+/** The whole patch, if it is within `room` characters. */
+export const shortPatch = ({ patch, files }: Diff, room: number) => {
+  if (files.length > MOST_FILES || patch.length > 2 * room) return undefined
   const shown = paragraphs(...sectionsOf(patch).map(({ path, rows }) => section(path, rows)))
-  return shown.text.length <= SHOWN_UP_TO.characters ? shown : undefined
+  return shown.text.length <= room ? shown : undefined
 }
 
 /** One file's patch, in parts that each fit a message and begin with their line. */
-export const partsOf = (patch: string) => {
+export const partsOf = (patch: string, room: number) => {
   const parts: Array<{ rows: Array<string>; size: number; clipped: boolean }> = []
   let line = 0
   for (const whole of sectionsOf(patch).flatMap(({ rows }) => rows)) {
     const row = clip(whole, LONGEST_ROW)
     let part = parts.at(-1)
-    if (!part || part.size + row.length > SHOWN_UP_TO.characters) {
+    if (!part || part.size + row.length > room) {
       if (markedLine(part?.rows.at(-1)) !== undefined) part?.rows.pop()
       part = { rows: markedLine(row) === undefined ? [marker(line)] : [], size: 0, clipped: false }
       parts.push(part)

@@ -90,11 +90,18 @@ export const listPage = (id: string, { title, overview, files, buttons }: Listin
 }
 
 /** `diff` is a fresh one, whose patch holds this file alone. */
-export const filePage = (id: string, listing: Listing, index: number, wanted: number, diff: Diff): Content => {
+export const filePage = (
+  id: string,
+  listing: Listing,
+  index: number,
+  wanted: number,
+  diff: Diff,
+  room: number,
+): Content => {
   const { title, overview, files } = listing
   const path = files[index]?.path ?? ""
   const file = diff.files.find((each) => each.path === path)
-  const parts = partsOf(diff.patch)
+  const parts = partsOf(diff.patch, room)
   const at = Math.min(wanted, parts.length - 1)
   const part = parts[at]
   const isLast = at >= parts.length - 1

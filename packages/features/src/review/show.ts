@@ -1,5 +1,5 @@
 import { Delivery, newId, Spool, type TapCall } from "@untether/bridge/api"
-import { type Content, italic, type Piece, paragraphs, rich, sentence } from "@untether/chat"
+import { type Content, excerptLength, italic, type Piece, paragraphs, rich, sentence, Transport } from "@untether/chat"
 import { Effect } from "effect"
 import { shortPatch } from "./hunks.ts"
 import { contentsOf, filePage, type Listing, listings, listPage } from "./listing.ts"
@@ -15,6 +15,8 @@ export interface Subject extends Compare {
   readonly buttons?: Content["buttons"]
 }
 
+const room = Effect.map(Transport, ({ limits }) => excerptLength(limits))
+
 const send = Effect.fnUntraced(function* (reader: Reader, subject: Subject, compared: Compared, narrowed: boolean) {
   const { source, caveat, buttons } = subject
   const { diff, title, allClear } = compared
@@ -24,13 +26,13 @@ const send = Effect.fnUntraced(function* (reader: Reader, subject: Subject, comp
     const body = doubtful ? paragraphs("What could be compared is the same.", doubtful) : sentence(allClear)
     return yield* answer(reader, [{ body, origin }])
   }
-  const short = shortPatch(diff)
+  const short = shortPatch(diff, yield* room)
   if (short) return yield* answer(reader, [{ body: paragraphs(summary(title, diff), caveat, short), buttons, origin }])
 
   const id = newId()
   const listing: Listing = { source, origin, title, narrowed, buttons: buttons ?? [], ...contentsOf(diff, caveat) }
   yield* (yield* listings).set(reader.to.chat, id, listing)
-  const first = diff.files.length === 1 ? filePage(id, listing, 0, 0, diff) : listPage(id, listing, 0)
+  const first = diff.files.length === 1 ? filePage(id, listing, 0, 0, diff, yield* room) : listPage(id, listing, 0)
   yield* answer(reader, [{ ...first, origin }])
 })
 
@@ -77,7 +79,7 @@ export const turnPage = Effect.fnUntraced(function* (tap: TapCall) {
   const [index = 0, part = 0] = numbers.map(Number)
   const file = action === "file" ? listing.files[index] : undefined
   const page = file
-    ? filePage(id, listing, index, part, (yield* compare(listing, [file.path])).diff)
+    ? filePage(id, listing, index, part, (yield* compare(listing, [file.path])).diff, yield* room)
     : listPage(id, listing, index)
   yield* once((yield* Delivery).post({ ...page, to: place.at, edits: messageId, origin: listing.origin }))
   return {}

@@ -1,4 +1,4 @@
-import { paragraphs, sentence } from "@untether/chat"
+import { paragraphs, sentence, Transport } from "@untether/chat"
 import { Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import { type Asker, Cards } from "../../requests/cards.ts"
@@ -55,11 +55,14 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
     case "GrantPlan":
       return yield* (yield* Grants).plans.add(sessionOf(run))
     case "PostApprovedPlan": {
-      const body = paragraphs(planCard(job.engine, write.text).body, "✅ Approved for you (plan-auto)")
+      const body = paragraphs(
+        planCard(job.engine, write.text, (yield* Transport).limits).body,
+        "✅ Approved for you (plan-auto)",
+      )
       return yield* (yield* Delivery).post({ to, replyTo: job.replyTo, origin, body, silent: true })
     }
     case "Say": {
-      const body = renderSaid(yield* (yield* Secrets).redactAll(write.messages))
+      const body = renderSaid(yield* (yield* Secrets).redactAll(write.messages), (yield* Transport).limits)
       return yield* (yield* Delivery).post({
         to,
         replyTo: job.replyTo,

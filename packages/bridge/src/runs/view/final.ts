@@ -3,6 +3,7 @@ import {
   clip,
   code,
   dotted,
+  excerptLength,
   inline,
   italic,
   lines,
@@ -85,7 +86,10 @@ export interface Document {
 const trimmed = (messages: ReadonlyArray<AgentMessage>, room: TextLimits): RichText => {
   const needed = Arrays.scanRight(messages, 0, (length, { text }) => length + text.length + 2)
   const kept = messages.filter((_, at) => (needed[at] ?? 0) <= room.length || at === messages.length - 1)
-  const body = renderSaid(kept.map((message) => ({ ...message, text: clip(message.text, LIMITS.answerCharacters) })))
+  const body = renderSaid(
+    kept.map((message) => ({ ...message, text: clip(message.text, LIMITS.answerCharacters) })),
+    room,
+  )
   return trimText(paragraphs(kept.length < messages.length && "…", body), room)
 }
 
@@ -98,20 +102,26 @@ const inFull = (messages: ReadonlyArray<AgentMessage>, room: TextLimits) => {
   })
   const text = joinMessages(answer)
   if (text.length > LIMITS.answerCharacters) {
-    const start = renderMarkdown(clip(text, room.length / 2))
+    const start = renderMarkdown(clip(text, Math.min(room.length / 2, excerptLength(room))), room)
     return instead(start, "This is only the start: the whole answer follows as a file.", "answer.md", messages)
   }
   return joinMessages(narration).length > LIMITS.narrationCharacters
-    ? instead(renderSaid(answer), "What the agent said between its steps follows as a file.", "steps.md", narration)
-    : { body: renderSaid(messages), documents: [] }
+    ? instead(
+        renderSaid(answer, room),
+        "What the agent said between its steps follows as a file.",
+        "steps.md",
+        narration,
+      )
+    : { body: renderSaid(messages, room), documents: [] }
 }
 
 /** A run's last words, as messages, and the documents that follow them. */
 export const finalMessages = (run: Run, result: Result, view: FinalView) => {
-  const room = { length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
+  const room = { ...view.limits, length: view.limits.length - FRAME.length, spans: view.limits.spans - FRAME.spans }
   const why = ending(run, result, view.engine)
   const said = unsent(run.status, result.messages ?? []).filter(({ text }) => text !== result.failure?.message.trim())
   const beside = {
+    ...room,
     length: Math.max(Math.floor(room.length / 4), room.length - why.text.length - 2),
     spans: Math.max(1, room.spans - why.spans.length),
   }

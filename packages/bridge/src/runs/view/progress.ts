@@ -77,6 +77,7 @@ export const progressContent = (run: Run, { config, limits, now, steerable, away
   const steer: Button = { label: "Steer now", data: `steer:now:${job.id}` }
   const cancel: Button = { label: "cancel", data: `cancel:run:${job.id}` }
   return {
+    role: "progress",
     body: paragraphs(
       header(run.state, run, now),
       body.text && trimText(body, { length: limits.length - 600, spans: limits.spans - 5 }),
