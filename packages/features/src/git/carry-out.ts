@@ -10,7 +10,7 @@ import {
   Spool,
   type TapCall,
 } from "@untether/bridge/api"
-import { bold, lines, type Piece, paragraphs, rich } from "@untether/chat"
+import { bold, dotted, lines, type Piece, paragraphs, rich } from "@untether/chat"
 import { Duration, Effect, Either, Fiber } from "effect"
 import { beneath, sayingIfAway } from "../away.ts"
 import { button, nameOf, opposite, rowWith } from "./buttons.ts"
@@ -96,7 +96,9 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
     Effect.delay(delivery.say(place.at, busyLine, { edits: messageId }), SAY_BUSY_AFTER),
   )
   const [took, ended] = yield* reachable.pipe(
-    Effect.zipRight(canCancel ? underWay.list(tap, machine, doing) : Effect.void),
+    Effect.zipRight(
+      canCancel ? underWay.list(tap, machine, dotted(doing, origin.branch ?? origin.project)) : Effect.void,
+    ),
     Effect.zipRight(busyFor(origin, step)),
     Effect.flatMap((busy) =>
       machine.patient.workspace
