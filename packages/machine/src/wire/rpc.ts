@@ -1,5 +1,5 @@
 // The two ends of an RPC group over one connection.
-import type { Duplex } from "node:stream"
+import { Duplex } from "node:stream"
 import type * as Rpc from "@effect/rpc/Rpc"
 import * as RpcClient from "@effect/rpc/RpcClient"
 import type * as RpcGroup from "@effect/rpc/RpcGroup"
@@ -8,24 +8,25 @@ import * as RpcSchema from "@effect/rpc/RpcSchema"
 import * as RpcServer from "@effect/rpc/RpcServer"
 import { Cause, Data, Effect, ExecutionStrategy, Exit, FiberSet, Mailbox, Schema, Scope, Stream } from "effect"
 import type { Methods } from "../machine.ts"
-import { readFrames, writeFrame } from "./frames.ts"
+import { type Channel, socketChannel } from "./frames.ts"
 
 /** The connection closed before the call had its answer. It may or may not have been carried out. */
 export class LinkLost extends Data.TaggedError("LinkLost") {}
 
 const STREAM_BUFFER = 1024
 
-/** A write to a connection that has closed is dropped: the closing itself is what both ends act on. */
-const send = (socket: Duplex, message: unknown) => Effect.sync(() => writeFrame(socket, message))
+const channelOf = (peer: Duplex | Channel) => (peer instanceof Duplex ? socketChannel(peer) : peer)
+
+const send = (channel: Channel, message: unknown) => Effect.sync(() => channel.send(message))
 
 const forEachMessage = Effect.fnUntraced(function* <Message>(
-  socket: Duplex,
+  channel: Channel,
   handle: (message: Message) => Effect.Effect<unknown>,
 ) {
-  const messages = yield* readFrames<Message>(socket)
+  const messages = yield* channel.messages
   for (let done = false; !done; ) {
     const [arrived, last] = yield* messages.takeAll
-    for (const message of arrived) yield* handle(message)
+    for (const message of arrived) yield* handle(message as Message)
     done = last
   }
 })
@@ -34,16 +35,17 @@ const FEATURES = { supportsAck: true, supportsTransferables: false, supportsSpan
 
 /** Answers calls until the connection closes, which interrupts those under way. */
 export const serveCalls = Effect.fnUntraced(
-  function* <Calls extends Rpc.Any>(socket: Duplex, group: RpcGroup.RpcGroup<Calls>, methods: Methods<Calls>) {
+  function* <Calls extends Rpc.Any>(peer: Duplex | Channel, group: RpcGroup.RpcGroup<Calls>, methods: Methods<Calls>) {
+    const channel = channelOf(peer)
     const closed = yield* Effect.makeLatch()
     const protocol = RpcServer.Protocol.of({
       ...FEATURES,
       run: (handle) =>
-        forEachMessage(socket, (message: FromClientEncoded) => handle(0, message)).pipe(
+        forEachMessage(channel, (message: FromClientEncoded) => handle(0, message)).pipe(
           Effect.ensuring(closed.open),
           Effect.zipRight(Effect.never),
         ),
-      send: (_client, response) => send(socket, response),
+      send: (_client, response) => send(channel, response),
       end: () => Effect.void,
       disconnects: yield* Mailbox.make<number>(),
       clientIds: Effect.succeed(new Set([0])),
@@ -57,10 +59,7 @@ export const serveCalls = Effect.fnUntraced(
     ) as Effect.Effect<never>
     yield* Effect.forkScoped(Effect.interruptible(server))
     // Closed first, so that the caller sees a lost link and calls again, rather than an interrupted call.
-    yield* Effect.ensuring(
-      closed.await,
-      Effect.sync(() => socket.destroy()),
-    )
+    yield* Effect.ensuring(closed.await, Effect.sync(channel.close))
   },
   Effect.scoped as <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E>,
 )
@@ -88,9 +87,10 @@ export const everyMethod = <Calls extends Rpc.Any, E = never>(
 
 /** The calling end. Once the connection has closed, every call fails with `LinkLost`. */
 export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
-  socket: Duplex,
+  peer: Duplex | Channel,
   group: RpcGroup.RpcGroup<Calls>,
 ) {
+  const channel = channelOf(peer)
   const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
   const fork = yield* FiberSet.makeRuntime()
   const closed = yield* Effect.makeLatch()
@@ -99,10 +99,10 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
     // A chunk waits for room in its reader's buffer, which must not hold up the answers behind it. Its stream stays in
     // order, because the other end sends no more of it until the chunk is acknowledged.
     run: (handle) =>
-      forEachMessage(socket, (message: FromServerEncoded) =>
+      forEachMessage(channel, (message: FromServerEncoded) =>
         message._tag === "Chunk" ? Effect.sync(() => fork(Effect.interruptible(handle(message)))) : handle(message),
       ).pipe(Effect.ensuring(closed.open), Effect.zipRight(Effect.never)),
-    send: (request) => send(socket, request),
+    send: (request) => send(channel, request),
   })
   const made = RpcClient.make(group, { flatten: true, spanPrefix: "call" }).pipe(
     Effect.provideService(RpcClient.Protocol, protocol),
@@ -113,7 +113,7 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
 
   // The library interrupts the calls of a client that has closed.
   const explain = (cause: Cause.Cause<unknown>) =>
-    socket.destroyed && Cause.isInterruptedOnly(cause) ? Cause.fail(new LinkLost()) : cause
+    !channel.isOpen() && Cause.isInterruptedOnly(cause) ? Cause.fail(new LinkLost()) : cause
   const methods = everyMethod<Calls, LinkLost>(
     group,
     ({ name }, payload) =>
@@ -129,5 +129,5 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
         explain,
       ),
   )
-  return { methods, isOpen: () => !socket.destroyed, closed: closed.await }
+  return { methods, isOpen: channel.isOpen, closed: closed.await }
 })
