@@ -308,6 +308,9 @@ importers:
       msgpackr:
         specifier: ^1.12.1
         version: 1.12.1
+      shlex:
+        specifier: ^3.0.1
+        version: 3.0.1
 
   packages/telegram:
     dependencies:

@@ -1,4 +1,4 @@
-// What every `Machine` does, whether its worker is in this process or behind a socket.
+// What every `Machine` does, whether its worker is in this process, behind a socket, or behind a relay.
 import { randomUUID } from "node:crypto"
 import { describe, expect, it } from "@effect/vitest"
 import { defineEngine, type Engine, eventsOf, Level, Reply } from "@untether/core"
@@ -7,6 +7,7 @@ import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { Array as Arr, Chunk, Effect, Fiber, Schema, type Scope, Stream, TestClock } from "effect"
 import { makeWorker } from "../src/worker.ts"
 import { makeDaemonStage } from "./daemon-stage.ts"
+import { makeRelayStage } from "./relay-stage.ts"
 import { begin, configFor, endOf, eventually, journalOf, requestFor, requestOf, untilBegun } from "./stage.ts"
 
 type Make = (engine: Engine) => Effect.Effect<MachineMethods, unknown, Scope.Scope>
@@ -17,6 +18,7 @@ const inProcess: Make = (engine) =>
   )
 const overSocket: Make = (engine) =>
   Effect.flatMap(makeDaemonStage(engine), ({ bridge }) => Effect.map(bridge(), ({ machine }) => machine))
+const overLink: Make = (engine) => Effect.map(makeRelayStage(engine), ({ machine }) => machine)
 
 const events = eventsOf("talker")
 
@@ -47,6 +49,7 @@ const usage = (costUsd: number) => `[[action: ${JSON.stringify({ kind: "usage", 
 describe.each([
   ["in this process", inProcess],
   ["over a socket", overSocket],
+  ["over a link", overLink],
 ] as const)("a machine %s", (_, make) => {
   const check = (
     name: string,

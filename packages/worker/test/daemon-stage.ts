@@ -36,7 +36,7 @@ export const makeDaemonStage = Effect.fnUntraced(function* (
 
   const worker = (index: number) => Effect.orDie(Effect.suspend(() => Effect.fromNullable(started[index])))
   return {
-    ...{ folder, started, bridge, worker },
+    ...{ folder, started, startWith, bridge, worker },
     ended: (index: number) => Effect.flatMap(worker(index), ({ fiber }) => Fiber.join(fiber)),
     end: (index: number) => Effect.flatMap(worker(index), ({ fiber }) => Fiber.interrupt(fiber)),
   }

@@ -19,11 +19,19 @@ export const clearIfDead = Effect.fnUntraced(function* (folder: WorkerFolder, in
   return true
 }, Effect.scoped)
 
-/** The pid is trusted only while the lock is held, which shows that it has not gone to another process. */
-export const kill = Effect.fnUntraced(function* (folder: WorkerFolder, instance: string) {
-  if (yield* lockFile(folder.lockOf(instance))) return
-  const pid = Number(yield* Effect.promise(() => readFile(folder.lockOf(instance), "utf8").catch(() => "")))
-  if (!(pid > 0) || pid === process.pid) return
-  yield* Effect.logWarning(`The worker (pid ${pid}) does not answer, so it is being killed.`)
+/**
+ * Kills the process that holds a lock, and gives its pid. The pid in the file is trusted only while the lock is held,
+ * which shows that it has not gone to another process.
+ */
+export const killHolder = Effect.fnUntraced(function* (lock: string) {
+  if (yield* lockFile(lock)) return undefined
+  const pid = Number(yield* Effect.promise(() => readFile(lock, "utf8").catch(() => "")))
+  if (!(pid > 0) || pid === process.pid) return undefined
   yield* Effect.ignore(Effect.try(() => process.kill(pid, "SIGKILL")))
+  return pid
 }, Effect.scoped)
+
+export const kill = (folder: WorkerFolder, instance: string) =>
+  Effect.flatMap(killHolder(folder.lockOf(instance)), (pid) =>
+    pid ? Effect.logWarning(`The worker (pid ${pid}) did not answer, so it was killed.`) : Effect.void,
+  )

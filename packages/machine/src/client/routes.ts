@@ -6,7 +6,7 @@ import { Effect, Stream } from "effect"
 import { MachineError, UnknownTurn } from "../errors.ts"
 import type { Health } from "../link.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
-import type { JournalEntry, SessionRequest } from "../turns.ts"
+import type { JournalEntry, SessionRequest, UnpromptedTurn } from "../turns.ts"
 import { type AnyCall, everyMethod, LinkLost } from "../wire/rpc.ts"
 import type { Link } from "./link.ts"
 import type { Workers } from "./workers.ts"
@@ -31,13 +31,37 @@ const addUp = Effect.fnUntraced(function* (all: ReadonlyArray<Health>) {
   }
 })
 
+/** Repeats a call for as long as its link is lost. */
+export const untilAnswered = <A, E>(call: Effect.Effect<A, E | LinkLost>): Effect.Effect<A, Exclude<E, LinkLost>> =>
+  Effect.catchAll(call, (error) =>
+    error instanceof LinkLost ? untilAnswered(call) : Effect.fail(error as Exclude<E, LinkLost>),
+  )
+
+/** Reads a turn's journal, and after a lost link reads on from the last entry. */
+export const resumingEvents = (
+  read: (after: number) => Stream.Stream<JournalEntry, UnknownTurn | LinkLost>,
+  after: number,
+): Stream.Stream<JournalEntry, UnknownTurn> =>
+  Stream.suspend(() => {
+    let last = after
+    return read(after).pipe(
+      Stream.map((entry) => {
+        last = entry.seq
+        return entry
+      }),
+      Stream.catchTag("LinkLost", () => resumingEvents(read, last)),
+    )
+  })
+
+/** Each new link tells again of the turns that are not forgotten yet. */
+export const eachTurnOnce = (turns: Stream.Stream<UnpromptedTurn>) =>
+  Stream.suspend(() => {
+    const told = new Set<string>()
+    return Stream.filter(turns, ({ turnId }) => !told.has(turnId) && Boolean(told.add(turnId)))
+  })
+
 /** The methods of a `Machine`. A call whose link is lost is routed again, once it is known what became of the worker. */
 export const routeCalls = (workers: Workers, background: (work: Effect.Effect<unknown>) => unknown): MachineMethods => {
-  const untilAnswered = <A, E>(call: Effect.Effect<A, E | LinkLost>): Effect.Effect<A, Exclude<E, LinkLost>> =>
-    Effect.catchAll(call, (error) =>
-      error instanceof LinkLost ? untilAnswered(call) : Effect.fail(error as Exclude<E, LinkLost>),
-    )
-
   const onChosen = <A, E>(
     choose: Effect.Effect<Link, MachineError | LinkLost>,
     call: (link: Link) => Effect.Effect<A, E>,
@@ -87,33 +111,21 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     return yield* workers.current
   })
 
-  const events: MachineMethods["Events"] = ({ turnId, after }) =>
-    Stream.suspend(() => {
-      let last = after
-      const fromHolder = Effect.map(workers.all, (links) =>
+  const fromHolder = (turnId: string) => (after: number) =>
+    Stream.unwrap(
+      Effect.map(workers.all, (links) =>
         links.reduceRight<Stream.Stream<JournalEntry, UnknownTurn | LinkLost>>(
           (next, { methods }) => Stream.catchTag(methods.Events({ turnId, after }), "UnknownTurn", () => next),
           Stream.failSync(() => new UnknownTurn({ turnId })),
         ),
-      )
-      return Stream.unwrap(fromHolder).pipe(
-        Stream.map((entry) => {
-          last = entry.seq
-          return entry
-        }),
-        Stream.catchTag("LinkLost", () => events({ turnId, after: last })),
-      )
-    })
-
-  const watch = Stream.suspend(() => {
-    const told = new Set<string>()
-    return workers.links.pipe(
-      Stream.flatMap(({ methods }) => Stream.catchTag(methods.Watch(), "LinkLost", () => Stream.empty), {
-        concurrency: "unbounded",
-      }),
-      Stream.filter(({ turnId }) => !told.has(turnId) && Boolean(told.add(turnId))),
+      ),
     )
-  })
+
+  const watch = eachTurnOnce(
+    Stream.flatMap(workers.links, ({ methods }) => Stream.catchTag(methods.Watch(), "LinkLost", () => Stream.empty), {
+      concurrency: "unbounded",
+    }),
+  )
 
   /** The method by its name, whatever its types. */
   const methodOf = <Result>({ methods, greeting }: Link, { name }: AnyCall) =>
@@ -142,7 +154,7 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     ...onCurrent,
     Configure: workers.configure,
     Watch: () => watch,
-    Events: events,
+    Events: ({ turnId, after }) => resumingEvents(fromHolder(turnId), after),
 
     OpenTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.OpenTurn(request)),
     Warm: (request) =>
