@@ -31,3 +31,11 @@ export const bundle = async (folder, { minify, ...options }) => {
   const plugins = [localPage, licences]
   await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify } })
 }
+
+/** One file that needs only Node, to be sent to other machines. The CLI's bundle holds the same packages' licences. */
+export const bundleRemoteWorker = (folder, input = "packages/cli/src/remote-worker/main.ts") =>
+  build({
+    input,
+    platform: "node",
+    output: { file: join(folder, "remote-worker.mjs"), format: "esm", minify: true, codeSplitting: false },
+  })

@@ -16,3 +16,5 @@ export {
   Unreachable,
 } from "@untether/chat"
 export { type Config, Configuration } from "@untether/config"
+export { type LinkState, Links, type MachineAddress, type RemoteMachine } from "@untether/machine"
+export { type LinksOptions, layerLinks } from "@untether/machine/links"

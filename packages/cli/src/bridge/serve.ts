@@ -2,12 +2,13 @@ import { basename, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
 import { startBot } from "@untether/bot"
 import { holdLock, Lifecycle, problem, Setup, withSettings } from "@untether/bridge"
-import { Machine } from "@untether/machine"
+import { Links, Machine } from "@untether/machine"
 import { Context, Deferred, Effect, Either, Exit, Layer, Option, Redacted } from "effect"
 import type { Installation } from "../installation.ts"
 import { Shell } from "../shell.ts"
 import { serveControl, workerFolderOf } from "../worker/control.ts"
 import { connectToWorker } from "../worker/launch.ts"
+import { linksOf } from "../worker/links.ts"
 import { findScopeCommand } from "../worker/systemd-scope.ts"
 import { assemble, type BridgeFlags } from "./assemble.ts"
 import { controlOf } from "./control.ts"
@@ -68,6 +69,7 @@ export const serve = Effect.fnUntraced(function* (
   const outside = Context.merge(yield* Layer.build(transport.layer), services).pipe(
     Context.add(Setup, { ...Context.get(services, Setup), tryRestart: trial }),
     Context.add(Machine, machine),
+    Context.add(Links, yield* linksOf(folder, token)),
   )
   const signalled = yield* Deferred.make<void>()
 

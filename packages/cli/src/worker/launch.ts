@@ -6,19 +6,8 @@ import { makeClient } from "@untether/machine/client"
 import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, FiberRef, LogLevel } from "effect"
 import type { Installation } from "../installation.ts"
-import type { Machine } from "../machine.ts"
 import { Shell } from "../shell.ts"
-
-/** The bridge's own config and log, and what a supervisor or a shell sets afresh at each start. */
-const BRIDGE_ONLY =
-  /^((UNTETHER|TAKOPI)_(_|LOG_FILE$|KEPT_BY$)|(INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|SYSTEMD_EXEC_PID|SHLVL|OLDPWD|_)$|MEMORY_PRESSURE_|WATCHDOG_|XPC_)/i
-
-export const workerEnvironment = (env: Machine["env"], token: string | undefined) =>
-  Object.fromEntries(
-    Object.entries(env)
-      .filter(([name, value]) => !BRIDGE_ONLY.test(name) && !(token && value?.includes(token)))
-      .sort(([a], [b]) => a.localeCompare(b)),
-  )
+import { workerEnvironment } from "./environment.ts"
 
 export interface LaunchOptions {
   readonly folder: WorkerFolder
