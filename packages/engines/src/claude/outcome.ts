@@ -49,7 +49,8 @@ const OWN_ADVICE = / This is a server-side issue.*| · Please run \/login|Please
 
 /** Why a turn failed. */
 export const failureIn = (result: Result, limit: RateLimit | undefined, hadOutput: boolean): Failure => {
-  const message = result.result || result.errors?.join("\n") || "Claude Code failed and gave no reason. Try again."
+  const errors = result.errors?.filter((error) => !error.startsWith("[ede_diagnostic]"))
+  const message = result.result || errors?.join("\n") || "Claude Code failed and gave no reason. Try again."
   if (result.terminal_reason === "budget_exhausted")
     return { kind: "other", message: `${message.replace(/\.?$/, ".")} Raise the budget, or send a message to go on.` }
   if (message.startsWith("No conversation found")) return { kind: "session-gone", message }

@@ -18,7 +18,11 @@ const System = Schema.Union(
   }),
   system("compact_boundary", { compact_metadata: Schema.Struct({ post_tokens: maybe(Schema.Number) }) }),
   system("informational", { content: Schema.String }),
-  system("permission_denied", { tool_name: Schema.String, decision_reason: maybe(Schema.String) }),
+  system("permission_denied", {
+    tool_name: Schema.String,
+    decision_reason: maybe(Schema.String),
+    decision_reason_code: maybe(Schema.String),
+  }),
 )
 export type System = typeof System.Type
 
@@ -27,6 +31,8 @@ const Result = typed("result", {
   result: maybe(Schema.String),
   errors: maybe(Schema.Array(Schema.String)),
   terminal_reason: maybe(Schema.String),
+  /** The CLI ended the turn itself, after too many refusals. */
+  stopped_by_permission_check: maybe(Schema.Boolean),
   api_error_status: maybe(Schema.Number),
   /** The prompts that it answers. */
   user_message_uuids: maybe(Schema.Array(Schema.String)),

@@ -21,6 +21,8 @@ interface Run {
   readonly inTurn?: boolean
   readonly last?: "model" | "tool"
   readonly cancelled?: boolean
+  /** An action was refused because `auto` has no reviewer in this session. */
+  readonly unreviewed?: boolean
   readonly failure?: Failure | undefined
 }
 
@@ -102,12 +104,20 @@ const EMPTY_RESUME: Failure = {
   message: "Claude Code resumed the session but had nothing to say.",
 }
 
+const NO_REVIEWER: Failure = {
+  kind: "other",
+  message:
+    "Claude Code refused to act, because the reviewer that the auto level needs does not run in this session. Choose another level, such as sandbox or edits, then try again.",
+}
+
 const onResult = (before: State, result: Result): Step => {
   const was = before.run ?? NEW_RUN
   const answered = result.user_message_uuids ?? (result.origin ? [] : was.unanswered)
-  const cancelled = result.terminal_reason?.startsWith("aborted") === true
+  const gaveUp = before.mode === "auto" && result.stopped_by_permission_check === true
+  const cancelled = result.terminal_reason?.startsWith("aborted") === true && !gaveUp
   const empty = before.resumeUnconfirmed && answered.length > 0 && result.num_turns === 0 && !result.result
-  const reported = result.is_error ? failureIn(result, before.limit, was.last !== undefined) : undefined
+  const cause = was.unreviewed && !result.api_error_status ? NO_REVIEWER : undefined
+  const reported = result.is_error ? (cause ?? failureIn(result, before.limit, was.last !== undefined)) : undefined
   const failure = cancelled ? undefined : (reported ?? (empty ? EMPTY_RESUME : undefined))
   const { costUsd, total } = costOf(before.total, result)
   const run: Run = {
@@ -159,7 +169,9 @@ const onSystem = (state: State, event: System): Step => {
       return notice(state, event.content)
     case "permission_denied": {
       const reason = realReason(event.decision_reason)
-      return notice(state, `${event.tool_name} was refused${reason ? `: ${reason}` : ""}`)
+      const lacksReviewer = event.decision_reason_code?.endsWith("no_check_in_session")
+      const run = state.run && lacksReviewer ? { ...state.run, unreviewed: true } : state.run
+      return notice({ ...state, run }, `${event.tool_name} was refused${reason ? `: ${reason}` : ""}`)
     }
   }
 }
