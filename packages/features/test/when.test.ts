@@ -15,6 +15,7 @@ it.each([
   ["1h30m go", "01-03 16:30 go"],
   ["1h 30m go", "01-03 16:30 go"],
   ["1h30 go", "01-03 16:30 go"],
+  ["1 hr 30, go", "01-03 16:30 go"],
   ["in 2h05 go", "01-03 17:05 go"],
   ["8 hours and a half go", "01-03 23:30 go"],
   ["an hour and a half, go", "01-03 16:30 go"],
@@ -67,6 +68,7 @@ it.each([
 
 it.each([
   ["1h 30 min go", ["01-03 16:30 go", "01-03 16:00 30 min go"]],
+  ["1 hour 30 go", ["01-03 16:30 go", "01-03 16:00 30 go"]],
   ["1h and a half day off", ["01-03 16:30 day off", "01-03 16:00 and a half day off"]],
   ["9am GET /x", ["01-03 16:00 /x", "01-04 09:00 GET /x"]],
   ["5pm friday notes", ["01-08 17:00 notes", "01-03 17:00 friday notes"]],

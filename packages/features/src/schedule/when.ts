@@ -21,10 +21,11 @@ const HALVED = /^(second|minute|hour|day|week|month|year)s?\b/i
 /** After one of these, the word before it was the start of a sentence. */
 const VERB = /^(is|was|will|has|I)\s/
 
-/** Rewrites the forms that chrono lacks: `1h30`, `9.30` and `8 hours and a half`. */
+/** Rewrites the forms that chrono lacks: `1h30`, `1 hour 30`, `9.30` and `8 hours and a half`. */
 const respelt = (when: string) =>
   when
     .replace(/^((?:in |\+)?\d+h[0-5]\d)$/i, "$1m")
+    .replace(/^((?:in |\+)?\d+ ?h(?:r|our)?s? [0-5]\d)$/i, "$1 min")
     .replace(/(?<![\d.])([01]?\d|2[0-3])\.([0-5]\d)$/, "$1:$2")
     .replace(/\b(an?|one)\b(?=.* and a half)/i, "1")
     .replace(/(\d+) ?([a-z]+) and a half$/i, "$1.5 $2")
@@ -38,6 +39,8 @@ const cuts = (text: string) => {
     return {
       when: respelt(head.replace(/\s+/g, " ").replace(/[,:;]$/, "")),
       prompt: rest.replace(/^\s+[-–—]\s/, "").trim(),
+      /** It ends in a number with no unit, which may as well begin the prompt. */
+      endsInNumber: /^\d+$/.test(word),
       endsInHalf: /\sand\s+a\s+half[,:;]?$/i.test(head),
       /** Punctuation, a new line or a directive shows that the prompt starts here. */
       marked: /[,:;]$/.test(word) || /^ *\n|^\s+([-–—]\s|[/@])/.test(rest),
@@ -75,13 +78,15 @@ const readDelays = (all: ReadonlyArray<Cut>, now: DateTime.Zoned): ReadonlyArray
   // In `1h and a half day off`, the half is not of the hour.
   if (half && !first.marked) return HALVED.test(half.prompt) ? [half.reading, first.reading] : [half.reading]
   const unit = lengthOf(first.when.replace(/[\d.]+/, "1"), now) ?? 0
-  const longer = delays.slice(1).find(({ when, prompt }) => {
+  const withUnits = delays.filter(({ endsInNumber }, at) => !endsInNumber || !delays[at + 1])
+  const longer = withUnits.slice(1).find(({ when, prompt }) => {
     const more = when.slice(first.when.length + 1).replace(/^and /, "")
     const isSmaller = /^\d+ ?[a-z]+$/i.test(more) && (lengthOf(more, now) ?? unit) < unit
     return more === "from now" || (isSmaller && !VERB.test(prompt))
   })
   if (!longer || first.marked) return [first.reading]
-  const isSure = longer.marked || longer.when.endsWith("now") || COMPACT.test(first.when) === COMPACT.test(longer.when)
+  const isSpeltAlike = !longer.endsInNumber && COMPACT.test(first.when) === COMPACT.test(longer.when)
+  const isSure = longer.marked || longer.when.endsWith("now") || isSpeltAlike
   return isSure ? [longer.reading] : [longer.reading, first.reading]
 }
 
