@@ -130,9 +130,15 @@ describe("a leading @word", () => {
 describe("an edit", () => {
   it.scoped("of a running prompt offers to stop and rerun, and of a finished one to send it", () =>
     Effect.gen(function* () {
-      const { chat, offers, replyTo, agent, command } = yield* startTestBridge()
+      // With no way to take the turn back, the edit goes on in the same session.
+      const agent = scriptedEngine("plain", { facilities: { copySession: undefined } })
+      const { chat, offers, replyTo, ask, command } = yield* startTestBridge({
+        engines: [agent.engine],
+        config: { default_engine: "plain" },
+      })
+      yield* ask("hello")
       const sent = yield* chat.say("rename it to cart [[hang]]")
-      yield* agent.prompted(1)
+      yield* agent.prompted(2)
       // Telegram reports an edit when a link's preview arrives.
       yield* chat.edit(sent, "rename it to cart [[hang]]")
       yield* command("/ping")
@@ -142,7 +148,7 @@ describe("an edit", () => {
       yield* chat.tap(yield* offers(/Stop and rerun/), /rerun/)
       yield* replyTo(sent, /^cancelled/)
       yield* replyTo(sent, /^done/)
-      expect(agent.turns[1]).toMatchObject({
+      expect(agent.turns[2]).toMatchObject({
         prompt: { text: "rename it to basket" },
         sessionId: agent.turns[0]?.sessionId,
       })
