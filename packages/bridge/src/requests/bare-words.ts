@@ -1,6 +1,11 @@
-const YES =
-  /^(y|yes|yep|yeah|yup|ok|okay|sure|approve|approved|allow|lgtm|go|go ahead|go on|go for it|do it|run it|proceed|👍|👌|✅)$/u
-const NO = /^(n|no|nope|nah|deny|denied|no thanks|👎|❌)$/u
+const YES = new Set(
+  [
+    "y, yes, yep, yeah, yup, k, ok, okay, alright, all right, fine, sure, sure thing, +1, 👍, 👌, ✅",
+    "approve, approved, allow, lgtm, looks good, sounds good",
+    "go, go ahead, go on, go for it, do it, run it, proceed, continue",
+  ].flatMap((line) => line.split(", ")),
+)
+const NO = /^(n|no|nope|nah|deny|denied|👎|❌)$/u
 
 /** Whether a message says yes or no and nothing more. "Yes, but…" and "yes?" say more. */
 export const bareAnswer = (text: string): "yes" | "no" | undefined => {
@@ -8,13 +13,13 @@ export const bareAnswer = (text: string): "yes" | "no" | undefined => {
     .toLowerCase()
     .replace(/[\uFE0F\p{Emoji_Modifier}]/gu, "")
     .replace(/\p{Extended_Pictographic}/gu, ",$&,")
-    .replace(/\b(please|pls)\b/g, ",")
+    .replace(/\b(please|pls|thanks|thank you)\b/g, ",")
     .replace(/^\s*(yes|ok|okay|sure)\s/, "$1,")
     .split(/[,.!]/)
     .map((phrase) => phrase.trim().replace(/\s+/g, " "))
     .filter(Boolean)
   if (phrases.length === 0) return undefined
-  if (phrases.every((phrase) => YES.test(phrase))) return "yes"
+  if (phrases.every((phrase) => YES.has(phrase))) return "yes"
   return phrases.every((phrase) => NO.test(phrase)) ? "no" : undefined
 }
 

@@ -19,12 +19,23 @@ describe("a bare yes or no", () => {
     " y ",
     "yes 👍",
     "yes, run it",
+    "go ahead, thanks",
+    "Looks good",
+    "+1",
   ])("%j is a yes", (text) => expect(bareAnswer(text)).toBe("yes"))
-  it.each(["No", "nope.", "👎", "no, no"])("%j is a no", (text) => expect(bareAnswer(text)).toBe("no"))
-  it.each(["yes?", "yes but not that file", "yes, no", "ok stop", "go back", "please", "", "yes\nrm it all", "no go"])(
-    "%j says more",
-    (text) => expect(bareAnswer(text)).toBeUndefined(),
-  )
+  it.each(["No", "nope.", "👎", "no, no", "no thanks"])("%j is a no", (text) => expect(bareAnswer(text)).toBe("no"))
+  it.each([
+    "yes?",
+    "yes but not that file",
+    "yes, no",
+    "ok stop",
+    "go back",
+    "please",
+    "thanks",
+    "",
+    "yes\nrm it all",
+    "no go",
+  ])("%j says more", (text) => expect(bareAnswer(text)).toBeUndefined())
 
   it.scoped("approves the request that it is typed at, once, and never as a forward, an edit or a late reply", () =>
     Effect.gen(function* () {
