@@ -1,6 +1,7 @@
 // What the program that starts a bridge needs, besides the api.
 export * from "./api.ts"
-export { enginesOf, runnerOptions } from "./machines/machine-config.ts"
+export { askingMachine } from "./machines/facilities.ts"
+export { enginesOf, remoteConfig, runnerOptions } from "./machines/machine-config.ts"
 export { ProcessOwner } from "./machines/process-owner.ts"
 export { withSettings } from "./plugins/plugin.ts"
 export { circumstances, visible } from "./requests/approval.ts"

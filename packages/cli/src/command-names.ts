@@ -4,6 +4,7 @@ export const COMMAND_NAMES = [
   "status",
   "notify",
   "init",
+  "machine",
   "config",
   "doctor",
   "chat-id",
@@ -15,4 +16,4 @@ export const COMMAND_NAMES = [
 ] as const
 
 /** An engine that has one of these ids keeps `untether <id>`. */
-export const YIELDING_NAMES: ReadonlyArray<string> = ["status", "notify"]
+export const YIELDING_NAMES: ReadonlyArray<string> = ["status", "notify", "machine"]

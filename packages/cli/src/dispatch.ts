@@ -15,6 +15,7 @@ const COMMANDS: Record<(typeof COMMAND_NAMES)[number], Loader> = {
   status: () => import("./commands/status.ts"),
   notify: () => import("./commands/notify.ts"),
   init: () => import("./commands/init.ts"),
+  machine: () => import("./commands/machine.ts"),
   config: () => import("./commands/config.ts"),
   doctor: () => import("./commands/doctor.ts"),
   "chat-id": () => import("./commands/chat-id.ts"),

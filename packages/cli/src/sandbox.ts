@@ -4,7 +4,7 @@ import { Effect, type Scope } from "effect"
 export type SandboxState = "works" | "not offered" | { readonly problem: string }
 
 /** Tries an engine's sandbox on this machine. An engine that cannot be set up offers none. */
-export const trySandbox = <E, R>(runner: Effect.Effect<Runner, E, R | Scope.Scope>) =>
+export const trySandbox = <E, R>(runner: Effect.Effect<Pick<Runner, "checkSandbox">, E, R | Scope.Scope>) =>
   Effect.gen(function* () {
     const { checkSandbox } = yield* runner
     if (!checkSandbox) return "not offered"

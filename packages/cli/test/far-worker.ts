@@ -1,5 +1,5 @@
 // The tests' bundle for other machines, with an engine that needs no program.
-import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { runRemoteWorker } from "../src/remote-worker/run.ts"
+import sample from "./plugins/sample.ts"
 
-runRemoteWorker({ engines: [scriptedEngine().engine] })
+runRemoteWorker({ engines: sample.engines })

@@ -1,5 +1,5 @@
 import { problem, runnerOptions } from "@untether/bridge"
-import type { Config } from "@untether/config"
+import type { Config, Environment } from "@untether/config"
 import {
   describeCause,
   type Engine,
@@ -9,44 +9,34 @@ import {
   notInstalled,
 } from "@untether/core"
 import { Effect } from "effect"
-import { runnerFor } from "../runner.ts"
-import { Shell } from "../shell.ts"
 import { error, ok, warning } from "./finding.ts"
+import type { Site } from "./site.ts"
 
 const PROVIDER_KEY =
   /_(API_KEY|API_TOKEN|AUTH_TOKEN|OAUTH_TOKEN)$|^(AWS_SECRET_ACCESS_KEY|AWS_BEARER_TOKEN_BEDROCK|HF_TOKEN)$/
 const OUR_OWN = /^(UNTETHER|TAKOPI)__/i
 
-/** Only the default engine's trouble stops the bridge, so only that is an error. */
-const examine = Effect.fnUntraced(function* (engine: Engine, config: Config, configPath: string) {
-  const check = `engine ${engine.id}`
-  const isDefault = engine.id === config.default_engine
-  const trouble = isDefault ? error : warning
-  if (!isInstalled(engine, (yield* Shell).env.PATH))
-    return isDefault ? error(check, notInstalled(engine).message) : ok(check, "not installed")
-  return yield* runnerFor(engine, config, configPath).pipe(
+const examine = Effect.fnUntraced(function* (engine: Engine, { suffix, has, needs, runner }: Site) {
+  const check = `engine ${engine.id}${suffix}`
+  if (!has(engine)) return needs(engine) ? error(check, notInstalled(engine).message) : ok(check, "not installed")
+  return yield* runner(engine).pipe(
     Effect.flatMap(({ inspect }) => inspect ?? Effect.succeed<Inspection>({ login: "unknown" })),
     Effect.timeoutFail({ duration: "8 seconds", onTimeout: () => problem("It did not answer. Try it in a terminal.") }),
     Effect.scoped,
     Effect.matchCause({
-      onFailure: (cause) => trouble(check, describeCause(cause)),
+      onFailure: (cause) => (needs(engine) ? error : warning)(check, describeCause(cause)),
       onSuccess: ({ version = "installed", login }) =>
         login === "signed out"
-          ? warning(check, `${version}, signed out. Run \`${engine.binary}\` in a terminal and sign in.`)
+          ? warning(check, `${version}, signed out. Run \`${engine.binary}\` in a terminal${suffix} and sign in.`)
           : ok(check, `${version}, ${login === "unknown" ? "login not known" : login}`),
     }),
   )
 })
 
-export const engineFindings = Effect.fnUntraced(function* (
-  engines: ReadonlyArray<Engine>,
-  config: Config,
-  configPath: string,
-) {
-  const { env } = yield* Shell
-  const findings = yield* Effect.forEach(engines, (engine) => examine(engine, config, configPath), {
-    concurrency: "unbounded",
-  })
+export const engineFindings = (engines: ReadonlyArray<Engine>, site: Site) =>
+  Effect.forEach(engines, (engine) => examine(engine, site), { concurrency: "unbounded" })
+
+export const environmentFinding = (engines: ReadonlyArray<Engine>, config: Config, env: Environment) => {
   const keys = Object.keys(env).filter((name) => PROVIDER_KEY.test(name) && !OUR_OWN.test(name))
   const installed = engines.filter((engine) => isInstalled(engine, env.PATH))
   const withheld = keys.sort().flatMap((name) => {
@@ -56,5 +46,5 @@ export const engineFindings = Effect.fnUntraced(function* (
     return from.length > 0 ? [`${name} from ${from.map(({ id }) => id).join(", ")}`] : []
   })
   const advice = `Withheld: ${withheld.join("; ")}. To pass one on, list it in \`security.env_extra_allow\`.`
-  return [...findings, withheld.length > 0 ? warning("environment", advice) : ok("environment", "no key is withheld")]
-})
+  return withheld.length > 0 ? warning("environment", advice) : ok("environment", "no key is withheld")
+}
