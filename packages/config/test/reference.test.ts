@@ -27,9 +27,8 @@ const isTable = ({ type }: AST.PropertySignature) => fieldsOf(entryOf(type) ?? t
 
 const tables = (ast: AST.AST, path: ReadonlyArray<string>): Array<string> => {
   const entry = entryOf(ast)
-  const at = entry && !isList(ast) ? [...path, "<alias>"] : path
-  // The check refuses machines in this version.
-  const fields = fieldsOf(entry ?? ast).filter(({ name }) => name !== "machine" && name !== "machines")
+  const at = entry && !isList(ast) ? [...path, path[0] === "machines" ? "<name>" : "<alias>"] : path
+  const fields = fieldsOf(entry ?? ast)
   const name = isList(ast) ? `[[${at.join(".")}]]` : `[${at.join(".")}]`
   const rows = fields.filter((field) => !isTable(field)).map(row)
   return [
