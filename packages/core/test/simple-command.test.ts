@@ -54,6 +54,7 @@ it.effect.each([
   ...["npm test --script-sh=python3", "npm test --node-opt=-rx", "npm test -g", "node --test --inspect=0.0.0.0"],
   ...["pytest --basetemp=data", "pytest -oaddopts=-x", "pytest --rootdir=~root", "dotnet build -p:PreBuildEvent=x"],
   ...[`npm test -- --reporters='["../x"]'`, "npm test -- '--outputFile=<rootDir>/../x'"],
+  ...["npm test -- --outputFile=.claude/settings.json", "cargo build --target-dir sub/../.git/hooks"],
   // One word to bash, and three commands to fish or PowerShell.
   ...[String.raw`npm test 'a\'' ; rm b ; '\'`, "npm test 'a’ ; rm b ; ‘c'", "npm test a\rrm"],
 ])("%j is not", (text) => Effect.map(wordsOf(text), (found) => expect(found).toBeUndefined()))

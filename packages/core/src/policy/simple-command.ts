@@ -1,7 +1,8 @@
 import { Effect } from "effect"
 import { realLocation } from "../disk.ts"
-import { isInside, LONGEST_PATH, pathFrom } from "../paths.ts"
+import { foldName, isInside, LONGEST_PATH, pathFrom } from "../paths.ts"
 import { namesOf, type Places } from "./bounds.ts"
+import { CONTROL_NAMES } from "./control-files.ts"
 import { pathLike } from "./programs.ts"
 import { parseScript } from "./script.ts"
 
@@ -49,6 +50,8 @@ export const simpleWordsOf = Effect.fnUntraced(function* (text: string, folder: 
   const paths = possiblePaths(args)
   // A tool may take `~name` for that user's home.
   if (paths.some((path) => /^~\w/.test(path))) return undefined
+  // It could be where the tool writes its report.
+  if (paths.some((path) => path.split("/").some((part) => CONTROL_NAMES.includes(foldName(part))))) return undefined
   const staysInside = (path: string) =>
     Effect.flatMap(namesOf(pathFrom(folder, path, home)), (names) =>
       Effect.every(names, (name) => Effect.map(realLocation(name), (real) => isInside(project, real))),
