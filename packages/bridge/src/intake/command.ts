@@ -53,6 +53,8 @@ export interface Command {
   readonly who?: "anyone" | "admin"
   /** It asks first if it may be the tail of a long paste, which the person need not have read. */
   readonly risky?: boolean
+  /** It takes no arguments. Words or attachments that come with it get a button that sends them to the agent. */
+  readonly bare?: boolean
   /** It gives its name up to a command that is added later, or that the chat's engine lists. */
   readonly yields?: boolean
   /** Whether it is worth listing under this config. */

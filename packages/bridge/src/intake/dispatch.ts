@@ -4,6 +4,7 @@ import { Delivery } from "../delivery/delivery.ts"
 import { placeOf } from "../routing/place.ts"
 import type { Once } from "../store/inbox.ts"
 import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
+import { holdBack } from "./held.ts"
 
 /** A slower handler's tap is acknowledged without its toast. */
 const TOAST_WAIT = "400 millis"
@@ -21,6 +22,11 @@ export const runCommand = Effect.fnUntraced(function* (
   const answer = yield* handler?.(call) ?? Effect.void
   if (answer)
     yield* call.once((yield* Delivery).post({ ...contentOf(answer), to: call.place.at, replyTo: call.message.id }))
+  if (command.bare && (call.args !== "" || call.message.attachments.length > 0))
+    yield* holdBack(call, {
+      ask: `What came with \`/${command.name}\` has not gone to the agent.`,
+      choices: [{ label: "▶️ Send it", text: call.args }],
+    })
 })
 
 export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, commands: ReadonlyArray<Command>) {

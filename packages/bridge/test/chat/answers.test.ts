@@ -153,14 +153,32 @@ it.scoped("the words after /cancel can be sent, and a file with a prompt's comma
     const { chat, agent, command, replyTo } = yield* startTestBridge()
     const sent = yield* chat.say("[[hang]]")
     yield* agent.prompted(1)
-    const offer = yield* command("/cancel use blue")
+    yield* chat.say("/cancel use blue")
     yield* replyTo(sent, /^cancelled/)
-    yield* chat.tap(offer, /Send them/)
+    yield* chat.tap(yield* chat.waitFor(/came with \/cancel/), /Send it/)
     yield* agent.prompted(2)
     expect(agent.turns[1]?.prompt.text).toBe("use blue")
 
     const attachments = [{ kind: "document", name: "a.pdf", bytes: Uint8Array.of(1) }] as const
     for (const text of ["/new read this", "/steer read this", "/at 1h read this"])
       expect((yield* command(text, { attachments })).text).toContain("Only pictures")
+  }),
+)
+
+it.scoped("what comes with a command that takes nothing is kept, and /restart with words asks first", () =>
+  Effect.gen(function* () {
+    const { chat, agent, ask, command, replyTo } = yield* startTestBridge()
+    const help = yield* chat.say("/help fix this", photo)
+    yield* chat.tap(yield* replyTo(help, /came with/), /Send it/)
+    yield* replyTo(help, FINAL)
+    yield* chat.tap(yield* command("/restart the dev server"), /agent/)
+    yield* agent.prompted(2)
+    yield* replyTo(yield* chat.say("/new", photo), /starts a new session/)
+    yield* ask("what is it?")
+    expect(agent.turns.map(({ prompt }) => [prompt.text, prompt.images?.length ?? 0])).toEqual([
+      ["fix this", 1],
+      ["restart the dev server", 0],
+      ["what is it?", 1],
+    ])
   }),
 )

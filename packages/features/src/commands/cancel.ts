@@ -2,7 +2,6 @@ import {
   type Call,
   type Command,
   Delivery,
-  holdBack,
   Machines,
   origins,
   type Run,
@@ -67,13 +66,8 @@ const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
 export const cancel: Command = {
   name: "cancel",
   description: "Stop the run",
-  onText: Effect.fnUntraced(function* (call) {
-    const { message, args } = call
-    const said = message.replyTo ? yield* cancelRepliedTo(call, message.replyTo.id) : yield* cancelHere(call)
-    const ask = "The words after `/cancel` have not gone to the agent."
-    if (args !== "") yield* holdBack(call, { ask, choices: [{ label: "▶️ Send them", text: args }] })
-    return said || undefined
-  }),
+  bare: true,
+  onText: (call) => (call.message.replyTo ? cancelRepliedTo(call, call.message.replyTo.id) : cancelHere(call)),
   onTap: Effect.fnUntraced(function* ({ place, messageId, action, id, once }) {
     const { at } = place
     const run = (yield* Runs).all().find(({ job }) => job.id === id && job.place.at.chat === at.chat)

@@ -38,6 +38,7 @@ const showAbout = Effect.gen(function* () {
 export const config: Command = {
   name: "config",
   description: "Settings for this chat or topic",
+  bare: true,
   onText: showHome,
   onTap: Effect.fnUntraced(function* (tap) {
     const { place, action } = tap

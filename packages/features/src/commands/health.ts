@@ -13,6 +13,7 @@ const describeHealth = ({ memory, ...engines }: Health) =>
 export const health: Command = {
   name: "health",
   description: "Memory, processes and today's cost",
+  bare: true,
   onText: Effect.fnUntraced(function* () {
     const runs = (yield* Runs).all()
     const queued = runs.filter(({ state }) => state === "queued").length

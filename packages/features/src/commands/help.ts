@@ -6,6 +6,7 @@ import { Effect } from "effect"
 export const help: Command = {
   name: "help",
   description: "What I can do",
+  bare: true,
   onText: Effect.fnUntraced(function* ({ place, commands: all }) {
     const commands = yield* keepingTheirNames(all, { place })
     const config = yield* (yield* Configuration).current

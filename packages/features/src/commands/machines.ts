@@ -40,6 +40,7 @@ const entry = Effect.fnUntraced(function* (machine: MachineHandle, now: number) 
 export const machines: Command = {
   name: "machines",
   description: "Each machine, and whether it is up",
+  bare: true,
   yields: true,
   listed: (config) => Object.keys(config.machines).length > 0,
   onText: Effect.fnUntraced(function* () {

@@ -1,9 +1,12 @@
 import {
+  type Call,
   type Command,
   Delivery,
+  downloadImages,
   Extensions,
   Machines,
   ownerOf,
+  PendingContext,
   Runs,
   refuseFiles,
   SessionStore,
@@ -15,6 +18,12 @@ import { counted } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 import { scheduledAt, withScheduled } from "../schedule/waiting.ts"
+
+/** With no words, they wait for the next message. */
+const keepPictures = Effect.fnUntraced(function* (call: Call) {
+  const images = yield* downloadImages(call.message.attachments)
+  if (images.length > 0) yield* (yield* PendingContext).add(call, { text: "", images })
+})
 
 export const startAnew: Command = {
   name: "new",
@@ -28,7 +37,10 @@ export const startAnew: Command = {
     if (owner === undefined)
       return args
         ? yield* begin
-        : "Each message here starts a new session already. Reply to an answer to continue that one."
+        : yield* Effect.as(
+            keepPictures(call),
+            "Each message here starts a new session already. Reply to an answer to continue that one.",
+          )
 
     const sessions = yield* SessionStore
     const runs = (yield* Runs).all().filter(({ job }) => job.place.at.chat === chat && job.owner === owner)
@@ -46,7 +58,7 @@ export const startAnew: Command = {
     const swept = `🧹 ${stopped.length > 0 ? `Stopped ${stopped.join(" and ")}. ` : ""}`
     const said = `${swept}${args ? "This" : "Your next message"} starts a new session.`
     const content = withScheduled(said, yield* scheduledAt(place.at))
-    if (args === "") return content
+    if (args === "") return yield* Effect.as(keepPictures(call), content)
     yield* (yield* Delivery).post({ ...content, to: place.at, replyTo: message.id, silent: true })
     return yield* begin
   }),

@@ -1,11 +1,20 @@
-import { type Command, Delivery, Lifecycle, problem, Setup } from "@untether/bridge/api"
+import { type Command, Delivery, holdBack, Lifecycle, problem, Setup } from "@untether/bridge/api"
 import { Effect } from "effect"
 
 export const restart: Command = {
   name: "restart",
   description: "Restart the bridge",
   who: "admin",
-  onText: Effect.fnUntraced(function* ({ place, message, once }) {
+  onText: Effect.fnUntraced(function* (call) {
+    const { place, message, once, args } = call
+    if (args !== "")
+      return yield* holdBack(call, {
+        ask: "`/restart` restarts the bridge, and takes no words. Which do you mean?",
+        choices: [
+          { label: "Ask the agent", text: `restart ${args}` },
+          { label: "Restart the bridge", text: "/restart" },
+        ],
+      })
     const { embedded, tryRestart = Effect.void } = yield* Setup
     if (embedded) return "This bridge is part of another program. Restart that on its machine."
     const lifecycle = yield* Lifecycle

@@ -34,6 +34,7 @@ export const wholeOverview = Effect.gen(function* () {
 export const status: Command = {
   name: "status",
   description: "What waits for me, runs or is scheduled",
+  bare: true,
   onText: Effect.fnUntraced(function* ({ place }) {
     const overview = yield* overviewIn(new Set([place.at.chat]))
     const now = yield* Clock.currentTimeMillis

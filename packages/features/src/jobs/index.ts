@@ -36,6 +36,7 @@ export const makeJobs = Effect.gen(function* () {
   const command: Command = {
     name: "jobs",
     description: "What was left running, such as servers",
+    bare: true,
     yields: true,
     onText: ({ place }) =>
       Effect.map(inChat(place.at.chat), ({ jobs, unheard }) => {
