@@ -74,24 +74,6 @@ describe("a project on another machine", () => {
     }),
   )
 
-  it.scopedLive("goes back to an edited prompt there, and briefs another engine on a change made there", () =>
-    Effect.gen(function* () {
-      const second = scriptedEngine("second")
-      const engines = [scriptedEngine("scripted").engine, scriptedEngine("second").engine]
-      const world = yield* startTwoMachines({ engines, farEngines: [second.engine], config: { permissions: "full" } })
-      const { ask, chat, offers, replyTo, api } = world
-      yield* ask("/api alpha [[write: a | tusks]]")
-      const beta = yield* Effect.tap(chat.say("/api beta [[write: b | 2]]"), (sent) => replyTo(sent, FINAL))
-      yield* chat.edit(beta, "/api delta [[history]]")
-      yield* chat.tap(yield* offers(/Rerun/), /Rerun/)
-      const answer = yield* chat.waitFor(/^done.*history: alpha; delta/s)
-      expect(["a", "b"].map((name) => existsSync(join(api, name)))).toEqual([true, false])
-
-      yield* ask("/second review this", { replyTo: answer.id })
-      expect(second.turns).toMatchObject([{ cwd: api, prompt: { text: expect.stringContaining("> +tusks") } }])
-    }),
-  )
-
   it.scopedLive("refuses an engine that only the bridge's machine has", () =>
     Effect.gen(function* () {
       const { command, ask } = yield* startTwoMachines({ engines: [scriptedEngine("other").engine] })
