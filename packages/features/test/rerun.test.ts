@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import type { ChatMessage, SayOptions } from "@untether/local/memory-chat"
-import type { Restoration } from "@untether/machine"
+import { type Restoration, workspaceError } from "@untether/machine"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Deferred, Effect, TestClock } from "effect"
@@ -50,6 +50,17 @@ const inRepository = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
 })
 
 describe("editing an earlier prompt", () => {
+  it.scoped("still offers to send the edit when the undo cannot be planned", () =>
+    Effect.gen(function* () {
+      const { run, edit } = yield* inRepository({
+        outlives: true,
+        machine: (machine) => ({ ...machine, PlanUndo: () => workspaceError("failed", "Git failed.") }),
+      })
+      const offer = yield* edit(yield* run("alpha [[write: a | 1]]"), "beta")
+      expect([offer.text, ...labels(offer)].join()).toMatch(/Nothing can be undone now. Git failed.*Send the edited/)
+    }),
+  )
+
   it.scoped("does not bring back a worktree that has been removed, before the edit or before the tap", () =>
     Effect.gen(function* () {
       const { run, edit, next, chat, files } = yield* inRepository()

@@ -101,7 +101,10 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     if ((yield* Machines).isAway(job)) return { whyNot: `\`${job.machine}\` is away, so nothing can be undone now.` }
     const edited = yield* revise(job)
     if (!edited) return { whyNot: NOT_IN_PLACE }
-    const offer = yield* prepareOffer(message.id, since, edited)
+    // The edit can still be sent when no undo can be planned, as when a link has just been lost.
+    const offer = yield* Effect.catchAll(prepareOffer(message.id, since, edited), ({ message: why }) =>
+      Effect.succeed(Either.left(`Nothing can be undone now. ${why}`)),
+    )
     return Either.isLeft(offer) ? { whyNot: offer.left } : yield* Effect.as(once(offer.right), "handled" as const)
   })
 
