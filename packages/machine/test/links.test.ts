@@ -1,9 +1,13 @@
+import { PassThrough } from "node:stream"
 import { describe, expect, it } from "@effect/vitest"
-import { Chunk, Effect, Fiber, Option, Stream, TestClock } from "effect"
+import { Cause, Chunk, Effect, Fiber, Option, Stream, TestClock } from "effect"
 import { resumingDownload } from "../src/links/calls.ts"
 import { commandFor } from "../src/links/command.ts"
+import { keepLink } from "../src/links/link.ts"
 import { ended, lastWords } from "../src/links/outage.ts"
 import { backOff, untilSilent } from "../src/links/timing.ts"
+import { servingPipe } from "../src/wire/pipe.ts"
+import { PROTOCOL } from "../src/wire/protocol.ts"
 import { LinkLost } from "../src/wire/rpc.ts"
 
 it("ssh never prompts, accepts no host key, and cannot take the host for an option", () => {
@@ -84,5 +88,27 @@ it.effect.each([
       onFailure: ({ message }) => message,
     })
     expect(got).toMatch(typeof outcome === "string" ? new RegExp(`^${outcome}$`) : outcome)
+  }),
+)
+
+it.scopedLive.each([
+  ["is of the wrong type", { _tag: "Success", value: "many" }],
+  ["is no outcome", 7],
+  ["says that it was interrupted", { _tag: "Failure", cause: { _tag: "Interrupt", fiberId: { _tag: "None" } } }],
+] as const)("an answer that %s fails its own call, and no other", ([, exit]) =>
+  Effect.gen(function* () {
+    const [input, output] = [new PassThrough(), new PassThrough()]
+    const far = yield* servingPipe(output, input)
+    const welcome = { protocol: PROTOCOL, build: "0".repeat(16), home: "/home/me", hostname: "far" }
+    const answer = (message: unknown) => {
+      const { id: requestId, tag } = message as { id: string; tag: string }
+      const sound = { _tag: "Success", value: { Welcome: welcome, Turns: ["a"] }[tag] }
+      return Effect.sync(() => far.send({ _tag: "Exit", requestId, exit: tag === "CloseIdle" ? exit : sound }))
+    }
+    yield* Effect.forkScoped(Effect.forever(Effect.flatMap((yield* far.messages).take, answer)))
+    const link = yield* keepLink("far", { ssh: "far" }, () => Effect.succeed({ input, output, lost: Effect.never }))
+    const { CloseIdle, Turns } = yield* link.methods
+    expect(Cause.isDie(yield* Effect.flip(Effect.sandbox(CloseIdle({}))))).toBe(true)
+    expect(yield* Turns()).toEqual(["a"])
   }),
 )

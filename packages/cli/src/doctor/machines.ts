@@ -2,7 +2,7 @@ import { askingMachine, checkoutOf, problem, remoteConfig } from "@untether/brid
 import type { Config } from "@untether/config"
 import { describeCause, type Engine } from "@untether/core"
 import type { Links, MachineAddress, RemoteMachine } from "@untether/machine"
-import { Effect, Stream } from "effect"
+import { Effect, Logger, LogLevel, Stream } from "effect"
 import { runnerFor } from "../runner.ts"
 import { engineFindings } from "./engines.ts"
 import { error, ok } from "./finding.ts"
@@ -57,7 +57,8 @@ const examine = Effect.fnUntraced(function* (
 
 /** Connects with a worker of its own, and tells what is there. It fails if the machine cannot be used at all. */
 export const visitMachine = Effect.fnUntraced(function* (name: string, address: MachineAddress, how: Examination) {
-  const machine = yield* how.links.open(name, address)
+  // The link would log what the findings say.
+  const machine = yield* Logger.withMinimumLogLevel(how.links.open(name, address), LogLevel.Error)
   return yield* Effect.raceFirst(examine(name, machine, how), untilAway(machine))
 }, Effect.scoped)
 

@@ -13,6 +13,8 @@ import { garbled, noAnswer, Outage } from "./outage.ts"
 import { backOff, STEADY_MILLIS, untilSilent } from "./timing.ts"
 
 const UPGRADED = "untether was upgraded while this bridge was running. Send /restart."
+/** Another machine must not be able to interrupt the bridge's fibers, which would end them without a word. */
+const CALLED_OFF = Cause.die(new Error("The other machine gave up on the call. Try again."))
 
 type Dialled = Effect.Effect.Success<ReturnType<typeof dial>>
 export type Dial = (attempt: {
@@ -22,7 +24,7 @@ export type Dial = (attempt: {
 
 const connect = Effect.fnUntraced(function* (address: MachineAddress, { input, output, lost }: Dialled) {
   const pipe = yield* callingPipe(input, output)
-  const { methods, closed } = yield* callOver(pipe, RelayRpcs)
+  const { methods, closed } = yield* callOver(pipe, RelayRpcs, CALLED_OFF)
   const pinging = yield* FiberHandle.make()
   // Added last, so it runs first: calls then see a lost link, not an interruption.
   yield* Effect.addFinalizer(() => Effect.sync(pipe.close))

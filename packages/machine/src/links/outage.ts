@@ -40,8 +40,9 @@ export const notStarted = ({ ssh, exec = [] }: MachineAddress, error: string) =>
 
 export const noNode = ({ node }: MachineAddress, oldVersion: string) => {
   const found = oldVersion ? `Node there is ${lastWords(oldVersion)}, which is too old` : "Node was not found there"
-  const fix = node === undefined ? "set `node` to its path in" : "correct `node` in"
-  return new Outage({ message: `${found}. Install Node 20 or later there, or ${fix} the machine's table.` })
+  const fix = node === undefined ? "set `node` to its path" : "correct `node`"
+  const where = "in the machine's table or with `untether machine add --node`"
+  return new Outage({ message: `${found}. Install Node 20 or later there, or ${fix}, ${where}.` })
 }
 
 export const garbled = (fault: string) =>

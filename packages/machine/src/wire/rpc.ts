@@ -85,10 +85,14 @@ export const everyMethod = <Calls extends Rpc.Any, E = never>(
   return Object.fromEntries(methods)
 }
 
-/** The calling end. Once the connection has closed, every call fails with `LinkLost`. */
+/**
+ * The calling end. Once the connection has closed, every call fails with `LinkLost`. `whenCalledOff` stands in for an
+ * answer which says that the call was interrupted. Without it, that interrupts the caller.
+ */
 export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
   peer: Duplex | Channel,
   group: RpcGroup.RpcGroup<Calls>,
+  whenCalledOff?: Cause.Cause<never>,
 ) {
   const channel = channelOf(peer)
   const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
@@ -112,8 +116,10 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
   yield* Effect.forkScoped(Effect.interruptible(Effect.zipRight(closed.await, Scope.close(scope, Exit.void))))
 
   // The library interrupts the calls of a client that has closed.
-  const explain = (cause: Cause.Cause<unknown>) =>
-    !channel.isOpen() && Cause.isInterruptedOnly(cause) ? Cause.fail(new LinkLost()) : cause
+  const explain = (cause: Cause.Cause<unknown>) => {
+    if (!Cause.isInterruptedOnly(cause)) return cause
+    return channel.isOpen() ? (whenCalledOff ?? cause) : Cause.fail(new LinkLost())
+  }
   const methods = everyMethod<Calls, LinkLost>(
     group,
     ({ name }, payload) =>
