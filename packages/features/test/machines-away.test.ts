@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Runs } from "@untether/bridge/api"
@@ -134,6 +134,26 @@ describe("while a machine is away", () => {
       yield* replyTo(sent, /^done/)
       expect(readFileSync(join(api, "incoming/a.txt"), "utf8")).toBe("one")
       expect(farAgent.turns.map(({ prompt }) => prompt.text)).toEqual(["read this\n\n[uploaded file: incoming/a.txt]"])
+    }),
+  )
+
+  it.scopedLive("an upload that was cut off leaves no draft", () =>
+    Effect.gen(function* () {
+      const { chat, far, offers, api } = yield* startTwoMachines({
+        config,
+        chat: { files: { enabled: true } },
+        worker: (worker) => ({ ...worker, CommitUpload: () => Effect.never }),
+      })
+      const drafts = () => readdirSync(join(api, "incoming"))
+      yield* chat.say("", { attachments: [doc("a.txt", "one")] })
+      yield* untilCalled(far, "CommitUpload")
+      yield* far.cut
+      yield* offers(/Try again/)
+      expect(drafts()).toHaveLength(1)
+      yield* far.mend
+      yield* Effect.repeat(Effect.sleep(5), {
+        until: () => !existsSync(join(api, "incoming")) || drafts().length === 0,
+      })
     }),
   )
 

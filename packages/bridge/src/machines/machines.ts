@@ -105,12 +105,21 @@ export class Machines extends Effect.Service<Machines>()("untether/Machines", {
     const find = (name: string) => Effect.map(upToDate, () => linked.get(name)?.remote)
 
     const handleOf = (name: string): MachineHandle => {
-      const through = (calls: typeof promptCalls, reach: typeof reachNow) =>
+      const patient = patientCalls(name, find(name))
+      // An upload that the link cut off leaves a draft in the project, which goes as soon as the machine is back.
+      const AbortUpload: FallibleMethods["AbortUpload"] = (request) =>
+        Effect.asVoid(Effect.forkIn(Effect.interruptible(Effect.ignore(patient.AbortUpload(request))), scope))
+      const through = (calls: FallibleMethods, reach: typeof reachNow) =>
         access(
-          guardTenants(name, calls(name, find(name))),
+          guardTenants(name, { ...calls, AbortUpload }),
           Effect.map(reach(name, find(name)), ({ standing }) => standing.home ?? "/"),
         )
-      return { ...through(promptCalls, reachNow), machine: name, name, patient: through(patientCalls, reachPatiently) }
+      return {
+        ...through(promptCalls(name, find(name)), reachNow),
+        machine: name,
+        name,
+        patient: through(patient, reachPatiently),
+      }
     }
 
     const on = (where: MachineRef): MachineHandle => {

@@ -14,7 +14,9 @@ import { undoCommand } from "./undo.ts"
 import { tally } from "./view.ts"
 
 /** After this, an answer leaves with its button but without the count. */
-const ANSWER_WAIT = "150 millis"
+const ANSWER_WAIT_MS = 150
+/** The count takes two round trips to another machine, which are waited for unless they are slower than this. */
+const SLOWEST_TRIP_MS = 250
 const NO_ROOM = "⚠️ No undo: there was no room for a snapshot. /diff says more."
 
 /** `/diff`, `/undo`, Rerun and the hand-over to another engine, all from snapshots around each turn. */
@@ -34,15 +36,18 @@ export const review: Feature = Effect.gen(function* () {
     return files.length > 0 ? { lines: [`📝 ${tally(files)}`], buttons: [[diffButton(id)]] } : undefined
   })
 
-  const changes = ({ job }: Run) =>
-    footer(job.place.at.chat, job.id).pipe(
+  const changes = Effect.fnUntraced(function* ({ job }: Run) {
+    const link = yield* machines.measuredLinkOf(job)
+    const { roundTripMs = 0 } = link?._tag === "Up" ? link : {}
+    return yield* footer(job.place.at.chat, job.id).pipe(
       Effect.timeoutTo({
-        duration: ANSWER_WAIT,
+        duration: ANSWER_WAIT_MS + (roundTripMs > SLOWEST_TRIP_MS ? 0 : 2 * roundTripMs),
         onSuccess: (garnish): Garnish | undefined => garnish,
         onTimeout: (): Garnish => ({ buttons: [[diffButton(job.id)]] }),
       }),
       Effect.orElseSucceed(() => undefined),
     )
+  })
 
   return {
     commands: [diffCommand(turns), undoCommand(turns, reverser), rerun.command],
