@@ -16,6 +16,9 @@ export const notInConfig = (name: string) =>
 const away = (name: string) =>
   new MachineError({ message: `The machine \`${name}\` is away. Try again when it is back: /machines says why.` })
 
+/** The link that a call went over was closed, because the machine's table changed or went. */
+class Relinked extends MachineError {}
+
 const methodOf = <Result>({ machine }: Remote, name: string) =>
   (machine as unknown as Record<string, unknown>)[name] as (payload: unknown) => Result
 
@@ -50,27 +53,28 @@ const untilLost = (name: string, remote: Remote) =>
     Effect.suspend(() => away(name)),
   )
 
-/** For a person who is waiting: a call fails as soon as the machine is away. */
-export const promptCalls = (name: string, find: FindRemote): FallibleMethods =>
+/** Each call goes over the link that `reach` gives, until `cutOff` fails. */
+const callsOver = (
+  reach: Effect.Effect<Remote, MachineError>,
+  cutOff: (remote: Remote) => Effect.Effect<never, MachineError>,
+): FallibleMethods =>
   everyMethod(
     MachineRpcs,
-    (call, payload) =>
-      Effect.flatMap(reachNow(name, find), (remote) =>
-        first(methodOf<Effect.Effect<unknown, unknown>>(remote, call.name)(payload), untilLost(name, remote)),
-      ),
-    (call, payload) =>
+    ({ name }, payload) =>
+      Effect.flatMap(reach, (remote) =>
+        first(methodOf<Effect.Effect<unknown, unknown>>(remote, name)(payload), cutOff(remote)),
+      ).pipe(Effect.retry({ while: (error) => error instanceof Relinked })),
+    ({ name }, payload) =>
       Stream.unwrap(
-        Effect.map(reachNow(name, find), (remote) =>
-          Stream.interruptWhen(
-            methodOf<Stream.Stream<unknown, unknown>>(remote, call.name)(payload),
-            untilLost(name, remote),
-          ),
+        Effect.map(reach, (remote) =>
+          Stream.interruptWhen(methodOf<Stream.Stream<unknown, unknown>>(remote, name)(payload), cutOff(remote)),
         ),
       ),
   )
 
-/** The link that a call went over was closed, because the machine's table changed or went. */
-class Relinked extends MachineError {}
+/** For a person who is waiting: a call fails as soon as the machine is away. */
+export const promptCalls = (name: string, find: FindRemote): FallibleMethods =>
+  callsOver(reachNow(name, find), (remote) => untilLost(name, remote))
 
 const untilClosed = (name: string, remote: Remote) =>
   Effect.zipRight(
@@ -80,23 +84,7 @@ const untilClosed = (name: string, remote: Remote) =>
 
 /** For work that goes on by itself: a call waits for the machine, and fails only if that leaves the config. */
 export const patientCalls = (name: string, find: FindRemote): FallibleMethods => {
-  const calls: FallibleMethods = everyMethod(
-    MachineRpcs,
-    (call, payload) =>
-      Effect.flatMap(reachPatiently(name, find), (remote) =>
-        first(methodOf<Effect.Effect<unknown, unknown>>(remote, call.name)(payload), untilClosed(name, remote)),
-      ).pipe(Effect.retry({ while: (error) => error instanceof Relinked })),
-    (call, payload) =>
-      Stream.unwrap(
-        Effect.map(reachPatiently(name, find), (remote) =>
-          Stream.interruptWhen(
-            methodOf<Stream.Stream<unknown, unknown>>(remote, call.name)(payload),
-            untilClosed(name, remote),
-          ),
-        ),
-      ),
-  )
-
+  const calls = callsOver(reachPatiently(name, find), (remote) => untilClosed(name, remote))
   const Events: FallibleMethods["Events"] = ({ turnId, after }) =>
     Stream.suspend(() => {
       let last = after
