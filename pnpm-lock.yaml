@@ -21,7 +21,7 @@ importers:
         specifier: ^0.52.1
         version: 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
       better-sqlite3:
-        specifier: ^12.6.2
+        specifier: ^12.11.1
         version: 12.11.1
     devDependencies:
       '@biomejs/biome':

@@ -6,6 +6,9 @@ linkWorkspacePackages: true
 
 verifyDepsBeforeRun: install
 
+# `packageManager` picks the version, so advice to upgrade would only mislead.
+updateNotifier: false
+
 onlyBuiltDependencies:
   - better-sqlite3
   - esbuild

@@ -21,6 +21,8 @@ const unwanted = run("tar", ["-tzf", tarball])
 assert.deepEqual(unwanted, [])
 
 writeFileSync(join(app, "package.json"), '{"type":"module"}')
+// SQLite compiles several times faster unoptimised.
+Object.assign(process.env, { CFLAGS: "-O0", CXXFLAGS: "-O0", JOBS: "max" })
 run("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", `./${tarball}`, "@types/node@20"])
 for (const name of ["untether", "takopi"]) assert.equal(run(`node_modules/.bin/${name}`, ["--version"]).trim(), version)
 assert.equal(run("npm", ["ls", "effect", "--all", "--parseable"]).trim().split("\n").length, 1, "one copy of effect")

@@ -7,6 +7,7 @@ import { beforeAll, expect, it } from "@effect/vitest"
 import { makeFakeTelegram, OWNER, serveFakeTelegram, TOKEN } from "@untether/testkit/telegram/index"
 import { makeRepository, scratchFolder } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
+import { FAKE_CLAUDE } from "./fake-claude.ts"
 
 const run = promisify(execFile)
 
@@ -26,23 +27,6 @@ beforeAll(async () => {
   writeFileSync(join(app, "tsconfig.json"), JSON.stringify({ compilerOptions }))
   await run("node_modules/.bin/tsc", ["-p", app]).catch(({ stdout }) => expect.fail(stdout))
 }, 120_000)
-
-/** Asks to run the tests, and answers with what it was told. */
-const FAKE_CLAUDE = `#!${process.execPath}
-const say = (message) => console.log(JSON.stringify({ session_id: "s", ...message }))
-let prompt
-require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { type, uuid, request_id, response } = JSON.parse(line)
-  if (type === "control_request") say({ type: "control_response", response: { subtype: "success", request_id, response: {} } })
-  if (type === "control_response")
-    say({ type: "result", subtype: "success", is_error: false, num_turns: 1, result: response.response.behavior, user_message_uuids: [prompt] })
-  if (type !== "user") return
-  prompt = uuid
-  say({ type: "command_lifecycle", command_uuid: uuid, state: "started" })
-  say({ type: "system", subtype: "init", model: "m" })
-  say({ type: "control_request", request_id: "r", request: { subtype: "can_use_tool", tool_name: "Bash", input: { command: "npm test" } } })
-})
-`
 
 const machineWithClaude = Effect.map(scratchFolder, (home) => {
   mkdirSync(join(home, "bin"))

@@ -1,12 +1,13 @@
 import { once } from "node:events"
 import { truncate, writeFile } from "node:fs/promises"
 import { createServer, type RequestListener } from "node:http"
-import { type AddressInfo, connect } from "node:net"
+import type { AddressInfo } from "node:net"
 import { dirname } from "node:path"
 import { FileSystem } from "@effect/platform"
 import * as NodeFileSystem from "@effect/platform-node/NodeFileSystem"
 import { expect, it } from "@effect/vitest"
 import { bold, Transport } from "@untether/chat"
+import { serveProxy } from "@untether/testkit/loopback"
 import { makeFakeTelegram, serveFakeTelegram, TOKEN } from "@untether/testkit/telegram/index"
 import { ConfigProvider, Context, Effect, Layer, Redacted, Stream } from "effect"
 import { ApiError, BotApi, layerBotApi, layerTelegram } from "../src/index.ts"
@@ -126,19 +127,9 @@ it.scopedLive("calls and downloads go through the proxy, unless NO_PROXY names t
   Effect.gen(function* () {
     const { fake, url } = yield* served
     const { file_id } = fake.store(Buffer.from("bytes"))
-    const proxy = yield* listen()
-    let carried = ""
-    proxy.server.on("connect", (_, client) => {
-      const upstream = connect(Number(new URL(url).port), "127.0.0.1")
-      client.write("HTTP/1.1 200 OK\r\n\r\n")
-      client.on("data", (bytes) => {
-        carried += bytes
-      })
-      client.on("error", () => upstream.destroy()).pipe(upstream)
-      upstream.on("error", () => client.destroy()).pipe(client)
-    })
+    const proxy = yield* serveProxy
     const direct = yield* transportAt(url, { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.1" })
-    expect([yield* text(direct.download(file_id)), carried]).toEqual(["bytes", ""])
+    expect([yield* text(direct.download(file_id)), proxy.carried()]).toEqual(["bytes", ""])
     const proxied = yield* transportAt(url, { HTTP_PROXY: proxy.url })
     expect(yield* text(proxied.download(file_id))).toBe("bytes")
     const file = yield* fileOf(Buffer.from("no picture"))
@@ -148,7 +139,7 @@ it.scopedLive("calls and downloads go through the proxy, unless NO_PROXY names t
     expect(yield* Effect.flip(proxied.edit("1", "404", saying("a"), "answer"))).toMatchObject({
       reason: "message-gone",
     })
-    expect(carried).toMatch(/getFile.*GET \/file\/.*sendDocument/s)
+    expect(proxy.carried()).toMatch(/getFile.*GET \/file\/.*sendDocument/s)
   }),
 )
 

@@ -22,6 +22,8 @@ export interface StageOptions {
   readonly permissions?: "ask" | "full"
   /** How many people beside the owner have a private chat with the bot. */
   readonly guests?: number
+  /** Another build than `BRIDGE`. */
+  readonly script?: string
   /** For the bridge's Node. */
   readonly nodeArguments?: ReadonlyArray<string>
   /** The longest that any one wait may take. */
@@ -111,7 +113,7 @@ ${agent.table ?? ""}
     // Noted before a stop, after which what the bridge started can no longer be traced to it.
     const known: Array<Process> = []
     const child = yield* Effect.acquireRelease(
-      Effect.sync(() => spawn(process.execPath, [...nodeArguments, BRIDGE], { ...place, stdio: "pipe" })),
+      Effect.sync(() => spawn(process.execPath, [...nodeArguments, options.script ?? BRIDGE], { ...place, stdio: "pipe" })),
       // Frozen first, so that it starts nothing between the listing and the kill.
       (child) =>
         Effect.flatMap(familyOf(child.kill("SIGSTOP") ? child.pid : undefined), (living) =>
