@@ -7,7 +7,7 @@ import * as NodeStream from "@effect/platform-node/NodeStream"
 import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
 import { EngineError, engineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
-import { MARK, reap } from "./orphans.ts"
+import { followGroup, MARK, reap } from "./orphans.ts"
 
 export interface Launch {
   readonly command: string
@@ -68,6 +68,7 @@ const start = ({ command, args, cwd, env }: Launch, mark: string) =>
     try: async () => {
       // Its own process group keeps a Ctrl-C in our terminal from cutting a run short.
       const child = spawn(command, args, { cwd, env: { ...env, [MARK]: mark }, detached: true })
+      followGroup(child, mark)
       await once(child, "spawn")
       return child
     },

@@ -1,12 +1,10 @@
-import { execFile } from "node:child_process"
+import type { ChildProcess } from "node:child_process"
 import { readdir, readFile } from "node:fs/promises"
-import { promisify } from "node:util"
 import { Effect, Schedule } from "effect"
+import { type Marks, makePsMarks } from "./ps-marks.ts"
 
 /** The variable that marks an engine's process. Whatever that process starts inherits it. */
 export const MARK = "UNTETHER_PROCESS"
-
-type Marks = Array<readonly [pid: number, mark: string]>
 
 const fromProc = async (prefix: string) => {
   const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger)
@@ -20,26 +18,18 @@ const fromProc = async (prefix: string) => {
   return found
 }
 
-/** Picks marked processes out of `ps -E`, which prints each one's environment after its command. */
-export const markedInListing = (withEnvironment: string, without: string, prefix: string): Marks => {
-  const naming = (listing: string): Marks =>
-    listing.split("\n").flatMap((row) => {
-      const at = row.indexOf(` ${MARK}=${prefix}`)
-      return at < 0 ? [] : [[Number.parseInt(row, 10), row.slice(at + MARK.length + 2).split(" ", 1)[0] ?? ""]]
-    })
-  const onlyMentioning = new Map(naming(without))
-  return naming(withEnvironment).filter(([pid]) => !onlyMentioning.has(pid))
-}
+const ps = process.platform === "linux" ? undefined : makePsMarks(MARK)
 
-const fromPs = async (prefix: string) => {
-  const list = (flags: string) => promisify(execFile)("/bin/ps", [flags, "-o", "pid=,command="], { maxBuffer: 2 ** 28 })
-  const [withEnvironment, without] = await Promise.all([list("-xwwE"), list("-xww")])
-  return markedInListing(withEnvironment.stdout, without.stdout, prefix)
+/** Tells of a marked process that leads its own group, as it starts and as it exits. Its mark may not be readable. */
+export const followGroup = (child: ChildProcess, mark: string): void => {
+  const note = () => child.pid !== undefined && ps?.noteGroup(child.pid, mark)
+  note()
+  child.once("exit", note)
 }
 
 /** The live processes whose mark starts with `prefix`: an owner's, or one engine process's. */
 export const marksOf = (prefix: string): Effect.Effect<Marks> =>
-  Effect.tryPromise(() => (process.platform === "linux" ? fromProc : fromPs)(prefix)).pipe(
+  Effect.tryPromise(() => (ps?.find ?? fromProc)(prefix)).pipe(
     Effect.map((marks) => marks.filter(([pid]) => pid !== process.pid)),
     Effect.catchAll((error) => Effect.as(Effect.logWarning("Could not list processes", error.cause), [])),
   )

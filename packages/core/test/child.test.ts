@@ -4,10 +4,8 @@ import { Deferred, Effect, Fiber, Stream } from "effect"
 import {
   capture,
   type Launch,
-  MARK,
   makeHost,
   makeRunner,
-  markedInListing,
   markedProcesses,
   reap,
   spawnChild,
@@ -103,13 +101,3 @@ it.live("a missing program and a missing directory are told apart", () =>
     )
   }),
 )
-
-it("a process that only mentions the mark in its command is not taken for a marked one", () => {
-  expect(
-    markedInListing(
-      ` 1 node ${MARK}=a/1 X=y\n 2 grep ${MARK}=a\n 3 sh ${MARK}=b`,
-      ` 1 node\n 2 grep ${MARK}=a\n 3 sh`,
-      "a",
-    ),
-  ).toEqual([[1, "a/1"]])
-})

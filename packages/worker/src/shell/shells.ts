@@ -1,6 +1,6 @@
 import { mkdir, open, readFile, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { codeOf, engineEnvironment, MARK, makeLocks, markedProcesses, reap, statIfThere } from "@untether/core"
+import { codeOf, engineEnvironment, makeLocks, markedProcesses, reap, statIfThere } from "@untether/core"
 import {
   type MachineConfig,
   MachineError,
@@ -121,7 +121,7 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
       catch: failed("The command was not run, as its log could not be made"),
     })
     const allowed = engineEnvironment(env, {}, (yield* config).engines[0]?.allow)
-    const launch = { command, cwd, env: { ...allowed, [MARK]: markOf(id) }, pipePath: fileOf(id, "pipe") }
+    const launch = { command, cwd, env: allowed, mark: markOf(id), pipePath: fileOf(id, "pipe") }
     const spawned = yield* Effect.tryPromise({
       try: () => spawnShell(launch),
       catch: failed("The command could not be started"),

@@ -3,6 +3,7 @@ import { once } from "node:events"
 import { closeSync, constants, existsSync, openSync, rmSync } from "node:fs"
 import { Socket } from "node:net"
 import { promisify } from "node:util"
+import { followGroup, MARK } from "@untether/core"
 
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
@@ -18,6 +19,7 @@ export interface ShellLaunch {
   readonly command: string
   readonly cwd: string
   readonly env: Readonly<Record<string, string>>
+  readonly mark: string
   /** A free name in a private folder. */
   readonly pipePath: string
 }
@@ -32,15 +34,16 @@ const makePipe = async (path: string) => {
 }
 
 /** Starts a command with no input and no terminal. Its two outputs share one pipe, so they keep their order. */
-export const spawnShell = async ({ command, cwd, env, pipePath }: ShellLaunch) => {
+export const spawnShell = async ({ command, cwd, env, mark, pipePath }: ShellLaunch) => {
   const { output, writeEnd } = await makePipe(pipePath)
   try {
     const child = spawn(existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh", ["-c", "--", command], {
       cwd,
-      env: { ...env, ...UNATTENDED, PWD: cwd },
+      env: { ...env, ...UNATTENDED, PWD: cwd, [MARK]: mark },
       stdio: ["ignore", writeEnd, writeEnd],
       detached: true,
     })
+    followGroup(child, mark)
     const exited = new Promise<{ code: number | null; signal: string | null }>((done) =>
       child.once("exit", (code, signal) => done({ code, signal })),
     )
