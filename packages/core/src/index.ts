@@ -1,5 +1,6 @@
 export * from "./actions.ts"
 export * from "./advice.ts"
+export * from "./awake.ts"
 export * from "./background.ts"
 export * from "./child.ts"
 export * from "./clock.ts"

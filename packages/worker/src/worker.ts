@@ -1,6 +1,6 @@
 import { tmpdir, totalmem } from "node:os"
 import { join } from "node:path"
-import { availableMemory, makePool, markedProcesses, memoryIsBelow, Waitable } from "@untether/core"
+import { availableMemory, makePool, markedProcesses, memoryIsBelow, stayAwake, Waitable } from "@untether/core"
 import type { MachineConfig, MachineMethods } from "@untether/machine"
 import { Duration, Effect } from "effect"
 import { engineMethods } from "./engine-methods.ts"
@@ -15,6 +15,7 @@ export interface WorkerOptions extends Installed {
   /** What its processes are marked with, so that whoever comes after a crash can end them. */
   readonly mark: string
   readonly archive?: Archive
+  readonly platform?: NodeJS.Platform
   /** A private folder for what it leaves to the next worker. */
   readonly folder?: string
 }
@@ -45,6 +46,7 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
     jobs,
     archive,
     snapshotAtEnd: workspace.snapshotAtEnd,
+    stayAwake: stayAwake(options),
   })
   const shells = yield* makeShells({ folder: join(folder, "shell"), config, env: installed.env, mark, jobs })
 

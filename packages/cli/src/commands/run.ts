@@ -9,6 +9,7 @@ import {
   type Request,
   type RunEvent,
   type RunRequest,
+  stayAwake,
   Waitable,
 } from "@untether/core"
 import { Deferred, Effect, Stream } from "effect"
@@ -92,6 +93,7 @@ const run = Effect.fnUntraced(function* ({
     Stream.interruptWhenDeferred(events, cancelled),
     Stream.succeed(eventsOf(engine.id).cancelled()),
   )
+  yield* stayAwake(shell)
   yield* Stream.runForEach(lawful(engine.id, untilCancelled), (event) => alone(show(event)))
 })
 

@@ -37,7 +37,7 @@ const preload = Effect.delay(
 
 /** It never reads the config, which holds the bot token. The bridge tells it what it needs. */
 const run = Effect.fnUntraced(function* (flags: Command.Command.ParseConfig<typeof options>) {
-  const { env, cwd, outliveStrayErrors } = yield* Shell
+  const { env, cwd, platform, outliveStrayErrors } = yield* Shell
   const { folder, instance, build, plugins, pluginsIn = cwd } = flags
   if (!folder || !build || !instance || !/^\w+$/.test(instance))
     return yield* quit(USAGE, "The bridge starts a worker when it needs one. Run `untether`.")
@@ -45,7 +45,7 @@ const run = Effect.fnUntraced(function* (flags: Command.Command.ParseConfig<type
   yield* outliveStrayErrors
   const engines = [...ENGINES, demo, ...(plugins ? yield* enginesOfPlugins(plugins, pluginsIn) : [])]
   yield* Effect.forkScoped(preload)
-  yield* serveWorker({ engines, acp: acpEngine, env, folder: workerFolder(folder), instance, build })
+  yield* serveWorker({ engines, acp: acpEngine, env, platform, folder: workerFolder(folder), instance, build })
 })
 
 export const command = leaf(

@@ -1,6 +1,6 @@
 import { type Completed, consume, type Lease, type RunEvent, silenceSince } from "@untether/core"
 import type { MachineConfig } from "@untether/machine"
-import { Effect, Schedule, type Stream } from "effect"
+import { Effect, Schedule, type Scope, type Stream } from "effect"
 import { areIdle } from "../processes/idleness.ts"
 import type { Turn } from "./turn.ts"
 
@@ -12,6 +12,8 @@ export interface Limits {
   readonly silence: Effect.Effect<MachineConfig["silence"]>
   /** What this worker's processes are marked with. */
   readonly mark: string
+  /** Keeps the machine awake for the scope. */
+  readonly stayAwake: Effect.Effect<void, never, Scope.Scope>
   /** Runs before a turn that has used a tool is interrupted. */
   readonly beforeStop: (turnId: string) => Effect.Effect<void>
 }
@@ -59,6 +61,7 @@ export const follow = Effect.fnUntraced(function* (
     )
 
   turn.lastSignAt = clock.unsafeCurrentTimeMillis()
+  yield* limits.stayAwake
   yield* Effect.forkScoped(stopWhenSilent(turn, limits))
   yield* Effect.raceFirst(consume(events, onEvent), forced)
   return end

@@ -18,7 +18,7 @@ import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
 import type { Archive } from "./archive.ts"
 import { makeEnds, type SnapshotAtEnd } from "./ends.ts"
-import { follow } from "./follow.ts"
+import { follow, type Limits } from "./follow.ts"
 import { makeSteers } from "./steers.ts"
 import { Turn } from "./turn.ts"
 
@@ -33,11 +33,12 @@ export interface TurnsOptions {
   readonly jobs: Jobs
   readonly archive: Archive
   readonly snapshotAtEnd: SnapshotAtEnd
+  readonly stayAwake: Limits["stayAwake"]
 }
 
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
 export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
-  const { runners, pool, config, mark, jobs, archive, snapshotAtEnd } = options
+  const { runners, pool, config, mark, jobs, archive, snapshotAtEnd, stayAwake } = options
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
   const turns = new Waitable(new Map<string, Turn>())
@@ -46,7 +47,12 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   const ends = makeEnds(snapshotAtEnd, background)
   /** A sweep for what a stopped turn left running must not take the next turn's processes for those. */
   const afterSweeps = (yield* Effect.makeSemaphore(1)).withPermits(1)
-  const limits = { mark, beforeStop: jobs.turnStopping, silence: Effect.map(config, ({ silence }) => silence) }
+  const limits = {
+    mark,
+    stayAwake,
+    beforeStop: jobs.turnStopping,
+    silence: Effect.map(config, ({ silence }) => silence),
+  }
 
   const all = () => [...turns.value.values()]
   const find = (turnId: string) =>
