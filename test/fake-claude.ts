@@ -14,4 +14,3 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   say({ type: "control_request", request_id: "r", request: { subtype: "can_use_tool", tool_name: "Bash", input: { command: "npm test" } } })
 })
 `
-

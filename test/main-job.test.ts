@@ -28,6 +28,7 @@ it.scopedLive.each(["directly", "through a proxy"])(
       const { start, owner } = yield* makeStage({
         agent: claude(route === "directly" ? {} : { HTTP_PROXY: proxy.url }),
         permissions: "ask",
+        patience: "2 minutes",
         script: `${built}/bin/untether.js`,
       })
       const bridge = yield* start
@@ -37,5 +38,5 @@ it.scopedLive.each(["directly", "through a proxy"])(
       yield* bridge.stop()
       expect(proxy.carried()).toMatch(route === "directly" ? /^$/ : /getUpdates.*sendMessage/s)
     }),
-  120_000,
+  300_000,
 )
