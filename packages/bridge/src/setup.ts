@@ -1,6 +1,6 @@
 import { type Identity, Transport } from "@untether/chat"
 import type { Engine } from "@untether/core"
-import { Context, Effect, Layer } from "effect"
+import { Context, type Duration, Effect, Layer } from "effect"
 import type { Problem } from "./problem.ts"
 
 /** What the program that starts the bridge decides, rather than the config file. */
@@ -19,6 +19,8 @@ export class Setup extends Context.Tag("untether/Setup")<
     readonly finalNotify: boolean
     /** Fails if the bridge would not come back from `/restart`, which is then refused. */
     readonly tryRestart?: Effect.Effect<void, Problem> | undefined
+    /** How long runs get to finish at a stop, where a supervisor would not wait for the usual time. */
+    readonly drainAtStop?: Duration.Duration | undefined
     /** Another program owns the process, so it is not ours to restart. */
     readonly embedded?: boolean | undefined
   }

@@ -1,6 +1,8 @@
 import { Data } from "effect"
 
 export const USAGE = 2
+/** `EX_CONFIG` of sysexits.h. */
+export const MISCONFIGURED = 78
 export const INTERRUPTED = 130
 
 /** Ends the command with this code. An empty message means that all has been said. Any other failure exits 1. */

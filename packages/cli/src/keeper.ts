@@ -14,9 +14,10 @@ export const isKept = (): boolean => process.connected && process.env.UNTETHER_K
  */
 export const keep = async (
   args: ReadonlyArray<string>,
-  self: { readonly script: string; readonly cwd?: string | undefined },
+  self: { readonly node?: string; readonly script: string; readonly cwd?: string | undefined },
 ): Promise<number> => {
   const child = fork(self.script, args, {
+    execPath: self.node,
     cwd: self.cwd,
     env: { ...process.env, UNTETHER_KEPT_BY: String(process.pid) },
   })

@@ -4,12 +4,13 @@ import manifest from "../../../package.json" with { type: "json" }
 import { isKept, keep, RESTART_CODE } from "./keeper.ts"
 import { type Machine, type Outcome, SIGNALS } from "./machine.ts"
 import { runSelf } from "./run-self.ts"
+import { stablePath } from "./stable-path.ts"
 import { startSelf } from "./start-self.ts"
 
 const { version } = manifest
 const { env, stdin, stdout, stderr } = process
 
-const self = { env, node: process.execPath, script: process.argv[1] ?? "" }
+const self = { env, node: stablePath(process.execPath), script: process.argv[1] ?? "" }
 /** Where the bridge was started, by name: by the time of a restart the folder may have been removed and made again. */
 let cwd: string | undefined
 

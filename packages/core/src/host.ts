@@ -30,13 +30,18 @@ export const notInstalled = ({ title, binary, install }: Engine): EngineError =>
     message: `${title} is not installed: ${binary} is not on PATH. Install it${install ? ` with \`${install}\`` : ""}, then try again.`,
   })
 
+/** All that an engine's process inherits: the allow-list, and what the engine's own config names as it now stands. */
+export const inheritedBy = (engine: Engine, { env: all = process.env, allow }: HostOptions) => {
+  const env = engineEnvironment(all, engine.environment, allow)
+  const home = env.HOME ?? homedir()
+  const configured = engine.environment?.configured?.({ env, home }) ?? Effect.succeed(() => false)
+  return { env, home, passed: Effect.map(configured, (isNamed) => ({ ...variablesWhere(all, isNamed), ...env })) }
+}
+
 export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
   const { guarded = [], owner = randomUUID(), reapOrphans = true, supervisor } = options
   const all = options.env ?? process.env
-  const env = engineEnvironment(all, engine.environment, options.allow)
-  const home = env.HOME ?? homedir()
-  const configured = engine.environment?.configured?.({ env, home }) ?? Effect.succeed(() => false)
-  const passed = Effect.map(configured, (isNamed) => ({ ...variablesWhere(all, isNamed), ...env }))
+  const { env, home, passed } = inheritedBy(engine, options)
   return {
     env,
     home,

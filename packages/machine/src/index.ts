@@ -1,4 +1,5 @@
 export * from "./branches.ts"
+export * from "./drain.ts"
 export * from "./engines.ts"
 export * from "./errors.ts"
 export * from "./files.ts"

@@ -53,6 +53,7 @@ const make = Effect.fnUntraced(function* (options: BotApiOptions) {
   if (!/^https?:\/\//i.test(root) || !URL.canParse(root))
     return yield* new TransportDown({
       message: "`transports.telegram.api_base_url` is not a URL. Set it to one such as `http://127.0.0.1:8081`.",
+      misconfigured: true,
     })
   const host = hostOf(new URL(root))
   const local = options.local === true && host !== TELEGRAM

@@ -22,7 +22,10 @@ export const layerConfiguredTelegram: Layer.Layer<Transport, TransportDown, Conf
     const { path, current } = yield* Configuration
     const { telegram } = yield* current
     if (!telegram)
-      return yield* new TransportDown({ message: `${path} has no \`transports.telegram.bot_token\`. Add one.` })
+      return yield* new TransportDown({
+        message: `${path} has no \`transports.telegram.bot_token\`. Add one.`,
+        misconfigured: true,
+      })
     const groupWritesPerSecond = Effect.map(current, ({ progress }) => progress.group_chat_rps)
     const { bot_token: token, api_base_url: apiBaseUrl, api_local: local } = telegram
     return layerTelegram({ token, apiBaseUrl, local, groupWritesPerSecond })

@@ -49,7 +49,7 @@ const persist = Effect.fnUntraced(function* <A, R>(attempt: Effect.Effect<A, Api
     }
     const error = outcome.left
     if (error._tag === "BadToken" || isBadToken(error))
-      return yield* new TransportDown({ message: new BadToken().message })
+      return yield* new TransportDown({ message: new BadToken().message, misconfigured: true })
     if (told !== explain(error)) yield* Effect.logWarning(explain(error))
     told = explain(error)
     yield* Effect.sleep(isConflict(error) ? CONFLICT_BACKOFF : backoff)

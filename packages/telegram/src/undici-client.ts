@@ -25,7 +25,7 @@ export const makeUndiciClient = Effect.fnUntraced(function* (proxies: EnvHttpPro
     Effect.try({
       // Each call has a deadline of its own.
       try: () => new EnvHttpProxyAgent({ ...proxies, headersTimeout: 0 }),
-      catch: () => new TransportDown({ message: BAD_PROXY }),
+      catch: () => new TransportDown({ message: BAD_PROXY, misconfigured: true }),
     }),
     (agent) => Effect.promise(() => agent.destroy()),
   )

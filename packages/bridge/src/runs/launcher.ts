@@ -1,5 +1,5 @@
 import { addressKey } from "@untether/chat"
-import type { UnpromptedTurn } from "@untether/machine"
+import { DRAIN_FOR, drainInWords, type UnpromptedTurn } from "@untether/machine"
 import { Duration, Effect, Schema, Stream } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { type MachineHandle, Machines } from "../machines/machines.ts"
@@ -17,7 +17,6 @@ import { CUT_OFF } from "./step/step.ts"
 import { unpromptedRun } from "./unprompted.ts"
 import { type LiveRun, makeWriter, report } from "./writer.ts"
 
-const DRAIN_FOR = Duration.seconds(120)
 const SENDS_WAIT = "2 seconds"
 
 /** Brings stored runs to life, and lets go of them when the bridge ends. */
@@ -99,13 +98,13 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
       Effect.race(Effect.interruptible(queue.untilLeft(run)), Effect.interruptible(machines.until(() => isAway(run))))
 
     /** Lets the runs under way finish, for a while. What is queued, or on a machine that is away, stays stored. */
-    const drain = Effect.fnUntraced(function* (announcement: string) {
+    const drain = Effect.fnUntraced(function* (announcement: string, time = DRAIN_FOR) {
       const active = (yield* queue.close).filter((run) => !isAway(run))
       const places = new Map(active.map(({ view: { job } }) => [addressKey(job.place.at), job.place.at]))
-      const notice = `${announcement} The running turn has ${Duration.toMinutes(DRAIN_FOR)} minutes to finish, and new messages are kept.`
+      const notice = `${announcement} The running turn has ${drainInWords(time)} to finish, and new messages are kept.`
       yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
       const ended = Effect.forEach(active, untilLeftOrAway)
-      yield* Effect.timeoutOption(ended, DRAIN_FOR)
+      yield* Effect.timeoutOption(ended, time)
       for (const run of active) if (!isAway(run)) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
       yield* Effect.timeoutOption(ended, "10 seconds")
     })

@@ -64,6 +64,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const launcher = yield* Launcher
   const machines = yield* Machines
   const pendingWrites = yield* PendingWrites
+  const { drainAtStop } = yield* Setup
   const warnings = [...(options.warnings ?? []), ...(yield* checkTopics)]
   const features = yield* Effect.forEach([...builtIn.features, ...(options.features ?? [])], containFeature)
   yield* Effect.forEach(features, (yield* Extensions).add)
@@ -96,7 +97,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const drain = Effect.fnUntraced(function* (ending: EndReason) {
     const handsOver = ending === "restart" && machines.outlivesBridge(machines.own)
     // Messages are still heard while runs finish, so that a request can be answered or a run cancelled.
-    if (!handsOver) yield* launcher.drain(FAREWELLS[ending])
+    if (!handsOver) yield* launcher.drain(FAREWELLS[ending], ending === "stop" ? drainAtStop : undefined)
     yield* Fiber.interrupt(listening)
     const lastWork = Effect.all([receiver.settled, handsOver ? launcher.handOver : Effect.void, delivery.flushed])
     yield* Effect.timeoutOption(lastWork, LAST_MESSAGES_WAIT)

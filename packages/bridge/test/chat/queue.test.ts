@@ -2,7 +2,7 @@ import { freemem } from "node:os"
 import { describe, expect, it } from "@effect/vitest"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
-import { type Clock, Effect, Fiber, TestClock } from "effect"
+import { type Clock, Duration, Effect, Fiber, TestClock } from "effect"
 import { LIMITS } from "../../src/limits.ts"
 
 /** A bridge whose first run waits on an approval. */
@@ -151,12 +151,15 @@ describe("a restart", () => {
     }),
   )
 
-  it.scoped("stops a run that outlasts the drain, and offers to resume it", () =>
+  it.scoped.each([
+    ["2 minutes", {}],
+    ["30 seconds", { drainAtStop: Duration.seconds(30) }],
+  ] as const)("stops a run that outlasts a drain of %s, and offers to resume it", ([time, setup]) =>
     Effect.gen(function* () {
-      const { chat, replyTo, first, bridge } = yield* busy()
+      const { chat, replyTo, first, bridge } = yield* busy({ setup })
       const ending = yield* Effect.fork(Effect.zipRight(bridge.stop, bridge.ended))
       yield* chat.waitFor("The bridge is stopping")
-      yield* TestClock.adjust("120 seconds")
+      yield* TestClock.adjust(time)
       expect(yield* Fiber.join(ending)).toBe("stop")
       expect((yield* replyTo(first, /^interrupted/)).buttons).toMatchObject([[{ label: "▶️ Resume" }]])
     }),

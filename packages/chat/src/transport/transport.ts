@@ -70,7 +70,11 @@ export class Refused extends Data.TaggedError("Refused")<{
 export type TransportError = Unreachable | Refused
 
 /** The transport cannot go on, as with a wrong token. The message names the cause and the fix. */
-export class TransportDown extends Data.TaggedError("TransportDown")<{ readonly message: string }> {}
+export class TransportDown extends Data.TaggedError("TransportDown")<{
+  readonly message: string
+  /** Only a change of settings mends it, so a supervisor should not start the bridge again. */
+  readonly misconfigured?: boolean
+}> {}
 
 export interface Identity {
   /** Keys the stored cursor, so that another bot starts afresh. */

@@ -5,6 +5,7 @@ import { holdLock, Lifecycle, problem, Setup, withSettings } from "@untether/bri
 import { Links, Machine } from "@untether/machine"
 import { Context, Deferred, Effect, Either, Exit, Layer, Option, Redacted } from "effect"
 import type { Installation } from "../installation.ts"
+import { LAUNCHD_DRAIN } from "../service/launchd.ts"
 import { Shell } from "../shell.ts"
 import { serveControl, workerFolderOf } from "../worker/control.ts"
 import { connectToWorker } from "../worker/launch.ts"
@@ -18,9 +19,9 @@ import { tryRestart } from "./trial.ts"
 /** What a worker is started through, and whether a supervisor can be left to restart the bridge without ending it. */
 const supervision = Effect.gen(function* () {
   const shell = yield* Shell
-  const supervised = isSupervised(shell)
+  if (!isSupervised(shell)) return { through: [], exitsToRestart: false }
   // launchd ends only the job's process group, which a worker leaves.
-  if (!supervised || shell.platform === "darwin") return { through: [], exitsToRestart: supervised }
+  if (shell.platform === "darwin") return { through: [], exitsToRestart: true, drainAtStop: LAUNCHD_DRAIN }
   const scope = yield* findScopeCommand
   if (Option.isNone(scope))
     yield* Effect.logWarning(
@@ -47,7 +48,7 @@ export const serve = Effect.fnUntraced(function* (
   const commands = plugins.flatMap(({ commands = [] }) => commands.map(withSettings))
   const features = plugins.flatMap(({ features = [] }) => features)
   const folder = workerFolderOf(configuration)
-  const { through, exitsToRestart } = yield* supervision
+  const { through, exitsToRestart, drainAtStop } = yield* supervision
   const client = yield* connectToWorker(found, { folder, token, through })
   // A second signal. After a failure the worker stays, with its runs, for the bridge's next start.
   yield* Effect.addFinalizer((exit) => (Exit.isInterrupted(exit) ? client.shutDown : Effect.void))
@@ -67,7 +68,7 @@ export const serve = Effect.fnUntraced(function* (
     Effect.provide(Context.pick(Shell, FileSystem)(yield* Effect.context<Shell | FileSystem>())),
   )
   const outside = Context.merge(yield* Layer.build(transport.layer), services).pipe(
-    Context.add(Setup, { ...Context.get(services, Setup), tryRestart: trial }),
+    Context.add(Setup, { ...Context.get(services, Setup), tryRestart: trial, drainAtStop }),
     Context.add(Machine, machine),
     Context.add(Links, yield* linksOf(folder, token)),
   )

@@ -2,6 +2,7 @@ import * as Command from "@effect/cli/Command"
 import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { serve } from "../bridge/serve.ts"
+import { forSupervisor } from "../bridge/supervisor.ts"
 import { checkStart } from "../bridge/trial.ts"
 import { configPath, flag, leaf, option, optionalArgument } from "../command.ts"
 import { Restart } from "../exit.ts"
@@ -58,7 +59,7 @@ const run = Effect.fnUntraced(function* (flags: Flags) {
     flags.configPath && `--config-path=${found.path}`,
   ]
   const args = words.filter((word) => typeof word === "string")
-  if (yield* serve(found, chosen, args)) return yield* new Restart({ args })
+  if (yield* Effect.catchAll(serve(found, chosen, args), forSupervisor)) return yield* new Restart({ args })
 })
 
 export const command = leaf(

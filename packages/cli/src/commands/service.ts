@@ -1,4 +1,4 @@
-import { dirname } from "node:path"
+import { delimiter, dirname } from "node:path"
 import * as Command from "@effect/cli/Command"
 import { FileSystem } from "@effect/platform/FileSystem"
 import { problem } from "@untether/bridge"
@@ -9,18 +9,27 @@ import { quit } from "../exit.ts"
 import { installation } from "../installation.ts"
 import { launchd } from "../service/launchd.ts"
 import { systemd } from "../service/systemd.ts"
+import { chooseVariables, removeVariables, saveVariables, variablesFile } from "../service/variables.ts"
 import { print, Shell } from "../shell.ts"
+import { stablePath } from "../stable-path.ts"
 
 const manager = Effect.map(Shell, ({ platform, env }) => (platform === "darwin" ? launchd : systemd)(env))
 
 const install = Effect.fnUntraced(function* (given: { readonly configPath: string | undefined }) {
   const fs = yield* FileSystem
   const { node, script, cwd, env } = yield* Shell
-  const { file, render, start, advice } = yield* manager
-  const { path, engines } = yield* installation(given.configPath)
-  // The service will not have this shell's variables, so the file must do on its own.
-  yield* loadConfig(path, { engines, env: { HOME: env.HOME } })
-  const service = { command: [node, script], directory: cwd, env: { PATH: env.PATH ?? "", UNTETHER_CONFIG_PATH: path } }
+  const { file, render, start, review, advice } = yield* manager
+  const found = yield* installation(given.configPath)
+  const { path, engines } = found
+  const { config } = yield* loadConfig(path, { engines, env })
+  const variables = yield* chooseVariables(found, config)
+  const PATH = (env.PATH ?? "").split(delimiter).map(stablePath).join(delimiter)
+  const service = {
+    command: [node, stablePath(script)],
+    directory: cwd,
+    env: { PATH, UNTETHER_CONFIG_PATH: path },
+    envFile: variablesFile(env),
+  }
   if (/\p{Cc}|\\$/u.test(cwd))
     return yield* problem("A service cannot start in this directory. Install it from another.")
 
@@ -30,8 +39,11 @@ const install = Effect.fnUntraced(function* (given: { readonly configPath: strin
     yield* Effect.zipRight(fs.copyFile(file, `${file}.bak`), print(`The old file is kept as ${file}.bak.`))
   yield* fs.makeDirectory(dirname(file), { recursive: true })
   yield* fs.writeFileString(file, text)
+  yield* saveVariables(variables)
   yield* start
   yield* print(`Installed ${file}. It is starting in ${cwd}: check with \`untether service status\`.\n${advice}`)
+  const projects = Object.values(config.projects).flatMap((project) => (project.machine ? [] : project.path))
+  yield* review([cwd, script, path, ...projects])
 })
 
 const uninstall = Effect.fnUntraced(function* () {
@@ -41,7 +53,8 @@ const uninstall = Effect.fnUntraced(function* () {
   yield* print("Stopping it once its runs have finished…")
   yield* stop
   yield* fs.remove(file)
-  yield* print(`Removed ${file}.`)
+  yield* removeVariables
+  yield* print(`Removed ${file}, and the variables that were recorded for it.`)
 })
 
 const status = Effect.fnUntraced(function* () {
@@ -58,7 +71,7 @@ export const command: Group = {
   leaves: [
     leaf(
       Command.make("install", { configPath }, install),
-      "Start it now and at each login, with this PATH and directory",
+      "Start it now and at each login, with this shell's directory, PATH and logins",
     ),
     leaf(Command.make("uninstall", {}, uninstall), "Stop it and remove it"),
     leaf(Command.make("status", {}, status), "Say whether it is running"),

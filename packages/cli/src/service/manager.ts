@@ -1,18 +1,21 @@
 import { execFile } from "node:child_process"
+import type { Terminal } from "@effect/platform/Terminal"
 import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { Shell } from "../shell.ts"
 
-/** Runs get 120 s to finish, and their last messages 5 more. */
-export const STOP_SECONDS = 150
+/** What a stop takes after runs have had their time: to cancel the rest, send the last messages and end the worker. */
+export const WIND_UP_SECONDS = 30
 
 export interface Service {
   readonly command: ReadonlyArray<string>
   readonly directory: string
   readonly env: Readonly<Record<string, string>>
+  /** The private file of further variables. */
+  readonly envFile: string
 }
 
-type Step<A> = Effect.Effect<A, { readonly message: string }, Shell>
+type Step<A, R = never> = Effect.Effect<A, { readonly message: string }, Shell | R>
 
 /** systemd or launchd. */
 export interface Manager {
@@ -22,6 +25,8 @@ export interface Manager {
   readonly start: Step<void>
   readonly stop: Step<void>
   readonly running: Step<boolean>
+  /** Mends, or warns of, what would hinder a service that uses these paths. */
+  readonly review: (paths: ReadonlyArray<string>) => Step<void, Terminal>
   /** Said once it is installed. */
   readonly advice: string
 }

@@ -1,7 +1,9 @@
 import { join } from "node:path"
 import { type Environment, expandPath } from "@untether/config"
-import { Effect } from "effect"
-import { attempt, insist, type Manager, type Service, STOP_SECONDS } from "./manager.ts"
+import { DRAIN_FOR } from "@untether/machine"
+import { Duration, Effect } from "effect"
+import { MISCONFIGURED } from "../exit.ts"
+import { attempt, insist, type Manager, type Service, WIND_UP_SECONDS } from "./manager.ts"
 
 export const UNIT = "untether.service"
 
@@ -9,7 +11,7 @@ export const UNIT = "untether.service"
 const literal = (text: string) => text.replaceAll("%", "%%")
 const quoted = (text: string) => JSON.stringify(literal(text))
 
-const render = ({ command, directory, env }: Service) => `[Unit]
+const render = ({ command, directory, env, envFile }: Service) => `[Unit]
 Description=untether: coding agents from Telegram
 
 [Service]
@@ -20,13 +22,16 @@ WorkingDirectory=${literal(directory)}
 ${Object.entries(env)
   .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
   .join("\n")}
+EnvironmentFile=-${literal(envFile).replace(/[*?[\\]/g, "\\$&")}
 Restart=always
+# A refused token or a mistake in the config waits for you.
+RestartPreventExitStatus=${MISCONFIGURED}
 RestartSec=3
 # It waits for the network for as long as that takes.
 TimeoutStartSec=infinity
 # Only the bridge is signalled at first, so that runs can finish.
 KillMode=mixed
-TimeoutStopSec=${STOP_SECONDS}
+TimeoutStopSec=${Duration.toSeconds(DRAIN_FOR) + WIND_UP_SECONDS}
 OOMPolicy=continue
 
 [Install]
@@ -41,5 +46,11 @@ export const systemd = (env: Environment): Manager => ({
   start: Effect.all([systemctl("daemon-reload"), systemctl("enable", UNIT), systemctl("restart", "--no-block", UNIT)]),
   stop: systemctl("disable", "--now", UNIT),
   running: Effect.map(attempt("systemctl", "--user", "is-active", UNIT), ({ ok }) => ok),
-  advice: "Logs: `journalctl --user -u untether -f`. To keep it running after you log out: `loginctl enable-linger`.",
+  // Loaded late, since every bridge imports this file and need not load the prompts.
+  review: () =>
+    Effect.flatMap(
+      Effect.promise(() => import("./lingering.ts")),
+      ({ offerLingering }) => offerLingering,
+    ),
+  advice: "Logs: `journalctl --user -u untether -f`.",
 })

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto"
 import { statIfThere, Waitable } from "@untether/core"
 import { Effect, Fiber, FiberSet, Schedule, Stream } from "effect"
+import { DRAIN_FOR, drainInWords } from "../drain.ts"
 import { MachineError } from "../errors.ts"
 import type { MachineConfig } from "../link.ts"
 import type { WorkerFolder } from "../wire/folder.ts"
@@ -19,7 +20,6 @@ export interface WorkersOptions {
 const START_WITHIN = "60 seconds"
 /** A worker that neither answers nor ends in this time is killed. */
 const PATIENCE = "30 seconds"
-const DRAIN_FOR = "2 minutes"
 const UPGRADED = "untether was upgraded while this bridge was running. Send /restart, then try again."
 
 /** Keeps a link to each worker in the folder: the current one, and any retired ones that still have work. */
@@ -64,7 +64,7 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
   /** Its turns cannot be followed, so they get a while to finish, and are then looked for in the archive. */
   const drain = Effect.fnUntraced(function* (link: Link) {
     incompatible ||= link.greeting.build === build
-    yield* Effect.logWarning(`A worker of another version has ${DRAIN_FOR} to finish its turns.`)
+    yield* Effect.logWarning(`A worker of another version has ${drainInWords(DRAIN_FOR)} to finish its turns.`)
     yield* link.methods.Retire({ now: false })
     yield* Effect.timeoutOption(
       Effect.raceFirst(

@@ -113,7 +113,9 @@ ${agent.table ?? ""}
     // Noted before a stop, after which what the bridge started can no longer be traced to it.
     const known: Array<Process> = []
     const child = yield* Effect.acquireRelease(
-      Effect.sync(() => spawn(process.execPath, [...nodeArguments, options.script ?? BRIDGE], { ...place, stdio: "pipe" })),
+      Effect.sync(() =>
+        spawn(process.execPath, [...nodeArguments, options.script ?? BRIDGE], { ...place, stdio: "pipe" }),
+      ),
       // Frozen first, so that it starts nothing between the listing and the kill.
       (child) =>
         Effect.flatMap(familyOf(child.kill("SIGSTOP") ? child.pid : undefined), (living) =>
