@@ -119,8 +119,10 @@ it.scopedLive("what stands in the way is named, with its fix", () =>
     const far = yield* makeFar()
     const why = (address: MachineAddress, file?: string) =>
       Effect.map(Effect.scoped(Effect.flatMap(open(address, file), settled)), (state) => "why" in state && state.why)
-    far.write("old/node", "#!/bin/sh\necho v18.19.0")
-    expect(yield* why({ exec: far.exec, node: "~/old/node" })).toMatch(/v18.19.0, which is too old. Install Node 20/)
+    for (const version of ["v8.1.0", "v18.19.0", "v20.1.0", "v20.18.3", "v21.7.3", "v22.1.0"]) {
+      far.write("old/node", `#!/bin/sh\necho ${version}`)
+      expect(yield* why({ exec: far.exec, node: "~/old/node" })).toContain(`${version}, which is too old. Install Node`)
+    }
     expect(yield* why({ exec: far.exec, node: "'; echo $(id)" })).toMatch(/Node was not found.*correct `node`/)
     expect(yield* why({ exec: ["no-such-program"] })).toMatch(/`no-such-program` could not be started here/)
     expect(yield* why({ exec: ["sh", "-c", 'exec "$0" </dev/null'] })).toMatch(/passes on its input/)

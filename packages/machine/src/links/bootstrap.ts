@@ -12,6 +12,9 @@ const USUAL_PLACES = `
   "$HOME"/.local/share/fnm/node-versions/*/installation/bin "$HOME"/.local/share/mise/installs/node/*/bin
   "$HOME"/.asdf/installs/nodejs/*/bin`.replace(/\s+/g, " ")
 
+/** Shell patterns for what is before 20.19, as for the bridge, and for later lines' releases that lack its APIs. */
+const TOO_OLD = "v?.* | v1?.* | v20.?.* | v20.1[0-8].* | v21.* | v22.[01].*"
+
 /** A file that is there is checked too, so that a damaged one is replaced. */
 const LOADER = `
 const fs = require("fs"), { join } = require("path")
@@ -76,8 +79,8 @@ export const bootstrap = (bundle: Bundle, options: RelayOptions, node: string | 
     [ -x "$1" ] || return
     version=$("$1" --version 2>/dev/null </dev/null)
     case $version in
-      v[2-9][0-9].* | v[1-9][0-9][0-9].*) exec "$1" -e ${args} ;;
-      v[0-9]*) old=$version ;;
+      ${TOO_OLD}) old=$version ;;
+      v[0-9]*) exec "$1" -e ${args} ;;
     esac
   }
   old=

@@ -42,7 +42,7 @@ export const noNode = ({ node }: MachineAddress, oldVersion: string) => {
   const found = oldVersion ? `Node there is ${lastWords(oldVersion)}, which is too old` : "Node was not found there"
   const fix = node === undefined ? "set `node` to its path" : "correct `node`"
   const where = "in the machine's table or with `untether machine add --node`"
-  return new Outage({ message: `${found}. Install Node 20 or later there, or ${fix}, ${where}.` })
+  return new Outage({ message: `${found}. Install Node 20.19 or a current release there, or ${fix}, ${where}.` })
 }
 
 export const garbled = (fault: string) =>
