@@ -4,13 +4,13 @@ import { check, loadTable, MachineTable, machineNameFault, valueAt, withValue } 
 import { describeCause } from "@untether/core"
 import { acpEngine } from "@untether/engines"
 import type { MachineAddress } from "@untether/machine"
-import { Effect, Either } from "effect"
+import { Effect, Either, Stream } from "effect"
 import { argument, configPath, type Group, leaf, option } from "../command.ts"
-import { printFindings } from "../doctor/finding.ts"
+import { printFinding } from "../doctor/finding.ts"
 import { visitMachine } from "../doctor/machines.ts"
 import { type Installation, installation } from "../installation.ts"
 import { save } from "../save.ts"
-import { print, Shell, warn } from "../shell.ts"
+import { print, Shell } from "../shell.ts"
 import { trialLinks } from "../worker/links.ts"
 
 const options = {
@@ -51,12 +51,10 @@ const add = Effect.fnUntraced(function* ({
   const config = yield* configWith(found, name, address)
   const engines = enginesOf({ ...found, acp: acpEngine }, config)
   yield* print(`Connecting to ${host}…`)
-  const { installed, findings } = yield* Effect.catchAllCause(
-    visitMachine(name, address, { links: yield* trialLinks(found), config, configPath: found.path, engines }),
-    (cause) => notAdded(describeCause(cause)),
+  const how = { links: yield* trialLinks(found), config, configPath: found.path, engines }
+  yield* Effect.catchAllCause(Stream.runForEach(visitMachine(name, address, how), printFinding), (cause) =>
+    notAdded(describeCause(cause)),
   )
-  yield* printFindings(findings)
-  if (installed.length === 0) yield* warn("No agent was found there. Install one, and sign in to it there.")
 
   yield* save(found, { set: Object.entries(address).map(([field, value]) => [[...key, field], value]) })
   const restart = config.watch_config ? "" : "run `untether restart` if the bridge is running, and "

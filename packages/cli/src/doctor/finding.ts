@@ -1,4 +1,3 @@
-import { Effect } from "effect"
 import { print } from "../shell.ts"
 
 export interface Finding {
@@ -15,8 +14,6 @@ export const ok = finding("ok")
 export const warning = finding("warning")
 export const error = finding("error")
 
-/** One line each. Another machine's words may be in them, so nothing that would drive a terminal is left. */
-export const printFindings = (findings: ReadonlyArray<Finding>) =>
-  Effect.forEach(findings, ({ check, status, detail }) =>
-    print(`- ${check}: ${status} (${detail.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, " ")})`),
-  )
+/** Another machine's words may be in it, so nothing that would drive a terminal is left. */
+export const printFinding = ({ check, status, detail }: Finding) =>
+  print(`- ${check}: ${status} (${detail.replace(/\s*\p{Cc}[\s\p{Cc}]*/gu, " ")})`)

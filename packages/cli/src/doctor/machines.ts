@@ -1,11 +1,12 @@
 import { askingMachine, checkoutOf, problem, remoteConfig } from "@untether/bridge"
-import type { Config } from "@untether/config"
+import type { Config, Project } from "@untether/config"
 import { describeCause, type Engine } from "@untether/core"
 import type { Links, MachineAddress, RemoteMachine } from "@untether/machine"
-import { Effect, Logger, LogLevel, Stream } from "effect"
+import { Effect, Fiber, Logger, LogLevel, Mailbox, Stream } from "effect"
 import { runnerFor } from "../runner.ts"
+import type { Shell } from "../shell.ts"
 import { engineFindings } from "./engines.ts"
-import { error, ok } from "./finding.ts"
+import { error, type Finding, ok, warning } from "./finding.ts"
 import { sandboxFindings } from "./sandbox.ts"
 import type { Site } from "./site.ts"
 
@@ -17,11 +18,8 @@ export interface Examination {
 }
 
 /** Fails, with the cause and its fix, once the link does. Its calls would wait for it to come back. */
-const untilAway = ({ state }: RemoteMachine) =>
-  Effect.zipRight(
-    Stream.runForEach(state.changes, (now) => (now._tag === "Away" ? problem(now.why) : Effect.void)),
-    Effect.never,
-  )
+const failWhenAway = ({ state }: RemoteMachine) =>
+  Stream.flatMap(state.changes, (now) => (now._tag === "Away" ? Stream.fail(problem(now.why)) : Stream.empty))
 
 const examine = Effect.fnUntraced(function* (
   name: string,
@@ -40,35 +38,42 @@ const examine = Effect.fnUntraced(function* (
     needs: ({ id }) => projects.some(({ default_engine = config.default_engine }) => default_engine === id),
     runner: (engine) => Effect.map(runnerFor(engine, config, configPath), (own) => askingMachine(own, machine)),
   }
-  const folders = Effect.forEach(projects, (project) => {
+  const folderFinding = (project: Project) => {
     const { path } = checkoutOf(project, home)
     const check = `project ${project.alias}${site.suffix}`
     return Effect.map(machine.IsDirectory({ path }), (exists) =>
       exists ? ok(check, path) : error(check, `There is no folder ${path} there. Make it, or correct \`path\`.`),
     )
-  })
+  }
   const relevant = engines.filter((engine) => site.has(engine) || site.needs(engine))
-  const findings = yield* Effect.all(
-    [engineFindings(relevant, site), sandboxFindings(relevant, site, config), folders],
-    { concurrency: "unbounded" },
-  )
-  return { installed, findings: [ok(`machine ${name}`, `${hostname}, in ${home}`), ...findings.flat()] }
+  const none = warning(`engines${site.suffix}`, "None was found. Install an agent there, and sign in to it.")
+  const checks: ReadonlyArray<Effect.Effect<ReadonlyArray<Finding>, unknown, Shell>> = [
+    Effect.succeed([ok(`machine ${name}`, `${hostname}, in ${home}`), ...(installed.length === 0 ? [none] : [])]),
+    ...relevant.map((engine) => engineFindings([engine], site)),
+    sandboxFindings(relevant, site, config),
+    Effect.forEach(projects, folderFinding),
+  ]
+  const running = yield* Effect.forEach(checks, (check) => Effect.forkScoped(check))
+  return Stream.mapConcatEffect(Stream.fromIterable(running), Fiber.join)
 })
 
 /** Connects with a worker of its own, and tells what is there. It fails if the machine cannot be used at all. */
-export const visitMachine = Effect.fnUntraced(function* (name: string, address: MachineAddress, how: Examination) {
+export const visitMachine = (name: string, address: MachineAddress, how: Examination) =>
   // The link would log what the findings say.
-  const machine = yield* Logger.withMinimumLogLevel(how.links.open(name, address), LogLevel.Error)
-  return yield* Effect.raceFirst(examine(name, machine, how), untilAway(machine))
-}, Effect.scoped)
+  Logger.withMinimumLogLevel(how.links.open(name, address), LogLevel.Error).pipe(
+    Effect.map((machine) =>
+      Stream.merge(Stream.unwrapScoped(examine(name, machine, how)), failWhenAway(machine), { haltStrategy: "left" }),
+    ),
+    Stream.unwrapScoped,
+  )
 
-export const machineFindings = (how: Examination) =>
-  Effect.forEach(
-    Object.entries(how.config.machines),
-    ([name, address]) =>
-      Effect.matchCause(visitMachine(name, address, how), {
-        onSuccess: ({ findings }) => findings,
-        onFailure: (cause) => [error(`machine ${name}`, describeCause(cause))],
-      }),
-    { concurrency: 8 },
-  ).pipe(Effect.map((each) => each.flat()))
+/** Starts on every machine at once, and gives their findings in order, so that a slow one hides none before it. */
+export const machineFindings = Effect.fnUntraced(function* (how: Examination) {
+  const each = yield* Effect.forEach(Object.entries(how.config.machines), ([name, address]) =>
+    visitMachine(name, address, how).pipe(
+      Stream.catchAllCause((cause) => Stream.make(error(`machine ${name}`, describeCause(cause)))),
+      (findings) => Mailbox.fromStream(findings),
+    ),
+  )
+  return Stream.flatMap(Stream.fromIterable(each), (findings) => Mailbox.toStream(findings))
+})
