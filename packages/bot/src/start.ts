@@ -8,7 +8,8 @@ import { Effect } from "effect"
 const workerInProcess = Effect.gen(function* () {
   const { engines, acp, env } = yield* Setup
   const folder = statePath(yield* Configuration, "-worker")
-  const { methods } = yield* makeWorker({ engines, acp, env, folder, mark: (yield* ProcessOwner).mark })
+  const { methods, desk } = yield* makeWorker({ engines, acp, env, folder, mark: (yield* ProcessOwner).mark })
+  yield* Effect.forkScoped(Effect.interruptible(desk.serve))
   return Machine.of({ ...methods, outlivesBridge: false })
 })
 

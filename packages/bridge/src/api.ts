@@ -36,6 +36,8 @@ export { Problem, problem } from "./problem.ts"
 export { Grants, type SessionRef } from "./requests/grants.ts"
 export type { Arrival } from "./routing/arrival.ts"
 export { Bindings } from "./routing/bindings.ts"
+export { deskOwner, deskPlace } from "./routing/desk-place.ts"
+export { Desks, type KnownDeskSession } from "./routing/desks.ts"
 export { checkoutOf, type Folder, machineOfContext } from "./routing/folders.ts"
 export type { Context } from "./routing/footer-lines.ts"
 export {
@@ -55,6 +57,7 @@ export {
   managesTopics,
   ownerOf,
   Place,
+  placeIn,
   placeOf,
   projectOfChat,
   scopeOf,

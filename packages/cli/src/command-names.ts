@@ -8,6 +8,7 @@ export const COMMAND_NAMES = [
   "config",
   "doctor",
   "chat-id",
+  "desk",
   "service",
   "restart",
   "worker",
@@ -16,4 +17,4 @@ export const COMMAND_NAMES = [
 ] as const
 
 /** An engine that has one of these ids keeps `untether <id>`. */
-export const YIELDING_NAMES: ReadonlyArray<string> = ["status", "notify", "machine"]
+export const YIELDING_NAMES: ReadonlyArray<string> = ["status", "notify", "machine", "desk"]

@@ -19,6 +19,7 @@ const COMMANDS: Record<(typeof COMMAND_NAMES)[number], Loader> = {
   config: () => import("./commands/config.ts"),
   doctor: () => import("./commands/doctor.ts"),
   "chat-id": () => import("./commands/chat-id.ts"),
+  desk: () => import("./commands/desk.ts"),
   service: () => import("./commands/service.ts"),
   restart: () => import("./commands/restart.ts"),
   worker: () => import("./commands/worker.ts"),

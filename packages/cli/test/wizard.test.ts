@@ -9,7 +9,7 @@ const inTerminal = (url: string) => ({ terminal: true, env: { UNTETHER__TRANSPOR
 
 it.scopedLive("the wizard retries a token, pairs only with the code's sender, saves and starts the bridge", () =>
   Effect.gen(function* () {
-    const { start, url, telegram, chat, config, program, says } = yield* makeBotWorld
+    const { start, run, url, telegram, chat, config, program, says } = yield* makeBotWorld
     program("codex", "exit 1")
     const wizard = yield* start([], inTerminal(url))
     yield* wizard.answer(/not set up yet/, "↓\r")
@@ -20,7 +20,10 @@ it.scopedLive("the wizard retries a token, pairs only with the code's sender, sa
     yield* telegram.chat(STRANGER.id).send("/start guess", { from: STRANGER })
     yield* chat.send(`/start ${code}`)
     yield* wizard.answer(/Default engine/, "\r")
+    yield* wizard.answer(/Share your terminals.*codex/, "y")
     yield* wizard.answer(/Save to/, "y")
+    yield* wizard.sees(/joins once you restart/)
+    expect((yield* run(["desk", "status"])).stdout).toMatch(/^codex: installed/)
     yield* says(/mode: assistant/)
     expect(config()).toMatch(/default_engine = "codex"[\s\S]*chat_id = 1001\nallowed_user_ids = \[ ?1001 ?\]/)
     expect(wizard.seen.stdout + wizard.seen.stderr).not.toContain(TOKEN)

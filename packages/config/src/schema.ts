@@ -129,6 +129,18 @@ const Watchdog = Schema.Struct({
   stream_idle_max_retries: F.defaulted(F.integer(1, 3), 1, "How many times."),
 })
 
+const Desk = Schema.Struct({
+  after_seconds: F.defaulted(
+    F.number(0, 86_400),
+    60,
+    "How long a request in a terminal waits for the desk before it comes to the phone.",
+  ),
+  owner_id: F.optional(
+    F.id,
+    "Whose private chat gets the terminals that are outside any project. Needed only with a group `chat_id` and several allowed users.",
+  ),
+})
+
 const Plugins = Schema.Struct({
   enabled: F.defaulted(F.texts, [], "The packages and files to load. Nothing else is."),
 })
@@ -152,6 +164,7 @@ export const ConfigFile = Schema.Struct({
   progress: F.section(Progress),
   cost_budget: F.section(CostBudget),
   security: F.section(Security),
+  desk: F.section(Desk),
   loop: F.section(Loop),
   auto_continue: F.section(AutoContinue),
   watchdog: F.section(Watchdog),

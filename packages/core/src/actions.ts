@@ -104,3 +104,12 @@ export type ActionDetail = typeof ActionDetail.Type
 
 export const isRequest = (detail: ActionDetail): detail is Request =>
   detail.kind === "approval" || detail.kind === "question" || detail.kind === "plan"
+
+const WORK: ReadonlySet<ActionDetail["kind"]> = new Set(["command", "tool", "search", "files", "subagent"])
+
+/** It uses a tool, and so may change files. */
+export const isWork = ({ kind }: ActionDetail): boolean => WORK.has(kind)
+
+/** Its answer is a password or the like, which a chat would keep. */
+export const asksForSecret = (request: Request): boolean =>
+  request.kind === "question" && request.questions.some(({ secret }) => secret)

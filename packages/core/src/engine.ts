@@ -1,5 +1,6 @@
 import { Data, Effect, Either, ParseResult, Schema, type Scope } from "effect"
 import type { Child, Launch } from "./child.ts"
+import type { Desk } from "./desk.ts"
 import type { EngineEnvironment } from "./environment.ts"
 import type { EngineError } from "./failure.ts"
 import type { Permissions } from "./levels.ts"
@@ -30,6 +31,8 @@ interface Description {
   readonly environment?: EngineEnvironment
   /** Its own names for permission levels, as found in older configs and state files. */
   readonly modes?: Readonly<Record<string, Permissions>>
+  /** How it shares the sessions that are open in its terminal UI. */
+  readonly desk?: Desk
 }
 
 /** The machine, as one engine sees it. */

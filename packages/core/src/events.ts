@@ -16,6 +16,8 @@ export class Started extends Schema.TaggedClass<Started>()("Started", {
   ...session,
   /** False if the model has no reasoning levels, so that a chosen one has no effect. */
   hasReasoning: Schema.optional(Schema.Boolean),
+  /** It runs in a terminal, whose own permission mode is in charge. */
+  atDesk: Schema.optional(Schema.Boolean),
 }) {}
 
 /** An action is `started`, `updated` any number of times, then `completed`; a brief one is only `completed`. */
@@ -58,7 +60,7 @@ export const eventsOf = (engine: string) => {
   const completed = (outcome: Completed["outcome"], result: RunResult, failure?: Failure) =>
     new Completed({ ...result, engine, outcome, answer: result.answer ?? "", failure }, skipValidation)
   return {
-    started: (identity: Identity & Pick<Started, "hasReasoning"> = {}) =>
+    started: (identity: Identity & Pick<Started, "hasReasoning" | "atDesk"> = {}) =>
       new Started({ ...identity, engine }, skipValidation),
     begin: (id: string, detail: ActionDetail) => action(id, "started", detail),
     update: (id: string, detail: ActionDetail) => action(id, "updated", detail),

@@ -55,7 +55,7 @@ export const asEngineError = (error: RpcRefusal | EngineError): EngineError =>
  */
 export const makePeer = Effect.fnUntraced(function* (
   name: string,
-  child: Child,
+  child: Pick<Child, "lines" | "send" | "exit">,
   onCall: (call: RpcCall, peer: Peer) => Effect.Effect<void>,
 ): Effect.fn.Return<Peer, never, Scope.Scope> {
   const correlator = yield* makeCorrelator<RpcId, RpcRefusal>(name, (count) => count)

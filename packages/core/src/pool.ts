@@ -17,6 +17,8 @@ export interface Lease {
   readonly session: Session
   /** Closes the session when the lease ends, rather than keeping it. */
   readonly discard: Effect.Effect<void>
+  /** Its process has run no turn yet. */
+  readonly fresh: boolean
 }
 
 /** The last user of a session, who is given the turns that the engine starts by itself. */
@@ -61,6 +63,7 @@ interface Entry {
   /** Its tenant has let go of it, and it is open only because it is needed. It may start no turn. */
   muted?: boolean
   usedAt: number
+  hasRun?: boolean
   sessionId: string | undefined
   scope?: Scope.CloseableScope
   session?: Session
@@ -116,10 +119,11 @@ const cutShort = (session: Session, turn: Stream.Stream<RunEvent>) =>
 
 const leaseOf = (entry: Entry, session: Session): Lease => {
   const learnId = (event: RunEvent) => {
-    if (event._tag !== "Action") entry.sessionId = event.sessionId ?? entry.sessionId
+    if (event._tag !== "Action") Object.assign(entry, { hasRun: true, sessionId: event.sessionId ?? entry.sessionId })
     return event
   }
   return {
+    fresh: !entry.hasRun,
     session: { ...session, run: (prompt, settings) => Stream.map(session.run(prompt, settings), learnId) },
     discard: Effect.sync(() => {
       entry.discarded = true

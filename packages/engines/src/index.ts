@@ -16,4 +16,4 @@ export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, pi, gemi
 
 /** Loads now the packages that the engines would load on first use. */
 export const preloadEngines = (): Promise<unknown> =>
-  Promise.all([import("toml"), import("diff"), process.platform === "darwin" && loadSeatbelt()])
+  Promise.all([import("toml"), import("diff"), import("ws"), process.platform === "darwin" && loadSeatbelt()])

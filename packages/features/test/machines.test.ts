@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { Runs, Scheduler } from "@untether/bridge/api"
-import { TurnRequest, type UnpromptedTurn } from "@untether/machine"
+import { type MachineMethods, TurnRequest, type UnpromptedTurn } from "@untether/machine"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, makeRepository, scratchFolder, startTestBridge } from "@untether/testkit/test-bridge"
 import { linksTo, makeTestMachine, type TestMachine } from "@untether/testkit/test-machines"
@@ -304,7 +304,10 @@ it.scopedLive(
   () =>
     Effect.gen(function* () {
       const names = Array.from({ length: 50 }, (_, index) => `m${index}`)
-      const options = { home: yield* scratchFolder, engines: [scriptedEngine().engine] }
+      // Fifty real looks at one process table could outlast the wait.
+      const health = Effect.succeed({ memory: { available: 1, total: 2 }, sessions: 0, processes: 0 })
+      const worker = (own: MachineMethods) => ({ ...own, Health: () => health })
+      const options = { home: yield* scratchFolder, engines: [scriptedEngine().engine], worker }
       const [shared, silent] = yield* Effect.all([makeTestMachine(options), makeTestMachine(options)])
       const { command } = yield* startTestBridge({
         config: { machines: Object.fromEntries(names.map((name) => [name, { ssh: name }])) },

@@ -1,4 +1,5 @@
 export * from "./branches.ts"
+export * from "./desk.ts"
 export * from "./drain.ts"
 export * from "./engines.ts"
 export * from "./errors.ts"

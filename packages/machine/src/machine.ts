@@ -3,6 +3,7 @@ import * as RpcGroup from "@effect/rpc/RpcGroup"
 import type * as RpcSchema from "@effect/rpc/RpcSchema"
 import { Context, type Effect, type Stream } from "effect"
 import { BRANCH_CALLS } from "./branches.ts"
+import { DESK_CALLS } from "./desk.ts"
 import { ENGINE_CALLS } from "./engines.ts"
 import type { MachineError } from "./errors.ts"
 import { FILE_CALLS } from "./files.ts"
@@ -29,6 +30,7 @@ export const MachineRpcs = RpcGroup.make(
   ...ENGINE_CALLS,
   ...SHELL_CALLS,
   ...JOB_CALLS,
+  ...DESK_CALLS,
   ...WORKSPACE_CALLS,
 )
 

@@ -22,6 +22,10 @@ export const TurnRequest = Schema.Struct({
   tenant: Schema.String,
   /** The worker does not read this. It hands it back with each turn that the engine then starts by itself. */
   context: Schema.String,
+  /** If its session is open in a terminal, the prompt goes there, whatever `settings` say. Otherwise that is refused. */
+  mayJoinDesk: Schema.optional(Schema.Boolean),
+  /** How long ago the bridge's last run in that session ended. What was written since is somebody else's. */
+  restedMillis: Schema.optional(Schema.Number),
 })
 export type TurnRequest = typeof TurnRequest.Type
 
@@ -32,6 +36,10 @@ export const UnpromptedTurn = Schema.Struct({
   model: Schema.optional(Schema.String),
   /** What its process runs at, which is the level that its last prompt left it at. */
   level: Level,
+  /** Set if it was begun in a terminal. Then `context` and `level` say nothing. */
+  desk: Schema.optional(
+    Schema.Struct({ engine: Schema.String, cwd: Schema.String, prompt: Schema.String, workingMillis: Schema.Number }),
+  ),
 })
 export type UnpromptedTurn = typeof UnpromptedTurn.Type
 
@@ -91,6 +99,6 @@ export const TURN_CALLS = [
   Rpc.make("Stop", { payload: { turnId } }),
   /** Waits for a prompted turn to end, and for its snapshot. The last few are still known after `Forget`. */
   Rpc.make("EndOfTurn", { payload: { turnId }, success: TurnEnd, error: UnknownTurn }),
-  /** Drops turns and steers whose outcome the bridge has stored. A turn that is still going is stopped. */
+  /** Drops turns and steers whose outcome the bridge has stored. A turn that is still going is stopped, unless it is a terminal's. */
   Rpc.make("Forget", { payload: { ids: Schema.Array(Schema.String) } }),
 ] as const

@@ -38,10 +38,11 @@ export const makeRepository = (path: string) =>
   })
 
 /** A worker that lasts for the scope, however many bridges come and go. */
-export const lastingMachine = ({ engines, acp, env }: Installed) =>
-  Effect.map(makeWorker({ engines, acp, env, mark: randomUUID() }), ({ methods }) =>
-    Machine.of({ ...methods, outlivesBridge: true }),
-  )
+export const lastingMachine = Effect.fnUntraced(function* ({ engines, acp, env }: Installed) {
+  const { methods, desk } = yield* makeWorker({ engines, acp, env, mark: randomUUID(), folder: yield* scratchFolder })
+  yield* Effect.forkScoped(Effect.interruptible(desk.serve))
+  return Machine.of({ ...methods, outlivesBridge: true })
+})
 
 export interface TestBridgeOptions extends BridgeOptions {
   /** Laid over the defaults, with the config file's own keys. `root` holds the project `app`. */

@@ -63,7 +63,10 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
     IsLive: (session) =>
       Effect.zipRight(
         Effect.when(worker.pool.closeQuiet, () => state.value.retire !== undefined),
-        worker.methods.IsLive(session),
+        Effect.map(
+          worker.methods.IsLive(session),
+          (live) => live || worker.desk.has(session.engine, session.sessionId),
+        ),
       ),
   }
 
@@ -92,6 +95,14 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
   )
   yield* Effect.logInfo(`Worker ${instance} is listening.`)
 
+  // A retired worker lets the terminals go over to its successor, as soon as no run follows one.
+  const isRetired = ({ retire }: typeof state.value) => retire !== undefined
+  const handOver = Effect.zipRight(state.until(isRetired), worker.desk.untilUnfollowed)
+  yield* Effect.zipRight(
+    state.until((now) => now.bridge !== undefined && !isRetired(now)),
+    Effect.raceFirst(worker.desk.serve, handOver),
+  ).pipe(Effect.forever, Effect.interruptible, Effect.forkScoped)
+
   const workDone = Effect.gen(function* () {
     for (;;) {
       if (state.value.retire) yield* worker.pool.closeQuiet
@@ -115,7 +126,7 @@ export const serveWorker = Effect.fnUntraced(function* (options: DaemonOptions) 
   })
   const abandoned = throughout(({ bridge }) => !bridge, Effect.zipRight(Effect.sleep(linger), workDone))
   const retired = throughout(
-    ({ retire }) => retire !== undefined,
+    isRetired,
     Effect.all([workDone, Effect.timeoutOption(worker.turns.allForgotten, FORGOTTEN_WITHIN), workDone]),
   )
   const why = yield* Effect.raceAll([

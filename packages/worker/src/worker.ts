@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { availableMemory, makePool, markedProcesses, memoryIsBelow, stayAwake, Waitable } from "@untether/core"
 import type { MachineConfig, MachineMethods } from "@untether/machine"
 import { Duration, Effect } from "effect"
+import { makeDesk } from "./desk/desk.ts"
 import { engineMethods } from "./engine-methods.ts"
 import { makeJobs } from "./jobs/jobs.ts"
 import { type Installed, makeRunners } from "./runners.ts"
@@ -38,24 +39,30 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
     jobs.guard,
   )
   const workspace = yield* makeWorkspace(config, installed.env, pool.closeIdleIn)
+  const desk = yield* makeDesk({ ...installed, folder, config, pool })
   const turns = yield* makeTurnTable({
     runners,
     pool,
     config,
     mark,
     jobs,
+    desk,
     archive,
     snapshotAtEnd: workspace.snapshotAtEnd,
     stayAwake: stayAwake(options),
   })
   const shells = yield* makeShells({ folder: join(folder, "shell"), config, env: installed.env, mark, jobs })
 
+  const forEngines = engineMethods(runners, pool)
   const methods: MachineMethods = {
     ...shells.methods,
     ...jobs.methods,
+    ...desk.methods,
     ...turns.methods,
     ...workspace.methods,
-    ...engineMethods(runners, pool),
+    ...forEngines,
+    Warm: (request) =>
+      request.resume !== undefined && desk.has(request.engine, request.resume) ? Effect.void : forEngines.Warm(request),
     Configure: (next) => Effect.sync(() => configured.set(next)),
     Turns: () => turns.ids,
     Watch: () => turns.watch,
@@ -68,6 +75,6 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
         short ? pool.closeIdle(() => true, { reason: "memory" }) : Effect.void,
       ),
   }
-  return { methods, pool, workspace, turns, shells, jobs }
+  return { methods, pool, workspace, turns, shells, jobs, desk }
 })
 export type Worker = Effect.Effect.Success<ReturnType<typeof makeWorker>>

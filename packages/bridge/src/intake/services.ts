@@ -10,6 +10,7 @@ import type { Engines } from "../machines/engines.ts"
 import type { Machines } from "../machines/machines.ts"
 import type { Grants } from "../requests/grants.ts"
 import type { Bindings } from "../routing/bindings.ts"
+import type { Desks } from "../routing/desks.ts"
 import type { Offered } from "../routing/offered.ts"
 import type { Router } from "../routing/router.ts"
 import type { Extensions } from "../runs/hooks/extensions.ts"
@@ -34,6 +35,7 @@ export type Services =
   | Configuration
   | Database
   | Delivery
+  | Desks
   | EngineCommands
   | Engines
   | Extensions

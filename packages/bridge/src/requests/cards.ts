@@ -1,8 +1,11 @@
 import {
   type Address,
   Content,
+  code,
   collapsed,
   duration,
+  gist,
+  inline,
   join,
   lines,
   paragraphs,
@@ -13,6 +16,7 @@ import {
   untappable,
 } from "@untether/chat"
 import type { Request } from "@untether/core"
+
 import { Deferred, Duration, Effect, Schema } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import type { OutgoingMessage } from "../delivery/outgoing.ts"
@@ -64,7 +68,11 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
 
     const layOut = (engine: string, open: OpenRequest) => {
       const { body, summary, hint, buttons } = cardOf(engine, open, limits)
-      const parts = splitText(body, { length: limits.length - ROOM.length, spans: limits.spans - ROOM.spans })
+      const desk = open.desk !== undefined && inline("🖥 At the desk · ", code(gist(open.desk, 120)))
+      const parts = splitText(paragraphs(desk, body), {
+        length: limits.length - ROOM.length,
+        spans: limits.spans - ROOM.spans,
+      })
       const last = parts.at(-1) ?? body
       const keyboard = buttons.map((row) =>
         row.map((button) =>

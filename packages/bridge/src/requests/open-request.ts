@@ -20,6 +20,8 @@ export const OpenRequest = Schema.Struct({
   kind: Schema.optional(Grant),
   mayAllowMore: Schema.optional(Schema.Boolean),
   more: Schema.optional(Schema.Struct({ sandbox: Schema.Boolean })),
+  /** Set if it was raised in a terminal: the project, or else the folder. */
+  desk: Schema.optional(Schema.String),
   /** The messages of the card that is now showing, the one with the buttons last. */
   messageIds: Schema.Array(Schema.String),
   /** Questions come one at a time: these are the answers so far, and the ticks on the one that is showing. */

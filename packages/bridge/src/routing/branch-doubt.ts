@@ -1,5 +1,4 @@
 import { Effect } from "effect"
-import type { Context } from "./footer-lines.ts"
 import { Router } from "./router.ts"
 import { branchesMeantBy } from "./typos.ts"
 
@@ -8,7 +7,7 @@ import { branchesMeantBy } from "./typos.ts"
  * read as `other`. Nothing, if there is no doubt.
  */
 export const branchDoubt = Effect.fnUntraced(function* (
-  { project, branch }: { readonly [K in keyof Context]-?: string },
+  { project, branch }: Record<"project" | "branch", string>,
   alias: string,
   other: string | undefined,
   patient = false,

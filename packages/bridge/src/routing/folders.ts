@@ -22,8 +22,8 @@ export interface FolderOptions extends Pick<Checkout, "existingOnly"> {
 /** A folder that another machine has only just given is not asked about again when its run starts. */
 const FRESH_MS = 2000
 
-export const machineOfContext = (config: Config, { project }: Context): string | undefined =>
-  config.projects[project ?? ""]?.machine
+export const machineOfContext = (config: Config, { project, folder }: Context): string | undefined =>
+  (folder ?? config.projects[project ?? ""])?.machine
 
 /** A project's folders, as absolute paths on the machine whose home this is. */
 export const checkoutOf = ({ path, worktrees_dir, worktree_base: base }: Project, home: string) => ({
@@ -54,9 +54,10 @@ export const makeFolders = Effect.gen(function* () {
 
   /** Makes the branch's worktree if it is not there yet. */
   const folderOf = Effect.fnUntraced(function* (
-    { project: alias, branch }: Context,
+    { project: alias, branch, folder }: Context,
     { existingOnly, patient }: FolderOptions = {},
   ) {
+    if (folder) return { machine: folder.machine, directory: folder.directory } satisfies Folder
     if (alias === undefined) return { machine: undefined, directory: setup.directory } satisfies Folder as Folder
     const { machine, workspace, checkout } = yield* projectOf(alias, patient)
     const main: Folder = { machine, directory: checkout.path }

@@ -1,9 +1,12 @@
 import type { Engine } from "@untether/core"
+import type { OwnFolder } from "../store/origins.ts"
 
 /** A project's lower-case alias and a branch of it. Neither means the start-up directory. */
 export interface Context {
   readonly project?: string | undefined
   readonly branch?: string | undefined
+  /** In place of the folder that those two give. */
+  readonly folder?: OwnFolder | undefined
 }
 
 export interface ResumeLine {

@@ -2,7 +2,7 @@ import { type Address, addressKey } from "@untether/chat"
 import { Permissions, Prompt, withBackground } from "@untether/core"
 import { Schema } from "effect"
 import { engineKey, machineOf } from "../store/keys.ts"
-import type { RunOrigin } from "../store/origins.ts"
+import { OwnFolder, type RunOrigin } from "../store/origins.ts"
 import { Place } from "./place.ts"
 
 export const SessionChoice = Schema.Union(
@@ -65,6 +65,7 @@ export const Job = Schema.Struct({
   engine: Schema.String,
   project: Schema.optional(Schema.String),
   branch: Schema.optional(Schema.String),
+  folder: Schema.optional(OwnFolder),
   directory: Schema.String,
   /** Its machine was away, so `directory` is only the project's path as written, until the machine has been asked. */
   unplaced: Schema.optional(Unplaced),
@@ -90,12 +91,13 @@ export const Job = Schema.Struct({
 export type Job = typeof Job.Type
 
 /** For a message about a job, whose session may not be known yet. */
-export const originOf = ({ id: runId, machine, engine, project, branch }: Job): RunOrigin => ({
+export const originOf = ({ id: runId, machine, engine, project, branch, folder }: Job): RunOrigin => ({
   runId,
   machine,
   engine,
   project,
   branch,
+  ...(folder && { folder }),
 })
 
 export const sessionKeyOf = ({
@@ -145,3 +147,7 @@ export const signedPrompt = ({ prompt, speaker }: Job, background?: string): Pro
   const whole = background ? withBackground(prompt, background) : prompt
   return speaker === undefined ? whole : { ...whole, text: `${whole.text}\n\n${speaker}` }
 }
+
+/** A terminal has permissions of its own, so nothing goes there that has a limit, or that no person has just sent. */
+export const mayJoinDesk = ({ trigger, untrusted, permissions, ceiling }: Job): boolean =>
+  (trigger ?? permissions ?? ceiling) === undefined && !untrusted

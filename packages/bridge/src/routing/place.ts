@@ -46,3 +46,9 @@ export const ownerOf = (config: Config, place: Place): string | undefined => {
 }
 
 export const configuredChats = (config: Config): ReadonlyArray<string> => [config.chat.chat_id, ...projectChats(config)]
+
+/** For work that no person's message began. */
+export const placeIn = (config: Config, at: Address): Place => ({
+  at,
+  chatKind: config.chat.allowed_user_ids.includes(at.chat) ? "private" : "group",
+})

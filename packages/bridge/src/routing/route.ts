@@ -79,7 +79,9 @@ const standingContext = (around: RoutingFacts): Sourced<Context> => {
 
 const repliedContext = (replyTo: Said["replyTo"]): Context | undefined => {
   const { origin } = replyTo ?? {}
-  return origin ? { project: origin.project, branch: origin.branch } : replyTo && footerContext(replyTo.text)
+  if (!origin) return replyTo && footerContext(replyTo.text)
+  const { project, branch, folder } = origin
+  return { project, branch, ...(folder && { folder }) }
 }
 
 const projectsOn = (config: Config, machine: string) =>

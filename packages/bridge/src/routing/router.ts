@@ -117,6 +117,7 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
 
     /** A job's folder, or else what lets it wait for a machine that is away. A guess always waits to be checked. */
     const placeJob = Effect.fnUntraced(function* (context: Context, guess?: Guess) {
+      if (context.folder) return (yield* folders.folderOf(context)) satisfies JobFolder as JobFolder
       const project = (yield* configuration.current).projects[context.project ?? ""]
       const machine = project?.machine
       const later = (): JobFolder => ({ machine, directory: project?.path ?? "", unplaced: { guess } })

@@ -97,15 +97,18 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
     const untilLeftOrAway = (run: LiveRun) =>
       Effect.race(Effect.interruptible(queue.untilLeft(run)), Effect.interruptible(machines.until(() => isAway(run))))
 
-    /** Lets the runs under way finish, for a while. What is queued, or on a machine that is away, stays stored. */
+    /** Lets the runs under way finish, for a while. What is queued, on a machine that is away or in a terminal stays stored. */
     const drain = Effect.fnUntraced(function* (announcement: string, time = DRAIN_FOR) {
-      const active = (yield* queue.close).filter((run) => !isAway(run))
+      const active = (yield* queue.close).filter(
+        (run) => !isAway(run) && !(run.view.unprompted && run.view.status.atDesk),
+      )
       const places = new Map(active.map(({ view: { job } }) => [addressKey(job.place.at), job.place.at]))
       const notice = `${announcement} The running turn has ${drainInWords(time)} to finish, and new messages are kept.`
       yield* Effect.forEach(places.values(), (at) => delivery.say(at, notice, { silent: true, ephemeral: true }))
       const ended = Effect.forEach(active, untilLeftOrAway)
       yield* Effect.timeoutOption(ended, time)
-      for (const run of active) if (!isAway(run)) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
+      for (const run of active)
+        if (!isAway(run) && !run.view.status.atDesk) yield* report(run, Input.Stopped({ reason: CUT_OFF }))
       yield* Effect.timeoutOption(ended, "10 seconds")
     })
 

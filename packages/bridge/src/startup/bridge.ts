@@ -13,6 +13,7 @@ import { type EndReason, Lifecycle } from "../lifecycle.ts"
 import { Machines } from "../machines/machines.ts"
 import { containCommand, containFeature } from "../plugins/contain.ts"
 import type { Feature } from "../plugins/feature.ts"
+import { Desks } from "../routing/desks.ts"
 import { Extensions } from "../runs/hooks/extensions.ts"
 import { Launcher } from "../runs/launcher.ts"
 import { startAhead } from "../runs/start-ahead.ts"
@@ -83,6 +84,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
   const chores: ReadonlyArray<Effect.Effect<unknown, never, Services | TurnContexts>> = [
     launcher.attendMachines,
+    (yield* Desks).attend,
     greet(warnings),
     keepMenu(commands),
     announceReloads,

@@ -14,6 +14,7 @@ import { ProcessOwner } from "../machines/process-owner.ts"
 import { Cards } from "../requests/cards.ts"
 import { Grants } from "../requests/grants.ts"
 import { Bindings } from "../routing/bindings.ts"
+import { Desks } from "../routing/desks.ts"
 import { layerMovedChats } from "../routing/moved-chats.ts"
 import { Offered } from "../routing/offered.ts"
 import { Router } from "../routing/router.ts"
@@ -62,7 +63,7 @@ export const layerServices = (machine: MakeMachine) =>
     Layer.provideMerge(Runs.Default),
     Layer.provideMerge(Launcher.Default),
     Layer.provideMerge(Layer.mergeAll(RunQueue.Default, Cards.Default, Bindings.Default, Offered.Default)),
-    Layer.provideMerge(Layer.mergeAll(Delivery.Default, Router.Default)),
+    Layer.provideMerge(Layer.mergeAll(Delivery.Default, Router.Default, Desks.Default)),
     Layer.provideMerge(Bot.Default),
     Layer.provide(Layer.effectDiscard(checkDefaultEngine)),
     Layer.provideMerge(

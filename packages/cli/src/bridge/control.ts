@@ -1,8 +1,8 @@
-import { Delivery, type RunningBridge } from "@untether/bridge"
+import { Delivery, Machines, type RunningBridge } from "@untether/bridge"
 import { Configuration } from "@untether/config"
 import { wholeOverview } from "@untether/features"
 import { MachineError } from "@untether/machine"
-import { Effect, Option } from "effect"
+import { Context, Effect, Option } from "effect"
 import { noticeFor } from "../notice.ts"
 import { Shell } from "../shell.ts"
 import type { Control } from "../worker/control.ts"
@@ -20,13 +20,15 @@ const notify = Effect.fnUntraced(function* ({ text, project }: Parameters<Contro
   return sent.value.length > 0 ? ("sent" as const) : yield* new MachineError({ message: REFUSED })
 })
 
-/** What `untether restart`, `status` and `notify` ask of a running bridge. */
+/** What `untether restart`, `status`, `notify` and `desk` ask of a running bridge. */
 export const controlOf = ({ services }: RunningBridge, restart: Effect.Effect<void, { readonly message: string }>) =>
   Effect.map(
     Shell,
     ({ pid, version }): Control => ({
       Restart: () => forCaller(restart),
       Status: () => Effect.map(Effect.provide(wholeOverview, services), (overview) => ({ pid, version, overview })),
+      DeskPlugins: ({ machine, action }) =>
+        Context.get(services, Machines).on({ machine }).calls.DeskPlugins({ action }),
       Notify: (request) => forCaller(Effect.provide(notify(request), services)),
     }),
   )

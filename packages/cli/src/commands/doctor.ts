@@ -4,6 +4,7 @@ import { acpEngine } from "@untether/engines"
 import { Chunk, Effect, Either, Stream } from "effect"
 import { configPath, leaf } from "../command.ts"
 import { filesFinding, telegramFindings, voiceFinding } from "../doctor/chat.ts"
+import { deskFindings } from "../doctor/desk.ts"
 import { engineFindings, environmentFinding } from "../doctor/engines.ts"
 import { error, ok, printFinding, warning } from "../doctor/finding.ts"
 import { machineFindings } from "../doctor/machines.ts"
@@ -37,7 +38,7 @@ const examine = Effect.fnUntraced(function* (path: string | undefined) {
     ...warnings.map((text) => warning("config", text)),
     ...found.plugins.flatMap(({ problems }) => problems.map((text) => warning("plugins", text))),
     ...[...chat, filesFinding(config), voiceFinding(config, env), ...engines],
-    ...[environmentFinding(known, config, env), ...sandbox],
+    ...[environmentFinding(known, config, env), ...sandbox, ...(yield* deskFindings(found, config))],
   ]
   return Stream.concat(Stream.fromIterable(findings), elsewhere)
 })

@@ -3,6 +3,7 @@ import { problem } from "@untether/bridge"
 import { type ConfigError, leaves } from "@untether/config"
 import { isInstalled, makeRunner } from "@untether/core"
 import { Effect, Either } from "effect"
+import { AFTER_INSTALL, changeDesk } from "../desk.ts"
 import { quit } from "../exit.ts"
 import type { Installation } from "../installation.ts"
 import { trySandbox } from "../sandbox.ts"
@@ -71,6 +72,18 @@ const chooseLevel = Effect.fnUntraced(function* ({ engines, setting }: Installat
   return sandboxed ? { [engine.id]: { permissions: "sandbox" } } : {}
 })
 
+const wantsDesk = Effect.fnUntraced(function* (found: Installation) {
+  const absent = (yield* changeDesk(found, "status", "telegram")).filter(({ state }) => state === "absent")
+  const names = absent.map(({ engine }) => engine).join(", ")
+  return names !== "" && (yield* confirm(`Share your terminals with the phone? This adds a plugin to ${names}.`))
+})
+
+const installDesk = (found: Installation) =>
+  Effect.matchEffect(changeDesk(found, "install", "telegram"), {
+    onSuccess: () => print(AFTER_INSTALL),
+    onFailure: ({ message }) => warn(message),
+  })
+
 /** Asks for a bot, a mode, a chat, an engine and its level, and writes nothing until the end. */
 export const onboard = Effect.fnUntraced(function* (found: Installation) {
   if (found.exists) yield* goOnIf(`Update ${found.path}? Its other settings are kept.`)
@@ -78,6 +91,7 @@ export const onboard = Effect.fnUntraced(function* (found: Installation) {
   const { chat, sender, mode } = yield* Effect.provide(findChat(username, yield* chooseMode), api)
   const engine = yield* chooseEngine(found)
   const level = yield* chooseLevel(found, engine)
+  const desk = yield* wantsDesk(found)
   yield* goOnIf(`Save to ${found.path}?`)
 
   const telegram = {
@@ -95,6 +109,7 @@ export const onboard = Effect.fnUntraced(function* (found: Installation) {
     ...level,
   })
   yield* save(found, { set }, true)
+  if (desk) yield* installDesk(found)
   if (engine) return yield* print("Saved. To keep it running in the background, run `untether service install`.")
   yield* print("Saved. Install an agent, then run `untether config set default_engine <id>` and `untether`.")
   return yield* quit(0)

@@ -5,7 +5,7 @@ import * as RpcGroup from "@effect/rpc/RpcGroup"
 import { stateFolder, statePath } from "@untether/config"
 import { statIfThere } from "@untether/core"
 import { Overview } from "@untether/features/overview"
-import { MachineError, type Methods } from "@untether/machine"
+import { DeskAction, DeskPluginState, MachineError, type Methods } from "@untether/machine"
 import {
   callOver,
   connect,
@@ -26,6 +26,11 @@ const CALLS = [
   Rpc.make("Notify", {
     payload: { text: Schema.String, project: Schema.optional(Schema.String) },
     success: Schema.Literal("sent", "kept"),
+    error: MachineError,
+  }),
+  Rpc.make("DeskPlugins", {
+    payload: { machine: Schema.String, action: DeskAction },
+    success: Schema.Array(DeskPluginState),
     error: MachineError,
   }),
 ] as const

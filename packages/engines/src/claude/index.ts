@@ -3,6 +3,7 @@ import { Effect } from "effect"
 import { makeSandbox } from "../sandbox/sandbox.ts"
 import { TITLE } from "./control.ts"
 import { copySession } from "./copy.ts"
+import { desk } from "./desk/index.ts"
 import { environment } from "./environment.ts"
 import { configuredPermissions, MODES, Options } from "./options.ts"
 import { makeQueries } from "./queries.ts"
@@ -31,6 +32,7 @@ export const claude = defineEngine({
   resume: { line: (id) => `claude --resume ${id}`, pattern: /\bclaude\s+(?:--resume|-r)\s+(\w[\w-]*)/ },
   environment,
   modes: MODES,
+  desk,
   options: Options,
   make: (options, host) =>
     Effect.map(makeSandbox(host), (sandbox) => {

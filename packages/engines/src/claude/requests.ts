@@ -66,6 +66,23 @@ export const editOf = (input: ToolCall["input"]): Edit | undefined => {
   return from === undefined || to === undefined ? undefined : { from, to, all: input.replace_all === true }
 }
 
+/** A plan or a question, which no level answers. */
+export const personalRequestOf = ({ name, input }: ToolCall): Request | undefined => {
+  if (name === "ExitPlanMode") return { kind: "plan", text: textField(input, "plan") ?? "" }
+  const questions = (name === "AskUserQuestion" ? decodeQuestions(input.questions) : undefined)?.map(
+    ({ question, options, multiSelect }) => ({ text: question, options, multiple: multiSelect }),
+  )
+  return questions && { kind: "question", questions }
+}
+
+/** An edit shows what it would change: as a diff or, failing that, as its whole input. */
+export const withChanges = Effect.fnUntraced(function* (approval: Approval, input: ToolCall["input"]) {
+  if (approval.access !== "edit") return approval
+  const edit = editOf(input)
+  const diff = edit && (yield* editDiff(approval.subject, edit))
+  return { ...approval, diff, subject: diff ? approval.subject : JSON.stringify(input, null, 2) }
+})
+
 /** What to put to the person, or nothing when the level answers for them. `own` is the call as the policy sees it. */
 export const requestOf = Effect.fnUntraced(function* (
   call: ToolRequest,
@@ -73,16 +90,8 @@ export const requestOf = Effect.fnUntraced(function* (
   bounds: HostBounds,
 ): Effect.fn.Return<Request | undefined> {
   const { tool_name: name, input, blocked_path, decision_reason, decision_reason_type, agent_id } = call
-  if (name === "ExitPlanMode") return { kind: "plan", text: textField(input, "plan") ?? "" }
-  const asked = name === "AskUserQuestion" ? decodeQuestions(input.questions) : undefined
-  if (asked) {
-    const questions = asked.map(({ question, options, multiSelect }) => ({
-      text: question,
-      options,
-      multiple: multiSelect,
-    }))
-    return { kind: "question", questions }
-  }
+  const personal = personalRequestOf({ name, input })
+  if (personal) return personal
   // The CLI may have worked out a path that a command only hints at.
   const paths = own.paths ?? (blocked_path ? [blocked_path] : undefined)
   const seen = { ...own, paths, rule: isUsersOwn(call) || undefined }
@@ -93,17 +102,14 @@ export const requestOf = Effect.fnUntraced(function* (
       : own.unsandboxed === false && decision_reason === OUR_REASON
   const approval = yield* (routine || bounds.level === "full" ? toAsk : explained)(seen, bounds)
   if (!approval) return undefined
-  const edit = approval.access === "edit" ? editOf(input) : undefined
-  const diff = edit && (yield* editDiff(approval.subject, edit))
-  const subject = approval.access === "edit" && !diff ? JSON.stringify(input, null, 2) : approval.subject
   const reason = own.reason ?? realReason(decision_reason)
-  return { ...approval, subject, diff, reason, subagent: agent_id !== undefined }
+  return { ...(yield* withChanges(approval, input)), reason, subagent: agent_id !== undefined }
 })
 
 export const allow = (updatedInput: object) => ({ behavior: "allow", updatedInput })
 
-/** The reply on the wire. `settings` are those that the rest of the turn runs under. */
-export const decisionOf = (input: ToolCall["input"], request: Request, reply: Reply, settings: Settings) => {
+/** The reply on the wire. `settings` are those that the rest of the turn runs under, unless a terminal decides that. */
+export const decisionOf = (input: ToolCall["input"], request: Request, reply: Reply, settings?: Settings) => {
   if (reply._tag === "Deny") return { behavior: "deny", message: reply.reason || PLAIN_DENIAL }
   if (request.kind === "question") {
     const given = reply._tag === "Answer" ? reply.answers : []
@@ -114,6 +120,6 @@ export const decisionOf = (input: ToolCall["input"], request: Request, reply: Re
   }
   // Words in answer to anything but a question are no consent.
   if (reply._tag === "Answer") return { behavior: "deny", message: reply.answers.flat().join("\n") }
-  if (request.kind === "approval") return allow(input)
+  if (request.kind === "approval" || !settings) return allow(input)
   return { ...allow(input), updatedPermissions: [{ type: "setMode", mode: modeFor(settings), destination: "session" }] }
 }

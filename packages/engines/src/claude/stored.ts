@@ -1,16 +1,15 @@
 import { access, readdir } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
-import { type Host, realLocation, type StoredSession } from "@untether/core"
+import { type DeskPlace, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { Content, textOf } from "../stream-json/messages.ts"
 
 export const SESSION_ID = /^\w[\w-]*$/
 
-export const configFolder = (host: Pick<Host, "env" | "home">) =>
-  host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
+export const configFolder = (host: DeskPlace) => host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
 
-const projectFolders = (host: Host) => {
+const projectFolders = (host: DeskPlace) => {
   const root = join(configFolder(host), "projects")
   return Effect.promise(async () => (await readdir(root).catch(() => [])).map((name) => join(root, name)))
 }
@@ -18,7 +17,7 @@ const projectFolders = (host: Host) => {
 /** The CLI cuts a longer name here, and adds a hash. */
 const LONGEST_NAME = 200
 
-const foldersOf = Effect.fnUntraced(function* (host: Host, cwd: string) {
+const foldersOf = Effect.fnUntraced(function* (host: DeskPlace, cwd: string) {
   const name = (yield* realLocation(cwd)).replace(/[^a-zA-Z0-9]/g, "-")
   if (name.length <= LONGEST_NAME) return [join(configFolder(host), "projects", name)]
   return (yield* projectFolders(host)).filter((folder) => basename(folder).startsWith(name.slice(0, LONGEST_NAME)))
@@ -61,7 +60,7 @@ const ReplyRow = Schema.Struct({
 })
 
 /** Finds a session's file, which is under another directory's folder if the session began there. */
-export const sessionFile = Effect.fnUntraced(function* (host: Host, cwd: string, id: string) {
+export const sessionFile = Effect.fnUntraced(function* (host: DeskPlace, cwd: string, id: string) {
   const among = (folders: ReadonlyArray<string>) =>
     Effect.findFirst(
       folders.map((folder) => join(folder, `${id}.jsonl`)),
@@ -73,6 +72,19 @@ export const sessionFile = Effect.fnUntraced(function* (host: Host, cwd: string,
 
 /** The id of the model's last message in a session's file. */
 export const lastReply = (file: string) => Effect.map(lastRow(file, ReplyRow), (row) => row?.uuid)
+
+const WordsRow = Schema.Struct({
+  type: Schema.Literal("assistant"),
+  isSidechain: unflagged,
+  timestamp: Schema.Date,
+  message: Schema.Struct({ content: Content }),
+}).pipe(Schema.filter(({ message }) => textOf(message.content).trim() !== ""))
+
+/** The last that the model has said in a session's file, unless that was before `since`. */
+export const lastWords = (file: string, since: number) =>
+  Effect.map(lastRow(file, WordsRow), (row) =>
+    row && row.timestamp.getTime() >= since ? textOf(row.message.content) : "",
+  )
 
 const CostRow = Schema.Struct({ type: Schema.Literal("cost-state"), totalCostUSD: Schema.Number })
 

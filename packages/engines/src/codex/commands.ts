@@ -16,12 +16,14 @@ export const commands = (server: Server, cwd: string) =>
 /** The slash command that the user typed. To Codex itself, these are plain text. */
 export const commandIn = ({ text, literal }: Prompt) => (literal ? undefined : /^\/(\S+)/.exec(text)?.[1])
 
+export const plainInput = ({ text, images = [] }: Prompt) => [
+  { type: "text", text },
+  ...images.map(({ mimeType, data }) => ({ type: "image", url: `data:${mimeType};base64,${data}` })),
+]
+
 /** A prompt as Codex takes it. It calls for a skill with `$name`. */
 export const inputOf = Effect.fnUntraced(function* (server: Server, cwd: string, prompt: Prompt) {
   const command = commandIn(prompt)
   const isSkill = command !== undefined && (yield* skills(server, cwd)).some(({ name }) => name === command)
-  return [
-    { type: "text", text: isSkill ? `$${prompt.text.slice(1)}` : prompt.text },
-    ...(prompt.images ?? []).map(({ mimeType, data }) => ({ type: "image", url: `data:${mimeType};base64,${data}` })),
-  ]
+  return plainInput(isSkill ? { ...prompt, text: `$${prompt.text.slice(1)}` } : prompt)
 })

@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
-import { engineError, type Host } from "@untether/core"
+import { type DeskPlace, engineError, type Host } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
 import { Config, Table } from "./schema.ts"
 import type { Server } from "./server.ts"
 
-export const codexHome = ({ env, home }: Pick<Host, "env" | "home">) => env.CODEX_HOME ?? join(home, ".codex")
+export const codexHome = ({ env, home }: DeskPlace) => env.CODEX_HOME ?? join(home, ".codex")
 const configFile = (host: Host) => join(codexHome(host), "config.toml")
 const profileFile = (host: Host, name: string) => join(codexHome(host), `${name}.config.toml`)
 

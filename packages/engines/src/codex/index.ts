@@ -3,6 +3,7 @@ import { Effect } from "effect"
 import { onceItWorks } from "../sandbox/once.ts"
 import { makeTemporary } from "../sandbox/temporary.ts"
 import { readConfig, startupFiles } from "./config.ts"
+import { desk } from "./desk/index.ts"
 import { environment } from "./environment.ts"
 import { facilities } from "./facilities.ts"
 import { launchOf, Options } from "./options.ts"
@@ -28,6 +29,7 @@ export const codex = defineEngine({
   resume: { line: (id) => `codex resume ${id}`, pattern: /codex\s+resume\s+(\w[\w-]*)/i },
   environment,
   modes: { safe: "ask", auto: "edits" },
+  desk,
   options: Options,
   make: Effect.fnUntraced(function* (options, host) {
     const { args, profile, model } = launchOf(options)

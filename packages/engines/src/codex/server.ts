@@ -29,7 +29,7 @@ const Notice = Schema.Union(ThreadNotice, AccountNotice)
 
 const UNKNOWN_THREAD = "untether does not know this session yet, so this was not run. Try again."
 
-const HELLO = {
+export const HELLO = {
   clientInfo: { name: "untether", version: "1" },
   capabilities: {
     // Plan mode and ending a command are experimental.

@@ -6,6 +6,7 @@ import { openSession } from "../acp/session.ts"
 import { namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts"
+import { desk } from "./desk/index.ts"
 import { checkResumable, copySession, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { configFolder, INSTALL, type Server, TITLE } from "./server.ts"
@@ -87,6 +88,7 @@ export const opencode = defineEngine({
       /"env"\s*:\s*\[\s*"(\w+)"/g,
     ),
   },
+  desk,
   options: Schema.Struct({ model: setting }),
   make: Effect.fnUntraced(function* ({ model }, host) {
     const serverFor = yield* makeServers(host)

@@ -39,6 +39,17 @@ export const PermissionAsked = Schema.Struct({
 })
 export type PermissionAsked = typeof PermissionAsked.Type
 
+export const QuestionAsked = Schema.Struct({
+  ...asked,
+  questions: Schema.Array(
+    Schema.Struct({
+      question: Schema.String,
+      options: Schema.Array(Schema.Struct({ label: Schema.String, description: Text })),
+      multiple: Schema.optional(Schema.Boolean),
+    }),
+  ),
+})
+
 const Step = Schema.Struct({
   type: Schema.Literal("step-finish"),
   cost: Schema.Number,
@@ -67,19 +78,7 @@ const about = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
 
 const Payload = Schema.Union(
   event(["permission.asked"], PermissionAsked),
-  event(
-    ["question.asked"],
-    Schema.Struct({
-      ...asked,
-      questions: Schema.Array(
-        Schema.Struct({
-          question: Schema.String,
-          options: Schema.Array(Schema.Struct({ label: Schema.String, description: Text })),
-          multiple: Schema.optional(Schema.Boolean),
-        }),
-      ),
-    }),
-  ),
+  event(["question.asked"], QuestionAsked),
   event(["permission.replied", "question.replied", "question.rejected"], about({ requestID: Schema.String })),
   event(["session.created", "session.updated"], about({ info: Schema.Struct({ parentID: Text }) })),
   event(

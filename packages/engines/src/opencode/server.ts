@@ -1,6 +1,6 @@
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { capture, consume, type EngineError, engineError, type Host } from "@untether/core"
+import { capture, consume, type DeskPlace, type EngineError, engineError, type Host } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
@@ -37,7 +37,7 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   return version
 })
 
-export const configFolder = ({ env, home }: Pick<Host, "env" | "home">): string =>
+export const configFolder = ({ env, home }: DeskPlace): string =>
   join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode")
 
 const InlineConfig = Schema.parseJson(

@@ -4,6 +4,7 @@ import type { SideChannel, SideChannelContext } from "../acp/profile.ts"
 import type { Sandbox } from "../sandbox/sandbox.ts"
 import { makeApprovals } from "./approvals.ts"
 import { replacedTools } from "./directory.ts"
+import { questionOf } from "./questions.ts"
 import type { ServerEvent, Step } from "./schema.ts"
 import type { Server } from "./server.ts"
 
@@ -49,12 +50,11 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
             api.post(`/permission/${properties.id}/reply`, directory, body),
           )
         case "question.asked": {
-          const questions = properties.questions.map(({ question, ...rest }) => ({ text: question, ...rest }))
-          return requests.raise(properties.id, { kind: "question", questions }, (reply) =>
-            reply?._tag === "Answer"
-              ? api.post(`/question/${properties.id}/reply`, directory, { answers: reply.answers })
-              : api.post(`/question/${properties.id}/reject`, directory, {}),
-          )
+          const { request, put } = questionOf(properties)
+          return requests.raise(properties.id, request, (reply) => {
+            const [url, body] = put(reply)
+            return api.post(url, directory, body)
+          })
         }
         // One denial also rejects the session's other open requests.
         case "permission.replied":

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path"
-import { type Host, realLocation, type StoredSession } from "@untether/core"
+import { type DeskPlace, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles } from "../session-files.ts"
 import { flagValue, type Options } from "./options.ts"
@@ -7,7 +7,7 @@ import { Content, textOf } from "./schema.ts"
 
 export const expandHome = (path: string, home: string) => path.replace(/^~(?=\/|$)/, () => home)
 
-export const agentDir = ({ env, home }: Pick<Host, "env" | "home">, options: Options) =>
+export const agentDir = ({ env, home }: DeskPlace, options: Options) =>
   resolve(expandHome(flagValue(options, "--agent-dir") ?? env.PI_CODING_AGENT_DIR ?? "~/.pi/agent", home))
 
 const READ_AT_START =

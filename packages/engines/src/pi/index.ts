@@ -4,6 +4,7 @@ import { Effect } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { makeSandbox } from "../sandbox/sandbox.ts"
 import { copySession } from "./copy.ts"
+import { desk } from "./desk.ts"
 import { agentDir, startupFiles, storedSessions } from "./files.ts"
 import { Options } from "./options.ts"
 import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
@@ -47,6 +48,7 @@ export const pi = defineEngine({
       /"(?:apiKey|key)"\s*:\s*"(\w+)"/g,
     ),
   },
+  desk,
   options: Options,
   make: (options, host) =>
     Effect.map(makeSandbox(host), (sandbox) => {

@@ -11,6 +11,7 @@ import {
 } from "@untether/bridge/api"
 import { counted, lines, sameAddress } from "@untether/chat"
 import { Effect } from "effect"
+import { cancelDeskHere, cancelDeskOf, cancelDeskTapped } from "../desk/cancel.ts"
 import { scheduledAt, scheduledIn, withScheduled } from "../schedule/waiting.ts"
 import { runningIn } from "./running.ts"
 
@@ -34,6 +35,7 @@ const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: C
   if (run) return yield* stop(run)
   const running = (yield* runningIn(chat)).find(({ messageIds }) => messageIds.includes(messageId))
   if (running) return yield* running.cancel
+  if (yield* cancelDeskOf(chat, origin)) return
 
   const meant = (yield* scheduledIn(chat)).filter(
     ({ cancel, ...work }) => cancel && (cancel.id === origin?.runId || work.messageId === messageId),
@@ -43,7 +45,8 @@ const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: C
   yield* once(Effect.flatMap(drop(meant), (said) => delivery.say(place.at, said, { replyTo: message.id })))
 })
 
-const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
+const cancelHere = Effect.fnUntraced(function* (call: Call) {
+  const { place } = call
   const runs = (yield* Runs).all().filter(({ job, status }) => sameAddress(job.place.at, place.at) && !status.stop)
   const others = (yield* runningIn(place.at.chat)).filter(({ at }) => sameAddress(at, place.at))
   const here = [...runs.map(stop), ...others.map(({ cancel }) => cancel)]
@@ -53,6 +56,8 @@ const cancelHere = Effect.fnUntraced(function* ({ place }: Call) {
   if (only) yield* only
   const scheduled = yield* scheduledAt(place.at)
   if (only) return scheduled.length > 0 ? withScheduled(undefined, scheduled) : undefined
+  const atDesk = yield* cancelDeskHere(call)
+  if (atDesk) return atDesk === true ? undefined : atDesk
 
   const asked = yield* (yield* Machines).askEach(({ calls }) => calls.CloseIdle({ tenantPrefix: tenantOf({ place }) }))
   const closed = asked.reduce((sum, { answer = 0 }) => sum + answer, 0)
@@ -68,7 +73,9 @@ export const cancel: Command = {
   description: "Stop the run",
   bare: true,
   onText: (call) => (call.message.replyTo ? cancelRepliedTo(call, call.message.replyTo.id) : cancelHere(call)),
-  onTap: Effect.fnUntraced(function* ({ place, messageId, action, id, once }) {
+  onTap: Effect.fnUntraced(function* (tap) {
+    const { place, messageId, action, id, once } = tap
+    if (action === "desk") return yield* cancelDeskTapped(tap)
     const { at } = place
     const run = (yield* Runs).all().find(({ job }) => job.id === id && job.place.at.chat === at.chat)
     if (run) return yield* Effect.as(stop(run), { toast: "Stopping…" })

@@ -1,4 +1,5 @@
 import type { Command } from "@untether/bridge/api"
+import { away } from "../desk/away.ts"
 import { cancel } from "./cancel.ts"
 import { config } from "./config.ts"
 import { continueLatest } from "./continue.ts"
@@ -23,6 +24,7 @@ export const COMMANDS: ReadonlyArray<Command> = [
   steer,
   queue,
   continueLatest,
+  away,
   config,
   ...settingCommands,
   planmode,

@@ -1,4 +1,5 @@
 // What waits, runs, is queued or is scheduled: for `/status` and `untether status` alike.
+
 import type { Run, ScheduledWork } from "@untether/bridge/api"
 import {
   Address,
@@ -17,15 +18,16 @@ import {
 import type { Config } from "@untether/config"
 import type { Request } from "@untether/core"
 import { Schema } from "effect"
+import type { PlacedDeskSession } from "../desk/sessions.ts"
 
 const { optional, String: Text } = Schema
 
-const Asked = Schema.Struct({ kind: Schema.Literal("approval", "question", "plan"), text: Text })
+const Asked = Schema.Struct({ kind: Schema.Literal("approval", "question", "plan", "dialog"), text: Text })
 type Asked = typeof Asked.Type
 
 const Item = Schema.Struct({
   title: Text,
-  at: Address,
+  at: optional(Address),
   messageId: optional(Text),
   engine: optional(Text),
   project: optional(Text),
@@ -35,11 +37,14 @@ const Item = Schema.Struct({
   permissions: optional(Text),
   startedAt: optional(Schema.Number),
   requests: optional(Schema.Array(Asked)),
+  /** Of a session in a terminal: its folder if that is not its project's, and what it is doing. */
+  folder: optional(Text),
+  state: optional(Schema.Literal("waiting", "working", "idle")),
 })
 type Item = typeof Item.Type
 
 const Items = Schema.Array(Item)
-export const Overview = Schema.Struct({ waiting: Items, running: Items, queued: Items, scheduled: Items })
+export const Overview = Schema.Struct({ waiting: Items, running: Items, queued: Items, scheduled: Items, desk: Items })
 export type Overview = typeof Overview.Type
 
 const LONGEST_TITLE = 48
@@ -55,10 +60,25 @@ export interface Work {
   /** What features are doing outside any run. */
   readonly other?: ReadonlyArray<Item>
   readonly scheduled: ReadonlyArray<ScheduledWork>
+  readonly desk?: ReadonlyArray<PlacedDeskSession>
 }
 
-export const overviewOf = ({ runs, other = [], scheduled }: Work, projects: Config["projects"] = {}): Overview => {
-  const itemOf = ({ job, status: { messageId, startedAt, permissions }, waitingOn }: Run): Item => ({
+export const deskItem = (session: PlacedDeskSession, projects: Config["projects"]): Item => {
+  const { title, at, engine, project, branch, machine, folder, startedAt, requests, blocked } = session
+  const asked = [...requests.map(askedIn), ...(blocked ? [{ kind: "dialog", text: gist(blocked, 160) } as const] : [])]
+  return {
+    ...{ at, engine, branch, machine, startedAt, requests: asked, folder: folder?.directory },
+    title: gist(title ?? "", LONGEST_TITLE) || "no prompt yet",
+    project: project && (projects[project]?.alias ?? project),
+    state: asked.length > 0 ? "waiting" : startedAt === undefined ? "idle" : "working",
+  }
+}
+
+export const overviewOf = (
+  { runs, other = [], scheduled, desk = [] }: Work,
+  projects: Config["projects"] = {},
+): Overview => {
+  const itemOf = ({ job, status: { messageId, startedAt, permissions, atDesk }, waitingOn }: Run): Item => ({
     title: gist(job.trigger ?? job.typed ?? job.prompt.text, LONGEST_TITLE) || "background work",
     at: job.place.at,
     messageId: messageId ?? job.replyTo,
@@ -66,7 +86,7 @@ export const overviewOf = ({ runs, other = [], scheduled }: Work, projects: Conf
     project: job.project && (projects[job.project]?.alias ?? job.project),
     branch: job.branch,
     machine: job.machine,
-    permissions,
+    permissions: atDesk ? "at the desk" : permissions,
     startedAt,
     requests: waitingOn.map(askedIn),
   })
@@ -80,14 +100,23 @@ export const overviewOf = ({ runs, other = [], scheduled }: Work, projects: Conf
     ],
     queued: inState("queued"),
     scheduled: scheduled.map(({ text, at, messageId }) => ({ title: text, at, messageId })),
+    desk: desk
+      .filter(({ sessionId, followed }) => !followed || !runs.some(({ status }) => status.sessionId === sessionId))
+      .map((session) => deskItem(session, projects)),
   }
 }
 
+const MARKS = { plan: "📋", question: "❓", dialog: "🖥 Only the terminal can answer:" }
+
 const askedLine = ({ kind, text }: Asked) =>
-  inline("   ", kind === "approval" ? inline("🔐 ", code(text)) : `${kind === "plan" ? "📋" : "❓"} ${text}`)
+  inline("   ", kind === "approval" ? inline("🔐 ", code(text)) : `${MARKS[kind]} ${text}`)
 
 /** Empty if there is nothing to tell. */
-export const renderOverview = (overview: Overview, now: number, linkTo?: Transport["Type"]["linkTo"]): RichText => {
+export const renderOverview = (
+  overview: Partial<Overview>,
+  now: number,
+  linkTo?: Transport["Type"]["linkTo"],
+): RichText => {
   const entry = ({
     title,
     at,
@@ -98,21 +127,25 @@ export const renderOverview = (overview: Overview, now: number, linkTo?: Transpo
     machine,
     permissions,
     startedAt,
+    folder,
+    state,
     requests = [],
   }: Item) => {
-    const url = messageId && linkTo?.(at, messageId)
-    const where = project && `${project}${branch ? ` @${branch}` : ""}${machine ? ` on ${machine}` : ""}`
-    const facts = dotted(engine, where, permissions, startedAt !== undefined && duration(now - startedAt))
+    const url = at && messageId && linkTo?.(at, messageId)
+    const name = folder ?? project
+    const where = name && `${name}${branch ? ` @${branch}` : ""}${machine ? ` on ${machine}` : ""}`
+    const facts = dotted(engine, where, permissions, state, startedAt !== undefined && duration(now - startedAt))
     return lines(
       inline("• ", url ? link(title, url) : title, facts && inline(" · ", code(facts))),
       ...requests.map(askedLine),
     )
   }
-  const section = (title: string, items: Overview["waiting"]) =>
+  const section = (title: string, items: Overview["waiting"] = []) =>
     items.length > 0 && lines(bold(title), ...items.map(entry))
   return paragraphs(
     section("Waiting for you", overview.waiting),
     section("Running", overview.running),
+    section("At the desk", overview.desk),
     section("Queued", overview.queued),
     section("Scheduled", overview.scheduled),
   )

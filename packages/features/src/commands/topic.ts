@@ -78,7 +78,7 @@ export const topic: Command = {
       problem(`The topic could not be made: ${error.message} Check that the bot may manage topics here.`),
     )
     const at = { chat, topic: id }
-    yield* (yield* ChoiceStore).update(at, () => ({ ...context, title }))
+    yield* (yield* ChoiceStore).update(at, () => ({ project: context.project, branch: context.branch, title }))
     yield* (yield* Delivery).say(at, sentence(`This topic works in \`${title}\`. Send a message to begin.`))
     yield* startAhead({ ...place, at })
     return inline("Opened the topic ", named(id), ".")

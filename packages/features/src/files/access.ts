@@ -52,7 +52,11 @@ export const siteOf = Effect.fnUntraced(function* (context: Context, { forRun = 
     return yield* problem("Files need a project. Choose one with `/ctx set <project>`, or name it as `/<project>`.")
   const { machine, directory } = yield* (yield* Router).folderOf(context)
   const enclosure = yield* fenceAround(yield* workspaceFor({ machine }), directory)
-  return { context: { machine, project: context.project, branch: context.branch }, label, ...enclosure } satisfies Site
+  return {
+    context: { machine, project: context.project, branch: context.branch, folder: context.folder },
+    label,
+    ...enclosure,
+  } satisfies Site
 })
 
 /** Where a message's directives, or else its place, point; and what follows the directives. */

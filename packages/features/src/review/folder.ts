@@ -11,10 +11,10 @@ export const folderMeant = Effect.fnUntraced(function* ({ place, message: { repl
   const router = yield* Router
   const route = yield* router.resolve(place, { text: directives, replyTo })
   const existingOnly = ["directive", "reply"].includes(route.context.source)
-  const { machine, directory, project, branch } = yield* router.target(place, route, { existingOnly })
+  const { machine, directory, project, branch, folder } = yield* router.target(place, route, { existingOnly })
   const replied = replyTo && (yield* (yield* origins).get(place.at.chat, replyTo.id))
   const isSameFolder = replied?.machine === machine && replied?.project === project && replied?.branch === branch
-  const origin: Origin = { ...(isSameFolder && replied), machine, project, branch, about: undefined }
+  const origin: Origin = { ...(isSameFolder && replied), machine, project, branch, folder, about: undefined }
   return { directory, origin, rest: route.prompt }
 })
 

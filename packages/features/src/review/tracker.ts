@@ -9,6 +9,7 @@ import { rememberPrompt } from "./since.ts"
 const PROMPT_WAIT = "1 second"
 
 const UNPROMPTED = "The agent began it by itself, so no snapshot was taken first."
+const AT_DESK = "It was begun in a terminal, so no snapshot was taken first."
 
 const hasBegun = ({ status }: Run) => status.startedAt !== undefined
 const mayHaveWritten = (run: Run) => hasBegun(run) && run.activity.count > 0
@@ -87,7 +88,9 @@ export const makeTracker = Effect.gen(function* () {
     yield* Effect.provideService(rememberPrompt(run), Database, database)
     if (mayHaveWritten(run)) yield* warnOthers(run)
     const unprompted =
-      run.unprompted && run.activity.count > 0 ? { ...blank(run), missingReason: UNPROMPTED } : undefined
+      run.unprompted && run.activity.count > 0
+        ? { ...blank(run), missingReason: run.status.atDesk ? AT_DESK : UNPROMPTED }
+        : undefined
     const turn = hasBegun(run) ? ((yield* turns.get(chat, id)) ?? unprompted) : undefined
     // After a crash, a run may be closed a second time.
     if (turn?.origin) return turn

@@ -1,8 +1,23 @@
 // What the list of recent sessions and a search's results share.
 
 import { isDeepStrictEqual } from "node:util"
-import { Database, type Job, knownEngine, onMachine, Runs, SessionStore, sessionKeyOf } from "@untether/bridge/api"
-import { cleanText, code, duration, gist, inline, paragraphs } from "@untether/chat"
+import {
+  Database,
+  Delivery,
+  engineKey,
+  engineOf,
+  type Job,
+  knownEngine,
+  newId,
+  onMachine,
+  Router,
+  Runs,
+  SessionStore,
+  sessionKeyOf,
+  startAhead,
+  type TapCall,
+} from "@untether/bridge/api"
+import { bold, cleanText, code, duration, gist, inline, lines, paragraphs } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 
@@ -37,4 +52,28 @@ export const replyToContinue = Effect.fnUntraced(function* (where: Pick<Job, "ma
     "Reply to this message to continue it.",
     resume && inline("↩️ ", code(resume.line(sessionId)), there),
   )
+})
+
+type Where = Pick<Job, "machine" | "engine" | "project" | "branch" | "folder" | "directory">
+
+/** Makes a session the one that its folder goes on with, and says how to continue it. False if it takes a reply. */
+export const pick = Effect.fnUntraced(function* (
+  { place, messageId, once }: TapCall,
+  where: Where,
+  chosen: { readonly id: string; readonly title: string },
+) {
+  const { machine, engine, project, branch, folder, directory } = where
+  const route = yield* (yield* Router).resolve(place)
+  const key = folder ? undefined : sessionKeyOf({ place, owner: route.owner, machine, directory, engine })
+  // The chat may have moved to another engine or project since the list was made.
+  const here = route.context.value
+  const isNext =
+    key && engineKey(engineOf(route)) === engineKey(where) && here.project === project && here.branch === branch
+
+  const next = isNext ? "Your next message continues it." : yield* replyToContinue(where, chosen.id)
+  const origin = { runId: newId(), machine, engine, project, branch, folder, sessionId: chosen.id }
+  const tell = (yield* Delivery).say(place.at, lines(bold(chosen.title), next), { replyTo: messageId, origin })
+  yield* once(Effect.zipRight(key ? continueNext(key, chosen.id) : Effect.void, tell))
+  if (isNext) yield* startAhead(place)
+  return key !== undefined
 })

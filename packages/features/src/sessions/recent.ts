@@ -1,9 +1,6 @@
 import {
   type Call,
   collection,
-  Delivery,
-  engineKey,
-  engineOf,
   enginesOn,
   History,
   Job,
@@ -11,12 +8,11 @@ import {
   Router,
   SessionStore,
   sessionKeyOf,
-  startAhead,
   type TapCall,
 } from "@untether/bridge/api"
 import { bold, type Content, code, dotted, lines, sentence } from "@untether/chat"
 import { Clock, Duration, Effect, Schema } from "effect"
-import { age, continueNext, replyToContinue, titleOf } from "./pick.ts"
+import { age, pick, titleOf } from "./pick.ts"
 
 const MOST_SHOWN = 8
 const MOST_READ_FOR_GROUP = 32
@@ -84,25 +80,11 @@ export const listRecent = Effect.fnUntraced(function* ({ place }: Call) {
   return view(id, listing, key && (yield* (yield* SessionStore).get(key)), yield* Clock.currentTimeMillis)
 })
 
-export const pickRecent = Effect.fnUntraced(function* ({ place, messageId, action, id, once }: TapCall) {
+export const pickRecent = Effect.fnUntraced(function* (tap: TapCall) {
+  const { place, action, id } = tap
   const listing = yield* (yield* listings).get(place.at.chat, id)
   const chosen = listing?.sessions[Number(action)]
   if (!listing || !chosen) return { toast: "That list has lapsed. Send /sessions again." }
-  const { machine, engine, project, branch, directory } = listing
-  const route = yield* (yield* Router).resolve(place)
-  const { owner } = route
-  const key = sessionKeyOf({ place, owner, machine, directory, engine })
-  // The chat may have moved to another engine or project since the list was made.
-  const here = route.context.value
-  const isNext =
-    key && engineKey(engineOf(route)) === engineKey(listing) && here.project === project && here.branch === branch
-
-  const next = isNext ? "Your next message continues it." : yield* replyToContinue(listing, chosen.id)
-  const origin = { runId: newId(), machine, engine, project, branch, sessionId: chosen.id }
-  const tell = (yield* Delivery).say(place.at, lines(bold(chosen.title), next), { replyTo: messageId, origin })
-  yield* once(Effect.zipRight(key ? continueNext(key, chosen.id) : Effect.void, tell))
-  if (!key) return {}
-
-  if (isNext) yield* startAhead(place)
+  if (!(yield* pick(tap, listing, chosen))) return {}
   return { replace: view(id, listing, chosen.id, yield* Clock.currentTimeMillis) }
 })

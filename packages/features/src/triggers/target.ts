@@ -4,7 +4,7 @@ import {
   Moves,
   machineOfContext,
   newId,
-  type Place,
+  placeIn,
   problem,
   Router,
   Scheduler,
@@ -29,7 +29,7 @@ export const chatOf = (config: Config, moves: Moves, { chat_id }: Trigger) =>
 export const targetOf = Effect.fnUntraced(function* (trigger: Trigger) {
   const config = yield* (yield* Configuration).current
   const chat = chatOf(config, yield* Moves, trigger)
-  const place: Place = { at: { chat }, chatKind: config.chat.allowed_user_ids.includes(chat) ? "private" : "group" }
+  const place = placeIn(config, { chat })
   const { project } = trigger
   const chosen = (yield* (yield* Router).surroundings(place)).chat.engine
   const engine = trigger.engine ?? chosen ?? config.projects[project ?? ""]?.default_engine ?? config.default_engine

@@ -201,6 +201,12 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
       ),
     ForgetJobs: (payload) => Effect.asVoid(onAllWith("ForgetJobs", ({ ForgetJobs }) => ForgetJobs(payload))),
 
+    FollowDesk: (payload) =>
+      Effect.map(
+        onAllWith("FollowDesk", ({ FollowDesk }) => FollowDesk(payload)),
+        anyTrue,
+      ),
+
     SetLevel: (payload) => onHolder(payload.turnId, ({ SetLevel }) => SetLevel(payload)),
     Stop: (payload) => Effect.asVoid(onAll(({ Stop }) => Stop(payload))),
     Forget: (payload) => Effect.asVoid(onAll(({ Forget }) => Forget(payload))),

@@ -2,13 +2,13 @@
 import { timingSafeEqual } from "node:crypto"
 import { once } from "node:events"
 import { chmod, rm } from "node:fs/promises"
-import { createConnection, createServer, type Socket } from "node:net"
+import { createConnection, createServer, type Server, type Socket } from "node:net"
 import { basename, dirname } from "node:path"
 import { Effect, Either, FiberSet, Redacted, type Scope } from "effect"
 import { MachineError } from "../errors.ts"
 
 /** macOS allows 104 bytes, with the NUL. Node would silently cut a longer path short. */
-const LONGEST_PATH = 103
+export const LONGEST_PATH = 103
 const SECRET_WITHIN = "5 seconds"
 
 /** Binding and connecting are synchronous, so a deep folder can be entered for just that moment. */
@@ -46,21 +46,8 @@ const showsSecret = (socket: Socket, secret: Redacted.Redacted) =>
     socket.on("readable", look).once("close", () => resume(Effect.succeed(false)))
   }).pipe(Effect.timeoutTo({ duration: SECRET_WITHIN, onSuccess: Boolean, onTimeout: () => false }))
 
-/** Serves each connection that shows the secret, until the scope closes. The caller must hold a lock on the path. */
-export const listen = Effect.fnUntraced(function* (
-  path: string,
-  secret: Redacted.Redacted,
-  serve: (socket: Socket) => Effect.Effect<void>,
-) {
-  const fork = yield* FiberSet.makeRuntime()
-  const server = createServer((socket) =>
-    fork(
-      Effect.whenEffect(
-        Effect.suspend(() => serve(socket)),
-        showsSecret(quietly(socket), secret),
-      ).pipe(Effect.ensuring(destroy(socket)), Effect.interruptible),
-    ),
-  )
+/** Puts a server on a socket that is closed to others, for the scope. */
+export const listenAt = Effect.fnUntraced(function* (path: string, server: Server) {
   const remove = () => rm(path, { force: true })
   yield* Effect.addFinalizer(() =>
     Effect.zipRight(
@@ -76,6 +63,24 @@ export const listen = Effect.fnUntraced(function* (
     )
     await chmod(path, 0o600)
   })
+})
+
+/** Serves each connection that shows the secret, until the scope closes. The caller must hold a lock on the path. */
+export const listen = Effect.fnUntraced(function* (
+  path: string,
+  secret: Redacted.Redacted,
+  serve: (socket: Socket) => Effect.Effect<void>,
+) {
+  const fork = yield* FiberSet.makeRuntime()
+  const server = createServer((socket) =>
+    fork(
+      Effect.whenEffect(
+        Effect.suspend(() => serve(socket)),
+        showsSecret(quietly(socket), secret),
+      ).pipe(Effect.ensuring(destroy(socket)), Effect.interruptible),
+    ),
+  )
+  yield* listenAt(path, server)
 })
 
 export const connect = (path: string, secret: Redacted.Redacted): Effect.Effect<Socket, MachineError, Scope.Scope> =>

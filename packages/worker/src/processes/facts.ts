@@ -37,6 +37,8 @@ export type Lineage = Pick<ProcessFacts, "pid" | "started" | "parent">
 export interface Inspector {
   /** Of these processes, or of all. */
   readonly lineages: (pids?: ReadonlyArray<number>) => Promise<ReadonlyArray<Lineage>>
+  /** Of all. */
+  readonly commands: () => Promise<ReadonlyArray<Pick<ProcessFacts, "pid" | "command">>>
   readonly inspect: (pids: ReadonlyArray<number>) => Promise<ReadonlyArray<ProcessFacts>>
   /** A path that opens a process's output, which is a file. */
   readonly outputPath: (process: ProcessFacts, output: "stdout" | "stderr") => string

@@ -8,6 +8,9 @@ const [ESTABLISHED, LISTENING] = ["01", "0A"]
 const text = (path: string) => readFile(path, "utf8").catch(() => "")
 const target = (link: string) => readlink(link).catch(() => "")
 
+const allPids = async () => (await readdir("/proc")).map(Number).filter(Number.isInteger)
+const commandOf = async (pid: number) => (await text(`/proc/${pid}/cmdline`)).replaceAll("\0", " ").trim()
+
 const statusOf = async (pid: number) => {
   // Counted from the end of the name, which may hold spaces.
   const fields = (await text(`/proc/${pid}/stat`)).split(") ").at(-1)?.split(" ") ?? []
@@ -38,9 +41,13 @@ const endpointAt = async (link: string): Promise<Endpoint> => {
 export const linux: Inspector = {
   lineages: async (pids) => {
     const found = []
-    for (const pid of pids ?? (await readdir("/proc")).map(Number).filter(Number.isInteger))
-      found.push(await statusOf(pid))
+    for (const pid of pids ?? (await allPids())) found.push(await statusOf(pid))
     return found.filter((each) => each !== undefined)
+  },
+  commands: async () => {
+    const found = []
+    for (const pid of await allPids()) found.push({ pid, command: await commandOf(pid) })
+    return found
   },
   inspect: async (pids) => {
     const ownNetwork = await target("/proc/self/ns/net")
@@ -50,7 +57,7 @@ export const linux: Inspector = {
       const [descriptors, network, command, cwd, stdin, stdout, stderr] = await Promise.all([
         readdir(`/proc/${pid}/fd`).catch(() => []),
         target(`/proc/${pid}/ns/net`),
-        text(`/proc/${pid}/cmdline`),
+        commandOf(pid),
         target(`/proc/${pid}/cwd`),
         endpointAt(`/proc/${pid}/fd/0`),
         endpointAt(`/proc/${pid}/fd/1`),
@@ -64,8 +71,7 @@ export const linux: Inspector = {
       if (!status) continue
       networks.set(network, known)
       found.push({
-        ...{ ...status, cwd, stdin, stdout, stderr },
-        command: command.replaceAll("\0", " ").trim(),
+        ...{ ...status, cwd, stdin, stdout, stderr, command },
         connected: sockets.some(({ state }) => state === ESTABLISHED),
         ports: sockets.flatMap(({ state, port }) => (state === LISTENING ? port : [])),
         isolated: network !== "" && network !== ownNetwork,

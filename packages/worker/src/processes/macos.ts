@@ -56,6 +56,7 @@ export const macos = (run: RunTool = runTool): Inspector => {
     readRows(await run("/bin/ps", ["-ww", "-o", COLUMNS, ...(pids ? ["-p", pids.join()] : ["-A"])]))
   return {
     lineages: rows,
+    commands: () => rows(),
     inspect: async (pids) => {
       const open = readOpenFiles(await run("/usr/sbin/lsof", ["-nP", "-FftdnT", "-p", pids.join()]))
       return (await rows(pids)).map((row) => {

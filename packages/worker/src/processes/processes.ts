@@ -1,3 +1,4 @@
+import { parse } from "node:path"
 import { marksOf } from "@untether/core"
 import { Array as Arr, Effect } from "effect"
 import { identityOf, type Lineage, type ProcessFacts } from "./facts.ts"
@@ -11,6 +12,16 @@ export const { outputPath } = inspector
 /** Those that have ended meanwhile are left out. */
 export const inspectProcesses = (pids: ReadonlyArray<number>): Effect.Effect<ReadonlyArray<ProcessFacts>> =>
   pids.length === 0 ? Effect.succeed([]) : Effect.promise(() => inspector.inspect(pids))
+
+/** The processes of a program, run itself or by an interpreter, that read from a terminal. */
+export const inTerminals = Effect.fnUntraced(function* (program: string) {
+  const isIt = (word: string) => parse(word).name.replace(/^\./, "") === program
+  const all = yield* Effect.promise(inspector.commands)
+  const found = yield* inspectProcesses(
+    all.flatMap(({ pid, command }) => (command.split(" ", 2).some(isIt) ? pid : [])),
+  )
+  return found.filter(({ stdin }) => stdin.kind === "terminal")
+})
 
 /** Whether each of them is still running, and its pid has not gone to another. */
 export const areRunning = (processes: ReadonlyArray<Lineage>): Effect.Effect<boolean> =>

@@ -45,6 +45,10 @@ export const makeEnds = (snapshot: SnapshotAtEnd, background: <A>(work: Effect.E
         )
       ends.set(turn.id, background(end))
     },
+    /** Something that is none of these turns has used a tool there. */
+    noteWork: (cwd: string) => {
+      for (const others of open.values()) others.add(cwd)
+    },
     of: (turnId: string) =>
       Effect.suspend(() => {
         const end = ends.get(turnId)

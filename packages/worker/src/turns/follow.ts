@@ -1,4 +1,4 @@
-import { type Completed, consume, type Lease, type RunEvent, silenceSince } from "@untether/core"
+import { type Completed, consume, type Lease, type RunEvent, type Session, silenceSince } from "@untether/core"
 import type { MachineConfig } from "@untether/machine"
 import { Effect, Schedule, type Scope, type Stream } from "effect"
 import { areIdle } from "../processes/idleness.ts"
@@ -33,7 +33,7 @@ const stopWhenSilent = Effect.fnUntraced(function* (turn: Turn, { silence, mark 
 /** Records a turn's events, and holds it to its limits. Gives its end, unless the engine would not stop. */
 export const follow = Effect.fnUntraced(function* (
   turn: Turn,
-  { session, discard }: Lease,
+  { session, discard }: Pick<Lease, "discard"> & { readonly session: Pick<Session, "interrupt"> },
   events: Stream.Stream<RunEvent>,
   limits: Limits,
 ) {
@@ -62,7 +62,7 @@ export const follow = Effect.fnUntraced(function* (
 
   turn.lastSignAt = clock.unsafeCurrentTimeMillis()
   yield* limits.stayAwake
-  yield* Effect.forkScoped(stopWhenSilent(turn, limits))
+  if (!turn.atDesk) yield* Effect.forkScoped(stopWhenSilent(turn, limits))
   yield* Effect.raceFirst(consume(events, onEvent), forced)
   return end
 }, Effect.scoped)

@@ -1,10 +1,19 @@
-import { type Action, isRequest, type Level, type Prompt, type RunEvent, type Session, Waitable } from "@untether/core"
+import {
+  type Action,
+  isRequest,
+  isWork,
+  type Level,
+  type Prompt,
+  type RunEvent,
+  type Session,
+  Waitable,
+} from "@untether/core"
 import type { JournalEntry, Limit, UnpromptedTurn } from "@untether/machine"
 import { Journal } from "./journal.ts"
 
 export interface TurnStatus {
   /** Set from when it has a session until it has ended. */
-  readonly session?: Session | undefined
+  readonly session?: Pick<Session, "respond" | "steer" | "setLevel"> | undefined
   readonly prompt?: Prompt | undefined
   /** The engine has begun it. */
   readonly begun?: boolean
@@ -12,8 +21,6 @@ export interface TurnStatus {
   readonly limit?: Limit | undefined
   readonly ended?: boolean
 }
-
-const WORK = new Set(["command", "tool", "search", "files", "subagent"])
 
 /** One turn, from its opening until the bridge has forgotten it. */
 export class Turn {
@@ -26,6 +33,8 @@ export class Turn {
   lastSignAt = 0
   /** It has used a tool, so it may have changed files. */
   worked = false
+  /** It runs in a terminal, which is not ours to limit, or to tidy up after. */
+  atDesk = false
   /** The engine is waiting on its provider. */
   retrying = false
   /** The requests that are open, by id. */
@@ -71,7 +80,7 @@ export class Turn {
   }
 
   private note({ id, phase, detail }: Action): void {
-    this.worked ||= WORK.has(detail.kind)
+    this.worked ||= isWork(detail)
     this.retrying = detail.kind === "notice" && detail.retrying === true
     if (!isRequest(detail)) return
     if (phase === "completed") this.requests.delete(id)

@@ -5,6 +5,7 @@ import {
   failureOf,
   type Lease,
   type Pool,
+  type Prompt,
   type RunEvent,
   type Runner,
   type Tenant,
@@ -12,6 +13,8 @@ import {
 } from "@untether/core"
 import { type MachineConfig, type Methods, type TURN_CALLS, type TurnRequest, UnknownTurn } from "@untether/machine"
 import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
+import type { Announced, Desk } from "../desk/desk.ts"
+import { type DeskSession, drive } from "../desk/drive.ts"
 import type { Jobs } from "../jobs/jobs.ts"
 import { engineMark } from "../processes/marks.ts"
 import { endStrays } from "../processes/strays.ts"
@@ -31,6 +34,7 @@ export interface TurnsOptions {
   readonly config: Effect.Effect<MachineConfig>
   readonly mark: string
   readonly jobs: Jobs
+  readonly desk: Desk
   readonly archive: Archive
   readonly snapshotAtEnd: SnapshotAtEnd
   readonly stayAwake: Limits["stayAwake"]
@@ -38,7 +42,7 @@ export interface TurnsOptions {
 
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
 export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
-  const { runners, pool, config, mark, jobs, archive, snapshotAtEnd, stayAwake } = options
+  const { runners, pool, config, mark, jobs, desk, archive, snapshotAtEnd, stayAwake } = options
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
   const turns = new Waitable(new Map<string, Turn>())
@@ -103,19 +107,21 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   ) {
     const events = eventsOf(engine)
     const startedAt = yield* Clock.currentTimeMillis
-    const lookForJobs = jobs.turnBegan({
-      ...{ id: turn.id, mark: `${engineMark(mark, engine)}/`, tenant, engine, cwd: turn.cwd },
-      sessionId: () => turn.sessionId,
-      startedAt,
-    })
+    const lookForJobs = turn.atDesk
+      ? undefined
+      : jobs.turnBegan({
+          ...{ id: turn.id, mark: `${engineMark(mark, engine)}/`, tenant, engine, cwd: turn.cwd },
+          sessionId: () => turn.sessionId,
+          startedAt,
+        })
     const identity = () => ({ sessionId: turn.sessionId, model: turn.model })
     const end = yield* Effect.catchAllCause(work, (cause) =>
       Effect.as(Effect.logError(cause), events.failed(failureOf(cause), identity())),
     )
     const { stopping, begun, limit } = turn.status.value
     turn.update({ session: undefined, prompt: undefined, ended: true })
-    lookForJobs(yield* Clock.currentTimeMillis, turn.worked)
-    if (stopping && begun) background(sweep(turn, engine, startedAt))
+    lookForJobs?.(yield* Clock.currentTimeMillis, turn.worked)
+    if (stopping && begun && !turn.atDesk) background(sweep(turn, engine, startedAt))
     turn.journal.append(end ?? events.cancelled(identity()), limit)
     turns.touch()
     background(Effect.ensuring(Effect.zipRight(Effect.sleep(ARCHIVE_AFTER), Effect.exit(ends.of(turn.id))), keep(turn)))
@@ -142,28 +148,76 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     return { name, onTurn }
   }
 
-  const run = Effect.fnUntraced(function* (turn: Turn, request: TurnRequest, runner: Runner) {
-    const { cwd, resume, fork: copy, settings } = request
-    const ready = Effect.gen(function* () {
-      yield* afterSweeps(Effect.void)
-      const lease = yield* pool.lease(runner, { cwd, resume, fork: copy, settings }, tenantOf(turn, request))
-      yield* lease.session.expect(settings)
-      turn.update({ session: lease.session })
-      return { lease, prompt: yield* turn.status.until(({ prompt }) => prompt) }
-    })
-    const stopped = Effect.as(
-      turn.status.until(({ stopping }) => stopping),
-      undefined,
-    )
-    const given = yield* Effect.raceFirst(ready, stopped)
-    if (!given || turn.status.value.stopping) return undefined
-    const { lease, prompt } = given
-    runners.noteSession(runner.id, lease.session)
-    return yield* follow(turn, lease, lease.session.run(prompt, settings), {
+  /** Forgetting a turn must not interrupt a terminal, whose work is the person's own. */
+  const followAtDesk = (
+    turn: Turn,
+    { interrupt }: DeskSession,
+    events: Stream.Stream<RunEvent>,
+    maxCostUsd?: number,
+  ) => {
+    const session = { interrupt: Effect.asVoid(Effect.when(interrupt, () => turns.value.has(turn.id))) }
+    return follow(turn, { session, discard: Effect.void }, events, {
       ...limits,
-      maxCostUsd: settings.maxCostUsd,
+      maxCostUsd,
+      beforeStop: () => Effect.void,
     })
-  }, Effect.scoped)
+  }
+
+  desk.listen({
+    onWork: ends.noteWork,
+    onTurn: ({ seat, view, ...told }: Announced) => {
+      const { engine, terminal } = seat
+      const turnId = randomUUID()
+      const unprompted = { turnId, context: "", level: "ask", sessionId: terminal.sessionId } as const
+      const turn = Object.assign(new Turn(turnId, told.cwd, { ...unprompted, desk: { engine, ...told } }), {
+        atDesk: true,
+      })
+      const session = drive(seat, view)
+      turn.update({ session })
+      enter(turn)
+      const letGo = Effect.sync(() => seat.drop(view, seat.events.cancelled()))
+      background(
+        conclude(turn, { engine, tenant: "" }, Effect.ensuring(followAtDesk(turn, session, view.events), letGo)),
+      )
+    },
+  })
+
+  /** Gets a turn its session, in a terminal if one has it open, and gives the way to run it. */
+  const sessionFor = Effect.fnUntraced(function* (turn: Turn, request: TurnRequest, runner: Runner) {
+    const { cwd, resume, fork: copy, settings } = request
+    const { maxCostUsd } = settings
+    const terminal = yield* desk.lease(request)
+    if (terminal) {
+      turn.atDesk = true
+      turn.update({ session: terminal })
+      return (prompt: Prompt) => followAtDesk(turn, terminal, terminal.run(prompt), maxCostUsd)
+    }
+    yield* afterSweeps(Effect.void)
+    const lease = yield* pool.lease(runner, { cwd, resume, fork: copy, settings }, tenantOf(turn, request))
+    yield* Effect.tapError(desk.checkUnshared(request, runner, lease.fresh), () => lease.discard)
+    yield* lease.session.expect(settings)
+    turn.update({ session: lease.session })
+    return (prompt: Prompt) => {
+      runners.noteSession(runner.id, lease.session)
+      return follow(turn, lease, lease.session.run(prompt, settings), { ...limits, maxCostUsd })
+    }
+  })
+
+  const run = (turn: Turn, request: TurnRequest, runner: Runner) =>
+    Effect.gen(function* () {
+      const ready = Effect.all([sessionFor(turn, request, runner), turn.status.until(({ prompt }) => prompt)])
+      const stopped = Effect.as(
+        turn.status.until(({ stopping }) => stopping),
+        undefined,
+      )
+      const given = yield* Effect.raceFirst(ready, stopped)
+      if (!given || turn.status.value.stopping) return undefined
+      const [start, prompt] = given
+      return yield* start(prompt)
+    }).pipe(
+      Effect.scoped,
+      Effect.catchAll((refusal) => Effect.succeed(eventsOf(request.engine).failed(refusal))),
+    )
 
   const open = (request: TurnRequest, runner: Runner) => {
     const { turnId, engine, cwd, settings } = request
@@ -211,8 +265,9 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
     Forget: Effect.fnUntraced(function* ({ ids }) {
       for (const id of ids) {
-        turns.value.get(id)?.stop()
+        const turn = turns.value.get(id)
         turns.value.delete(id)
+        turn?.stop()
         steers.forget(id)
         ends.forget(id)
       }

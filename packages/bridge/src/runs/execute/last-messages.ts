@@ -69,7 +69,7 @@ const withExtras = Effect.fnUntraced(function* (run: Run, result: Result, now: n
     }
   })
   // An edit notifies nobody, and whoever waits for this run needs to know.
-  if (interrupted && messageId !== undefined)
+  if (interrupted && messageId !== undefined && !run.status.atDesk)
     messages.push({
       ...envelopeOf(run),
       replyTo: messageId,

@@ -30,6 +30,7 @@ export const nextSteps = (
   const { job, sessionId, promptAccepted, permissions } = status
   const sameSession = sessionId === undefined ? job : { ...job, session: { _tag: "Given" as const, sessionId } }
   if (result.outcome === "interrupted") {
+    if (status.atDesk) return []
     // An engine that had not acted on the prompt yet may never have stored it.
     const rest = promptAccepted && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession
     return [{ label: "▶️ Resume", job: heldTo(rest, status) }]

@@ -8,9 +8,10 @@ import { Engines } from "../../machines/engines.ts"
 import { machineFor } from "../../machines/machines.ts"
 import { Grants, grantFor } from "../../requests/grants.ts"
 import { kindFor } from "../../requests/kinds.ts"
-import { signedPrompt, tenantOf } from "../../routing/job.ts"
+import { mayJoinDesk, signedPrompt, tenantOf } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import type { Database } from "../../store/database.ts"
+import { History } from "../../store/history.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import type { Run } from "../state/run.ts"
 import { saidStore } from "../state/said-store.ts"
@@ -42,11 +43,14 @@ export const openTurn = Effect.fnUntraced(function* (
 ) {
   const { job, status } = run.view
   const { resolved, allowance, settings } = yield* turnSettings(job, resume)
+  const last = resume === undefined ? undefined : yield* (yield* History).latestOfSession(job, resume)
   const context = yield* (yield* TurnContexts).sign(job, contextOf({ ...status, ...allowance, settings: resolved }))
   yield* (yield* machineFor(job)).patient.calls.OpenTurn({
     ...{ turnId, engine: job.engine, cwd: job.directory, resume, fork },
     settings: { ...settings, maxCostUsd: budgetLeft(status) },
     tenant: tenantOf(job),
+    mayJoinDesk: mayJoinDesk(job),
+    restedMillis: last && (yield* Clock.currentTimeMillis) - last.endedAt,
     context,
   })
   yield* Effect.zipRight(pending, restOfPrompt(run.view))

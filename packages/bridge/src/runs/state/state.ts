@@ -58,6 +58,8 @@ export const Checkpoint = Schema.Struct({
   lane: optional(Schema.String),
   /** The engine began it by itself. */
   unprompted: optional(Schema.Boolean),
+  /** It runs in a terminal, whose own permission mode is in charge. So it has no level, and no grant counts. */
+  atDesk: optional(Schema.Boolean),
   /** Its progress message. */
   messageId: optional(Schema.String),
   /** Why it is not moving, when that is more than the queue. */

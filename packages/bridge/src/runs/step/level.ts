@@ -23,7 +23,7 @@ export const isLowered = (state: RunState, { permissions, strict, askEdits }: Al
 export const levelChanged = (before: RunState, change: Extract<Input, { _tag: "LevelChanged" }>): Step => {
   const { turnId, allowance, settings, taken } = change
   const { turn } = before
-  if (!turn || before.stop) return { state: before }
+  if (!turn || before.stop || before.atDesk) return { state: before }
   const lowered = isLowered(before, allowance)
   const state = lowered ? { ...before, restAllowed: undefined } : before
   if (taken) return { ...reconsider({ ...state, ...allowance, settings }), store: true }

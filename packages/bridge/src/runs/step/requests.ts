@@ -1,4 +1,4 @@
-import { type AgentMessage, afterPlan, Reply, type Request } from "@untether/core"
+import { type AgentMessage, afterPlan, asksForSecret, Reply, type Request } from "@untether/core"
 import type { Gesture } from "../../requests/card.ts"
 import { type Grant, grantFor } from "../../requests/grants.ts"
 import { isRoutine } from "../../requests/kinds.ts"
@@ -15,12 +15,9 @@ const NO_SECRETS =
 const SECRET_WARNING =
   "The agent asked for a secret. That was declined, since a chat keeps what is typed. Provide it on the machine that runs the agent."
 
-const asksForSecret = (request: Request) =>
-  request.kind === "question" && request.questions.some(({ secret }) => secret)
-
 /** While a run plans, nothing is granted, and no grant counts. */
-export const takesGrants = ({ permissions, sessionId }: RunState): boolean =>
-  permissions !== "plan" && permissions !== "plan-auto" && sessionId !== undefined
+export const takesGrants = ({ permissions, sessionId, atDesk }: RunState): boolean =>
+  !atDesk && permissions !== "plan" && permissions !== "plan-auto" && sessionId !== undefined
 
 export const findCard = ({ requests }: RunState, id: string): OpenRequest | undefined =>
   requests.find((open) => isWaiting(open) && cardId(open) === id)
@@ -30,6 +27,9 @@ export const approvePlan = (state: RunState, unseen?: string): Step => ({
   state: { ...state, permissions: afterPlan(state.permissions ?? "plan") },
   writes: [...(unseen === undefined ? [] : [Write.PostApprovedPlan({ text: unseen })]), Write.GrantPlan()],
 })
+
+const deskLabel = ({ project, branch, machine, directory }: RunState["job"]) =>
+  [project ?? directory, branch && `@${branch}`, machine && `on ${machine}`].filter(Boolean).join(" ")
 
 const put = (state: RunState, open: OpenRequest): RunState => ({
   ...state,
@@ -43,7 +43,7 @@ export const pursue = (state: RunState, open: OpenRequest): Task =>
   isWaiting(open) ? Task.ShowCard({ open }) : Task.Respond({ turnId: state.turn?.id ?? "", open })
 
 const advance = (state: RunState, given: OpenRequest, unseenPlan?: string): Step => {
-  const approvesPlan = given.request.kind === "plan" && given.reply?._tag === "Approve"
+  const approvesPlan = !state.atDesk && given.request.kind === "plan" && given.reply?._tag === "Approve"
   const open = approvesPlan
     ? { ...given, reply: Reply.Approve({ level: afterPlan(state.permissions ?? "plan") }) }
     : given
@@ -53,7 +53,8 @@ const advance = (state: RunState, given: OpenRequest, unseenPlan?: string): Step
 
 /** The reply that what was already chosen or granted gives, if any. */
 const standingReply = (state: RunState, request: Request, granted: boolean) => {
-  const { permissions, settings, restAllowed } = state
+  const { permissions, settings, restAllowed, atDesk } = state
+  if (atDesk) return undefined
   if (request.kind === "approval")
     return takesGrants(state) && (granted || (restAllowed && isRoutine(request))) ? Reply.Approve({}) : undefined
   if (request.kind === "plan") return permissions === "plan-auto" ? Reply.Approve({}) : undefined
@@ -74,7 +75,8 @@ export const raise = (
       ? { grant: grantFor(request), kind: given.kind, mayAllowMore: true }
       : {}
   const reply = standingReply(state, request, given.granted)
-  const open = { id, request, token: given.token, ...choices, messageIds: [], answers: [], ticked: [], reply }
+  const desk = state.atDesk ? { desk: deskLabel(state.job) } : {}
+  const open = { id, request, token: given.token, ...choices, ...desk, messageIds: [], answers: [], ticked: [], reply }
   const plan = request.kind === "plan" ? request.text : undefined
   const isShown = reply === undefined || plan !== undefined
   const writes = asksForSecret(request) ? [Write.Warn({ text: SECRET_WARNING })] : []
@@ -91,6 +93,15 @@ export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>, verd
         state: { ...state, requests: state.requests.filter((open) => !gone.includes(open)) },
         writes: gone.filter(isWaiting).map((open) => Write.RetireCard({ open, verdict })),
       }
+
+const TOO_LATE = "🖥 That request had been answered at the desk already, so the answer from here was not used."
+
+/** In a terminal, a request's end is `ok` only if our reply is the one that counted. */
+export const settledAtDesk = (state: RunState, gone: ReadonlyArray<OpenRequest>, ok: boolean | undefined): Step =>
+  andThen(withdraw(state, gone, state.stop ? undefined : "🖥 Settled at the desk"), (next) => ({
+    state: next,
+    writes: !ok && !state.stop && !gone.every(isWaiting) ? [Write.Say({ messages: [{ text: TOO_LATE }] })] : [],
+  }))
 
 /** What a question that the agent does not wait on adds to the answer, while nobody has answered it. */
 export const textIfUnanswered = (open: OpenRequest): string | undefined =>

@@ -14,6 +14,13 @@ const UNCONFIRMED: Stop = {
   note: "The engine never said whether it took this message. Nothing has been run again.",
 }
 
+const LOST_SIGHT: Stop = {
+  ...CUT_OFF,
+  note: "untether stopped while this was running. The terminal went on without it.",
+}
+
+const AT_DESK = { atDesk: true, permissions: undefined, hasReasoning: false }
+
 /** The engine has the prompt, so only its `Completed` can end the turn. */
 const sentTurn = ({ turn }: RunState) => (turn?.sent === undefined ? undefined : turn)
 
@@ -115,7 +122,11 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     }
     case "TurnBegan":
       return learnSession(
-        { ...withStart(state, turn, input.event), hasReasoning: input.event.hasReasoning },
+        {
+          ...withStart(state, turn, input.event),
+          hasReasoning: input.event.hasReasoning,
+          ...(input.event.atDesk && AT_DESK),
+        },
         input.event,
       )
     case "Acted":
@@ -125,7 +136,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     case "TurnEnded":
       return turnEnded(state, turn, input)
     case "TurnLost":
-      return finish(withSaid(state, input.said), CUT_OFF)
+      return finish(withSaid(state, input.said), state.atDesk ? LOST_SIGHT : CUT_OFF)
     default:
       return { state }
   }

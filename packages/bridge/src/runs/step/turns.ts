@@ -4,7 +4,7 @@ import type { Limit } from "@untether/machine"
 import { budgetLeft, OVER_BUDGET, type Result, type RunState, type Stop, type Turn } from "../state/state.ts"
 import { CARRY_ON } from "./level.ts"
 import { andThen, type Input, type Step, Task, Write } from "./messages.ts"
-import { approvePlan, leaveQuestionsOpen, raise, textIfUnanswered, withdraw } from "./requests.ts"
+import { approvePlan, leaveQuestionsOpen, raise, settledAtDesk, textIfUnanswered, withdraw } from "./requests.ts"
 import { LOCK_RETRY, retryFor } from "./retries.ts"
 import { sayBefore, withSaid } from "./said.ts"
 
@@ -73,12 +73,10 @@ export const acted = (
   if (detail.kind === "warning") return { state, writes: [Write.Warn({ text: detail.text })] }
   if (!isRequest(detail)) return { state, store: detail.kind === "schedule" }
   if (phase !== "completed") return raise(state, id, detail, given)
-  return withdraw(
-    state,
-    state.requests.filter((open) => open.id === id && textIfUnanswered(open) === undefined),
-    // Nobody answered it here, so a new level let it through.
-    ok ? "✅ Allowed at the new level" : undefined,
-  )
+  const gone = state.requests.filter((open) => open.id === id && textIfUnanswered(open) === undefined)
+  if (state.atDesk) return settledAtDesk(state, gone, ok)
+  // Nobody answered it here, so a new level let it through.
+  return withdraw(state, gone, ok ? "✅ Allowed at the new level" : undefined)
 }
 
 const stopFor = (limit: Limit): Stop =>
@@ -91,7 +89,7 @@ const stopFor = (limit: Limit): Stop =>
 
 /** The run's next turn, if this one calls for another. */
 const sequelOf = (state: RunState, turn: Turn, { event, retries, capabilities }: Given<"TurnEnded">) => {
-  const retry = event.failure && retryFor(state, event.failure.kind, retries)
+  const retry = !state.atDesk && event.failure && retryFor(state, event.failure.kind, retries)
   const same = state.sessionId === undefined ? turn : { resume: state.sessionId }
   const amended = turn.sent !== (state.revision ?? 0)
   if (retry === "new session") {

@@ -26,7 +26,7 @@ import type { Garnish } from "../hooks/extensions.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
 import { unsent } from "../step/said.ts"
-import { contextLine, costLine, header, quotaLine } from "./footer.ts"
+import { contextLine, costLine, deskPrompt, header, quotaLine } from "./footer.ts"
 import { renderSaid } from "./said.ts"
 
 /** What a part leaves free for its header and footer. */
@@ -43,7 +43,7 @@ export interface FinalView {
 
 /** `show_resume_line = false` hides it only where a plain message would continue the session anyway. */
 const resumeLine = ({ job, status }: Run, { outcome }: Result, { config, engine }: FinalView): Piece => {
-  if (!engine?.resume || status.sessionId === undefined) return false
+  if (!engine?.resume || status.sessionId === undefined || (status.atDesk && outcome !== "error")) return false
   const setting = status.settings?.resumeLine
   const hidden = setting && !isOn(setting) && (setting.source !== "config" || job.owner !== undefined)
   return (
@@ -132,7 +132,7 @@ export const finalMessages = (run: Run, result: Result, view: FinalView) => {
   const title = header(result.outcome, run, view.now)
   const messages: ReadonlyArray<RichText> = parts.map((part, index) =>
     paragraphs(
-      dotted(title, index > 0 && `continued (${index + 1}/${parts.length})`),
+      lines(dotted(title, index > 0 && `continued (${index + 1}/${parts.length})`), index === 0 && deskPrompt(run)),
       part,
       index === parts.length - 1 && footer(run, result, view),
     ),

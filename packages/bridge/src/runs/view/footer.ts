@@ -1,4 +1,17 @@
-import { code, dollars, dotted, duration, gist, inline, join, lines, type Piece, tokens } from "@untether/chat"
+import {
+  code,
+  dollars,
+  dotted,
+  duration,
+  gist,
+  inline,
+  italic,
+  join,
+  lines,
+  type Piece,
+  tokens,
+  untappable,
+} from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { QuotaWindow, Usage } from "@untether/core"
 import { describeContext, onMachine } from "../../routing/route.ts"
@@ -10,6 +23,13 @@ const QUOTA_ALWAYS_FROM = 70
 export const header = (state: string, { job, status, activity }: Run, now: number): string =>
   dotted(state, job.engine, duration(now - (status.startedAt ?? now)), activity.count > 0 && `step ${activity.count}`)
 
+/** What was typed in a terminal, which the chat has no message for. */
+export const deskPrompt = ({ job, status }: Run): Piece =>
+  status.atDesk &&
+  status.unprompted &&
+  job.prompt.text.trim() !== "" &&
+  italic(untappable(`› ${gist(job.prompt.text, 160)}`))
+
 /** `claude-opus-4-6-20260101` is `opus 4.6`, and `openai/gpt-5` is `gpt-5`. */
 export const shortModel = (model: string): string => {
   const [, family, major, minor] = /claude-([a-z]+)-(\d+)(?:[-.](\d{1,2})(?!\d))?/.exec(model) ?? []
@@ -18,7 +38,7 @@ export const shortModel = (model: string): string => {
 
 /** `🏷 dir: shop @fix/cart | opus 4.6 · plan`. A reply to it is routed by its first part. */
 export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage): Piece => {
-  const context = describeContext(config, job)
+  const context = job.folder ? gist(job.folder.directory, 200) : describeContext(config, job)
   const model = status.model ?? status.settings?.model.value
   const fill = usage?.context?.size ? Math.round((100 * usage.context.used) / usage.context.size) : undefined
   const reasoning = status.hasReasoning !== false && status.settings?.reasoning.value
@@ -26,12 +46,13 @@ export const contextLine = ({ job, status }: Run, config: Config, usage?: Usage)
     model && shortModel(model),
     reasoning && `${reasoning} reasoning`,
     status.permissions,
+    status.atDesk && "🖥 at the desk",
     job.trigger,
     fill !== undefined && `${fill}% context used`,
   )
   // As code, a branch is not taken for a mention.
   const machine = onMachine(config, job)
-  const where = context ? inline("dir: ", job.branch ? code(context) : context, machine) : machine.trim()
+  const where = context ? inline("dir: ", job.branch || job.folder ? code(context) : context, machine) : machine.trim()
   return (where || how) && inline("🏷 ", join(" | ", [where, how]))
 }
 

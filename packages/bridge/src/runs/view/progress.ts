@@ -15,7 +15,7 @@ import { bareAnswer } from "../../requests/bare-words.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
 import { unsent } from "../step/said.ts"
-import { contextLine, header } from "./footer.ts"
+import { contextLine, deskPrompt, header } from "./footer.ts"
 import { describeStep } from "./steps.ts"
 
 const WORDS_SHOWN = 280
@@ -79,7 +79,7 @@ export const progressContent = (run: Run, { config, limits, now, steerable, away
   return {
     role: "progress",
     body: paragraphs(
-      header(run.state, run, now),
+      lines(header(run.state, run, now), deskPrompt(run)),
       body.text && trimText(body, { length: limits.length - 600, spans: limits.spans - 5 }),
       contextLine(run, config),
     ),
