@@ -15,7 +15,9 @@ const notice = (folder) => {
 const licences = {
   name: "licences",
   generateBundle(_, chunks) {
-    const modules = Object.values(chunks).flatMap((chunk) => chunk.moduleIds ?? [])
+    const modules = Object.values(chunks)
+      .flatMap((chunk) => chunk.moduleIds ?? [])
+      .flatMap((id) => this.getModuleInfo(id)?.meta.bundled ?? id)
     const folders = new Set(modules.flatMap((id) => /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []))
     const source = [...folders]
       .filter(existsSync)

@@ -5,6 +5,7 @@ import { build } from "rolldown"
 
 const NAME = "virtual:local-page"
 const RESOLVED = `\0${NAME}`
+const STYLES = ["base", "layout", "text", "messages", "composer"]
 
 const path = (name) => fileURLToPath(new URL(`../packages/local/page/${name}`, import.meta.url))
 const read = (name) => readFile(path(name), "utf8")
@@ -14,13 +15,20 @@ export const localPage = {
   resolveId: (id) => (id === NAME ? RESOLVED : null),
   async load(id) {
     if (id !== RESOLVED) return null
-    const { output } = await build({ input: path("main.ts"), platform: "browser", write: false })
+    const { output } = await build({
+      input: path("main.tsx"),
+      platform: "browser",
+      tsconfig: path("tsconfig.json"),
+      output: { minify: true },
+      write: false,
+    })
+    const copied = ["index.html", "icon.svg", "icon-waiting.svg"].map(async (name) => [name, await read(name)])
     const page = {
-      html: await read("index.html"),
-      css: (await Promise.all(["layout.css", "messages.css", "composer.css"].map(read))).join("\n"),
-      script: output[0].code,
-      icon: await read("icon.svg"),
+      ...Object.fromEntries(await Promise.all(copied)),
+      "page.css": (await Promise.all(STYLES.map((name) => read(`styles/${name}.css`)))).join("\n"),
+      "page.js": output[0].code,
     }
-    return `export default ${JSON.stringify(page)}`
+    // `bundled` is for the list of licences.
+    return { code: `export default ${JSON.stringify(page)}`, meta: { bundled: output[0].moduleIds } }
   },
 }

@@ -1,23 +1,26 @@
-import { timingSafeEqual } from "node:crypto"
 import page from "virtual:local-page"
 import * as HttpRouter from "@effect/platform/HttpRouter"
 import * as Request from "@effect/platform/HttpServerRequest"
 import * as Response from "@effect/platform/HttpServerResponse"
+import { CloseEvent } from "@effect/platform/Socket"
+import type { Refused } from "@untether/chat"
 import { Effect, Option, Stream } from "effect"
-import { perform } from "./acts.ts"
-import type { MemoryChat } from "./memory-chat.ts"
-import { MESSAGE_LIMITS } from "./message-limits.ts"
-import { pictureType } from "./pictures.ts"
-import { Act } from "./protocol.ts"
+import type { Access, Browser } from "./access.ts"
+import { makeActs } from "./acts.ts"
+import type { LocalChat } from "./local-chat.ts"
+import { MESSAGE_LIMITS, SHUT_OUT } from "./page-rules.ts"
+import { Act, Entry, type Outcome } from "./protocol.ts"
+import { reasonOf } from "./records.ts"
 import { syncs } from "./sync.ts"
 
 /** Room for the largest message, with its files as base64 and its text escaped. */
 const BODY_BYTES = Math.ceil(MESSAGE_LIMITS.fileBytes * 1.34) + MESSAGE_LIMITS.characters * 6
+const ENTRY_BYTES = 1000
 
 const ALWAYS = {
   "cache-control": "no-store",
   "content-security-policy":
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
@@ -25,67 +28,109 @@ const ALWAYS = {
   "x-content-type-options": "nosniff",
 }
 
-const refusal = (status: number, notice: string) => Response.unsafeJson({ notice }, { status })
-const asset = (text: string, type: string) => Response.text(text, { contentType: `${type}; charset=utf-8` })
-
-const events = (chat: MemoryChat) =>
-  Response.stream(
-    Stream.encodeText(Stream.map(syncs(chat), (sync) => `retry: 1000\ndata: ${JSON.stringify(sync)}\n\n`)),
-    {
-      contentType: "text/event-stream",
-    },
-  )
-
-const file = Effect.fnUntraced(function* (chat: MemoryChat) {
-  const { id } = yield* HttpRouter.params
-  const found = (yield* chat.messages).flatMap(({ files }) => files).find((file) => file.id === id)
-  if (!found) return refusal(404, "That file is gone.")
-  const picture = pictureType(found.bytes)
-  return Response.uint8Array(found.bytes, {
-    contentType: picture ?? "application/octet-stream",
-    headers: { "content-disposition": picture ? "inline" : "attachment" },
-  })
-})
-
-const act = Effect.fnUntraced(
-  function* (chat: MemoryChat) {
-    const { headers } = yield* Request.HttpServerRequest
-    if (Number(headers["content-length"]) > BODY_BYTES)
-      return refusal(413, "That message is too big. Send less at once.")
-    return Response.unsafeJson(yield* perform(chat, yield* Request.schemaBodyJson(Act)))
-  },
-  Request.withMaxBodySize(Option.some(BODY_BYTES)),
-  Effect.catchTag("Refused", ({ message }) => Effect.succeed(refusal(422, message))),
-  Effect.orElseSucceed(() => refusal(400, "That could not be read. Reload the page, then try again.")),
-)
-
-/** Another site can reach loopback by a name of its own, or post to it, so Host and Origin count as well as the token. */
-const admits = ({ headers: { host, origin }, method, url }: Request.HttpServerRequest, port: number, token: string) => {
-  const given = Buffer.from(url.split("/")[1] ?? "")
-  return (
-    (host === `127.0.0.1:${port}` || host === `localhost:${port}`) &&
-    (origin === undefined ? method === "GET" : origin === `http://${host}`) &&
-    given.length === token.length &&
-    timingSafeEqual(given, Buffer.from(token))
-  )
+const TYPES: Record<string, string> = {
+  html: "text/html",
+  css: "text/css",
+  js: "text/javascript",
+  svg: "image/svg+xml",
 }
 
-/** Everything lies under `/<token>/`. A cookie would not do: it is shared with every other port of this host. */
-export const makeApp = (chat: MemoryChat, port: number, token: string) => {
-  const routes = HttpRouter.empty.pipe(
-    HttpRouter.get("/:token", Response.redirect(`/${token}/chat`)),
-    HttpRouter.get("/:token/chat", asset(page.html, "text/html")),
-    HttpRouter.get("/:token/page.css", asset(page.css, "text/css")),
-    HttpRouter.get("/:token/page.js", asset(page.script, "text/javascript")),
-    HttpRouter.get("/:token/icon.svg", asset(page.icon, "image/svg+xml")),
-    HttpRouter.get("/:token/events", events(chat)),
-    HttpRouter.get("/:token/files/:id", file(chat)),
-    HttpRouter.post("/:token/act", act(chat)),
-    Effect.orElseSucceed(() => refusal(404, "There is no such page.")),
+const answer = (outcome: Outcome, status = 200) => Response.unsafeJson(outcome, { status })
+const refusal = (status: number, notice: string) => answer({ notice }, status)
+const notLetIn = refusal(401, "This browser is not signed in. Open the link that untether printed.")
+const noSuchPage = refusal(404, "There is no such page.")
+
+const assets = Object.entries(page).reduce(
+  (router, [name, text]) =>
+    HttpRouter.get(
+      router,
+      name === "index.html" ? "/" : `/${name}`,
+      Response.text(text, { contentType: `${TYPES[name.replace(/.*\./, "")]}; charset=utf-8` }),
+    ),
+  HttpRouter.empty,
+)
+
+/** Answers a post of at most this size. */
+const posted = <R>(
+  mostBytes: number,
+  handle: Effect.Effect<Response.HttpServerResponse, Refused | { readonly _tag: "ParseError" | "RequestError" }, R>,
+) =>
+  Effect.flatMap(Request.HttpServerRequest, ({ headers }) =>
+    Number(headers["content-length"]) > mostBytes
+      ? refusal(413, "That message is too big. Send less at once.")
+      : Request.withMaxBodySize(handle, Option.some(mostBytes)),
+  ).pipe(
+    Effect.catchAll((error) =>
+      error._tag === "Refused"
+        ? refusal(422, error.message)
+        : refusal(400, "That could not be read. Reload the page, then try again."),
+    ),
+    Effect.catchAllDefect((defect) =>
+      refusal(507, `That could not be stored (${reasonOf(defect)}). Check that the disk has room, then try again.`),
+    ),
   )
-  const turnedAway = Response.text("Open the address that untether printed when it started.", { status: 403 })
+
+/** Another site can reach loopback by a name of its own, or post to it, so Host and Origin count as well as the pass. */
+const isOurs = ({ headers: { host, origin, upgrade }, method }: Request.HttpServerRequest, port: number) =>
+  (host === `127.0.0.1:${port}` || host === `localhost:${port}`) &&
+  (origin === undefined ? method === "GET" && upgrade === undefined : origin === `http://${host}`)
+
+/** The page itself holds nothing private. All else takes a pass, and never a cookie, which every local port would get. */
+export const makeApp = ({ room }: LocalChat, access: Access, port: number) => {
+  const perform = makeActs(room, access)
+
+  const signedIn = <E, R>(handle: (browser: Browser) => Effect.Effect<Response.HttpServerResponse, E, R>) =>
+    Effect.flatMap(Request.HttpServerRequest, ({ headers: { authorization = "" } }) => {
+      const browser = access.holderOf(authorization.replace(/^Bearer /, ""))
+      return browser ? handle(browser) : notLetIn
+    })
+
+  const enter = Effect.gen(function* () {
+    const key = yield* access.enter((yield* Request.schemaBodyJson(Entry)).secret)
+    return key ? answer({ key }) : notLetIn
+  })
+
+  const act = Effect.fnUntraced(function* (browser: Browser) {
+    return answer(yield* perform(yield* Request.schemaBodyJson(Act), browser))
+  })
+
+  /** Never of a type that a browser would render. The page decides what to show as a picture. */
+  const file = Effect.flatMap(HttpRouter.params, ({ id = "" }) =>
+    Effect.match(room.readFile(id), {
+      onSuccess: (bytes) => Response.uint8Array(bytes, { headers: { "content-disposition": "attachment" } }),
+      onFailure: ({ message }) => refusal(404, message),
+    }),
+  )
+
+  /** A WebSocket, since a browser allows a host only six open requests among all its tabs. */
+  const events = Effect.gen(function* () {
+    const browser = access.holderOf(String((yield* Request.ParsedSearchParams).pass))
+    const socket = yield* Request.upgrade
+    const write = yield* socket.writer
+    const feed = Stream.runForEach(syncs(room), (sync) => write(JSON.stringify(sync)))
+    const whileLetIn = browser ? Effect.raceFirst(feed, access.untilRevoked(browser)) : Effect.void
+    yield* Effect.forkScoped(Effect.zipRight(whileLetIn, write(new CloseEvent(SHUT_OUT))))
+    yield* Effect.ignore(socket.runRaw(() => {}))
+    return Response.empty()
+  })
+
+  const routes = assets.pipe(
+    HttpRouter.get("/challenge", answer({ challenge: access.challenge })),
+    HttpRouter.post("/enter", posted(ENTRY_BYTES, enter)),
+    HttpRouter.get("/events", events),
+    HttpRouter.get(
+      "/files/:id",
+      signedIn(() => file),
+    ),
+    HttpRouter.post(
+      "/act",
+      signedIn((browser) => posted(BODY_BYTES, act(browser))),
+    ),
+    Effect.orElseSucceed(() => noSuchPage),
+  )
+  const turnedAway = Response.text("Open the link that untether printed when it started.", { status: 403 })
   return Request.HttpServerRequest.pipe(
-    Effect.flatMap((request) => (admits(request, port, token) ? routes : turnedAway)),
+    Effect.flatMap((request) => (isOurs(request, port) ? routes : turnedAway)),
     Effect.map(Response.setHeaders(ALWAYS)),
     Effect.interruptible,
   )

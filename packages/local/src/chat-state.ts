@@ -1,32 +1,71 @@
-import type { Address, Attachment, Button, RichText } from "@untether/chat"
+import { Address, Attachment, type Batch, Button, Content, RichText } from "@untether/chat"
+import { Schema } from "effect"
 
-export interface ChatFile {
-  readonly id: string
-  readonly kind: Attachment["kind"]
-  readonly name?: string | undefined
-  readonly mimeType?: string | undefined
+const { optional } = Schema
+
+export const FileFacts = Schema.Struct({
+  id: Schema.String,
+  kind: Attachment.fields.kind,
+  name: optional(Schema.String),
+  mimeType: optional(Schema.String),
+  size: Schema.Number,
+  /** Set if its bytes are those of a picture that a page can safely show. */
+  pictureType: optional(Schema.String),
+})
+export type FileFacts = typeof FileFacts.Type
+
+export interface ChatFile extends FileFacts {
+  /** In a stored chat, each use reads them from the disk. */
   readonly bytes: Uint8Array
 }
 
-export interface ChatMessage extends Address, RichText {
-  readonly id: string
+export type NewFile = Pick<ChatFile, "kind" | "name" | "mimeType" | "bytes">
+
+/** A message without its files' bytes, as it is stored and as the page gets it. */
+export const MessageRecord = Schema.Struct({
+  ...Address.fields,
+  ...RichText.fields,
+  id: Schema.String,
   /** Absent on the bot's own messages. */
-  readonly sender?: string | undefined
-  readonly fromBot: boolean
-  readonly sentAt: number
-  readonly buttons: ReadonlyArray<ReadonlyArray<Button>>
-  readonly files: ReadonlyArray<ChatFile>
-  readonly silent: boolean
-  readonly replyTo?: string | undefined
+  sender: optional(Schema.String),
+  fromBot: Schema.Boolean,
+  sentAt: Schema.Number,
+  role: Content.fields.role,
+  buttons: Schema.Array(Schema.Array(Button)),
+  files: Schema.Array(FileFacts),
+  /** The names of files that were dropped to make room. */
+  droppedFiles: optional(Schema.Array(Schema.String)),
+  silent: Schema.Boolean,
+  unread: optional(Schema.Boolean),
+  replyTo: optional(Schema.String),
+  /** The page's own id for it, by which a repeat is known. */
+  sendId: optional(Schema.String),
   /** How often it has been edited. */
-  readonly edits: number
+  edits: Schema.Number,
+})
+export type MessageRecord = typeof MessageRecord.Type
+
+export interface ChatMessage extends MessageRecord {
+  readonly files: ReadonlyArray<ChatFile>
 }
 
-export interface Topic {
-  readonly chat: string
-  readonly id: string
-  readonly name: string
-}
+export const recordOf = (message: ChatMessage): MessageRecord => ({
+  ...message,
+  files: message.files.map(({ id, kind, name, mimeType, size, pictureType }) => {
+    return { id, kind, name, mimeType, size, pictureType }
+  }),
+})
+
+export const Topic = Schema.Struct({
+  chat: Schema.String,
+  id: Schema.String,
+  name: Schema.String,
+  /** The person chose its name, so the bot's renaming has no effect. */
+  named: optional(Schema.Boolean),
+  /** Put away until its next message. */
+  closed: optional(Schema.Boolean),
+})
+export type Topic = typeof Topic.Type
 
 /** An acknowledged tap. Without `text`, only its spinner stopped. */
 export interface Toast {
@@ -38,24 +77,19 @@ export interface Toast {
 export interface ChatState {
   readonly messages: ReadonlyArray<ChatMessage>
   readonly topics: ReadonlyArray<Topic>
+  /** What the person did, until the bridge has stored it. */
+  readonly unconfirmed: Batch["updates"]
   readonly toasts: ReadonlyArray<Toast>
   readonly menu: ReadonlyArray<{ readonly name: string; readonly description: string }>
 }
 
-export const emptyChat: ChatState = { messages: [], topics: [], toasts: [], menu: [] }
+export const emptyChat: ChatState = { messages: [], topics: [], unconfirmed: [], toasts: [], menu: [] }
 
-export interface HistoryCap {
-  readonly messages: number
-  readonly fileBytes: number
-}
-
-/** The newest messages that fit. The very newest always stays. */
-export const capped = (messages: ReadonlyArray<ChatMessage>, cap: HistoryCap): ReadonlyArray<ChatMessage> => {
-  let bytes = 0
-  const lastDropped = messages.findLastIndex(({ files }, index) => {
-    for (const file of files) bytes += file.bytes.length
-    const count = messages.length - index
-    return count > 1 && (count > cap.messages || bytes > cap.fileBytes)
-  })
-  return messages.slice(lastDropped + 1)
+/** What is new or changed in one of the state's lists, and the ids of what has gone. */
+export const difference = <A extends { readonly id: string }>(before: ReadonlyArray<A>, after: ReadonlyArray<A>) => {
+  if (before === after) return { changed: [], removed: [] }
+  const left = new Set(before)
+  const changed = after.filter((each) => !left.delete(each))
+  const replaced = new Set(changed.map(({ id }) => id))
+  return { changed, removed: [...left].map(({ id }) => id).filter((id) => !replaced.has(id)) }
 }

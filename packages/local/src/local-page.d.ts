@@ -1,5 +1,5 @@
-/** The files of `../page`, put here by `scripts/local-page.mjs`. */
+/** The built files of `../page` by name, put here by `scripts/local-page.mjs`. */
 declare module "virtual:local-page" {
-  const page: Readonly<Record<"html" | "css" | "script" | "icon", string>>
+  const page: Readonly<Record<string, string>>
   export default page
 }

@@ -1,8 +1,9 @@
 import { Effect } from "effect"
-import { type Bot, botSide } from "./bot-side.ts"
-import type { ChatMessage, ChatState, HistoryCap } from "./chat-state.ts"
+import { type Bot, botSide, DEFAULT_BOT } from "./bot-side.ts"
+import type { ChatMessage, ChatState } from "./chat-state.ts"
+import { HISTORY, type HistoryCap } from "./history.ts"
 import { matches, personSide } from "./person-side.ts"
-import { makeRoom } from "./room.ts"
+import { makeRoom, NO_STORE } from "./room.ts"
 
 export type { ChatFile, ChatMessage, ChatState, Toast, Topic } from "./chat-state.ts"
 export type { SayOptions, Who } from "./person-side.ts"
@@ -11,20 +12,18 @@ export interface MemoryChatOptions extends Partial<Bot> {
   readonly history?: HistoryCap
 }
 
-const HISTORY: HistoryCap = { messages: 2000, fileBytes: 256 * 2 ** 20 }
-
 /**
  * A chat in memory: a `Transport` for the bridge, and the person's side of it. It uses no timers, and outlives any
  * bridge that is attached to it. A chat whose id starts with `-` is a group.
  */
 export const makeMemoryChat = (options: MemoryChatOptions = {}) =>
   Effect.sync(() => {
-    const { name = "untether_bot", privateTopics = true, admins = [], history = HISTORY } = options
-    const room = makeRoom(history)
+    const { history = HISTORY, ...bot } = options
+    const room = makeRoom(history, NO_STORE)
     const state = room.state.get
     const until = <A>(pick: (state: ChatState) => A | undefined | false) => room.state.until(pick)
     return {
-      transport: botSide(room, { name, privateTopics, admins }),
+      transport: botSide(room, { ...DEFAULT_BOT, ...bot }),
       ...personSide(room),
 
       state,
@@ -50,12 +49,6 @@ export const makeMemoryChat = (options: MemoryChatOptions = {}) =>
             (message) =>
               message.fromBot && (typeof wanted === "function" ? wanted(message) : matches(message.text, wanted)),
           ),
-        ),
-      /** Waits until a tap is acknowledged, and gives its toast. */
-      toastFor: (tapId: string) =>
-        Effect.map(
-          until(({ toasts }) => toasts.find((toast) => toast.tapId === tapId)),
-          ({ text }) => text,
         ),
     }
   })

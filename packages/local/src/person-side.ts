@@ -1,11 +1,13 @@
 import { type Attachment, type Button, type Message, Refused } from "@untether/chat"
 import { Effect } from "effect"
 import { isGroup } from "./bot-side.ts"
-import type { ChatFile, ChatMessage } from "./chat-state.ts"
+import type { ChatFile, ChatMessage, NewFile } from "./chat-state.ts"
 import type { Room } from "./room.ts"
 
 /** The person, and their private chat with the bot. */
 export const LOCAL_USER = "1"
+
+export const UNNAMED = "New topic"
 
 export interface Who {
   readonly chat?: string | undefined
@@ -18,13 +20,20 @@ export interface SayOptions
     Pick<Message, "quote" | "quoteAt" | "forwardedFrom" | "album" | "senderName" | "shared" | "replyElsewhere"> {
   /** The id of a message. A reply goes to that message's chat and topic unless others are given. */
   readonly replyTo?: string | undefined
-  readonly attachments?: ReadonlyArray<Omit<ChatFile, "id">> | undefined
+  readonly attachments?: ReadonlyArray<NewFile> | undefined
+  readonly sendId?: string | undefined
 }
 
 const origin = ({ chat = LOCAL_USER, topic, sender = LOCAL_USER }: Who) =>
   ({ at: { chat, topic }, chatKind: isGroup(chat) ? "group" : "private", sender }) as const
 
-const asAttachment = ({ id, bytes, ...rest }: ChatFile): Attachment => ({ ...rest, file: id, size: bytes.length })
+const asAttachment = ({ id, kind, name, mimeType, size }: ChatFile): Attachment => ({
+  file: id,
+  kind,
+  name,
+  mimeType,
+  size,
+})
 
 const asParent = ({ id, text, fromBot, files }: ChatMessage) => ({
   id,
@@ -39,21 +48,19 @@ export const matches = (text: string, pattern: string | RegExp) =>
 export const personSide = (room: Room) => ({
   /** A topic that does not exist yet comes into being, unannounced. */
   say: Effect.fnUntraced(function* (text: string, options: SayOptions = {}) {
-    const { replyTo, attachments = [], chat: _chat, topic: _topic, sender: _sender, ...rest } = options
+    const { replyTo, attachments = [], sendId, chat: _chat, topic: _topic, sender: _sender, ...rest } = options
     const parent = (yield* room.state.get).messages.findLast(({ id }) => id === replyTo)
     const from = origin({ chat: parent?.chat, topic: parent?.topic, ...options })
     const { chat, topic } = from.at
     if (topic !== undefined && !(yield* room.hasTopic(chat, topic)))
-      yield* room.putTopic({ chat, id: topic, name: "Topic" })
-    const files = attachments.map((file) => ({ ...file, id: room.nextId() }))
+      yield* room.addTopic({ chat, id: topic, name: "Topic" })
     const plain = { fromBot: false, spans: [], buttons: [], silent: false }
-    const message = yield* room.post({ ...plain, chat, topic, sender: from.sender, text, files, replyTo })
-    yield* room.announce({
-      ...{ _tag: "Message", ...from, id: message.id, sentAt: message.sentAt, text, ...rest },
+    const draft = { ...plain, chat, topic, sender: from.sender, text, replyTo, sendId }
+    return yield* room.post(draft, attachments, ({ id, sentAt, files }) => ({
+      ...{ _tag: "Message", ...from, id, sentAt, text, ...rest },
       attachments: files.map(asAttachment),
       replyTo: parent && asParent(parent),
-    })
-    return message
+    }))
   }),
 
   edit: Effect.fnUntraced(function* (message: ChatMessage, text: string) {
@@ -91,11 +98,18 @@ export const personSide = (room: Room) => ({
     return id
   }),
 
+  /** Waits until a tap is acknowledged, and gives its toast. */
+  toastFor: (tapId: string) =>
+    Effect.map(
+      room.state.until(({ toasts }) => toasts.find((toast) => toast.tapId === tapId)),
+      ({ text }) => text,
+    ),
+
   /** Without a name, the naming is left to the bot. Returns the topic's id. */
   openTopic: Effect.fnUntraced(function* (options: Omit<Who, "topic"> & { readonly name?: string | undefined } = {}) {
     const id = room.nextId()
     const from = origin({ ...options, topic: id })
-    yield* room.putTopic({ chat: from.at.chat, id, name: options.name ?? "New topic" })
+    yield* room.addTopic({ chat: from.at.chat, id, name: options.name ?? UNNAMED })
     yield* room.announce({ _tag: "TopicOpened", ...from, unnamed: options.name === undefined })
     return id
   }),

@@ -1,53 +1,44 @@
-import type { Button } from "@untether/chat"
 import { Schema } from "effect"
-import type { ChatState, Topic } from "./chat-state.ts"
-import type { Markup } from "./markup.ts"
+import type { ChatState, MessageRecord } from "./chat-state.ts"
+import { LONGEST_TOPIC_NAME } from "./page-rules.ts"
 
+const { optional } = Schema
 const Id = Schema.String.pipe(Schema.maxLength(64))
 const Name = Schema.String.pipe(Schema.maxLength(255))
+
+/** What a browser posts to be let in. */
+export const Entry = Schema.Struct({ secret: Id })
 
 /** What the page posts. */
 export const Act = Schema.Union(
   Schema.TaggedStruct("Say", {
+    sendId: Id,
     text: Schema.String,
-    topic: Schema.optional(Id),
-    replyTo: Schema.optional(Id),
+    topic: optional(Id),
+    replyTo: optional(Id),
     files: Schema.Array(Schema.Struct({ name: Name, mimeType: Name, bytes: Schema.Uint8ArrayFromBase64 })),
   }),
   Schema.TaggedStruct("Tap", { message: Id, data: Id }),
+  Schema.TaggedStruct("Read", { upTo: Id }),
   Schema.TaggedStruct("OpenTopic", {}),
+  Schema.TaggedStruct("RenameTopic", { topic: Id, name: Schema.Trim.pipe(Schema.maxLength(LONGEST_TOPIC_NAME)) }),
+  Schema.TaggedStruct("CloseTopic", { topic: Id, closed: Schema.Boolean }),
+  Schema.TaggedStruct("DeleteTopic", { topic: Id }),
+  Schema.TaggedStruct("SignOut", { who: Schema.Literal("this", "others") }),
 )
 
-/** The answer to an `Act`. */
+/** The answer to a request. */
 export interface Outcome {
-  /** A toast, or why the act was refused. */
+  /** A toast, or why the request was refused. */
   readonly notice?: string | undefined
   readonly topic?: string
+  readonly key?: string
+  readonly challenge?: string
 }
 
-export interface PageFile {
-  readonly id: string
-  readonly name: string
-  readonly size: number
-  readonly picture: boolean
-}
-
-export interface PageMessage {
-  readonly id: string
-  readonly topic?: string | undefined
-  readonly fromBot: boolean
-  readonly sentAt: number
-  readonly replyTo?: string | undefined
-  readonly body: ReadonlyArray<Markup>
-  readonly buttons: ReadonlyArray<ReadonlyArray<Button>>
-  readonly files: ReadonlyArray<PageFile>
-}
-
-/** What the page hears: everything when it connects, then only the messages that changed. */
-export interface Sync {
+/** What the page hears: everything when it connects, then only what changed. */
+export interface Sync extends Partial<Pick<ChatState, "topics" | "menu">> {
   readonly whole: boolean
-  readonly changed: ReadonlyArray<PageMessage>
+  readonly changed: ReadonlyArray<MessageRecord>
   readonly removed: ReadonlyArray<string>
-  readonly topics: ReadonlyArray<Topic>
-  readonly menu: ChatState["menu"]
 }

@@ -1,28 +1,26 @@
 import { Effect, Option, Stream } from "effect"
-import type { ChatMessage, ChatState } from "./chat-state.ts"
-import { toMarkup } from "./markup.ts"
-import type { MemoryChat } from "./memory-chat.ts"
-import { pictureType } from "./pictures.ts"
-import type { PageMessage, Sync } from "./protocol.ts"
+import { type ChatState, difference, recordOf } from "./chat-state.ts"
+import type { Sync } from "./protocol.ts"
+import type { Room } from "./room.ts"
 
-const forPage = (message: ChatMessage): PageMessage => {
-  const { id, topic, fromBot, sentAt, replyTo, buttons } = message
-  const files = message.files.map(({ id, kind, name = kind, bytes }) => {
-    return { id, name, size: bytes.length, picture: kind === "photo" && pictureType(bytes) !== undefined }
-  })
-  return { id, topic, fromBot, sentAt, replyTo, buttons, files, body: toMarkup(message) }
+const syncOf = (before: ChatState | undefined, { messages, topics, menu }: ChatState): Sync => {
+  const { changed, removed } = difference(before?.messages ?? [], messages)
+  return {
+    whole: before === undefined,
+    changed: changed.map(recordOf),
+    removed,
+    topics: topics === before?.topics ? undefined : topics,
+    menu: menu === before?.menu ? undefined : menu,
+  }
 }
 
-const difference = (before: ChatState | undefined, { messages, topics, menu }: ChatState): Sync => {
-  const known = new Set(before?.messages)
-  const present = new Set(messages.map(({ id }) => id))
-  const changed = messages.filter((message) => !known.has(message)).map(forPage)
-  const removed = [...known].map(({ id }) => id).filter((id) => !present.has(id))
-  return { whole: before === undefined, changed, removed, topics, menu }
-}
+const SHOWN = ["messages", "topics", "menu"] as const
 
-/** Keeps one page up to date. A slow page skips the states that it missed. */
-export const syncs = (chat: MemoryChat): Stream.Stream<Sync> =>
+/** Keeps one page up to date. */
+export const syncs = ({ state }: Room): Stream.Stream<Sync> =>
   Stream.unfoldEffect(undefined, (seen: ChatState | undefined) =>
-    Effect.map(chat.changedFrom(seen), (now) => Option.some([difference(seen, now), now])),
+    Effect.map(
+      state.until((now) => SHOWN.some((part) => now[part] !== seen?.[part]) && now),
+      (now) => Option.some([syncOf(seen, now), now]),
+    ),
   )

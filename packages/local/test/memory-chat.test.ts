@@ -125,17 +125,21 @@ describe("the chat in memory", () => {
     }),
   )
 
-  it.scoped("forgets the oldest messages past either cap", () =>
+  it.scoped("forgets the oldest messages and files past their caps, but not a request that waits", () =>
     Effect.gen(function* () {
-      const { chat, transport } = yield* setUp({ history: { messages: 3, fileBytes: 10 } })
+      const { chat, send, transport } = yield* setUp({ history: { messages: 3, fileBytes: 10, characters: 8 } })
       const texts = Effect.map(chat.messages, (all) => all.map(({ text }) => text).join(""))
       yield* Effect.forEach("abcd", (text) => chat.say(text))
       expect(yield* texts).toBe("bcd")
       const attachments = [{ kind: "document", bytes: new Uint8Array(11) }] as const
       const dropped = yield* chat.say("e", { attachments })
       yield* chat.say("f", { attachments })
-      expect(yield* texts).toBe("f")
+      expect(yield* texts).toBe("def")
+      expect(yield* chat.message(dropped.id)).toMatchObject({ files: [], droppedFiles: ["document"] })
       expect(yield* reason(Stream.runDrain(transport.download(dropped.files[0]?.id ?? "")))).toBe("other")
+      yield* send("?", { role: "request", buttons: [[{ label: "Yes", data: "yes" }]] })
+      yield* Effect.forEach(["g", "hhhhh", "iiii"], (text) => chat.say(text))
+      expect(yield* texts).toBe("?iiii")
     }),
   )
 })

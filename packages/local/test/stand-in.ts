@@ -1,8 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { type Content, type Incoming, type Piece, rich, type SendOptions, Transport } from "@untether/chat"
-import { Context, Deferred, Effect, Layer, Queue } from "effect"
+import { scratchFolder } from "@untether/testkit/test-bridge"
+import { Context, Effect, Layer, Queue } from "effect"
 import { layerLocal } from "../src/index.ts"
 
 export const PNG = Buffer.from(
@@ -11,9 +11,7 @@ export const PNG = Buffer.from(
 )
 
 export const onDisk = Effect.fnUntraced(function* (name: string, bytes: Uint8Array | string) {
-  const folder = mkdtempSync(join(tmpdir(), "local-"))
-  yield* Effect.addFinalizer(() => Effect.sync(() => rmSync(folder, { recursive: true })))
-  const path = join(folder, name)
+  const path = join(yield* scratchFolder, name)
   writeFileSync(path, bytes)
   return { path, name }
 })
@@ -30,17 +28,25 @@ export const attach = Effect.fnUntraced(function* (transport: Transport["Type"])
       (incoming): incoming is Extract<Incoming, { _tag: Tag }> => incoming._tag === tag,
       `Expected a ${tag}`,
     )
-  const send = (body: Piece, more: Partial<SendOptions & Pick<Content, "buttons"> & { topic: string }> = {}) =>
+  const send = (body: Piece, more: Partial<SendOptions & Pick<Content, "buttons" | "role"> & { topic: string }> = {}) =>
     transport.send(
       { chat: "1", topic: more.topic },
-      { body: rich(body), buttons: more.buttons },
+      { body: rich(body), buttons: more.buttons, role: more.role },
       { priority: "answer", ...more },
     )
   return { transport, next, send }
 })
 
-export const serve = Effect.fnUntraced(function* (port?: number) {
-  const ready = yield* Deferred.make<string>()
-  const context = yield* Layer.build(layerLocal({ port, onReady: (url) => Deferred.succeed(ready, url) }))
-  return { url: yield* ready, ...(yield* attach(Context.get(context, Transport))) }
+/** The local chat, stored in this folder or in a new one. `links` holds what it would print. */
+export const open = Effect.fnUntraced(function* (given?: string) {
+  const folder = given ?? (yield* scratchFolder)
+  const links = yield* Queue.unbounded<string>()
+  const transport = Context.get(yield* Layer.build(layerLocal({ folder, onLink: (url) => links.offer(url) })), Transport)
+  const link = yield* links.take
+  return { folder, link, links, origin: new URL(link).origin, transport }
+})
+
+export const serve = Effect.fnUntraced(function* (folder?: string) {
+  const chat = yield* open(folder)
+  return { ...chat, ...(yield* attach(chat.transport)) }
 })

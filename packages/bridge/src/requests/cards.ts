@@ -70,6 +70,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
       const { body, summary, hint, buttons } = cardOf(engine, open, limits)
       const desk = open.desk !== undefined && inline("🖥 At the desk · ", code(gist(open.desk, 120)))
       const parts = splitText(paragraphs(desk, body), {
+        ...limits,
         length: limits.length - ROOM.length,
         spans: limits.spans - ROOM.spans,
       })

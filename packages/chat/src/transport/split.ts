@@ -42,7 +42,7 @@ function* parts(source: RichText, limits: TextLimits): Generator<RichText> {
     const held: Array<Span> = []
     for (let span = coming.at(-1); span && span.offset < end; span = coming.at(-1)) {
       const bytes = new TextEncoder().encode(span.url).length
-      const fits = held.length < limits.spans && urlBytes + bytes <= URL_BYTES_IN_PART
+      const fits = held.length < limits.spans && urlBytes + bytes <= (limits.urlBytes ?? URL_BYTES_IN_PART)
       // One that does not fit starts the next part. If it is at the start already, only its formatting is given up.
       if (!fits && span.offset > first) end = span.offset
       else coming.pop()

@@ -89,6 +89,8 @@ export interface TextLimits extends Display {
   /** UTF-16 units in one message. */
   readonly length: number
   readonly spans: number
+  /** Bytes of links' addresses in one message. By default, as many as Telegram takes. */
+  readonly urlBytes?: number | undefined
 }
 
 /** What is wrong with a chat as a home for topics. Each message names the chat and the remedy. */

@@ -100,17 +100,17 @@ export const serve = Effect.fnUntraced(function* (
     })
   }, Effect.scoped)
 
-  const comeBack = Effect.as(transport.handOver, !exitsToRestart)
+  const startsItself = !exitsToRestart
   for (let notes: ReadonlyArray<string> = []; (yield* runBridge(notes)) === "restart"; ) {
     if (handsOver) {
       // A signal overrules a restart that is under way, so the runs are taken up again, to be let finish.
       if (yield* Deferred.isDone(signalled)) continue
-      return yield* comeBack
+      return startsItself
     }
     // Tried again, since the runs that were let finish may have changed the config or the installation.
     const tried = yield* Effect.raceFirst(Effect.either(trial), Effect.as(signalled, Either.void))
     if (yield* Deferred.isDone(signalled)) break
-    if (Either.isRight(tried)) return yield* Effect.zipRight(client.shutDown, comeBack)
+    if (Either.isRight(tried)) return yield* Effect.as(client.shutDown, startsItself)
     const note = `The restart was called off, and this is the bridge as it was. ${tried.left.message}`
     yield* Effect.logWarning(note)
     notes = [note]

@@ -3,7 +3,7 @@ import { Configuration } from "@untether/config"
 import { layerConfiguredTelegram } from "@untether/telegram"
 import { Effect, Layer } from "effect"
 
-/** The transport's layer, what to tell the user once it is up, and what to leave for after a restart. */
+/** The transport's layer, and what to tell the user once it is up. */
 export const chooseTransport = Effect.fnUntraced(function* (
   configuration: Configuration["Type"],
   plugged: ReadonlyArray<PluginTransport>,
@@ -14,7 +14,7 @@ export const chooseTransport = Effect.fnUntraced(function* (
     id === "telegram"
       ? Layer.provide(layerConfiguredTelegram, Layer.succeed(Configuration, configuration))
       : plugged.find((each) => each.id === id)?.layer(transports[id] ?? {})
-  if (layer) return { layer, announce: Effect.void, handOver: Effect.void }
+  if (layer) return { layer, announce: Effect.void }
   const known = ["telegram", "local", ...plugged.map((each) => each.id)].join(", ")
   return yield* problem(`There is no transport \`${id}\`. Choose from: ${known}.`)
 })

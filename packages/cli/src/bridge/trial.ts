@@ -15,9 +15,8 @@ const TRIAL_WITHIN = "45 seconds"
 export const checkStart = Effect.fnUntraced(
   function* (found: Installation, flags: BridgeFlags) {
     const { config, transport, services } = yield* assemble(found, flags)
-    // A plugin's transport may hold a port or a connection that there is only one of.
-    const builtIn = ["telegram", "local"].includes(config.transport)
-    const connected = builtIn ? yield* Layer.build(transport.layer) : Context.empty()
+    // Any other transport may hold a port or a connection that there is only one of.
+    const connected = config.transport === "telegram" ? yield* Layer.build(transport.layer) : Context.empty()
     yield* Effect.provide(tryStart, Context.merge(services, connected))
     yield* print(`untether ${(yield* Shell).version} ${PASSED} on ${config.transport}, with ${config.default_engine}.`)
     yield* print(SPEAKS)

@@ -1,0 +1,95 @@
+import { expect, it } from "@effect/vitest"
+import { PNG } from "../stand-in.ts"
+import { eventually, inView, type Screen, tap, visit } from "./browser.ts"
+import { withBridge, withStandIn } from "./worlds.ts"
+
+export const lasting = (screen: Screen) => {
+  it("a first start shows the welcome beside the greeting, and its task runs", async () => {
+    const { page, sees, button, agent } = await withBridge(screen)
+    await sees("is ready")
+    expect(await inView(page.getByRole("heading", { name: "Give your agent a task" }))).toBe(true)
+    expect(page.url()).not.toContain("secret")
+    await tap(button("Find and fix the failing test"))
+    await sees("done · ")
+    expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["Find and fix the failing test"])
+  })
+
+  it("a restart keeps topics, settings, messages, files and Resume, and the open tab carries on", async () => {
+    const { page, log, sees, say, button, topicList, stop, start, run, agent } = await withBridge(screen)
+    await topicList()
+    await button("New topic").click()
+    await page.getByRole("heading", { name: "New topic" }).waitFor()
+    await say("/model set tiny")
+    await sees(/Model.*tiny/i)
+    await page.locator("[type=file]").setInputFiles({ name: "dot.png", mimeType: "image/png", buffer: PNG })
+    await button("Remove dot.png").waitFor()
+    await say("Parser [[write: a.txt | new line]] [[say: First answer]]")
+    await button("Diff").waitFor()
+    await say("[[hang]]")
+    await run(agent.prompted(2))
+    await button("cancel").waitFor()
+
+    await stop()
+    await page.getByRole("alert").getByText("has stopped").waitFor()
+    await start()
+    await button("▶️ Resume").waitFor()
+    await page.reload()
+    await page.getByRole("heading", { name: /^Parser/ }).waitFor()
+    await log.getByAltText("dot.png").evaluate((image: HTMLImageElement) => image.decode())
+    await tap(button("Diff"))
+    await log.locator(".added", { hasText: "new line" }).waitFor()
+    await tap(button("▶️ Resume"))
+    await run(agent.prompted(3))
+    expect(agent.turns[2]).toMatchObject({ sessionId: agent.turns[0]?.sessionId, settings: { model: "tiny" } })
+  })
+
+  it("what is sent while untether is stopped goes once it is back, or can be taken back", async () => {
+    const { page, box, sees, say, message, stop, start, agent } = await withBridge(screen)
+    await sees("is ready")
+    await stop()
+    await page.getByRole("alert").getByText("has stopped").waitFor()
+    await say("second thoughts")
+    await message("second thoughts").getByRole("button", { name: "Edit" }).click()
+    await eventually(() => box.inputValue()).toBe("second thoughts")
+    await say("still there?")
+    await message("still there?").getByText("Waiting to send").waitFor()
+    await start()
+    await sees("done · ")
+    expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual(["still there?"])
+    expect(await page.getByRole("alert").textContent()).toBe("")
+  })
+
+  it("a browser needs the link once, and signing out shuts it out and ends the link", async () => {
+    const mine = await withStandIn(screen)
+    await mine.send("private words")
+    const other = await visit(screen, mine.origin)
+    const shutOut = other.page.getByRole("heading", { name: "Open the link that untether printed" })
+    await shutOut.waitFor()
+    await other.page.goto(mine.link)
+    await other.sees("private words")
+    expect(await other.page.context().cookies()).toEqual([])
+
+    await mine.topicList()
+    await mine.button("Sign out…").click()
+    await tap(mine.button("All other browsers"))
+    await shutOut.waitFor()
+    const refused = other.page.waitForResponse("**/enter")
+    await other.page.goto(mine.link)
+    expect((await refused).status()).toBe(401)
+    await other.page.goto(await mine.run(mine.links.take))
+    await other.topicList()
+    await other.button("Sign out…").click()
+    await tap(other.button("This browser"))
+    await shutOut.waitFor()
+    await mine.say("still in")
+    expect((await mine.next("Message")).text).toBe("still in")
+  })
+
+  it("the seventh tab sends, and the first hears of it", async () => {
+    const { newTab, origin, next, sees } = await withStandIn(screen)
+    for (let open = 1; open < 6; open++) await (await newTab(origin)).box.waitFor()
+    await (await newTab(origin)).say("from the last")
+    expect((await next("Message")).text).toBe("from the last")
+    await sees("from the last")
+  })
+}
