@@ -84,7 +84,11 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
         leading: parts.slice(0, -1),
         // A plan that came in parts keeps its last, since the others stay as they are.
         remains: open.request.kind === "plan" && parts.length > 1 ? lines("the plan", collapsed(last.text)) : summary,
-        content: { body: paragraphs(last, hint), buttons: keyboard, role: "request" as const },
+        content: {
+          body: paragraphs(last, hint),
+          buttons: keyboard,
+          role: open.late ? undefined : ("request" as const),
+        },
       }
     }
 
@@ -109,18 +113,23 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
       )
     })
 
+    /** Acts on the message with the buttons, once that has arrived. */
+    const onCard = (open: OpenRequest, act: (id: string) => Effect.Effect<void>) => {
+      const onLast = (ids: ReadonlyArray<string>) => Effect.forEach(ids.slice(-1), act, { discard: true })
+      const onItsWay = sending.get(cardId(open))
+      return onItsWay && open.messageIds.length === 0
+        ? delivery.background(Effect.flatMap(onItsWay, onLast))
+        : onLast(open.messageIds)
+    }
+
     const retire = ({ engine, to }: Asker, open: OpenRequest, verdict: string) =>
       Effect.suspend(() => {
         const content = { body: join(" · ", [untappable(verdict), layOut(engine, open).remains]) }
-        const settle = (ids: ReadonlyArray<string>) =>
-          Effect.forEach(ids.slice(-1), (id) =>
-            Effect.zipRight(settled.set(to.chat, id, content), rewrite(to.chat, id, content)),
-          )
-        const onItsWay = sending.get(cardId(open))
+        const settle = onCard(open, (id) =>
+          Effect.zipRight(settled.set(to.chat, id, content), rewrite(to.chat, id, content)),
+        )
         sending.delete(cardId(open))
-        return onItsWay && open.messageIds.length === 0
-          ? delivery.background(Effect.flatMap(onItsWay, settle))
-          : settle(open.messageIds)
+        return settle
       })
 
     /** Returns once the card is found to be gone, as with its topic. An edit that changes nothing tells. */
@@ -147,9 +156,7 @@ export class Cards extends Effect.Service<Cards>()("untether/Cards", {
       /** Shrinks a card to its verdict, even if a restart comes between. */
       retire,
       redraw: ({ engine, to }: Asker, open: OpenRequest) =>
-        Effect.forEach(open.messageIds.slice(-1), (id) =>
-          delivery.background(transport.edit(to.chat, id, layOut(engine, open).content, "answer")),
-        ),
+        onCard(open, (id) => delivery.background(transport.edit(to.chat, id, layOut(engine, open).content, "answer"))),
     }
   }),
 }) {}

@@ -31,6 +31,8 @@ export const OpenRequest = Schema.Struct({
   reply: Schema.optional(ReplySchema),
   /** The run whose prompt goes with the reply, and so has to reach the engine first. */
   after: Schema.optional(Schema.String),
+  /** A question whose run has ended. It can still be answered, but holds nothing up. */
+  late: Schema.optional(Schema.Boolean),
 })
 export type OpenRequest = typeof OpenRequest.Type
 

@@ -24,7 +24,9 @@ export const keepQuestion = Effect.fnUntraced(function* (
   sessionId: string,
 ) {
   const next = heldTo(sequel(job, sessionId, ""), status)
-  yield* (yield* lateQuestions).set(job.place.at.chat, cardId(open), { open, job: next, origin })
+  const late = { ...open, late: true }
+  yield* (yield* lateQuestions).set(job.place.at.chat, cardId(open), { open: late, job: next, origin })
+  yield* (yield* Cards).redraw({ engine: job.engine, to: job.place.at, origin }, late)
 })
 
 /** The job that an answer to this card would continue, if it is such a question. */

@@ -79,7 +79,9 @@ export const cancel: Command = {
     const { at } = place
     const run = (yield* Runs).all().find(({ job }) => job.id === id && job.place.at.chat === at.chat)
     if (run) return yield* Effect.as(stop(run), { toast: "Stopping…" })
-    if (action === "run") return { toast: OVER }
+    // Progress that a crash kept from being recorded would otherwise keep its button for ever.
+    if (action === "run")
+      return { toast: OVER, removeButtons: (yield* (yield* origins).get(at.chat, messageId)) === undefined }
 
     const meant = (yield* scheduledIn(at.chat)).filter(({ cancel }) => cancel?.id === id)
     const isOwnButton = action === "scheduled"

@@ -4,6 +4,7 @@ import { enginesOn } from "../../machines/machine-engines.ts"
 import { MORE_WITH_SANDBOX } from "../../requests/open-request.ts"
 import { Runs } from "../../runs/runs.ts"
 import type { Run } from "../../runs/state/run.ts"
+import { origins } from "../../store/origins.ts"
 import { answerInWords } from "../answers.ts"
 import type { Command, TapCall } from "../command.ts"
 
@@ -37,6 +38,9 @@ export const ask: Command = {
     const { requests } = yield* Runs
     const waiting = requests.withCard(place.at.chat, id)
     const meant = action === "more" && waiting && (yield* couldUseSandbox(waiting.run)) ? MORE_WITH_SANDBOX : action
-    return { toast: (yield* once(requests.tap(place.at.chat, messageId, id, meant))) ?? (waiting ? undefined : GONE) }
+    const toast = yield* once(requests.tap(place.at.chat, messageId, id, meant))
+    if (waiting || toast !== undefined) return { toast }
+    // A card that a crash kept from being recorded would otherwise wait for ever.
+    return { toast: GONE, removeButtons: (yield* (yield* origins).get(place.at.chat, messageId)) === undefined }
   }),
 }
