@@ -6,7 +6,7 @@ import { Effect, Schedule } from "effect"
 import { isSupervised } from "../src/bridge/supervisor.ts"
 import { eventually, makeBotWorld, makeWorld } from "./world.ts"
 
-const ADDRESS = /http:\/\/127\.0\.0\.1:\d+\/\w+/
+const ADDRESS = /http:\/\/127\.0\.0\.1:\d+\/#secret=\w+/
 
 it.scopedLive("a signal, even an echoed one, lets the run finish; systemd is told", () =>
   Effect.gen(function* () {
@@ -82,23 +82,20 @@ it.scopedLive("a second bridge is refused, but the local chat runs beside the fi
   }),
 )
 
-it.scopedLive("with no config and no agent the demo is served, and keeps its address across one restart", () =>
+it.scopedLive("with no config and no agent the demo is served, and keeps its port but not its secret", () =>
   Effect.gen(function* () {
-    const { start, home } = yield* makeWorld
+    const { start, run, home } = yield* makeWorld
     const first = yield* start([])
     const [url] = yield* first.sees(ADDRESS)
     expect(first.seen.stderr).toContain("with demo")
     expect(first.seen.stderr).not.toMatch(ADDRESS)
     expect(existsSync(join(home, ".untether/local-state/demo/median.mjs"))).toBe(true)
-    const headers = { "content-type": "application/json", origin: new URL(url).origin }
-    const body = JSON.stringify({ _tag: "Say", text: "/restart", files: [] })
-    expect((yield* Effect.promise(() => fetch(`${url}/act`, { method: "POST", headers, body }))).ok).toBe(true)
-    expect((yield* first.ended).code).toEqual({ restartWith: ["--transport=local"] })
+    expect((yield* run(["--check"])).stdout).toContain("would start on local")
+    yield* Effect.zipRight(first.signal, first.ended)
 
-    const second = yield* start(["--transport=local"])
-    expect((yield* second.sees(ADDRESS))[0]).toBe(url)
-    yield* Effect.zipRight(second.signal, second.ended)
-    expect((yield* (yield* start([])).sees(ADDRESS))[0]).not.toBe(url)
+    const [next] = yield* (yield* start([])).sees(ADDRESS)
+    expect(new URL(next).port).toBe(new URL(url).port)
+    expect(next).not.toBe(url)
   }),
 )
 

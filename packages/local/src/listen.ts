@@ -13,7 +13,10 @@ const listenOn = Effect.fnUntraced(function* (port: number) {
   const node = createServer()
   // A scope of its own, so that all that it adds later still closes after `hangUp`.
   const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
-  const server = yield* Scope.extend(NodeHttpServer.make(() => node, { host: "127.0.0.1", port }), scope)
+  const server = yield* Scope.extend(
+    NodeHttpServer.make(() => node, { host: "127.0.0.1", port }),
+    scope,
+  )
   const upgraded = new Set<Duplex>()
   node.on("upgrade", (_, socket) => {
     upgraded.add(socket.on("error", () => socket.destroy()).on("close", () => upgraded.delete(socket)))

@@ -63,7 +63,12 @@ it("numbers a diff's rows by the new file, and tells a header from a removed com
 })
 
 it("shows every character of a diff", () => {
-  const diff = FastCheck.array(FastCheck.constantFrom("+", "-", " ", "\n", "@@", "--- ", "+++ ", "a")).map((all) => all.join(""))
-  const whole = (text: string) => diffRows(text).map((row) => row.sign + row.text).join("\n") === text
+  const diff = FastCheck.array(FastCheck.constantFrom("+", "-", " ", "\n", "@@", "--- ", "+++ ", "a")).map((all) =>
+    all.join(""),
+  )
+  const whole = (text: string) =>
+    diffRows(text)
+      .map((row) => row.sign + row.text)
+      .join("\n") === text
   FastCheck.assert(FastCheck.property(diff, whole), { seed: 1, numRuns: 300 })
 })

@@ -41,7 +41,10 @@ export const attach = Effect.fnUntraced(function* (transport: Transport["Type"])
 export const open = Effect.fnUntraced(function* (given?: string) {
   const folder = given ?? (yield* scratchFolder)
   const links = yield* Queue.unbounded<string>()
-  const transport = Context.get(yield* Layer.build(layerLocal({ folder, onLink: (url) => links.offer(url) })), Transport)
+  const transport = Context.get(
+    yield* Layer.build(layerLocal({ folder, onLink: (url) => links.offer(url) })),
+    Transport,
+  )
   const link = yield* links.take
   return { folder, link, links, origin: new URL(link).origin, transport }
 })

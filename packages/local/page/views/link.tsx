@@ -4,7 +4,10 @@ import { hashOf, type Place } from "../../src/page-rules.ts"
 import { go } from "../state/place.ts"
 
 /** A real link, so that it can also be opened in a new tab. */
-export const PlaceLink = ({ to, ...rest }: { to: Place } & Pick<ComponentProps<"a">, "class" | "aria-current" | "children">) => (
+export const PlaceLink = ({
+  to,
+  ...rest
+}: { to: Place } & Pick<ComponentProps<"a">, "class" | "aria-current" | "children">) => (
   <a
     {...rest}
     href={hashOf(to)}

@@ -3,7 +3,7 @@ import { expect } from "@effect/vitest"
 import { type Browser, type BrowserContext, chromium, firefox, type Locator } from "playwright-core"
 import { onTestFinished } from "vitest"
 
-const PATIENCE = { timeout: Number(process.env.PAT ?? 60_000), interval: 30 }
+const PATIENCE = { timeout: 60_000, interval: 30 }
 
 export const inFirefox = process.env.FIREFOX !== undefined
 const executablePath =
@@ -80,7 +80,13 @@ const openTab = async (context: BrowserContext, url: string, errors: Array<strin
       if (inFirefox) return page.mouse.click(place.x, place.y)
       const input = await context.newCDPSession(page)
       for (const type of ["mousePressed", "mouseReleased"] as const)
-        await input.send("Input.dispatchMouseEvent", { type, ...place, button: "left", clickCount: 1, timestamp: time / 1000 })
+        await input.send("Input.dispatchMouseEvent", {
+          type,
+          ...place,
+          button: "left",
+          clickCount: 1,
+          timestamp: time / 1000,
+        })
     },
   }
 }

@@ -15,7 +15,14 @@ export const composing = (screen: Screen) => {
       const canvas = new OffscreenCanvas(3, 2)
       canvas.getContext("2d")?.fillRect(0, 0, 3, 2)
       const picture = await canvas.convertToBlob()
-      addEventListener("keydown", () => navigator.clipboard.write([new ClipboardItem({ "image/png": picture })]).then(() => document.body.classList.add("copied")), { once: true })
+      addEventListener(
+        "keydown",
+        () =>
+          navigator.clipboard
+            .write([new ClipboardItem({ "image/png": picture })])
+            .then(() => document.body.classList.add("copied")),
+        { once: true },
+      )
     })
     await box.press("x")
     await page.locator("body.copied").waitFor()
@@ -33,7 +40,9 @@ export const composing = (screen: Screen) => {
     expect(text).toMatch(/^Plot this[\s\S]*incoming\/data.csv/)
     expect(readFileSync(join(root, "incoming/data.csv"), "utf8")).toBe("a,b")
     const sizeOf = (png: Buffer) => [png.readUInt32BE(16), png.readUInt32BE(20)]
-    expect(images.map(({ mimeType, data }) => [mimeType, ...sizeOf(Buffer.from(data, "base64"))])).toEqual([["image/png", 3, 2]])
+    expect(images.map(({ mimeType, data }) => [mimeType, ...sizeOf(Buffer.from(data, "base64"))])).toEqual([
+      ["image/png", 3, 2],
+    ])
   })
 
   it("a task with one file runs at once", async () => {
@@ -98,7 +107,8 @@ export const composing = (screen: Screen) => {
     await choose("big.bin", 20 * 2 ** 20)
     await button("Remove big.bin").waitFor()
     await page.evaluate(() => {
-      const note = () => (document.querySelector("progress")?.value ?? 0) > 0 && document.body.classList.add("progressed")
+      const note = () =>
+        (document.querySelector("progress")?.value ?? 0) > 0 && document.body.classList.add("progressed")
       new MutationObserver(note).observe(document.body, { subtree: true, attributeFilter: ["value"] })
     })
     await say("look")

@@ -5,8 +5,8 @@ import { withBridge, withStandIn } from "./worlds.ts"
 
 export const lasting = (screen: Screen) => {
   it("a first start shows the welcome beside the greeting, and its task runs", async () => {
-    const { page, sees, button, agent } = await withBridge(screen)
-    await sees("is ready")
+    const { page, log, sees, button, agent } = await withBridge(screen)
+    await log.locator("summary", { hasText: "is ready" }).waitFor()
     expect(await inView(page.getByRole("heading", { name: "Give your agent a task" }))).toBe(true)
     expect(page.url()).not.toContain("secret")
     await tap(button("Find and fix the failing test"))
@@ -44,8 +44,8 @@ export const lasting = (screen: Screen) => {
   })
 
   it("what is sent while untether is stopped goes once it is back, or can be taken back", async () => {
-    const { page, box, sees, say, message, stop, start, agent } = await withBridge(screen)
-    await sees("is ready")
+    const { page, log, box, sees, say, message, stop, start, agent } = await withBridge(screen)
+    await log.locator("summary", { hasText: "is ready" }).waitFor()
     await stop()
     await page.getByRole("alert").getByText("has stopped").waitFor()
     await say("second thoughts")

@@ -20,9 +20,16 @@ export const reading = (screen: Screen) => {
       "http://localhost:4000/a",
     ])
     expect(await answer.getByRole("columnheader").allTextContents()).toEqual(headings)
-    expect(await answer.getByRole("cell").allTextContents()).toEqual(["left-pad", "1.3.0", " ", "2,000,000", "long ago", "1"])
+    expect(await answer.getByRole("cell").allTextContents()).toEqual([
+      "left-pad",
+      "1.3.0",
+      " ",
+      "2,000,000",
+      "long ago",
+      "1",
+    ])
     expect(await answer.locator("pre").allTextContents()).toEqual([code])
-    expect(await inView(answer.getByText("done · "))).toBe(true)
+    expect(await inView(answer.getByRole("link").first())).toBe(true)
     expect(await page.locator(".scroller").evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0)
   })
 
@@ -38,11 +45,14 @@ export const reading = (screen: Screen) => {
     await sees("@@ line 1")
     await eventually(() => inView(text("@@ line 1"))).toBe(true)
     expect(await log.locator(".added span").allTextContents()).toEqual(rows)
-    const starts = await log.locator(".added span").first().evaluate((span) => {
-      const range = new Range()
-      range.selectNodeContents(span)
-      return [...range.getClientRects()].map(({ left }) => left)
-    })
+    const starts = await log
+      .locator(".added span")
+      .first()
+      .evaluate((span) => {
+        const range = new Range()
+        range.selectNodeContents(span)
+        return [...range.getClientRects()].map(({ left }) => left)
+      })
     expect(starts.at(-1)).toBeGreaterThan(starts[0] ?? Number.NaN)
   })
 
@@ -51,8 +61,16 @@ export const reading = (screen: Screen) => {
     const markup = "<img src=x onerror=alert(1)>"
     await run(transport.createTopic("1", markup))
     const source = `# ${markup}\n\n- ${markup}\n\n| ${markup} |\n|-|\n\n![x](javascript:alert(1))`
-    const body = lines(renderMarkdown(source, transport.limits), link("bad", "javascript:alert(1)"), pre(markup, markup))
-    const file = { ...(await run(onDisk("a.png", "<svg><script>alert(1)</script></svg>"))), name: markup, picture: true }
+    const body = lines(
+      renderMarkdown(source, transport.limits),
+      link("bad", "javascript:alert(1)"),
+      pre(markup, markup),
+    )
+    const file = {
+      ...(await run(onDisk("a.png", "<svg><script>alert(1)</script></svg>"))),
+      name: markup,
+      picture: true,
+    }
     await send(body, { role: "request", buttons: [[{ label: markup, data: "a" }]], file })
     await sees("bad")
     expect(await log.getByText(markup, { exact: true }).count()).toBe(7)

@@ -34,7 +34,9 @@ export const requests = (screen: Screen) => {
     const { say, sees, button, message, clickAt } = await withBridge(screen)
     const options = [{ label: "Yes" }, { label: "No" }]
     const questions = ["First?", "Second?"].map((text) => ({ text, options }))
-    await say(`[[request: ${JSON.stringify({ kind: "question", questions })} ]] [[bash: ls]] [[bash: rm x]] [[results]]`)
+    await say(
+      `[[request: ${JSON.stringify({ kind: "question", questions })} ]] [[bash: ls]] [[bash: rm x]] [[results]]`,
+    )
     const waitingOn = (words: string) => message(words).and(button("Yes").page().locator(".waiting"))
     for (const [label, following, instead] of [
       ["Yes", "Second?", "No"],
@@ -110,6 +112,31 @@ export const requests = (screen: Screen) => {
     await say("/status")
     await sees("Nothing is waiting, running or scheduled")
     expect(await log.getByText("done · demo").count()).toBe(1)
+  })
+
+  it("nothing waits for ever: not a question whose run has ended, nor a card that the bridge does not know", async () => {
+    const { page, say, sees, button, run, transport } = await withBridge(screen)
+    const question = {
+      kind: "question",
+      questions: [{ text: "Which?", options: [{ label: "This" }] }],
+      ifUnanswered: "Which?",
+    }
+    await say(`[[raise: ${JSON.stringify(question)} ]] [[bash: ls]]`)
+    await button(/^2 waiting/).waitFor()
+    await tap(button("✅ Approve"))
+    await sees("done · ")
+    await button("This").waitFor()
+    for (const [role, label, data] of [
+      ["request", "Allow", "ask:yes:lost.0"],
+      ["progress", "cancel", "cancel:run:lost"],
+    ] as const) {
+      await run(
+        transport.send({ chat: "1" }, { body: rich("lost"), role, buttons: only(label, data) }, { priority: "answer" }),
+      )
+      await tap(button(label))
+      await button(label).waitFor({ state: "detached" })
+    }
+    await eventually(() => page.title()).toBe("untether")
   })
 
   it("edits keep the keyboard's place and open folds, and a new button never inherits the focus", async () => {

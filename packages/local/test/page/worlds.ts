@@ -11,7 +11,10 @@ const scoped = () => {
   const scope = Effect.runSync(Scope.make())
   const close = () => Effect.runPromise(Scope.close(scope, Exit.void))
   onTestFinished(close, 60_000)
-  return { close, run: <A, E>(effect: Effect.Effect<A, E, Scope.Scope>) => Effect.runPromise(Scope.extend(effect, scope)) }
+  return {
+    close,
+    run: <A, E>(effect: Effect.Effect<A, E, Scope.Scope>) => Effect.runPromise(Scope.extend(effect, scope)),
+  }
 }
 
 /** The page, with the test in the bridge's place. */
@@ -50,5 +53,5 @@ export const withBridge = async (screen: Screen, options: TestBridgeOptions = {}
     return { link: chat.link, stop: () => run(crash).then(own.close) }
   }
   const first = await start()
-  return { ...(await visit(screen, first.link)), ...first, start, run, agent: world.agent, root: world.root }
+  return { ...(await visit(screen, first.link)), ...first, start, run, transport, agent: world.agent, root: world.root }
 }
