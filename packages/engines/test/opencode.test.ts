@@ -163,6 +163,25 @@ describe("OpenCode", () => {
     }),
   )
 
+  it.scopedLive("goes on in a copy of a session, and never in the session itself", () =>
+    Effect.gen(function* () {
+      const able = exchange("initialize", { protocolVersion: 1, agentCapabilities: { loadSession: true } })
+      const recording: Recording = [
+        ...[...version("1.19.5"), { dir: "spawn", data: [] } as const, ...able],
+        posted("/session/ses_0/fork", {}),
+        ...exchange("session/load", { modes }),
+        ...exchange(
+          "session/prompt",
+          { stopReason: "end_turn" },
+          event("session.status", { status: { type: "idle" } }),
+        ),
+      ]
+      const { runner } = yield* start(recording, { "/session/ses_0/fork": { id: "ses_1" } })
+      const session = yield* runner.open({ cwd: "/project", resume: "ses_0", fork: true, settings: { level: "edits" } })
+      expect((yield* turn(session, "hi")).end).toMatchObject({ outcome: "done", sessionId: "ses_1" })
+    }),
+  )
+
   it.scopedLive("resumes neither a missing session nor another directory's", () =>
     Effect.gen(function* () {
       const { refusal } = yield* start(started, { "/session/ses_gone": undefined, "/session/ses_odd": [] })

@@ -72,6 +72,10 @@ export const checkResumable = Effect.fnUntraced(function* (api: Api, cwd: string
     )
 })
 
+/** A new session with all that this one holds, or all that comes before one of its messages. */
+export const forkSession = (api: Api, cwd: string, sessionId: string, messageID?: string) =>
+  Effect.map(api.submit(`/session/${sessionId}/fork`, cwd, { messageID }, Identified), ({ id }) => id)
+
 /** Given a message that the session does not have, OpenCode would copy all of it, so the message is looked up first. */
 export const copySession = Effect.fnUntraced(function* (api: Api, cwd: string, { sessionId, mark }: SessionMark) {
   yield* checkResumable(api, cwd, sessionId)
@@ -79,7 +83,7 @@ export const copySession = Effect.fnUntraced(function* (api: Api, cwd: string, {
     api.get(`/session/${sessionId}/message/${encodeURIComponent(mark)}`, cwd, Schema.Unknown),
     (error) => (error.kind === "session-gone" ? markNotFound(TITLE) : error),
   )
-  return (yield* api.submit(`/session/${sessionId}/fork`, cwd, { messageID: mark }, Identified)).id
+  return yield* forkSession(api, cwd, sessionId, mark)
 })
 
 /** A session keeps its stock title if it is empty, or if the model that names sessions failed. */

@@ -7,7 +7,7 @@ import { namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
 import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts"
 import { desk } from "./desk/index.ts"
-import { checkResumable, copySession, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
+import { checkResumable, copySession, forkSession, loadDirectory, modelsIn, sessionsIn } from "./directory.ts"
 import { Providers } from "./schema.ts"
 import { configFolder, INSTALL, type Server, TITLE } from "./server.ts"
 import { makeServers, startupFiles } from "./servers.ts"
@@ -27,9 +27,10 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
 })
 
 const open = Effect.fnUntraced(function* (host: Host, server: Server, sandbox: Sandbox, options: SessionOptions) {
-  const { cwd, resume } = options
+  const { cwd, resume: given, fork } = options
   const { agents, models, commands } = yield* loadDirectory(server.api, cwd)
-  if (resume !== undefined) yield* checkResumable(server.api, cwd, resume)
+  if (given !== undefined) yield* checkResumable(server.api, cwd, given)
+  const resume = fork && given !== undefined ? yield* forkSession(server.api, cwd, given) : given
   const profile: Profile = {
     id: ID,
     title: TITLE,
@@ -42,7 +43,7 @@ const open = Effect.fnUntraced(function* (host: Host, server: Server, sandbox: S
     describe,
     sideChannel: sideChannel(server, cwd, host.home, sandbox),
   }
-  const session = yield* openSession(profile, server.connection, host, options)
+  const session = yield* openSession(profile, server.connection, host, { ...options, resume })
   return { ...session, commands: Effect.succeed(commands) } satisfies DriverSession
 })
 
@@ -66,6 +67,7 @@ export const opencode = defineEngine({
     steering: true,
     images: true,
     cost: true,
+    fork: true,
     compact: true,
   },
   resume: {
