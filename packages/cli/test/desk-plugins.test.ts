@@ -306,7 +306,7 @@ describe("OpenCode's plugin", () => {
       fire("question.asked", { id: "que_1", questions: [{ question: "Which?", options: [] }] })
       yield* Effect.zipRight(ours.request, ours.stop)
       yield* eventually(() => calls.length >= 2)
-      expect(calls.slice(0, 2)).toMatchObject([{ name: "abort" }, { url: "/question/que_1/reject" }])
+      expect(calls.slice(0, 2)).toMatchObject([{ url: "/question/que_1/reject" }, { name: "abort" }])
       fire("session.error", { error: { name: "MessageAbortedError" } })
       idle()
       expect((yield* ours.end).outcome).toBe("cancelled")

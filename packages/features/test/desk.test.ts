@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { ChoiceStore, Machines, Runs } from "@untether/bridge/api"
+import { Refused } from "@untether/chat"
 import { FINAL, makeRepository, scratchFolder } from "@untether/testkit/test-bridge"
 import { Effect, Schedule } from "effect"
 import { makeTerminalEngine, startDesk, TOUCH } from "./desk-support.ts"
@@ -88,6 +89,28 @@ describe("a request in a terminal", () => {
       yield* terminal.ask("1", TOUCH, true)
       yield* chat.tap(yield* offers(APPROVE), /Deny/)
       expect((yield* chat.waitFor(/not used/)).text).toMatch(/answered at the desk already/)
+    }),
+  )
+
+  it.scopedLive("is left to the terminal if the chat refuses its card", () =>
+    Effect.gen(function* () {
+      const world = yield* startDesk({
+        transport: (own) => ({
+          ...own,
+          send: (to, content, options) =>
+            content.body.text.includes("🔐")
+              ? new Refused({ reason: "other", message: "No." })
+              : own.send(to, content, options),
+        }),
+      })
+      const terminal = yield* world.open(world.project)
+      terminal.type("go")
+      yield* terminal.ask("1")
+      const isDropped = Effect.map(Runs, (runs) =>
+        runs.all().some(({ status }) => status.turn?.seen && !status.requests.length),
+      )
+      yield* Effect.repeat(world.bridge.use(isDropped), { until: (yes) => yes, schedule: Schedule.spaced(5) })
+      expect(terminal.got.value.replies).toEqual([])
     }),
   )
 

@@ -162,5 +162,7 @@ export const answer = (state: RunState, id: string, gesture: Gesture, tapped?: s
 export const cardShown = (state: RunState, id: string, messageIds: ReadonlyArray<string>): Step => {
   const open = findCard(state, id)
   if (!open) return { state }
-  return messageIds.length === 0 ? answer(state, id, UNREACHABLE) : { state: put(state, { ...open, messageIds }) }
+  if (messageIds.length > 0) return { state: put(state, { ...open, messageIds }) }
+  // A terminal still has its own dialog.
+  return state.atDesk ? withdraw(state, [open]) : answer(state, id, UNREACHABLE)
 }

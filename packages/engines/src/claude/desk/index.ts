@@ -7,7 +7,7 @@ import { type PluginLink, servePlugins, taken } from "../../desk/links.ts"
 import { typed } from "../../fields.ts"
 import { TITLE } from "../control.ts"
 import { plugin } from "./plugin.ts"
-import { type Entry, openSessions } from "./registry.ts"
+import { type Entry, openSessions, titleOf } from "./registry.ts"
 import { type Followed, followSession, HookCall, TurnReport } from "./session.ts"
 
 const LOOK_EVERY = "700 millis"
@@ -79,8 +79,9 @@ const serve = Effect.fnUntraced(function* (host: DeskHost) {
   })
 
   let entries = new Map<string, Entry>()
-  const attendEntry = Effect.fnUntraced(function* ({ sessionId, cwd, name, nameSource }: Entry) {
-    const session = yield* hold({ sessionId, cwd, title: nameSource === "derived" ? undefined : name })
+  const attendEntry = Effect.fnUntraced(function* (first: Entry) {
+    const { sessionId, cwd } = first
+    const session = yield* hold({ sessionId, cwd, title: titleOf(first) })
     for (let looks = 0, entry = entries.get(sessionId); entry; looks++, entry = entries.get(sessionId)) {
       yield* session.onEntry(entry)
       if (looks === LOOKS_FOR_MOD && !session.hasMod()) yield* host.noteShortfall(NO_MOD)

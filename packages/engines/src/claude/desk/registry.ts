@@ -21,6 +21,8 @@ const Entry = Schema.Struct({
   waitingFor: text,
   name: text,
   nameSource: text,
+  nameSince: maybe(Schema.Number),
+  sessionSince: maybe(Schema.Number),
 })
 export type Entry = typeof Entry.Type
 
@@ -44,3 +46,7 @@ export const openSessions = Effect.fnUntraced(function* (place: DeskPlace) {
     ),
   )
 })
+
+/** A name that is made up from the folder says nothing, and one from before `/clear` is another session's. */
+export const titleOf = ({ name, nameSource, nameSince = 0, sessionSince = 0 }: Entry) =>
+  nameSource === "derived" || nameSince < sessionSince ? undefined : name

@@ -39,11 +39,11 @@ const attend = Effect.fnUntraced(function* (host: DeskHost, link: PluginLink<typ
     const requests: Open["requests"] = new Map()
     const controls: Controls = {
       send: (prompt) => taken(command({ type: "prompt", sessionId, parts: partsOf(prompt) })),
-      // An abort leaves an open request on the screen.
+      // An abort leaves an open request on the screen, and past answering, so that is rejected first.
       interrupt: Effect.suspend(() => {
-        const waiting = canReply ? [...requests.values()] : []
-        const reject = Effect.forEach(waiting, (put) => post(put()))
-        return Effect.ignore(Effect.zipRight(command({ type: "interrupt", sessionId }), reject))
+        session.turn = { ...session.turn, ending: "cancelled" }
+        const reject = Effect.forEach(canReply ? [...requests.values()] : [], (put) => post(put()))
+        return Effect.ignore(Effect.zipRight(reject, command({ type: "interrupt", sessionId })))
       }),
     }
     const own = yield* Scope.fork(scope, ExecutionStrategy.sequential)
