@@ -55,7 +55,8 @@ const worker = Effect.fnUntraced(function* (installed: Installed, args: string |
   const { folder, temporary, ...named } = yield* Schema.decodeUnknown(WorkerArgs)(args)
   // An error that nothing caught must not end the turns.
   process.on("uncaughtException", (error) => console.error(describeCause(Cause.die(error))))
-  const options = { ...installed, ...named, env: process.env, folder: workerFolder(folder) }
+  const { env, platform } = process
+  const options = { ...installed, ...named, env, platform, folder: workerFolder(folder) }
   yield* serveWorker(temporary ? options : { ...options, linger: LINGER })
 })
 
