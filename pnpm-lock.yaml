@@ -339,15 +339,15 @@ importers:
 
   packages/telegram:
     dependencies:
+      '@gramio/types':
+        specifier: ^10.3.1
+        version: 10.3.1
       '@untether/chat':
         specifier: '*'
         version: link:../chat
       '@untether/config':
         specifier: '*'
         version: link:../config
-      gramio:
-        specifier: ^0.10.0
-        version: 0.10.0(inspectable@3.0.2)
       undici:
         specifier: ^6.29.2
         version: 6.29.2
@@ -769,35 +769,6 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
-
-  '@gramio/callback-data@0.1.0':
-    resolution: {integrity: sha512-eqpR2Bod7dySDLDu8RB3xJdcrwyE3ZrhHaP+v0xOqWbgOCGY+gZp37E2E0KeXq/ko/8DLp3XeTaQD61++kiK6A==}
-
-  '@gramio/composer@0.4.1':
-    resolution: {integrity: sha512-oGW1Kj0wiAD1NpORhxDSt9/WId2GANOwYmwlI3bivf4LGEEWB1kokcDW6Ji5/s3FwcK17YjTq1wWtgk0Z/uHnQ==}
-
-  '@gramio/contexts@0.7.0':
-    resolution: {integrity: sha512-WN1T0kNwFRszSXS6pMKTN+QRP+vgXKj27yQ7B7V5FTTJ0gnLKQX+niMc0a/7Ga4elcM8hqpFAfkkF9qRzSiSZA==}
-    peerDependencies:
-      '@gramio/types': ^10.0.0
-      inspectable: ^3.0.1
-
-  '@gramio/files@0.5.0':
-    resolution: {integrity: sha512-kTLuBnhIQge0C2D1QkuXTP3Ir/LeIjqshA38p41y6hSz+b3fUOc/A5X+CR0Bm65x9wU0YwjLaAqrIqHiXbNjCQ==}
-
-  '@gramio/format@0.8.0':
-    resolution: {integrity: sha512-u0iZm+yfAg1H2I6Jau56KacGq61La/cIh3f63PydB5PEmX/lwFjajBaUKaXovhrQQ99nB7WLulHREiE0u26ZQw==}
-    peerDependencies:
-      marked: ^15.0.11
-      node-html-parser: '>=6.0.0'
-    peerDependenciesMeta:
-      marked:
-        optional: true
-      node-html-parser:
-        optional: true
-
-  '@gramio/keyboards@1.5.0':
-    resolution: {integrity: sha512-Rtqm6KX4XqJgAfLHaP379vd7/VnLSi1TeulPpV/LQolTRZOWHhVtZKZqIhJHNxbFhvIGEPjbZy6KKkiG9ywL9A==}
 
   '@gramio/types@10.3.1':
     resolution: {integrity: sha512-K4q9QRMSpHc+B73Vxvf/Xhcbw4VlCoWH2fCUcUWT378yGvpo1i89CqOysj1ZEr4u4LdefPKxVF6b6JDVw9TYDA==}
@@ -1601,9 +1572,6 @@ packages:
     resolution: {integrity: sha512-UMX6Kc86y1UWPutrMn4XqfqDsCQMwvZN58FhO9SKYQ4F4Ygj/u6E66XkbGSc2Fgkk8ePiGGqcxHSUhA8GBJceQ==}
     engines: {node: 20 || >=22}
 
-  gramio@0.10.0:
-    resolution: {integrity: sha512-WgVZAzG3S+INeBKNDm53p+tlqI0u0xVC+uL+6GcLxjoLlylR9epL6X5pUz2KJCQVtpxyS3E3sOiZbNpHaWNmXw==}
-
   has-flag@4.0.0:
     resolution: {integrity: sha512-EykJT/Q1KjTWctppgIAgfSO0tKVuZUjhgMr17kqTumMl6Afv3EISleU7qZUzoXDFTAHTDC4NOoG/ZxU3EvlMPQ==}
     engines: {node: '>=8'}
@@ -1629,10 +1597,6 @@ packages:
   ini@4.1.3:
     resolution: {integrity: sha512-X7rqawQBvfdjS10YU1y1YVreA3SsLrW9dX2CewP2EbBJM4ypVNLDkO5y04gejPwKIY9lR+7r9gn3rFPt/kmWFg==}
     engines: {node: ^14.17.0 || ^16.13.0 || >=18.0.0}
-
-  inspectable@3.0.2:
-    resolution: {integrity: sha512-XHygPjNXXe1TWQLlVdCYLejUklsGGo+XWS3Cn/RlkvnhkbZqcQxoXPrSh7Via5aATYJUMWVnrD5CbW2c+BtKMA==}
-    engines: {node: '>=20.0.0'}
 
   ipaddr.js@2.5.0:
     resolution: {integrity: sha512-aq+t5NAc+cS6rZQQVWC2x98CPqGtKKTMDd4Gaodv0wShnItdKg/51djkGJ1hqH+Oy0ivDftCbSLCQob8zso01w==}
@@ -2392,27 +2356,6 @@ snapshots:
   '@esbuild/win32-x64@0.28.2':
     optional: true
 
-  '@gramio/callback-data@0.1.0': {}
-
-  '@gramio/composer@0.4.1': {}
-
-  '@gramio/contexts@0.7.0(@gramio/types@10.3.1)(inspectable@3.0.2)':
-    dependencies:
-      '@gramio/types': 10.3.1
-      inspectable: 3.0.2
-
-  '@gramio/files@0.5.0':
-    dependencies:
-      '@gramio/types': 10.3.1
-
-  '@gramio/format@0.8.0':
-    dependencies:
-      '@gramio/types': 10.3.1
-
-  '@gramio/keyboards@1.5.0':
-    dependencies:
-      '@gramio/types': 10.3.1
-
   '@gramio/types@10.3.1': {}
 
   '@isaacs/cliui@8.0.2':
@@ -3009,22 +2952,6 @@ snapshots:
       minimatch: 11.0.33
       path-scurry: 4.1.8
 
-  gramio@0.10.0(inspectable@3.0.2):
-    dependencies:
-      '@gramio/callback-data': 0.1.0
-      '@gramio/composer': 0.4.1
-      '@gramio/contexts': 0.7.0(@gramio/types@10.3.1)(inspectable@3.0.2)
-      '@gramio/files': 0.5.0
-      '@gramio/format': 0.8.0
-      '@gramio/keyboards': 1.5.0
-      '@gramio/types': 10.3.1
-      debug: 4.4.3
-    transitivePeerDependencies:
-      - inspectable
-      - marked
-      - node-html-parser
-      - supports-color
-
   has-flag@4.0.0: {}
 
   html-escaper@2.0.2: {}
@@ -3040,8 +2967,6 @@ snapshots:
   ini@1.3.8: {}
 
   ini@4.1.3: {}
-
-  inspectable@3.0.2: {}
 
   ipaddr.js@2.5.0: {}
 

@@ -1,5 +1,5 @@
+import type { TelegramInlineKeyboardMarkup, TelegramMessageEntity } from "@gramio/types"
 import { type Content, cleanRich, cleanText, type RichText, type Span } from "@untether/chat"
-import type { TelegramInlineKeyboardMarkup, TelegramMessageEntity } from "gramio"
 
 export const LIMITS = {
   length: 4096,

@@ -1,29 +1,31 @@
-import { Bot, TelegramError } from "gramio"
+import { File } from "node:buffer"
+import { Predicate } from "effect"
 
 export interface HttpClient {
   /** Gives the Bot API's reply, whether that is a result or a refusal. */
-  readonly call: (
-    bot: { readonly root: string; readonly token: string },
-    method: string,
-    params: unknown,
-    signal: AbortSignal,
-  ) => Promise<unknown>
+  readonly call: (url: string, params: object, signal: AbortSignal) => Promise<unknown>
   readonly get: (url: string, signal: AbortSignal) => Promise<Pick<Response, "ok" | "status" | "body">>
 }
 
-/** To be ready for a redirect, `fetch` would keep a copy of all that it uploads. */
-const NO_REDIRECTS = { redirect: "error" } as const
+export const JSON_TYPE = { "content-type": "application/json" }
 
-export const gramioClient: HttpClient = {
-  get: (url, signal) => fetch(url, { ...NO_REDIRECTS, signal }),
-  call: async ({ root, token }, method, params, signal) => {
-    // gramio takes an abort signal only for a whole `Bot`, and one costs microseconds.
-    const { api } = new Bot(token, { api: { baseURL: `${root}/bot`, fetchOptions: { ...NO_REDIRECTS, signal } } })
-    try {
-      return { ok: true, result: await Reflect.apply(Reflect.get(api, method), api, [params]) }
-    } catch (error) {
-      if (!(error instanceof TelegramError)) throw error
-      return { ok: false, error_code: error.code, description: error.message, parameters: error.payload }
-    }
-  },
+export const hasFile = (params: object): boolean => Object.values(params).some((value) => value instanceof File)
+
+/** `options` may hold a dispatcher, which fits only the `fetch` and `FormData` of its own undici. */
+export const fetchClient = (own: Pick<typeof globalThis, "fetch" | "FormData">, options: object = {}): HttpClient => {
+  // To be ready for a redirect, `fetch` would keep a copy of all that it uploads.
+  const shared = { ...options, redirect: "error" } as const
+  const encode = (params: object) => {
+    if (!hasFile(params)) return { body: JSON.stringify(params), headers: JSON_TYPE }
+    const body = new own.FormData()
+    for (const [name, value] of Object.entries(params))
+      if (value !== undefined)
+        body.set(name, value instanceof File || Predicate.isString(value) ? value : JSON.stringify(value))
+    return { body }
+  }
+  return {
+    get: (url, signal) => own.fetch(url, { ...shared, signal }),
+    call: async (url, params, signal) =>
+      (await own.fetch(url, { ...shared, ...encode(params), method: "POST", signal })).json(),
+  }
 }

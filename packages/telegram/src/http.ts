@@ -3,8 +3,9 @@ import { proxySettings, TransportDown, Unreachable } from "@untether/chat"
 import { hostOf, namesLoopback } from "@untether/config"
 import { Effect, Layer, Redacted, Schema, Stream } from "effect"
 import { BotApi } from "./bot-api.ts"
+import { makeDirectClient } from "./direct-client.ts"
 import { ApiError, type CallError } from "./errors.ts"
-import { gramioClient, type HttpClient } from "./http-client.ts"
+import type { HttpClient } from "./http-client.ts"
 import { notLocal, readServerFile } from "./local-files.ts"
 import { unreadable } from "./request.ts"
 
@@ -31,20 +32,22 @@ const Reply = Schema.Union(
 const decodeReply = Schema.decodeUnknownOption(Reply)
 
 /** Node's `fetch` ignores the proxy variables, and gives up on a reply after five minutes. */
-const clientFor = Effect.fnUntraced(function* (local: boolean) {
+const clientFor = Effect.fnUntraced(function* (root: URL, local: boolean) {
   const proxies = yield* proxySettings
-  if (!proxies.httpProxy && !proxies.httpsProxy && !local) return gramioClient
+  if (!proxies.httpProxy && !proxies.httpsProxy && !local) return yield* makeDirectClient(root)
   const { makeUndiciClient } = yield* Effect.promise(() => import("./undici-client.ts"))
   return yield* makeUndiciClient(proxies)
 })
 
-const hasErrorCode = Schema.is(Schema.Struct({ cause: Schema.Struct({ code: Schema.String }) }))
+const Coded = Schema.Struct({ code: Schema.String })
+const codeOf = (error: unknown): string | undefined =>
+  Schema.is(Coded)(error) ? error.code : error instanceof Error ? codeOf(error.cause) : undefined
 
 /** Of a network error only the code is kept: its message can hold the URL, and so the token. */
-const unreachable = (error: unknown) =>
-  new Unreachable({
-    message: `Could not reach Telegram${hasErrorCode(error) ? ` (${error.cause.code})` : ""}. Check the network.`,
-  })
+const unreachable = (error: unknown) => {
+  const code = codeOf(error)
+  return new Unreachable({ message: `Could not reach Telegram${code ? ` (${code})` : ""}. Check the network.` })
+}
 
 const make = Effect.fnUntraced(function* (options: BotApiOptions) {
   const { token, apiBaseUrl = `https://${TELEGRAM}` } = options
@@ -57,7 +60,7 @@ const make = Effect.fnUntraced(function* (options: BotApiOptions) {
     })
   const host = hostOf(new URL(root))
   const local = options.local === true && host !== TELEGRAM
-  const client: HttpClient = yield* clientFor(local)
+  const client: HttpClient = yield* clientFor(new URL(root), local)
 
   const refusal = (fields: ConstructorParameters<typeof ApiError>[0]): CallError => {
     const message = fields.message.replaceAll(secret, "<token>")
@@ -67,7 +70,7 @@ const make = Effect.fnUntraced(function* (options: BotApiOptions) {
   }
   const call = Effect.fnUntraced(function* (method: string, params: unknown) {
     const body = yield* Effect.tryPromise({
-      try: (signal) => client.call({ root, token: secret }, method, params, signal),
+      try: (signal) => client.call(`${root}/bot${secret}/${method}`, params ?? {}, signal),
       catch: (error) => (error instanceof SyntaxError ? unreadable() : unreachable(error)),
     })
     const reply = yield* Effect.mapError(decodeReply(body), unreadable)

@@ -1,6 +1,6 @@
+import type { TelegramMessageEntity } from "@gramio/types"
 import { type Address, type Content, type Priority, Refused, type SendOptions } from "@untether/chat"
 import { Array as Arr, Effect, Option, Schema } from "effect"
-import type { TelegramMessageEntity } from "gramio"
 import { BotApi } from "./bot-api.ts"
 import { clipped, formatted, keyboard } from "./content.ts"
 import { asTransportError, type CallError, says } from "./errors.ts"

@@ -1,6 +1,6 @@
+import type { APIMethodParams, APIMethods } from "@gramio/types"
 import { Unreachable } from "@untether/chat"
 import { type Duration, Effect, Schema } from "effect"
-import type { APIMethodParams, APIMethods } from "gramio"
 import { BotApi } from "./bot-api.ts"
 import { type CallError, floodWait } from "./errors.ts"
 
