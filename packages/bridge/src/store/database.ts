@@ -16,7 +16,7 @@ export class StoreFailed extends Data.TaggedError("StoreFailed")<{ readonly file
     if (/malformed|not a database|corrupt/i.test(reason))
       return `The database \`${file}\` is damaged (${reason}), and was left as it is. Restore a backup, or move it away to start with no stored sessions.`
     if (/NODE_MODULE_VERSION|bindings file/.test(reason))
-      return "SQLite's binding was not built for this version of Node. In a clone, run `npx pnpm@10 rebuild better-sqlite3`. Otherwise install untether again."
+      return "SQLite's binding was not built for this version of Node. In a clone, run `npx -y pnpm@10 rebuild better-sqlite3`. Otherwise install untether again."
     return `The database \`${file}\` cannot be used (${reason}). Check its permissions and the disk, then try again.`
   }
 }
