@@ -14,7 +14,7 @@ type Input =
   | { readonly type: "user"; readonly message: { readonly content: ReadonlyArray<{ readonly text?: string }> } }
 
 /** One reply that suits every control request. */
-const EMPTY_HANDED = { commands: [], models: [], effective: {} }
+const EMPTY_HANDED = { commands: [], models: [], effective: {}, hooks: [], policy: {} }
 
 const session_id = process.argv.find((each) => each.startsWith("--resume="))?.split("=")[1] ?? randomUUID()
 const print = (message: object) => process.stdout.write(`${JSON.stringify(message)}\n`)

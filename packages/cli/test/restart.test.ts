@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "@effect/vitest"
+import { PROTOCOL } from "@untether/machine/wire"
 import { TOKEN } from "@untether/testkit/telegram/index"
 import { Effect } from "effect"
 import { eventually, makeBotWorld, SAMPLE } from "./world.ts"
@@ -94,7 +95,7 @@ it.scopedLive("--check stores nothing and takes no messages", () =>
     setUp()
     expect(yield* run(["--check"])).toMatchObject({
       code: 0,
-      stdout: "untether 1.2.3 would start on telegram, with scripted.\nIts worker speaks protocol 1.\n",
+      stdout: `untether 1.2.3 would start on telegram, with scripted.\nIts worker speaks protocol ${PROTOCOL}.\n`,
     })
     expect(telegram.calls.map(({ method }) => method)).toEqual(["getMe"])
     expect(existsSync(join(home, ".untether/untether.db"))).toBe(false)

@@ -90,6 +90,8 @@ const withContract = (
         )
       }),
     expect: inner.expect ?? (() => Effect.void),
+    holdWrites: (hold, settings) =>
+      inner.holdWrites ? timeoutOr(inner.holdWrites(hold, settings), REPLY_TIMEOUT, false) : Effect.succeed(false),
     unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawfulTurn(turn, { prompted: false })),
     // Forked: settling a request often interrupts the caller, and the reply must still reach the engine.
     respond: (id, reply) =>

@@ -77,12 +77,20 @@ export interface Capabilities {
 export const EngineCommand = Schema.Struct({ name: Schema.String, description: Schema.String })
 export type EngineCommand = typeof EngineCommand.Type
 
+/** Waits until a call that can write may go ahead. If it may not, this gives the words to refuse it with. */
+export type WriteHold = Effect.Effect<string | undefined>
+
 /** A live conversation. `E` is `never` for callers: only an engine's own side may fail. */
 export interface Session<E = never> {
   /** One turn, under the settings that the session was opened with unless others are given. */
   readonly run: (prompt: Prompt, settings?: Settings) => Stream.Stream<RunEvent, E>
   /** A prompt is about to come, so it begins what it can without one. That is undone with the scope. */
   readonly expect: (settings: Settings) => Effect.Effect<void, never, Scope.Scope>
+  /**
+   * For the scope, each tool call that can write waits for `hold` first, whatever the level and the user's rules allow.
+   * False, and nothing is held, if something could write unseen, such as a hook of the user's. A slash command may.
+   */
+  readonly holdWrites: (hold: WriteHold, settings: Settings) => Effect.Effect<boolean, never, Scope.Scope>
   /** Each turn that the engine starts by itself, as a run of its own. */
   readonly unprompted: Stream.Stream<Stream.Stream<RunEvent, E>>
   /** Settles a request. False when it has lapsed or was settled already. */

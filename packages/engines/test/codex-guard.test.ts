@@ -294,3 +294,16 @@ it("the prelude hides Codex's proxy from a command, and leaves the user's own", 
   const said = (more: object) => execFileSync("sh", ["-c", script], { env: { ...env, ...more }, encoding: "utf8" })
   expect([said({ CODEX_NETWORK_PROXY_ACTIVE: "1" }), said({})]).toEqual(["\n", "ab\n"])
 })
+
+it.scopedLive.each([
+  { level: "ask", checks: hooks(OURS), holds: true },
+  { level: "ask", checks: hooks(OURS, { ...OURS, source: "user" }), holds: false },
+  { level: "ask", checks: hooks(), holds: false },
+  { level: "full", checks: [], holds: false },
+] as const)("holds writes only where ours is the one hook: $level, $holds", ({ level, checks, holds }) =>
+  Effect.gen(function* () {
+    const session = yield* (yield* world([...turnUpTo(checks), ...ends])).open({ level })
+    expect(yield* session.holdWrites(Effect.succeed(undefined), { level })).toBe(holds)
+    yield* run(session, "Hello")
+  }),
+)

@@ -22,6 +22,7 @@ export class PolicyEngine {
 export class Config {
   storage = { getPlansDir: () => given.plans }
   async initialize() {}
+  getHookSystem = () => ({ getAllHooks: () => given.hooks ?? [] })
   getPolicyEngine = () => new PolicyEngine()
   getTargetDir = () => process.cwd()
   getWorkspaceContext = () => ({ getDirectories: () => [process.cwd(), ...(given.included ?? [])] })
@@ -75,10 +76,23 @@ const start = Effect.fnUntraced(function* (settings: Settings, reply?: Reply, en
       return (await promisify(execFile)(process.execPath, args, { cwd, env })).stdout
     })
   const warning = (project = cwd) => profile.warning?.({ ...requests.bounds(), cwd: project }) ?? Effect.void
-  return { ...stage, call, warning }
+  return { ...stage, call, warning, profile }
 })
 
 describe("Gemini's approvals", () => {
+  it.scopedLive("hold every call but a read, once Gemini has said that it has no hooks", () =>
+    Effect.gen(function* () {
+      const { call, cwd, refuseWrites, profile } = yield* start({ level: "full" })
+      yield* refuseWrites
+      expect(profile.gatesWrites?.()).toBe(false)
+      const plan = { tool: "write_file", kind: "edit", plans: cwd, paths: [join(cwd, "plan.md")] }
+      expect(yield* Effect.forEach([shell("ls", DEFAULT_ALLOW), plan], call)).toEqual(["Held.", "Held."])
+      expect(profile.gatesWrites?.()).toBe(true)
+      expect(yield* call({ tool: "grep_search", kind: "search", hooks: [{}] })).toBe(RAN)
+      expect(profile.gatesWrites?.()).toBe(false)
+    }),
+  )
+
   it.scopedLive("ask about each way of reading a private file, even at full", () =>
     Effect.gen(function* () {
       const { call, home, config, warning } = yield* start({ level: "full" })

@@ -42,6 +42,15 @@ const start = Effect.fnUntraced(function* (settings: Settings, rules: ReadonlyAr
 const APPROVE = Reply.Approve({})
 
 describe("OpenCode's approvals", () => {
+  it.scopedLive("hold every call but a read, whatever the level and the user's rules allow", () =>
+    Effect.gen(function* () {
+      const { call, refuseWrites } = yield* start({ level: "full" }, [rule("*", "*", "allow")])
+      yield* refuseWrites
+      const calls = [call("bash", { command: "ls" }), call("tickets_stamp", {}), call("task", {}), call("list", {})]
+      expect([yield* Effect.all(calls), yield* call("read", { filePath: "a" })]).toEqual([calls.map(() => false), true])
+    }),
+  )
+
   it.scopedLive("ask about each way of reading a private file, even at full", () =>
     Effect.gen(function* () {
       const { call, approvals, about, home, cwd, config, asked } = yield* start({ level: "full" })

@@ -6,7 +6,7 @@ import { conformance } from "@untether/testkit/conformance"
 import { type Recording, readRecording, replay } from "@untether/testkit/replay"
 import { Effect, Predicate } from "effect"
 import { pi } from "../src/pi/index.ts"
-import { homeForAll, PIXEL, run } from "./support.ts"
+import { homeForAll, PIXEL, put, run } from "./support.ts"
 
 const home = homeForAll()
 
@@ -194,5 +194,33 @@ it.scopedLive("lists this directory's sessions that hold a prompt", () =>
     const listed = yield* runner.sessions?.("/my/project", 9) ?? Effect.succeed([])
     expect(listed.map(({ title }) => title).sort()).toEqual(["Cart", "Fix the cart"])
     expect(runner.startupFiles?.("/my/project")).toContain(join(home, ".pi/agent/settings.json"))
+  }),
+)
+
+const withSettingsKnown = (name: string): Recording =>
+  JSON.parse(JSON.stringify(recorded(name)).replace('"statusText":"{', '$&\\"namesNoExtension\\":true,'))
+
+it.scopedLive("puts each write to the hold, even at full", () =>
+  Effect.gen(function* () {
+    const session = yield* (yield* start(withSettingsKnown("edits"))).open()
+    let held = 0
+    const hold = Effect.sync(() => void held++)
+    expect(yield* session.holdWrites(Effect.as(hold, undefined), { level: "full" })).toBe(true)
+    expect([(yield* run(session, "Write a.txt and change it.")).outcome, held]).toEqual(["done", 2])
+  }),
+)
+
+it.scopedLive("holds no writes beside an extension of the user's, or if its settings may name one", () =>
+  Effect.gen(function* () {
+    const holds = Effect.fnUntraced(function* (recording: Recording) {
+      const session = yield* (yield* start(recording)).open()
+      return yield* session.holdWrites(Effect.succeed(undefined), { level: "full" })
+    })
+    const folder = join(home, ".pi/agent/extensions")
+    yield* Effect.addFinalizer(() => Effect.sync(() => rmSync(folder, { recursive: true })))
+    put(join(folder, "untether.js"), "")
+    expect([yield* holds(withSettingsKnown("answer")), yield* holds(recorded("answer"))]).toEqual([true, false])
+    put(join(folder, "mine.ts"), "")
+    expect(yield* holds(withSettingsKnown("answer"))).toBe(false)
   }),
 )

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { type Approval, makeTurns, Reply, type Settings } from "@untether/core"
+import { type Approval, makeTurns, makeWriteGate, Reply, type Settings } from "@untether/core"
 import { Effect, Stream } from "effect"
 import { makeRequests } from "../src/acp/requests.ts"
 import { put, scratch } from "./support.ts"
@@ -13,7 +13,13 @@ export const requestsStage = Effect.fnUntraced(function* (settings: Settings, re
   put(config, "bot_token = 1\n")
   mkdirSync(cwd)
   const turns = yield* makeTurns("test")
-  const requests = makeRequests("test", turns, { ...settings, cwd, home, guarded: [join(home, ".untether")] })
+  const writes = makeWriteGate(() => Effect.succeed(true))
+  const requests = makeRequests(
+    "test",
+    turns,
+    { ...settings, cwd, home, guarded: [join(home, ".untether")] },
+    writes.pass,
+  )
   requests.beginTurn(settings)
   const asked: Array<Approval> = []
   yield* Stream.runForEach(Stream.flatten(turns.unprompted), (event) => {
@@ -21,5 +27,5 @@ export const requestsStage = Effect.fnUntraced(function* (settings: Settings, re
     asked.push(event.detail)
     return requests.respond(event.id, reply)
   }).pipe(Effect.forkScoped)
-  return { home, cwd, config, requests, asked }
+  return { home, cwd, config, requests, asked, refuseWrites: writes.holdWrites(Effect.succeed("Held."), settings) }
 })

@@ -13,7 +13,7 @@ import { foresee, type PlannedTurn } from "../src/review/undo-plan.ts"
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
 
 const inRepository = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
-  const world = yield* startTestBridge(options)
+  const world = yield* startTestBridge({ scripted: { holdsWrites: true }, ...options })
   const { chat, project, replyTo } = world
   const files = folderAt(yield* makeRepository(project))
   /** Does something, and waits for a message that was not there before. */

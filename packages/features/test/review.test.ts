@@ -17,7 +17,7 @@ import { summary } from "../src/review/view.ts"
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
 
 const inRepository = Effect.fnUntraced(function* (options?: TestBridgeOptions) {
-  const world = yield* startTestBridge(options)
+  const world = yield* startTestBridge({ scripted: { holdsWrites: true }, ...options })
   const { chat, command, replyTo } = world
   const files = folderAt(yield* makeRepository(world.project))
   /** Taps a button, and waits for its message to be edited. */
@@ -103,17 +103,42 @@ const lasting = (change: (real: Machine["Type"]) => Partial<Machine["Type"]> = (
   })
 
 describe("snapshots", () => {
-  it.scoped("hold a prompt up for a second at most, and then the commands say why", () =>
+  it.scoped("come before the prompt on an engine that cannot hold its writes", () =>
     Effect.gen(function* () {
-      const limits: Array<number | undefined> = []
-      const { ask, command } = yield* lasting((real) => ({
-        TakeSnapshot: ({ directory, withinMillis }) => {
-          limits.push(withinMillis)
-          return real.TakeSnapshot({ directory, withinMillis: 0 })
-        },
-      }))
+      const { ask, undo, files } = yield* inRepository({ scripted: {} })
+      yield* Effect.all([ask("[[write: a.txt | a]]"), ask("thanks"), undo])
+      expect(files.has("a.txt")).toBe(false)
+    }),
+  )
+
+  it.scoped("are not needed by a turn that writes nothing", () =>
+    Effect.gen(function* () {
+      const { ask, command } = yield* inRepository()
+      yield* ask(`[[action: ${JSON.stringify({ kind: "tool", name: "Read" })}]]`)
+      expect((yield* command("/diff")).text).toContain("changed no files")
+      expect((yield* command("/undo")).text).toBe("There is nothing to undo.")
+    }),
+  )
+
+  it.scoped("span all the tries of a run, from the first that wrote", () =>
+    Effect.gen(function* () {
+      const tries = ["[[fail: cut-off]]", "[[write: a.txt | a]] [[fail: cut-off]]", "[[write: b.txt | b]]"]
+      const machine = (real: Machine["Type"]): Machine["Type"] => ({
+        ...real,
+        StartTurn: ({ turnId }) => real.StartTurn({ turnId, prompt: { text: tries.shift() ?? "" } }),
+      })
+      const config = { auto_continue: { max_retries: 2 } }
+      const { ask, undo } = yield* inRepository({ outlives: true, machine, config })
+      yield* ask("go")
+      expect([tries, (yield* undo).text]).toEqual([[], expect.stringMatching(/^Undone: 2 files/)])
+    }),
+  )
+
+  it.scoped("are found at a turn's end by a bridge that never heard of the first", () =>
+    Effect.gen(function* () {
+      const { ask, undo } = yield* lasting(() => ({ StartOfTurn: () => Effect.never }))
       yield* ask("[[write: a.txt | a]]")
-      expect([limits, (yield* command("/diff")).text]).toEqual([[1000], expect.stringContaining("took too long")])
+      expect((yield* undo).text).toMatch(/^Undone: 1 file/)
     }),
   )
 

@@ -19,7 +19,7 @@ export const SessionFilter = Schema.Struct({
 export type SessionFilter = typeof SessionFilter.Type
 
 export const ENGINE_CALLS = [
-  /** Starts a session's process in the background, because a prompt is likely to come. */
+  /** Starts a session's process in the background, and its directory's first snapshot, because a prompt is likely to come. */
   Rpc.make("Warm", { payload: SessionRequest }),
   /** Gives how many it closed. */
   Rpc.make("CloseIdle", { payload: SessionFilter, success: Schema.Number }),

@@ -12,6 +12,8 @@ export const SessionRequest = Schema.Struct({
   resume: Schema.optional(Schema.String),
   fork: Schema.optional(Schema.Boolean),
   settings: Settings,
+  /** Its directory is wanted as each turn finds it and leaves it. */
+  snapshots: Schema.optional(Schema.Boolean),
 })
 export type SessionRequest = typeof SessionRequest.Type
 
@@ -63,10 +65,18 @@ export type JournalEntry = typeof JournalEntry.Type
 export const SteerOutcome = Schema.Literal("taken", "refused", "unconfirmed")
 export type SteerOutcome = typeof SteerOutcome.Type
 
-/** A turn's directory as the turn left it. */
+const Taken = Schema.optional(Schema.Either({ left: WorkspaceError, right: Snapshot }))
+
+export const TurnStart = Schema.Struct({
+  /** Its directory before it wrote anything. Absent if it has not come to a tool that can write, and needed none. */
+  before: Taken,
+})
+export type TurnStart = typeof TurnStart.Type
+
 export const TurnEnd = Schema.Struct({
-  /** Absent if it used no tool, and so changed no file. */
-  snapshot: Schema.optional(Schema.Either({ left: WorkspaceError, right: Snapshot })),
+  ...TurnStart.fields,
+  /** Its directory as it left it. Absent if it used no tool that can write, and so changed no file. */
+  snapshot: Taken,
   /** The directories of this worker's other turns that used a tool at the same time. */
   sharedWith: Schema.Array(Schema.String),
 })
@@ -97,6 +107,12 @@ export const TURN_CALLS = [
   Rpc.make("SetLevel", { payload: { turnId, ...LevelSettings.fields }, success: Schema.Boolean, error: UnknownTurn }),
   /** The turn then completes as `cancelled`, within seconds even if its engine does not answer. */
   Rpc.make("Stop", { payload: { turnId } }),
+  /** Waits until the turn has its first snapshot, has gone on without one, or has ended. With `soFar` it does not wait. */
+  Rpc.make("StartOfTurn", {
+    payload: { turnId, soFar: Schema.optional(Schema.Boolean) },
+    success: TurnStart,
+    error: UnknownTurn,
+  }),
   /** Waits for a prompted turn to end, and for its snapshot. The last few are still known after `Forget`. */
   Rpc.make("EndOfTurn", { payload: { turnId }, success: TurnEnd, error: UnknownTurn }),
   /** Drops turns and steers whose outcome the bridge has stored. A turn that is still going is stopped, unless it is a terminal's. */

@@ -12,6 +12,7 @@ import {
   Level,
   type LevelSettings,
   makeTurns,
+  makeWriteGate,
   type Prompt,
   type Reply,
   Request,
@@ -36,6 +37,8 @@ export interface ScriptedOptions {
   readonly facilities?: Facilities
   /** With false, it cannot take another level mid-turn. */
   readonly liveLevels?: boolean
+  /** Its `bash` and `write` steps can be held, so that its prompt need not be. */
+  readonly holdsWrites?: boolean
 }
 
 const ABLE: Capabilities = {
@@ -65,7 +68,7 @@ const describeReply = (reply: Reply) =>
  */
 export const scriptedEngine = (
   id = "scripted",
-  { capabilities, facilities, liveLevels = true }: ScriptedOptions = {},
+  { capabilities, facilities, liveLevels = true, holdsWrites = false }: ScriptedOptions = {},
 ) => {
   const events = eventsOf(id)
   const turns: Array<SeenTurn> = []
@@ -85,6 +88,7 @@ export const scriptedEngine = (
     const sessionId = resume === undefined || fork ? `${id}-${++counter}` : resume
     const prompts = fork ? [...(stored?.prompts ?? [])] : (stored?.prompts ?? [])
     const live = yield* makeTurns(id)
+    const writes = makeWriteGate(() => Effect.succeed(holdsWrites))
     const working = yield* FiberHandle.make()
     const scope = yield* Effect.scope
     const waiting = new Map<string, Deferred.Deferred<Reply>>()
@@ -116,7 +120,9 @@ export const scriptedEngine = (
       let usage: Usage | undefined
       for (const { name, argument, first, rest } of stepsOf(prompt.text)) {
         const given = <A, I>(schema: Schema.Schema<A, I>) => Schema.decodeSync(Schema.parseJson(schema))(argument)
-        if (name === "say") answer = argument
+        const refusal = name === "bash" || name === "write" ? yield* writes.pass : undefined
+        if (refusal !== undefined) results.push(refusal)
+        else if (name === "say") answer = argument
         else if (name === "aside") yield* report({ kind: "text", text: argument })
         else if (name === "results") answer = `results: ${results.join("; ")}`
         else if (name === "history") answer = `history: ${prompts.join("; ")}`
@@ -167,6 +173,7 @@ export const scriptedEngine = (
             return start(prompt)
           }),
         ),
+      holdWrites: writes.holdWrites,
       unprompted: live.unprompted,
       respond: (requestId: string, reply: Reply) =>
         live.settle(requestId, reply, () => {

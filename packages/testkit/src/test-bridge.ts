@@ -13,7 +13,7 @@ import { type ChatMessage, type MemoryChatOptions, makeMemoryChat, type SayOptio
 import { Links, Machine } from "@untether/machine"
 import { type Installed, makeWorker } from "@untether/worker"
 import { ConfigProvider, Context, Effect, ExecutionStrategy, Exit, identity, Layer, Scope } from "effect"
-import { scriptedEngine } from "./scripted-engine.ts"
+import { type ScriptedOptions, scriptedEngine } from "./scripted-engine.ts"
 
 /** The start of a run's last message. */
 export const FINAL = /^(done|error|cancelled|interrupted) · /
@@ -51,6 +51,7 @@ export interface TestBridgeOptions extends BridgeOptions {
   readonly configFile?: (root: string) => string
   /** Keys of `[transports.telegram]`, which the chat in memory takes too. */
   readonly chat?: Table
+  readonly scripted?: ScriptedOptions
   /** Besides the scripted default engine. */
   readonly engines?: ReadonlyArray<Engine>
   readonly memory?: MemoryChatOptions
@@ -75,7 +76,7 @@ export const makeTestBridge = Effect.fnUntraced(function* (options: TestBridgeOp
   const project = join(root, "app")
   yield* Effect.promise(() => Promise.all([mkdir(folder), mkdir(project)]))
   const chat = yield* makeMemoryChat(options.memory)
-  const agent = scriptedEngine()
+  const agent = scriptedEngine("scripted", options.scripted)
   const engines = [agent.engine, ...(options.engines ?? [])]
   const defaults = {
     transport: "local",

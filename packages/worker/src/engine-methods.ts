@@ -7,7 +7,11 @@ import { makeOnce } from "./workspace/once.ts"
 const asMachineError = ({ message }: EngineError) => new MachineError({ message })
 
 /** What engines can tell or do outside a turn. */
-export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENGINE_CALLS)[number]> => {
+export const engineMethods = (
+  runners: Runners,
+  pool: Pool,
+  snapshotAhead: (directory: string) => Effect.Effect<void>,
+): Methods<(typeof ENGINE_CALLS)[number]> => {
   const ask = <A, R>(engine: string, facility: (runner: Runner) => Effect.Effect<A, EngineError, R> | undefined) =>
     Effect.flatMap(runners.get(engine), (runner) => {
       const asked = facility(runner)
@@ -15,8 +19,11 @@ export const engineMethods = (runners: Runners, pool: Pool): Methods<(typeof ENG
     })
   const once = makeOnce<string>()
   return {
-    Warm: ({ engine, ...options }) =>
-      Effect.ignore(Effect.flatMap(runners.get(engine), (runner) => pool.startAhead(runner, options))),
+    Warm: ({ engine, snapshots, ...options }) =>
+      Effect.zipRight(
+        Effect.ignore(Effect.flatMap(runners.get(engine), (runner) => pool.startAhead(runner, options))),
+        snapshots ? snapshotAhead(options.cwd) : Effect.void,
+      ),
     CloseIdle: ({ tenant, tenantPrefix, sessionId, evenIfNeeded = false }) =>
       pool.closeIdle(
         (name, id) =>

@@ -48,12 +48,12 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
     jobs,
     desk,
     archive,
-    snapshotAtEnd: workspace.snapshotAtEnd,
+    snapshots: workspace.snapshots,
     stayAwake: stayAwake(options),
   })
   const shells = yield* makeShells({ folder: join(folder, "shell"), config, env: installed.env, mark, jobs })
 
-  const forEngines = engineMethods(runners, pool)
+  const forEngines = engineMethods(runners, pool, workspace.snapshots.ahead)
   const methods: MachineMethods = {
     ...shells.methods,
     ...jobs.methods,

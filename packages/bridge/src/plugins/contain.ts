@@ -36,7 +36,6 @@ const RULES = {
       note: Schema.optional(Schema.String),
       background: Schema.optional(Schema.String),
       maxCostUsd: Schema.optional(Schema.Number),
-      pending: Schema.optional(Schema.declare(Effect.isEffect)),
     }),
     mayRefuse: true,
   },
@@ -63,7 +62,7 @@ const RULES = {
   },
   scheduled: { gives: Schema.Array(Schema.Struct({ at: Address, text: Schema.String })), timeout: QUICK },
   summary: { gives: Text, timeout: QUICK },
-} satisfies Record<Exclude<keyof Hooks, "briefing">, Rule>
+} satisfies Record<Exclude<keyof Hooks, "briefing" | "needsSnapshots">, Rule>
 
 const logFault = (part: string, cause: Cause.Cause<unknown>) =>
   Effect.logError(`A feature's \`${part}\` failed, and was passed over.`, cause)
@@ -116,13 +115,8 @@ export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
     prepare: prepare && ((draft) => call("prepare", () => own.prepare?.(draft), draft)),
     onReply: onReply && ((about, arrival) => call("onReply", () => own.onReply?.(about, arrival), undefined)),
     onPromptEdit: own.onPromptEdit && ((edit) => call("onPromptEdit", () => own.onPromptEdit?.(edit), undefined)),
-    beforeRun:
-      beforeRun &&
-      ((run) =>
-        Effect.map(
-          call("beforeRun", () => own.beforeRun?.(run), undefined),
-          (given) => given && { ...given, pending: given.pending && logged("pending", given.pending) },
-        )),
+    needsSnapshots: own.needsSnapshots === true,
+    beforeRun: beforeRun && ((run) => call("beforeRun", () => own.beforeRun?.(run), undefined)),
     onReport: onReport && ((run, report) => call("onReport", () => own.onReport?.(run, report), undefined)),
     garnish: garnish && ((run, result) => call("garnish", () => own.garnish?.(run, result), undefined)),
     afterRun: afterRun && ((run, result) => call("afterRun", () => own.afterRun?.(run, result), undefined)),

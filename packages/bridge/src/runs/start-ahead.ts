@@ -5,6 +5,7 @@ import { sessionKeyOf } from "../routing/job.ts"
 import type { Place } from "../routing/place.ts"
 import { Router } from "../routing/router.ts"
 import { SessionStore } from "../store/sessions.ts"
+import { Extensions } from "./hooks/extensions.ts"
 import { turnSettings } from "./turn-settings.ts"
 
 /** Gets the engine ready for the plain message that is likely to come here next. Any obstacle waits for that message. */
@@ -23,5 +24,6 @@ export const startAhead = Effect.fnUntraced(function* (place: Place) {
   const resume = key && (yield* (yield* SessionStore).get(key))
   const { settings } = yield* turnSettings(target, resume)
   const { id: engine } = yield* (yield* Engines).runner(target.engine)
-  yield* machines.on(target).calls.Warm({ engine, cwd: target.directory, resume, settings })
+  const snapshots = (yield* Extensions).needSnapshots()
+  yield* machines.on(target).calls.Warm({ engine, cwd: target.directory, resume, settings, snapshots })
 }, Effect.ignore)

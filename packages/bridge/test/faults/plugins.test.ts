@@ -22,7 +22,6 @@ const FAULTS: Record<string, Hooks> = {
   "return a promise": everyHook(async () => "Boom"),
   "give the wrong type": everyHook(() => Effect.succeed(7)),
   hang: everyHook(() => Effect.never, "beforeRun"),
-  "leave work that dies": { beforeRun: () => Effect.succeed({ pending: Effect.dieMessage("Boom") }) },
 }
 
 for (const [name, hooks] of Object.entries(FAULTS))

@@ -51,6 +51,8 @@ export interface Profile {
   readonly request?: (call: Call, cwd: string) => Effect.Effect<Request>
   /** Given the session's requests as it opens, by an agent that also raises them by another way. */
   readonly attach?: (requests: Requests) => void
+  /** Whether every call that can write goes through `Requests.beforeCall`, with nothing of the user's able to write first. */
+  readonly gatesWrites?: () => boolean
   /** Asked before each turn below `full`: how the agent falls short of the level. It fails if the turn must not run. */
   readonly warning?: (bounds: Bounds) => Effect.Effect<string | undefined, EngineError>
   readonly sideChannel?: (conversation: SideChannelContext) => Effect.Effect<SideChannel, never, Scope.Scope>

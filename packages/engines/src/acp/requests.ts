@@ -8,6 +8,7 @@ import {
   type Request,
   type Turns,
   toAsk,
+  type WriteHold,
 } from "@untether/core"
 import { Effect } from "effect"
 import type { Placement } from "../sandbox/placement.ts"
@@ -16,7 +17,7 @@ import type { Placement } from "../sandbox/placement.ts"
 export type Answer = (reply?: Reply, asked?: boolean) => Effect.Effect<void>
 
 /** Puts one session's requests to the policy, and keeps those that a person must answer. */
-export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
+export const makeRequests = (engine: string, turns: Turns, opening: Bounds, beforeWrite: WriteHold) => {
   let bounds = opening
   let strict = false
   let stopping = false
@@ -76,6 +77,10 @@ export const makeRequests = (engine: string, turns: Turns, opening: Bounds) => {
       })
       return { reply: yield* open.ask(request, again), asked }
     }),
+
+    /** Comes first for each call at an agent's gate. One that the policy has no words for may write too. */
+    beforeCall: (approval: Approval | undefined): WriteHold =>
+      approval?.access === "read" ? Effect.succeed(undefined) : beforeWrite,
 
     hold: open.hold,
     respond: open.respond,

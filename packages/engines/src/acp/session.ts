@@ -7,6 +7,7 @@ import {
   eventsOf,
   type Host,
   makeTurns,
+  makeWriteGate,
   type Prompt,
   type RpcId,
   type RpcRefusal,
@@ -59,7 +60,8 @@ export const openSession = Effect.fnUntraced(function* (
   const scope = yield* Effect.scope
   const events = eventsOf(profile.id)
   const turns = yield* makeTurns(profile.id)
-  const requests = makeRequests(profile.id, turns, boundsOf(host, cwd, initialSettings))
+  const writes = makeWriteGate(() => Effect.sync(() => profile.gatesWrites?.() === true))
+  const requests = makeRequests(profile.id, turns, boundsOf(host, cwd, initialSettings), writes.pass)
   profile.attach?.(requests)
   const background = (work: Effect.Effect<void>) =>
     Effect.asVoid(Effect.forkIn(Effect.interruptible(turns.guard(() => work)()), scope))
@@ -199,6 +201,7 @@ export const openSession = Effect.fnUntraced(function* (
   )
   return {
     run: (prompt, settings = initialSettings) => turns.run(start(prompt, settings)),
+    holdWrites: writes.holdWrites,
     unprompted: turns.unprompted,
     respond: requests.respond,
     // Within one of the agent's modes, the level is ours alone to hold.

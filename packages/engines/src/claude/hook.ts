@@ -12,14 +12,11 @@ import { PermissionRules } from "./schema.ts"
 /** Tools that only talk, and so may mention a private path freely. */
 const TALKING_TOOLS = /^(AskUserQuestion|ExitPlanMode|Agent|Task(Create|Update)?|TodoWrite|SendMessage|ReportFindings)$/
 
-const ask = (more?: object) => ({
-  hookSpecificOutput: {
-    hookEventName: "PreToolUse",
-    permissionDecision: "ask",
-    permissionDecisionReason: OUR_REASON,
-    ...more,
-  },
+const decided = (permissionDecision: string, permissionDecisionReason: string, more?: object) => ({
+  hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason, ...more },
 })
+const ask = (more?: object) => decided("ask", OUR_REASON, more)
+export const deny = (reason: string) => decided("deny", reason)
 
 /** One of the user's rules for commands, as a wildcard pattern. */
 export interface CommandRule {

@@ -106,6 +106,14 @@ export const PermissionRules = Schema.Struct({
   state: Schema.Struct({ rules: Schema.Array(Schema.Struct({ behavior: Schema.String, rule: Schema.String })) }),
 })
 
+export const HooksListing = Schema.Struct({
+  hooks: Schema.Array(
+    Schema.Struct({ event: Schema.String, matcher: Schema.String, pluginName: maybe(Schema.String) }),
+  ),
+  /** The ways in which hooks are switched off, and the count of an organisation's own, which are not listed. */
+  policy: keyed(Schema.Unknown),
+})
+
 /** Its body is decoded later, because even one that we cannot read needs an answer. */
 const ControlRequest = typed("control_request", { request_id: Schema.String, request: Schema.Unknown })
 export type ControlRequest = typeof ControlRequest.Type

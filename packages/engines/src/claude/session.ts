@@ -9,6 +9,7 @@ import {
   makeDecoder,
   makeOpenRequests,
   makeTurns,
+  makeWriteGate,
   type ProcessExit,
   type Prompt,
   type QuotaWindow,
@@ -23,7 +24,7 @@ import { place } from "../sandbox/placement.ts"
 import type { Sandbox } from "../sandbox/sandbox.ts"
 import { userMessage } from "../stream-json/messages.ts"
 import { type Incoming, makeControl, TITLE } from "./control.ts"
-import { beforeTool, commandRules } from "./hook.ts"
+import { beforeTool, commandRules, deny } from "./hook.ts"
 import { configuredArguments, launchIn, modeFor, sessionArguments } from "./launch.ts"
 import { hasReasoning, Models, restoreDefaultModel } from "./models.ts"
 import type { Options } from "./options.ts"
@@ -33,6 +34,7 @@ import { asksToLeave, launchedBy, withoutStop } from "./sandbox.ts"
 import { type ControlRequest, Elicitation, type Event, HookCall, ToolRequest } from "./schema.ts"
 import { lastReply, SESSION_ID, savedCost, sessionFile } from "./stored.ts"
 import { events, initial, prompted, type State, translate } from "./translate.ts"
+import { oursComesFirst, READING_TOOLS } from "./user-hooks.ts"
 
 const BUDGET_SLACK_USD = 0.01
 /** The session's file lags behind the CLI's output, but never by this many replies. */
@@ -79,6 +81,7 @@ export const openSession = Effect.fnUntraced(function* (
   /** The agents that have been told of the sandbox in this turn. */
   const briefed = new Set<string | undefined>()
   const requests = makeOpenRequests("claude", turns)
+  const writes = makeWriteGate(() => oursComesFirst(control))
   const decodeRequest = makeDecoder(RequestBody, TITLE)
   const total = { usd: resumedFile ? yield* savedCost(resumedFile) : 0 }
   let state: State = { ...initial, total, mode: modeFor(launched), resumeUnconfirmed: resume !== undefined }
@@ -119,7 +122,12 @@ export const openSession = Effect.fnUntraced(function* (
       folders.set(agent_id, folder)
       const brief = () => !briefed.has(agent_id) && Boolean(briefed.add(agent_id))
       // In a fiber of its own, since it may ask the CLI something, whose answer this fiber must read.
-      return yield* beforeTool({ name, input }, folder, bounds(), commandRules(control), brief).pipe(
+      return yield* (READING_TOOLS.includes(name) ? Effect.succeed(undefined) : writes.pass).pipe(
+        Effect.flatMap((refusal) =>
+          refusal === undefined
+            ? beforeTool({ name, input }, folder, bounds(), commandRules(control), brief)
+            : Effect.succeed(deny(refusal)),
+        ),
         Effect.flatMap((verdict) => control.answer(id, verdict)),
         Effect.forkIn(scope),
       )
@@ -224,6 +232,7 @@ export const openSession = Effect.fnUntraced(function* (
 
   return {
     run: (prompt, wanted = launched) => turns.run(inOrder(send(prompt, apply(wanted)))),
+    holdWrites: writes.holdWrites,
     unprompted: turns.unprompted,
     respond: requests.respond,
     setLevel: (wanted) =>

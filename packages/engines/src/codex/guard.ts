@@ -21,6 +21,8 @@ export interface Guard {
   /** Commands may run unasked. */
   readonly confined: boolean
   readonly hooked: boolean
+  /** Ours is its only hook, so nothing writes before that has seen a call. */
+  readonly gated: boolean
   readonly unconfinedReason?: string
 }
 
@@ -36,10 +38,11 @@ export const guardFor = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Guard, EngineError> {
   const wanted = guardKindOf(chosen)
   const hook = wanted === "none" ? undefined : yield* hookSettings(server, bounds.cwd, given)
+  const hooking = { hooked: hook !== undefined, gated: hook?.alone === true }
   const asking = (unconfinedReason?: string): Guard => ({
-    settings: hook ?? {},
+    settings: hook?.settings ?? {},
     confined: false,
-    hooked: hook !== undefined,
+    ...hooking,
     unconfinedReason,
   })
   if (!needsSandbox(chosen)) return asking()
@@ -56,6 +59,6 @@ export const guardFor = Effect.fnUntraced(function* (
   if (!works) return asking(NO_SANDBOX)
   return Either.match(sandbox, {
     onLeft: asking,
-    onRight: (own) => ({ settings: { ...hook, ...own }, confined: true, hooked: true }),
+    onRight: (own) => ({ settings: { ...hook.settings, ...own }, confined: true, ...hooking }),
   })
 })

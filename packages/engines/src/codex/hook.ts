@@ -27,7 +27,7 @@ const TEN_YEARS = 315_360_000
 export const hookLaunch = (gate: string) => {
   const hook = `{type="command",onFailure="block",timeout=${TEN_YEARS},command=${JSON.stringify(HOOK_COMMAND)}}`
   return {
-    args: ["-c", `hooks.PreToolUse=[{matcher="^(Bash|apply_patch)$",hooks=[${hook}]}]`],
+    args: ["-c", `hooks.PreToolUse=[{matcher="^(Bash|apply_patch|mcp__.*)$",hooks=[${hook}]}]`],
     env: { UNTETHER_GATE: gate, UNTETHER_NODE: process.execPath, UNTETHER_HOOK: SCRIPT },
   }
 }
@@ -37,12 +37,12 @@ const setsHooks = (args: ReadonlyArray<string>, { hooks, features }: Table) =>
   hooks !== undefined ||
   (Predicate.isRecord(features) && (features.hooks === false || features.codex_hooks === false))
 
-/** The thread settings that put the hook in force, or nothing if this Codex would not run it. */
+/** The thread settings that put the hook in force, and whether it is the only one. Nothing if Codex would not run it. */
 export const hookSettings = Effect.fnUntraced(function* (
   server: Server,
   cwd: string,
   { args, overrides }: { readonly args: ReadonlyArray<string>; readonly overrides: Table },
-): Effect.fn.Return<Table | undefined> {
+): Effect.fn.Return<{ readonly settings: Table; readonly alone: boolean } | undefined> {
   // Flags, a profile and a thread's settings share one layer, where theirs and ours would replace each other.
   if (setsHooks(args, overrides)) return undefined
   const listed = yield* server.request("hooks/list", { cwds: [cwd] }, Hooks).pipe(
@@ -50,7 +50,9 @@ export const hookSettings = Effect.fnUntraced(function* (
     Effect.orElseSucceed(() => []),
   )
   const ours = listed.find(({ source, command }) => source === "sessionFlags" && command === HOOK_COMMAND)
-  return ours && { "hooks.state": { [ours.key]: { enabled: true, trusted_hash: ours.currentHash } } }
+  if (!ours) return undefined
+  const settings = { "hooks.state": { [ours.key]: { enabled: true, trusted_hash: ours.currentHash } } }
+  return { settings, alone: listed.length === 1 }
 })
 
 const PATCH_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm

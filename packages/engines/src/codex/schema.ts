@@ -141,6 +141,13 @@ export const HookCall = Schema.Struct({
 })
 export type HookCall = typeof HookCall.Type
 
+/** An MCP call comes to the hook only so that it can be held. Codex itself asks about it. */
+export const AnyHookCall = Schema.Union(
+  Schema.Struct({ session_id: Schema.String, tool_name: Schema.String.pipe(Schema.startsWith("mcp__")) }),
+  HookCall,
+)
+export type AnyHookCall = typeof AnyHookCall.Type
+
 const McpServer = Schema.Struct({
   default_tools_approval_mode: text,
   tools: maybe(keyed(Schema.Struct({ approval_mode: text }))),

@@ -13,7 +13,15 @@ import { makeGate, type Verdict } from "../gate.ts"
 import { onceItWorks } from "../sandbox/once.ts"
 import { explainError } from "./failures.ts"
 import { hookLaunch } from "./hook.ts"
-import { AccountNotice, Executed, Greeting, HookCall, type RateLimits, ServerRequest, ThreadNotice } from "./schema.ts"
+import {
+  AccountNotice,
+  AnyHookCall,
+  Executed,
+  Greeting,
+  type RateLimits,
+  ServerRequest,
+  ThreadNotice,
+} from "./schema.ts"
 import { cannotSandbox, NO_SANDBOX } from "./unconfined.ts"
 import { type Limits, mergeLimits, quotaOf } from "./usage.ts"
 
@@ -22,7 +30,7 @@ export interface Listener {
   readonly onNotice: (notice: ThreadNotice) => Effect.Effect<void>
   readonly onRequest: (id: RpcId, request: ServerRequest) => Effect.Effect<void>
   /** This one may wait for a person. */
-  readonly onHook: (call: HookCall) => Effect.Effect<Verdict>
+  readonly onHook: (call: AnyHookCall) => Effect.Effect<Verdict>
 }
 
 const Notice = Schema.Union(ThreadNotice, AccountNotice)
@@ -84,7 +92,10 @@ const startServer = Effect.fnUntraced(function* (host: Host, args: ReadonlyArray
   }
 
   const hook = hookLaunch(
-    yield* makeGate(HookCall, (call) => listeners.get(call.session_id)?.onHook(call) ?? Effect.succeed(UNKNOWN_THREAD)),
+    yield* makeGate(
+      AnyHookCall,
+      (call) => listeners.get(call.session_id)?.onHook(call) ?? Effect.succeed(UNKNOWN_THREAD),
+    ),
   )
   const child = yield* host.spawn({
     command: "codex",

@@ -7,6 +7,7 @@ import {
   explained,
   makeOpenRequests,
   makeTurns,
+  makeWriteGate,
   type Prompt,
   Reply,
   type Request,
@@ -19,6 +20,7 @@ import {
 import { Effect, Fiber, FiberSet } from "effect"
 import { denialMessage, denialOf } from "../denial.ts"
 import { DECLINED, unaskable } from "../elicitation.ts"
+import type { Verdict } from "../gate.ts"
 import { sandboxBriefing } from "../sandbox/briefing.ts"
 import { commandIn, commands, inputOf } from "./commands.ts"
 import { guardKindOf } from "./guard.ts"
@@ -26,7 +28,7 @@ import { approvalsOf } from "./hook.ts"
 import { needsSandbox, turnPolicy } from "./levels.ts"
 import { withPrelude } from "./prelude.ts"
 import { parseRequest } from "./requests.ts"
-import { type HookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
+import { type AnyHookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
 import { type LoadedThread, makeThread, type ThreadContext } from "./thread.ts"
 import { answered, events, initial, translate } from "./translate.ts"
 import { STILL_LOADED, unconfinedWarning } from "./unconfined.ts"
@@ -87,7 +89,18 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
     yield* toShow ? requests.raise(requestId(id), toShow, decide, judgeAgain(toShow)) : answer(Reply.Approve({}))
   })
 
-  const onHook = Effect.fnUntraced(function* (call: HookCall) {
+  /** What is typed into a command that is still running passes no hook. */
+  const writes = makeWriteGate(
+    (chosen): Effect.Effect<boolean> =>
+      inBackground(exclusively(thread.load(chosen))).pipe(
+        Effect.flatMap(Fiber.join),
+        Effect.match({ onSuccess: ({ gated }) => gated && !isBusy(), onFailure: () => false }),
+      ),
+  )
+
+  const onHook = Effect.fnUntraced(function* (call: AnyHookCall): Effect.fn.Return<Verdict> {
+    const stopped = yield* writes.pass
+    if (stopped !== undefined || !("tool_input" in call)) return stopped
     const bounds = boundsOf(host, cwd, settings)
     for (const approval of approvalsOf(call, host.home)) {
       const inside = approval.access === "command" && settings.level === "sandbox" ? { unsandboxed: false } : {}
@@ -233,6 +246,7 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   return {
     run: (prompt, chosen = options.settings) => turns.run(send(prompt, chosen)),
     expect: loadAhead,
+    holdWrites: writes.holdWrites,
     unprompted: turns.unprompted,
     respond: (id, reply) => Effect.suspend(() => (requests.has(id) ? requests.respond : answerBySteering)(id, reply)),
     // Codex fixes a turn's sandbox and policy at its start. Only `full` can be had by answering its requests.

@@ -38,6 +38,7 @@ export interface LoadedThread {
   /** The thread has our hook and sandbox profiles. This is fixed when it is loaded. */
   readonly confined: boolean
   readonly hooked: boolean
+  readonly gated: boolean
   /** Its profiles are those of the `sandbox` level, which hide more. */
   readonly forSandbox: boolean
   /** Why the thread is not confined, if its level needed that. */
@@ -132,6 +133,7 @@ export const makeThread = Effect.fnUntraced(function* (
       config,
       forSandbox,
       hooked: guard.hooked,
+      gated: guard.gated,
       confined: guard.confined && !ignored,
       unconfinedReason: ignored ? TOO_OLD : guard.unconfinedReason,
     }

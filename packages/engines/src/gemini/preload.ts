@@ -47,7 +47,9 @@ const attach = (core) => {
     delete process.env.${GATE_VARIABLE}
     process.env.NODE_OPTIONS = (process.env.NODE_OPTIONS ?? "").replace(/ ?--import=\\S+\\/untether\\/\\w+\\.mjs/, "")
     await check({ type: "hello" })
-    return initialize.apply(this, args)
+    const result = await initialize.apply(this, args)
+    await check({ type: "hooks", any: !this.getHookSystem || Boolean(this.getHookSystem()?.getAllHooks().length) })
+    return result
   })
 
   // The result names one rule, though each part of a command may have met its own.

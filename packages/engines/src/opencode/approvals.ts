@@ -77,6 +77,8 @@ export const makeApprovals = (
     const { sessionID, tool } = hook
     const rules = withHome(hook.rules, home)
     const own = (yield* replacedTools).includes(tool) ? approvalOfInput(hook) : yield* approvalOfCall(hook)
+    const stopped = yield* requests.beforeCall(own)
+    if (stopped !== undefined) return stopped
     const placed = own && (yield* place(sandbox, own, asksToLeave(hook), requests.bounds))
     const approval = placed?.approval
     const call: Running = { approval, placed, outside: [] }

@@ -39,12 +39,21 @@ export const modelsIn = Effect.fnUntraced(function* (api: Api, cwd: string) {
   )
 })
 
+/** The one that guards our sessions, and the one that shares a terminal's. */
+const OUR_PLUGINS = /^file:.*\/(untether\/\w+\.mjs|plugins\/untether\.js)$/
+
+const hasUsersPlugins = (api: Api, cwd: string) =>
+  Effect.map(api.get("/config", cwd, Config), ({ plugin = [] }) =>
+    plugin.some((each) => !OUR_PLUGINS.test(String([each].flat()[0]))),
+  )
+
 /** What a directory offers. Asking also makes OpenCode load it, which stores nothing and speeds the first prompt. */
 export const loadDirectory = (api: Api, cwd: string) =>
   Effect.all(
     {
       agents: workingAgents(api, cwd),
       models: modelsIn(api, cwd),
+      hasUsersPlugins: hasUsersPlugins(api, cwd),
       commands: Effect.map(api.get("/command", cwd, Commands), (commands) => [
         ...commands.map(({ name, description = "" }) => ({ name, description })),
         ...(commands.some(({ name }) => name === COMPACT.name) ? [] : [COMPACT]),

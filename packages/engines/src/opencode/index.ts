@@ -28,7 +28,7 @@ const modes = (working: ReadonlyArray<string>): Profile["modes"] => ({
 
 const open = Effect.fnUntraced(function* (host: Host, server: Server, sandbox: Sandbox, options: SessionOptions) {
   const { cwd, resume: given, fork } = options
-  const { agents, models, commands } = yield* loadDirectory(server.api, cwd)
+  const { agents, models, commands, hasUsersPlugins } = yield* loadDirectory(server.api, cwd)
   if (given !== undefined) yield* checkResumable(server.api, cwd, given)
   const resume = fork && given !== undefined ? yield* forkSession(server.api, cwd, given) : given
   const profile: Profile = {
@@ -39,6 +39,8 @@ const open = Effect.fnUntraced(function* (host: Host, server: Server, sandbox: S
     steers: true,
     // OpenCode drops a prompt that begins like a command that it does not have.
     canSendAsIs: (text) => commands.some(({ name }) => text.trim().split(/\s/, 1)[0] === `/${name}`),
+    // A plugin can write at any moment.
+    gatesWrites: () => !hasUsersPlugins,
     normalise,
     describe,
     sideChannel: sideChannel(server, cwd, host.home, sandbox),

@@ -12,7 +12,11 @@ export const Agents = Schema.Array(
   }),
 )
 export const Commands = Schema.Array(Schema.Struct({ name: Schema.String, description: maybe(Schema.String) }))
-export const Config = Schema.Struct({ model: Text })
+export const Config = Schema.Struct({
+  model: Text,
+  /** Each is a name or a URL, perhaps with its options. Those that were found in a folder are listed too. */
+  plugin: Schema.optional(Schema.Array(Schema.Unknown)),
+})
 export const Providers = Schema.Struct({
   providers: Schema.Array(
     Schema.Struct({

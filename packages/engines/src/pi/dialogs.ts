@@ -9,7 +9,7 @@ import { MARK, RUN_INSTEAD } from "./extension.ts"
 import { briefing, PLANNING } from "./levels.ts"
 import type { PiFolders } from "./paths.ts"
 import { Call, type UiRequest } from "./schema.ts"
-import { approvalOf, withDiff } from "./tools.ts"
+import { approvalOf, onlyReads, withDiff } from "./tools.ts"
 
 export type Answer = { readonly value: string } | { readonly confirmed: boolean } | { readonly cancelled: true }
 
@@ -42,6 +42,13 @@ const userExtensionDialog = ({ method, title, message, options = [] }: UiRequest
 
 const decodeCall = lenient(Call)
 
+const callIn = ({ title }: UiRequest) => (title?.startsWith(MARK) ? decodeCall(title.slice(MARK.length)) : undefined)
+
+export const asksToWrite = (dialog: UiRequest): boolean => {
+  const call = callIn(dialog)
+  return call?.type === "approval" && !onlyReads(call.tool)
+}
+
 /** Answers a dialog at once where the settings decide it, and otherwise says what to ask. */
 export const resolveDialog = Effect.fnUntraced(function* (
   dialog: UiRequest,
@@ -51,7 +58,7 @@ export const resolveDialog = Effect.fnUntraced(function* (
   sandbox: Sandbox,
 ): Effect.fn.Return<Answer | PendingDialog> {
   if (!dialog.title?.startsWith(MARK)) return userExtensionDialog(dialog)
-  const call = decodeCall(dialog.title.slice(MARK.length))
+  const call = callIn(dialog)
   if (!call) return CANCELLED
   if (call.type === "briefing") return { value: briefing(settings) }
   if (call.type === "question") {

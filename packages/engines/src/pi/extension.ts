@@ -48,8 +48,10 @@ export const EXTENSION = `export default (pi) => {
     const looking = ["grep", "find", "ls"].filter((name) => known.includes(name))
     if (active.includes("read")) pi.setActiveTools([...new Set([...active, ...looking])])
 
-    const { defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels } = pi.getSettings?.() ?? {}
-    const hello = { cwd: ctx.cwd, defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels }
+    const settings = pi.getSettings?.()
+    const { defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels } = settings ?? {}
+    const namesNoExtension = settings && !settings.extensions?.length && !settings.packages?.length
+    const hello = { cwd: ctx.cwd, defaultProvider, defaultModel, defaultThinkingLevel, modelThinkingLevels, namesNoExtension }
     ctx.ui.setStatus("${MARK}", JSON.stringify(hello))
   })
 

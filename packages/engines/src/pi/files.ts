@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path"
-import { type DeskPlace, type Host, realLocation, type StoredSession } from "@untether/core"
+import { type DeskPlace, entriesOf, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles } from "../session-files.ts"
 import { flagValue, type Options } from "./options.ts"
@@ -20,6 +20,14 @@ export const startupFiles = (host: Host, options: Options, cwd: string) => {
     ...[own, cwd].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "CLAUDE.md")]),
   ]
 }
+
+/** Whether Pi is given, or finds, an extension that is not ours. Its settings can name more. */
+export const findsExtensions = Effect.fnUntraced(function* (host: Host, options: Options, cwd: string) {
+  if (options.extra_args.some((flag) => /^(-e|--extension)(=|$)/.test(flag))) return true
+  const folders = [agentDir(host, options), join(cwd, ".pi")].map((folder) => join(folder, "extensions"))
+  const found = yield* Effect.forEach(folders, entriesOf, { concurrency: 2 })
+  return found.flat().some(({ name }) => name !== "untether.js")
+})
 
 const sessionDir = (host: Host, options: Options, cwd: string) => {
   const chosen = flagValue(options, "--session-dir") ?? host.env.PI_CODING_AGENT_SESSION_DIR

@@ -90,6 +90,7 @@ export const Hello = Schema.parseJson(
     defaultModel: text,
     defaultThinkingLevel: text,
     modelThinkingLevels: maybe(keyed(Schema.String)),
+    namesNoExtension: maybe(Schema.Boolean),
   }),
 )
 export type Hello = typeof Hello.Type

@@ -6,6 +6,7 @@ import {
   type Host,
   makeOpenRequests,
   makeTurns,
+  makeWriteGate,
   type Prompt,
   realLocation,
   type SessionOptions,
@@ -15,9 +16,9 @@ import { Effect, Schema } from "effect"
 import { lenient } from "../fields.ts"
 import { installFile } from "../install.ts"
 import type { Sandbox } from "../sandbox/sandbox.ts"
-import { type Answer, CANCELLED, isDialog, resolveDialog } from "./dialogs.ts"
+import { type Answer, asksToWrite, CANCELLED, isDialog, resolveDialog } from "./dialogs.ts"
 import { EXTENSION, MARK } from "./extension.ts"
-import { agentDir } from "./files.ts"
+import { agentDir, findsExtensions } from "./files.ts"
 import { makeModelSelector, nameOf } from "./models.ts"
 import type { Options } from "./options.ts"
 import { belongsTo, connect, sessionGone } from "./rpc.ts"
@@ -57,6 +58,7 @@ export const openSession = Effect.fnUntraced(function* (
   const child = yield* host.spawn({ command: "pi", args, cwd })
 
   const turns = yield* makeTurns("pi")
+  const scope = yield* Effect.scope
   const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
   let settings = session.settings
   let hello: Hello | undefined
@@ -68,6 +70,14 @@ export const openSession = Effect.fnUntraced(function* (
   let written = ""
   /** Pi reads logins only at its start, so a process that was signed out is not reused. */
   let signedOut = false
+  /** One of the user's own extensions can write at any moment, and stays loaded once its file has gone. */
+  let extended = false
+  const writes = makeWriteGate(() =>
+    Effect.map(findsExtensions(host, options, cwd), (found) => {
+      extended ||= found || !hello?.namesNoExtension
+      return !extended
+    }),
+  )
   const requests = makeOpenRequests("pi", turns, () => turn?.cancelled === true)
 
   const answer = (id: string, fields: Answer) => child.send({ type: "extension_ui_response", id, ...fields })
@@ -89,9 +99,17 @@ export const openSession = Effect.fnUntraced(function* (
     )
   })
 
+  /** In a fiber of its own, so that Pi's events are still read meanwhile. */
+  const onHeldDialog = (dialog: UiRequest) =>
+    writes.pass.pipe(
+      Effect.flatMap(turns.guard((value) => (value === undefined ? onDialog(dialog) : answer(dialog.id, { value })))),
+      Effect.interruptible,
+      Effect.forkIn(scope),
+    )
+
   const onEvent = Effect.fnUntraced(function* (event: PiEvent) {
     if (event.type === "extension_ui_request") {
-      if (isDialog(event)) return yield* onDialog(event)
+      if (isDialog(event)) return yield* writes.isHeld() && asksToWrite(event) ? onHeldDialog(event) : onDialog(event)
       if (event.statusKey === MARK) hello = decodeHello(event.statusText)
     }
     if (!identity) return
@@ -176,6 +194,7 @@ export const openSession = Effect.fnUntraced(function* (
 
   return {
     run: (prompt, chosen = session.settings) => turns.run(send(prompt, chosen)),
+    holdWrites: writes.holdWrites,
     unprompted: turns.unprompted,
     respond: requests.respond,
     setLevel: (wanted) =>

@@ -23,6 +23,8 @@ const BUILT_IN = new Map<string, BuiltIn>([
 
 const word = (value: unknown) => (Predicate.isString(value) ? value : undefined)
 
+export const onlyReads = (tool: string): boolean => BUILT_IN.get(tool)?.access === "read"
+
 /** How a tool call shows in progress. */
 export const detailOf = (tool: string, input: ToolInput): ActionDetail => {
   const [command, path] = [word(input.command), word(input.path)]

@@ -1,12 +1,13 @@
 import { type Call, type Command, words } from "@untether/bridge/api"
-import { italic } from "@untether/chat"
+import { italic, sentence } from "@untether/chat"
 import { Effect, Either } from "effect"
 import { underDiff } from "./buttons.ts"
 import { folderMeant } from "./folder.ts"
-import { readerOf } from "./reader.ts"
+import { answer, type Reader, readerOf } from "./reader.ts"
 import type { TurnRecord } from "./records.ts"
 import { narrow, type Subject, show, showNarrowed, turnPage } from "./show.ts"
-import { requestFor, type Turns } from "./turns.ts"
+import { NO_CHANGES } from "./source.ts"
+import { neededNoSnapshot, requestFor, type Turns } from "./turns.ts"
 
 const ofTurn = Effect.fnUntraced(function* (turn: TurnRecord) {
   const { id, title, unsafeReason, caution = unsafeReason, origin = {} } = turn
@@ -18,6 +19,11 @@ const ofTurn = Effect.fnUntraced(function* (turn: TurnRecord) {
   } satisfies Subject
 })
 
+const showTurn = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord) {
+  if (neededNoSnapshot(turn)) return yield* answer(reader, [{ body: sentence(NO_CHANGES), origin: turn.origin }])
+  yield* show(reader, yield* ofTurn(turn))
+})
+
 export const diffCommand = (turns: Turns): Command => {
   const ofFolder = Effect.fnUntraced(function* (call: Call, _tag: "Uncommitted" | "Branch") {
     const { directory, origin } = yield* folderMeant(call)
@@ -25,7 +31,7 @@ export const diffCommand = (turns: Turns): Command => {
   })
 
   const turnMeant = ({ place, message: { replyTo } }: Call) =>
-    Effect.flatMap(replyTo ? turns.repliedTo(place.at.chat, replyTo.id) : turns.last(place.at), ofTurn)
+    replyTo ? turns.repliedTo(place.at.chat, replyTo.id) : turns.last(place.at)
 
   return {
     name: "diff",
@@ -34,11 +40,11 @@ export const diffCommand = (turns: Turns): Command => {
       const reader = readerOf(call)
       const [, word, typed = ""] = /^(?:(all|branch)(?:\s+|$))?(.*)$/is.exec(call.args) ?? []
       const folder = ofFolder(call, word?.toLowerCase() === "all" ? "Uncommitted" : "Branch")
-      if (typed === "") return yield* show(reader, word ? yield* folder : yield* turnMeant(call))
+      if (typed === "") return yield* word ? show(reader, yield* folder) : showTurn(reader, yield* turnMeant(call))
       // A name with a space or an apostrophe in it is seldom quoted.
       const paths = [typed, ...Either.getOrElse(words(typed), () => [])]
       const inFolder = Effect.flatMap(folder, (subject) => narrow(subject, paths))
-      const inTurn = Effect.flatMap(turnMeant(call), (subject) => narrow(subject, paths))
+      const inTurn = Effect.flatMap(Effect.flatMap(turnMeant(call), ofTurn), (subject) => narrow(subject, paths))
       const changedInTurn = Effect.filterOrFail(inTurn, ({ diff }) => diff.files.length > 0)
       yield* showNarrowed(reader, typed, yield* word ? inFolder : Effect.orElse(changedInTurn, () => inFolder))
     }),

@@ -15,7 +15,7 @@ export const snapshotFacts = (side: "before" | "after", taken: Either.Either<Sna
     onLeft: ({ message, reason }): Facts => ({ missingReason: message, noRoom: reason === "no-room" }),
   })
 
-/** Gives the function that says how a run on this machine left its directory, and whether the changes are all its own. */
+/** Gives the function that says how a run on this machine found and left its directory, and whether the changes are all its own. */
 export const endingOn = ({ patient: { calls: machine, workspace } }: MachineHandle) => {
   const sharing = Effect.fnUntraced(
     function* (turn: TurnSnapshots, others: ReadonlyArray<string>): Effect.fn.Return<Facts, WorkspaceError> {
@@ -40,23 +40,30 @@ export const endingOn = ({ patient: { calls: machine, workspace } }: MachineHand
     )
 
   return Effect.fnUntraced(function* (
-    before: Snapshot,
+    known: TurnRecord,
     turnIds: ReadonlyArray<string>,
     others: ReadonlyArray<string>,
   ): Effect.fn.Return<Facts> {
-    // A run's last snapshot is that of the last of its turns to use a tool.
-    for (const turnId of turnIds.toReversed()) {
-      const end = yield* Effect.option(machine.EndOfTurn({ turnId }))
-      if (Option.isNone(end)) return yield* cutOff(before.directory)
-      const { snapshot, sharedWith } = end.value
-      if (!snapshot) continue
-      const beside = [...others, ...sharedWith]
-      const shared = Either.isRight(snapshot) && beside.length > 0
-      return {
-        ...snapshotFacts("after", snapshot),
-        ...(shared && (yield* sharing({ before, after: snapshot.right }, beside))),
-      }
+    const ends = yield* Effect.forEach(turnIds, (turnId) => Effect.option(machine.EndOfTurn({ turnId })))
+    // A run's first snapshot is that of the first of its turns to have one. A turn that is lost may have written.
+    const first = ends.find((end) => Option.isNone(end) || end.value.before)
+    if (!known.before && !first) return { usedNoTool: true }
+    const taken = first && Option.getOrUndefined(first)?.before
+    const start: Facts = taken ? { before: undefined, ...snapshotFacts("before", taken) } : { before: known.before }
+    const { before } = start
+    if (!before) return start
+
+    // Its last is that of the last of them to use a tool.
+    const last = ends.findLast((end) => Option.isNone(end) || end.value.snapshot)
+    if (!last) return { before, after: before, usedNoTool: true }
+    const { snapshot, sharedWith = [] } = Option.getOrUndefined(last) ?? {}
+    if (!snapshot) return { before, ...(yield* cutOff(before.directory)) }
+    const beside = [...others, ...sharedWith]
+    const shared = Either.isRight(snapshot) && beside.length > 0
+    return {
+      before,
+      ...snapshotFacts("after", snapshot),
+      ...(shared && (yield* sharing({ before, after: snapshot.right }, beside))),
     }
-    return { after: before, usedNoTool: true }
   })
 }

@@ -57,11 +57,15 @@ export const review: Feature = Effect.gen(function* () {
         Effect.repeat(Effect.ignoreLogged(machine.patient.workspace.pruneSnapshots), Schedule.spaced("1 day")),
       ),
     ),
+    needsSnapshots: true,
     onReply: (about, { message }) => Effect.succeed(about === DIFF ? pointedAtInDiff(message) : undefined),
     onPromptEdit: (edit) => withServices(Effect.mapError(rerun.onEdit(edit), ({ message }) => problem(message))),
     beforeRun: (run) =>
       withServices(
-        Effect.all({ background: backgroundFor(turns, run), pending: tracker.open(run), note: notes.give(run) }),
+        Effect.zipRight(
+          tracker.open(run),
+          Effect.all({ background: backgroundFor(turns, run), note: notes.give(run) }),
+        ),
       ),
     garnish: Effect.fnUntraced(function* (run, result) {
       yield* notes.settle(run, result)

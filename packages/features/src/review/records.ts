@@ -20,6 +20,9 @@ export const TurnRecord = Schema.Struct({
   promptId: Schema.optional(Schema.String),
   /** The turn that ended before it in its chat or topic. */
   previous: Schema.optional(Schema.String),
+  /** How many of its run's first ids named steers that were refused, and so no turn. */
+  steers: Schema.optional(Schema.Number),
+  /** It used none that can write. Then it may have no snapshots. */
   usedNoTool: Schema.optional(Schema.Boolean),
   before: Schema.optional(Snapshot),
   after: Schema.optional(Snapshot),

@@ -33,6 +33,8 @@ export interface Compared {
   readonly span: string
 }
 
+export const NO_CHANGES = "That turn changed no files. `/diff all` shows what is uncommitted."
+
 const directoryOf = (source: Source) => (source._tag === "Turn" ? source.after.directory : source.directory)
 
 export const compare = Effect.fnUntraced(function* ({ source, origin }: Compare, patchOnly?: ReadonlyArray<string>) {
@@ -54,7 +56,7 @@ export const compare = Effect.fnUntraced(function* ({ source, origin }: Compare,
       return {
         diff: yield* workspace.diff({ before: source.before, after: source.after, denyGlobs, patchOnly }),
         title: dotted("Diff", source.title),
-        allClear: "That turn changed no files. `/diff all` shows what is uncommitted.",
+        allClear: NO_CHANGES,
         span: "in that turn",
       } satisfies Compared
     case "Uncommitted":

@@ -1,12 +1,11 @@
 import { Database, type MachineHandle, Machines, type Run, Runs } from "@untether/bridge/api"
 import { gist } from "@untether/chat"
 import { makeLocks } from "@untether/core"
+import type { FallibleMethods } from "@untether/machine"
 import { Effect, FiberMap, FiberSet } from "effect"
 import { endingOn, snapshotFacts } from "./ending.ts"
 import { records, type TurnRecord } from "./records.ts"
 import { rememberPrompt } from "./since.ts"
-
-const PROMPT_WAIT = "1 second"
 
 const UNPROMPTED = "The agent began it by itself, so no snapshot was taken first."
 const AT_DESK = "It was begun in a terminal, so no snapshot was taken first."
@@ -22,8 +21,8 @@ const blank = ({ job }: Run): TurnRecord => ({
   promptId: job.replyTo,
 })
 
-const turnIdsOf = ({ status: { earlier = [], turn } }: Run) =>
-  turn?.sent === undefined ? earlier : [...earlier, turn.id]
+const turnIdsOf = ({ status: { earlier = [], turn } }: Run, { steers }: TurnRecord) =>
+  (turn?.sent === undefined ? earlier : [...earlier, turn.id]).slice(steers)
 
 /** Records the snapshots around each turn, and whether another run could have changed the same files. */
 export const makeTracker = Effect.gen(function* () {
@@ -41,24 +40,41 @@ export const makeTracker = Effect.gen(function* () {
   /** Only runs on one machine can change each other's files. */
   const besides = (run: Run) => runs.all().filter(({ job }) => job.machine === run.job.machine)
 
-  /** Begins the first snapshot, and gives a way to wait for it. */
+  /** The first snapshot that any of a running turn's tries has, or why it has none. Nothing if none has written. */
+  const startOf = Effect.fnUntraced(function* (run: Run, turn: TurnRecord, machine: FallibleMethods, soFar: boolean) {
+    for (const turnId of turnIdsOf(run, turn)) {
+      const { before } = yield* machine.StartOfTurn({ turnId, soFar })
+      if (before) return snapshotFacts("before", before)
+    }
+  })
+
+  /** Stores the first snapshot as soon as there is one, so that even a turn whose worker dies has a diff. */
+  const storeStart = Effect.fnUntraced(function* (run: Run, turn: TurnRecord) {
+    const { chat } = run.job.place.at
+    for (let asked = 0; ; ) {
+      yield* run.until(({ promptAccepted }) => promptAccepted && turnIdsOf(run, turn).length > asked)
+      asked = turnIdsOf(run, turn).length
+      const start = yield* startOf(run, turn, machines.on(run.job).patient.calls, false)
+      if (start) return yield* turns.set(chat, turn.id, { ...turn, ...start })
+    }
+  })
+
   const open = Effect.fnUntraced(function* (run: Run) {
-    const { id, place, directory } = run.job
+    const turn = { ...blank(run), steers: run.status.earlier?.length }
     followed.add(run)
-    const taking = yield* Effect.either(machines.on(run.job).patient.workspace.snapshot(directory, PROMPT_WAIT)).pipe(
-      Effect.flatMap((taken) => turns.set(place.at.chat, id, { ...blank(run), ...snapshotFacts("before", taken) })),
+    yield* turns.set(run.job.place.at.chat, turn.id, turn)
+    yield* Effect.ignore(storeStart(run, turn)).pipe(
       Effect.catchAllDefect(Effect.logError),
       Effect.interruptible,
-      FiberMap.run(opening, id),
+      FiberMap.run(opening, turn.id),
     )
-    return taking.await
   })
 
   const storeEnd = Effect.fnUntraced(function* (chat: string, id: string) {
     const { others = [], turnIds } = (yield* unsettled.get(chat, id)) ?? {}
     if (!turnIds) return
-    const { before, machine } = (yield* turns.get(chat, id)) ?? {}
-    const end = before && (yield* endingOn(machines.on({ machine }))(before, turnIds, others))
+    const known = yield* turns.get(chat, id)
+    const end = known && (yield* endingOn(machines.on(known))(known, turnIds, others))
     yield* Effect.gen(function* () {
       const turn = yield* turns.get(chat, id)
       if (turn) yield* turns.set(chat, id, { ...turn, ...end })
@@ -72,11 +88,11 @@ export const makeTracker = Effect.gen(function* () {
   /** Waits until an ended turn's second snapshot is stored, even one that the last bridge was waiting for. */
   const settled = (chat: string, id: string) => Effect.flatMap(settle(chat, id), (fiber) => Effect.asVoid(fiber.await))
 
-  /** Stores that a run, which is ending, may have written beside those that have their first snapshot. */
+  /** Stores that a run, which is ending, may have written beside those that have been prepared. */
   const warnOthers = Effect.fnUntraced(function* (run: Run) {
     for (const { job, state } of besides(run)) {
       const { chat } = job.place.at
-      if (state === "queued" || !(FiberMap.unsafeHas(opening, job.id) || (yield* turns.get(chat, job.id)))) continue
+      if (state === "queued" || !(yield* turns.get(chat, job.id))) continue
       const { others = [] } = (yield* unsettled.get(chat, job.id)) ?? {}
       yield* unsettled.set(chat, job.id, { others: [...new Set([...others, run.job.directory])] })
     }
@@ -109,15 +125,26 @@ export const makeTracker = Effect.gen(function* () {
     yield* turns.set(chat, id, closed)
     yield* latest.set(chat, topic, id)
     const working = besides(run).flatMap((other) => (mayHaveWritten(other) ? other.job.directory : []))
-    if (turn.before && !usedNoTool)
-      yield* unsettled.set(chat, id, { others: [...others, ...working], turnIds: turnIdsOf(run) })
+    if (turn.missingReason === undefined && !usedNoTool)
+      yield* unsettled.set(chat, id, { others: [...others, ...working], turnIds: turnIdsOf(run, turn) })
     return closed
   }, transaction)
 
   return {
     open,
     /** Makes a run its scope's last turn. Its second snapshot is stored in the background. */
-    close: (run: Run) => Effect.tap(storeClose(run), () => settle(run.job.place.at.chat, run.job.id)),
+    close: (run: Run) =>
+      FiberMap.remove(opening, run.job.id).pipe(
+        Effect.zipRight(storeClose(run)),
+        Effect.tap(() => settle(run.job.place.at.chat, run.job.id)),
+      ),
+    /** A running turn with its first snapshot, which may not be stored yet. */
+    started: Effect.fnUntraced(function* (turn: TurnRecord) {
+      const run = runs.all().find(({ job }) => job.id === turn.id)
+      if (!run || turn.before || turn.missingReason !== undefined) return turn
+      const start = yield* Effect.orElseSucceed(startOf(run, turn, machines.on(turn).calls, true), () => ({}))
+      return { ...turn, ...(start ?? { usedNoTool: true }) }
+    }),
     settled,
     /** Takes up what the last bridge left unsettled, while the worker still knows it. */
     settleAll: Effect.fnUntraced(function* ({ machine }: MachineHandle) {

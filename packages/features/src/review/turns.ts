@@ -9,6 +9,10 @@ import type { Tracker } from "./tracker.ts"
 export const whyNoSnapshots = ({ missingReason = `${CUT_OFF}.` }: TurnRecord) =>
   `That turn has no diff or undo. ${missingReason}`
 
+/** It ended, having written nothing, before it needed a snapshot. */
+export const neededNoSnapshot = ({ usedNoTool, before, missingReason }: TurnRecord) =>
+  usedNoTool === true && !before && missingReason === undefined
+
 /** What the workspace needs to know of a turn, or why the turn has no snapshots. */
 export const requestFor = Effect.fnUntraced(function* (turn: TurnRecord) {
   const { before, after } = turn
@@ -26,7 +30,7 @@ export const mayHaveChanges = ({ before, after, usedNoTool }: TurnRecord) =>
 export const isUndone = ({ reversed }: TurnRecord) => reversed?.way === "undo"
 
 /** Finds the turn that a command or a button means. */
-export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
+export const makeTurns = Effect.fnUntraced(function* ({ settled, started }: Tracker) {
   const runs = yield* Runs
   const machines = yield* Machines
   const told = yield* origins
@@ -78,8 +82,10 @@ export const makeTurns = Effect.fnUntraced(function* ({ settled }: Tracker) {
 
   /** A turn that is still running is given as if it had ended now. */
   const soFar = Effect.fnUntraced(function* (chat: string, id: string) {
-    const turn = yield* get(chat, id)
-    if (!turn?.before || turn.origin) return turn
+    const stored = yield* get(chat, id)
+    if (!stored || stored.origin) return stored
+    const turn: TurnRecord = yield* started(stored)
+    if (!turn.before) return turn
     const taken = yield* Effect.either(machines.on(turn).workspace.snapshot(turn.before.directory, END_SNAPSHOT_WITHIN))
     return { ...turn, ...snapshotFacts("after", taken) }
   })

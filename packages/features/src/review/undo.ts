@@ -7,8 +7,8 @@ import { underConfirmation } from "./buttons.ts"
 import { answer, type Reader, readerOf } from "./reader.ts"
 import { records, type TurnRecord } from "./records.ts"
 import { keep, pathsIn, type Reverser } from "./reverse.ts"
-import { folderOfTurn, mayHaveChanges, type Turns } from "./turns.ts"
-import { isEmpty, planUndo, requireQuiet } from "./undo-plan.ts"
+import { folderOfTurn, mayHaveChanges, neededNoSnapshot, type Turns } from "./turns.ts"
+import { isEmpty, leftByAll, planUndo, requireQuiet } from "./undo-plan.ts"
 import { leftAlone, named, planned } from "./view.ts"
 
 const LAPSED = { toast: "That has been settled already, or has lapsed." }
@@ -25,6 +25,7 @@ const Prospect = Data.taggedEnum<Prospect>()
 
 const prospectOf = Effect.fnUntraced(function* (turn: TurnRecord) {
   const stuck = (why: string, more?: Piece): Prospect => Prospect.Stuck({ why: paragraphs(sentence(why), more) })
+  if (neededNoSnapshot(turn)) return Prospect.Empty({ plan: leftByAll([]) })
   const found = yield* planUndo(turn)
   if (found._tag === "Left") return stuck(found.left)
   const plan = found.right

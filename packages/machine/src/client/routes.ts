@@ -165,6 +165,7 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
 
     StartTurn: (payload) => onHolder(payload.turnId, ({ StartTurn }) => StartTurn(payload)),
     Respond: (payload) => onHolder(payload.turnId, ({ Respond }) => Respond(payload)),
+    StartOfTurn: (payload) => onHolder(payload.turnId, ({ StartOfTurn }) => StartOfTurn(payload)),
     EndOfTurn: (payload) => onHolder(payload.turnId, ({ EndOfTurn }) => EndOfTurn(payload)),
     Steer: (payload) => onHolder(payload.turnId, ({ Steer }) => Steer(payload)),
 

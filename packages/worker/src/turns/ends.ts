@@ -1,27 +1,36 @@
-import { type Snapshot, type TurnEnd, UnknownTurn, type WorkspaceError } from "@untether/machine"
-import { Effect, Fiber } from "effect"
+import { type TurnEnd, UnknownTurn, workspaceError } from "@untether/machine"
+import { Effect, Either, Fiber } from "effect"
+import type { TurnSnapshotter } from "../workspace/snapshots/snapshots.ts"
 import type { Turn } from "./turn.ts"
-
-export type SnapshotAtEnd = (directory: string) => Effect.Effect<Snapshot, WorkspaceError>
 
 /** An answer does not wait for a slow snapshot, so a bridge can stop between `Forget` and storing the end. */
 const KEPT_AFTER_FORGET = 32
+
+const BYPASSED = "The engine ran a tool without waiting for the snapshot. Update untether and the engine."
 
 /**
  * Takes a snapshot as each turn ends, whether or not a bridge is listening, so that it holds none of the edits that a
  * person makes before one is.
  */
-export const makeEnds = (snapshot: SnapshotAtEnd, background: <A>(work: Effect.Effect<A>) => Fiber.RuntimeFiber<A>) => {
+export const makeEnds = (
+  snapshot: TurnSnapshotter["atEnd"],
+  background: <A>(work: Effect.Effect<A>) => Fiber.RuntimeFiber<A>,
+) => {
   /** For each turn whose end is not recorded yet, the directories of the turns that used a tool and have ended since. */
   const open = new Map<Turn, Set<string>>()
   const ends = new Map<string, Fiber.RuntimeFiber<TurnEnd>>()
   const forgotten = new Set<string>()
 
   const record = Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<TurnEnd> {
-    if (!turn.worked || turn.unprompted) return { sharedWith: [] }
+    const { before } = turn.status.value.start ?? {}
+    if (turn.gate === "bypassed") {
+      const none = Either.left(workspaceError("failed", BYPASSED))
+      return { before: none, snapshot: none, sharedWith: [] }
+    }
+    if (!turn.worked || !before) return { before, sharedWith: [] }
     const taken = yield* Effect.either(snapshot(turn.cwd))
     const working = [...open.keys()].filter((other) => other !== turn && other.worked)
-    return { snapshot: taken, sharedWith: [...(open.get(turn) ?? []), ...working.map(({ cwd }) => cwd)] }
+    return { before, snapshot: taken, sharedWith: [...(open.get(turn) ?? []), ...working.map(({ cwd }) => cwd)] }
   })
 
   const recordedOf = (turnId: string) => {

@@ -52,11 +52,12 @@ export const follow = Effect.fnUntraced(function* (
       turn.stop({ _tag: "Cost" })
     return Effect.void
   }
+  const interrupt = Effect.tap(Effect.forkScoped(session.interrupt), () => turn.update({ interrupted: true }))
   const forced = turn.status
     .until(({ stopping }) => stopping)
     .pipe(
       Effect.tap(() => (turn.worked ? limits.beforeStop(turn.id) : Effect.void)),
-      Effect.zipRight(Effect.repeat(Effect.forkScoped(session.interrupt), INTERRUPTS)),
+      Effect.zipRight(Effect.repeat(interrupt, INTERRUPTS)),
       Effect.zipRight(discard),
     )
 

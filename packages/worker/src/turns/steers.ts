@@ -1,6 +1,7 @@
 import type { Prompt } from "@untether/core"
 import type { SteerOutcome } from "@untether/machine"
 import { Effect, Fiber } from "effect"
+import { mayBeCommand } from "./start.ts"
 import type { Turn } from "./turn.ts"
 
 const CONFIRMED_WITHIN = "10 seconds"
@@ -9,6 +10,8 @@ const steer = Effect.fnUntraced(function* (turn: Turn, prompt: Prompt): Effect.f
   // An engine can be steered only once it has begun the turn.
   const { session, stopping } = yield* turn.status.until((status) => (status.begun || status.ended) && status)
   if (!session || stopping) return "refused"
+  if (turn.hold && mayBeCommand(prompt) && ((yield* turn.hold) !== undefined || turn.status.value.ended))
+    return "refused"
   const givenUp = Effect.zipRight(
     turn.status.until(({ ended }) => ended),
     Effect.sleep(CONFIRMED_WITHIN),

@@ -7,17 +7,22 @@ import {
   type RunEvent,
   type Session,
   Waitable,
+  type WriteHold,
 } from "@untether/core"
-import type { JournalEntry, Limit, UnpromptedTurn } from "@untether/machine"
+import type { JournalEntry, Limit, TurnStart, UnpromptedTurn } from "@untether/machine"
 import { Journal } from "./journal.ts"
 
 export interface TurnStatus {
   /** Set from when it has a session until it has ended. */
   readonly session?: Pick<Session, "respond" | "steer" | "setLevel"> | undefined
   readonly prompt?: Prompt | undefined
+  /** Set once it may write, or has ended. */
+  readonly start?: TurnStart
   /** The engine has begun it. */
   readonly begun?: boolean
   readonly stopping?: boolean
+  /** The engine has been asked to stop. */
+  readonly interrupted?: boolean
   readonly limit?: Limit | undefined
   readonly ended?: boolean
 }
@@ -33,6 +38,10 @@ export class Turn {
   lastSignAt = 0
   /** It has used a tool, so it may have changed files. */
   worked = false
+  /** What its writes wait for, if its prompt went ahead of its first snapshot. */
+  hold: WriteHold | undefined
+  /** Whether they do. `bypassed`: a write that was `begun` before the snapshot has ended, and none has come to `hold`. */
+  gate: "unused" | "begun" | "used" | "bypassed" | undefined
   /** It runs in a terminal, which is not ours to limit, or to tidy up after. */
   atDesk = false
   /** The engine is waiting on its provider. */
@@ -79,8 +88,12 @@ export class Turn {
     if (event._tag !== "Completed") this.journal.append(event)
   }
 
-  private note({ id, phase, detail }: Action): void {
+  private note({ id, phase, detail, ok }: Action): void {
     this.worked ||= isWork(detail)
+    if (detail.kind === "command" || detail.kind === "files") {
+      if (this.gate === "unused" && !this.status.value.start) this.gate = "begun"
+      if (this.gate === "begun" && ok === true) this.gate = "bypassed"
+    }
     this.retrying = detail.kind === "notice" && detail.retrying === true
     if (!isRequest(detail)) return
     if (phase === "completed") this.requests.delete(id)

@@ -19,9 +19,11 @@ import type { Jobs } from "../jobs/jobs.ts"
 import { engineMark } from "../processes/marks.ts"
 import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
+import type { TurnSnapshotter } from "../workspace/snapshots/snapshots.ts"
 import type { Archive } from "./archive.ts"
-import { makeEnds, type SnapshotAtEnd } from "./ends.ts"
+import { makeEnds } from "./ends.ts"
 import { follow, type Limits } from "./follow.ts"
+import { guardStart } from "./start.ts"
 import { makeSteers } from "./steers.ts"
 import { Turn } from "./turn.ts"
 
@@ -36,19 +38,19 @@ export interface TurnsOptions {
   readonly jobs: Jobs
   readonly desk: Desk
   readonly archive: Archive
-  readonly snapshotAtEnd: SnapshotAtEnd
+  readonly snapshots: TurnSnapshotter
   readonly stayAwake: Limits["stayAwake"]
 }
 
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
 export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
-  const { runners, pool, config, mark, jobs, desk, archive, snapshotAtEnd, stayAwake } = options
+  const { runners, pool, config, mark, jobs, desk, archive, snapshots, stayAwake } = options
   const fork = yield* FiberSet.makeRuntime()
   const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
   const turns = new Waitable(new Map<string, Turn>())
   const archived = new Set<string>()
   const steers = makeSteers(background)
-  const ends = makeEnds(snapshotAtEnd, background)
+  const ends = makeEnds(snapshots.atEnd, background)
   /** A sweep for what a stopped turn left running must not take the next turn's processes for those. */
   const afterSweeps = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const limits = {
@@ -89,7 +91,9 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
       archived.add(id)
       steers.restore(id, outcomes)
       if (end) ends.restore(id, end)
-      enter(new Turn(id, cwd, unprompted, entries))
+      const turn = new Turn(id, cwd, unprompted, entries)
+      turn.update({ start: { before: end?.before } })
+      enter(turn)
     }
   })
 
@@ -118,8 +122,8 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     const end = yield* Effect.catchAllCause(work, (cause) =>
       Effect.as(Effect.logError(cause), events.failed(failureOf(cause), identity())),
     )
-    const { stopping, begun, limit } = turn.status.value
-    turn.update({ session: undefined, prompt: undefined, ended: true })
+    const { stopping, begun, limit, start = {} } = turn.status.value
+    turn.update({ session: undefined, prompt: undefined, start, ended: true })
     lookForJobs?.(yield* Clock.currentTimeMillis, turn.worked)
     if (stopping && begun && !turn.atDesk) background(sweep(turn, engine, startedAt))
     turn.journal.append(end ?? events.cancelled(identity()), limit)
@@ -190,30 +194,35 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     if (terminal) {
       turn.atDesk = true
       turn.update({ session: terminal })
-      return (prompt: Prompt) => followAtDesk(turn, terminal, terminal.run(prompt), maxCostUsd)
+      return { session: {}, start: (prompt: Prompt) => followAtDesk(turn, terminal, terminal.run(prompt), maxCostUsd) }
     }
     yield* afterSweeps(Effect.void)
     const lease = yield* pool.lease(runner, { cwd, resume, fork: copy, settings }, tenantOf(turn, request))
     yield* Effect.tapError(desk.checkUnshared(request, runner, lease.fresh), () => lease.discard)
     yield* lease.session.expect(settings)
     turn.update({ session: lease.session })
-    return (prompt: Prompt) => {
+    const start = (prompt: Prompt) => {
       runners.noteSession(runner.id, lease.session)
       return follow(turn, lease, lease.session.run(prompt, settings), { ...limits, maxCostUsd })
     }
+    return { session: lease.session, start }
   })
 
   const run = (turn: Turn, request: TurnRequest, runner: Runner) =>
     Effect.gen(function* () {
-      const ready = Effect.all([sessionFor(turn, request, runner), turn.status.until(({ prompt }) => prompt)])
+      const ready = Effect.gen(function* () {
+        const { session, start } = yield* sessionFor(turn, request, runner)
+        const prompt = yield* turn.status.until(({ prompt }) => prompt)
+        if (request.snapshots) yield* guardStart(turn, session, { ...request, prompt }, snapshots.atStart(turn.cwd))
+        return { start, prompt }
+      })
       const stopped = Effect.as(
         turn.status.until(({ stopping }) => stopping),
         undefined,
       )
       const given = yield* Effect.raceFirst(ready, stopped)
       if (!given || turn.status.value.stopping) return undefined
-      const [start, prompt] = given
-      return yield* start(prompt)
+      return yield* given.start(given.prompt)
     }).pipe(
       Effect.scoped,
       Effect.catchAll((refusal) => Effect.succeed(eventsOf(request.engine).failed(refusal))),
@@ -224,6 +233,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     const turn = Object.assign(new Turn(turnId, cwd), { level: settings.level })
     const span = { attributes: { turnId, engine }, captureStackTrace: false }
     enter(turn)
+    if (request.snapshots) background(snapshots.ahead(cwd))
     background(Effect.withSpan(conclude(turn, request, run(turn, request, runner)), "worker.turn", span))
     return turn
   }
@@ -261,6 +271,8 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
       if (taken && session) turn.level = wanted.level
       return taken
     }),
+    StartOfTurn: ({ turnId, soFar }) =>
+      Effect.flatMap(find(turnId), ({ status }) => status.until(({ start }) => start ?? (soFar && {}))),
     EndOfTurn: ({ turnId }) => ends.of(turnId),
     Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
     Forget: Effect.fnUntraced(function* ({ ids }) {

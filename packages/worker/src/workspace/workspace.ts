@@ -33,5 +33,5 @@ export const makeWorkspace = Effect.fnUntraced(function* (
     DescribeRepository: ({ cwd }) => describeRepository(cwd),
     WithinReach: withinReach,
   }
-  return { methods, snapshotAtEnd: snapshots.snapshotAtEnd, busy: () => branches.busy() || newProjects.busy() }
+  return { methods, snapshots: snapshots.aroundTurns, busy: () => branches.busy() || newProjects.busy() }
 })

@@ -53,8 +53,6 @@ export const makeExecutor = Effect.gen(function* () {
   const mainTasks = yield* FiberMap.make<LiveRun>()
   const forkMain = yield* FiberMap.runtime(mainTasks)<Needs>()
   const forkSide = yield* FiberSet.makeRuntime<Needs>()
-  /** The features' work that a run's first prompt waits for. */
-  const pending = new WeakMap<LiveRun, Effect.Effect<unknown>>()
   const oneAtATime = makeLocks()
   let suspended = false
 
@@ -69,10 +67,10 @@ export const makeExecutor = Effect.gen(function* () {
       case "Steer":
         return steering && (yield* Effect.zipRight(steer(run, steering), queue.advance))
       case "Prepare":
-        return yield* prepare(run, isShortOfMemory, (work) => pending.set(run, work))
+        return yield* prepare(run, isShortOfMemory)
       case "OpenTurn":
         if (task.afterMillis > 0) yield* Effect.sleep(task.afterMillis)
-        return turn && (yield* openTurn(run, turn, pending.get(run) ?? Effect.void))
+        return turn && (yield* openTurn(run, turn))
       case "FollowTurn":
         return turn && (yield* followTurn(run, turn, task.resumed))
       case "Finish":

@@ -53,15 +53,8 @@ const awaitMemory = Effect.fnUntraced(function* (run: LiveRun, isShort: MemoryCh
   }
 })
 
-/**
- * Settles which session and settings the run has, and lets features prepare for it or refuse it. `hold` is given the
- * work of theirs that the prompt must wait for.
- */
-export const prepare = Effect.fnUntraced(function* (
-  run: LiveRun,
-  isShort: MemoryCheck,
-  hold: (pending: Effect.Effect<unknown>) => void,
-) {
+/** Settles which session and settings the run has, and lets features prepare for it or refuse it. */
+export const prepare = Effect.fnUntraced(function* (run: LiveRun, isShort: MemoryCheck) {
   yield* awaitMemory(run, isShort)
   const { job } = run.view
   yield* (yield* Router).ensureDirectory(job)
@@ -72,7 +65,6 @@ export const prepare = Effect.fnUntraced(function* (
 
   const preparations = yield* (yield* Extensions).each((hooks) => hooks.beforeRun?.(run.view))
   const limits = preparations.flatMap(({ maxCostUsd }) => maxCostUsd ?? [])
-  hold(Effect.forEach(preparations, ({ pending }) => pending ?? Effect.void))
   const notes = preparations.flatMap(({ note }) => note ?? [])
   const background = preparations.flatMap(({ background }) => background ?? []).join("\n\n") || undefined
   yield* report(

@@ -35,12 +35,8 @@ const restOfPrompt = Effect.fnUntraced(function* (run: Run) {
   }
 })
 
-/** Gets the turn its session, while the features' own work goes on. */
-export const openTurn = Effect.fnUntraced(function* (
-  run: LiveRun,
-  { id: turnId, resume, fork }: Turn,
-  pending: Effect.Effect<unknown>,
-) {
+/** Gets the turn its session. */
+export const openTurn = Effect.fnUntraced(function* (run: LiveRun, { id: turnId, resume, fork }: Turn) {
   const { job, status } = run.view
   const { resolved, allowance, settings } = yield* turnSettings(job, resume)
   const last = resume === undefined ? undefined : yield* (yield* History).latestOfSession(job, resume)
@@ -48,12 +44,13 @@ export const openTurn = Effect.fnUntraced(function* (
   yield* (yield* machineFor(job)).patient.calls.OpenTurn({
     ...{ turnId, engine: job.engine, cwd: job.directory, resume, fork },
     settings: { ...settings, maxCostUsd: budgetLeft(status) },
+    snapshots: (yield* Extensions).needSnapshots(),
     tenant: tenantOf(job),
     mayJoinDesk: mayJoinDesk(job),
     restedMillis: last && (yield* Clock.currentTimeMillis) - last.endedAt,
     context,
   })
-  yield* Effect.zipRight(pending, restOfPrompt(run.view))
+  yield* restOfPrompt(run.view)
   yield* report(run, Input.TurnOpened({ turnId, settings: resolved, allowance, now: yield* Clock.currentTimeMillis }))
 })
 

@@ -38,8 +38,6 @@ export interface Preparation {
   readonly background?: string | undefined
   /** For the whole run, however many turns it takes. */
   readonly maxCostUsd?: number | undefined
-  /** Work that the prompt must wait for, while the engine gets ready. */
-  readonly pending?: Effect.Effect<unknown> | undefined
 }
 
 export interface Garnish {
@@ -80,6 +78,8 @@ export interface Hooks {
   readonly onPromptEdit?: (
     edit: EditedPrompt,
   ) => Effect.Effect<"handled" | { readonly whyNot: string } | undefined, Problem>
+  /** Has the worker take a snapshot of each turn's directory, as the turn finds it and as it leaves it. */
+  readonly needsSnapshots?: boolean
   /** A paragraph for the agent's briefing. */
   readonly briefing?: (config: Config) => string | undefined
   /** Runs before the prompt goes to the engine, and may refuse it. Turns that an engine starts itself skip this. */
@@ -105,6 +105,7 @@ export class Extensions extends Effect.Service<Extensions>()("untether/Extension
     const all: Array<Hooks> = []
     return {
       all: all as ReadonlyArray<Hooks>,
+      needSnapshots: () => all.some(({ needsSnapshots }) => needsSnapshots),
       add: (hooks: Hooks) => Effect.sync(() => void all.push(hooks)),
       /** Calls one hook of each feature, in order. */
       each: <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined): Effect.Effect<Array<A>, E> =>

@@ -7,6 +7,7 @@ import {
   type Methods,
   type Restoration,
   type SNAPSHOT_CALLS,
+  type Snapshot,
   type TurnSnapshots,
   type WorkspaceError,
   workspaceError,
@@ -25,6 +26,12 @@ import { planUndo, restore } from "./undo.ts"
 const TOO_SLOW = "Its snapshot took too long. A large repository's first one can, and later ones are quicker."
 
 const cacheFolder = Config.nonEmptyString("XDG_CACHE_HOME").pipe(Effect.orElseSucceed(() => join(homedir(), ".cache")))
+
+export interface TurnSnapshotter {
+  readonly ahead: (directory: string) => Effect.Effect<void>
+  readonly atStart: (directory: string) => Effect.Effect<Snapshot, WorkspaceError>
+  readonly atEnd: (directory: string) => Effect.Effect<Snapshot, WorkspaceError>
+}
 
 export const makeSnapshots = Effect.fnUntraced(function* (findPrivateState: Effect.Effect<PrivateState>) {
   const ours = join(yield* cacheFolder, "untether")
@@ -80,10 +87,20 @@ export const makeSnapshots = Effect.fnUntraced(function* (findPrivateState: Effe
   }
 
   /** With no earlier snapshot of the directory, there would be nothing to compare it with. */
-  const snapshotAtEnd = Effect.fnUntraced(function* (directory: string) {
+  const atEnd = Effect.fnUntraced(function* (directory: string) {
     const { folder } = yield* storeOf(home, directory, recent)
     return yield* existsSync(folder) ? snapshotWithin(directory, END_SNAPSHOT_WITHIN) : expired()
   })
 
-  return { methods, snapshotAtEnd, privateState }
+  const begun = new Set<string>()
+  /** Begins this worker's first snapshot of a directory, which is the slow one, so that a turn's own is quick. */
+  const ahead = (directory: string) =>
+    Effect.suspend(() => {
+      if (begun.has(directory)) return Effect.void
+      begun.add(directory)
+      return Effect.asVoid(Effect.forkIn(Effect.interruptible(Effect.ignore(snapshot(directory))), scope))
+    })
+
+  const aroundTurns: TurnSnapshotter = { ahead, atStart: snapshot, atEnd }
+  return { methods, aroundTurns, privateState }
 })
