@@ -10,9 +10,10 @@ const executablePath =
   process.env.FIREFOX ?? spawnSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).stdout.trim()
 export const hasBrowser = executablePath !== ""
 
+/** Firefox gets a window, since without one its clipboard holds no pictures. */
 export const launch = () =>
   inFirefox
-    ? firefox.launch({ executablePath, channel: "moz-firefox" })
+    ? firefox.launch({ executablePath, channel: "moz-firefox", headless: false })
     : chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] })
 
 export interface Screen {
@@ -52,14 +53,21 @@ const openTab = async (context: BrowserContext, url: string, errors: Array<strin
   const box = page.getByRole("textbox", { name: "Message" })
   const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true })
   const text = (words: string | RegExp) => log.getByText(words).last()
+  /** In Firefox, Playwright's `fill` presses each key, Enter too. */
+  const write = (words: string) =>
+    box.evaluate((element: HTMLTextAreaElement, value) => {
+      element.focus()
+      element.value = value
+      element.dispatchEvent(new InputEvent("input"))
+    }, words)
 
   return {
-    ...{ page, log, box, button, text },
+    ...{ page, log, box, button, text, write },
     sees: (words: string | RegExp) => text(words).waitFor(),
     toast: (words: string) => page.getByRole("status").getByText(words).waitFor(),
     message: (words: string) => log.getByRole("article").filter({ hasText: words }).last(),
     say: async (words: string) => {
-      await box.fill(words)
+      await write(words)
       await box.press("Enter")
     },
     scrollUp: async () => {

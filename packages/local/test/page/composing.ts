@@ -73,10 +73,10 @@ export const composing = (screen: Screen) => {
   })
 
   it("a reload keeps the text, the reply and ten attachments, with Send in view", async () => {
-    const { page, box, send, button, next, toast } = await withStandIn(screen)
+    const { page, box, write, send, button, next, toast } = await withStandIn(screen)
     const id = await send("an answer")
     await button("Reply").click()
-    await box.fill("half a thought\n".repeat(30))
+    await write("half a thought\n".repeat(30))
     const files = Array.from({ length: 9 }, (_, count) => textFile(`a rather long name for file ${count}.txt`))
     await page.locator("[type=file]").setInputFiles([...files, { name: "dot.png", mimeType: "image/png", buffer: PNG }])
     await button("Remove dot.png").waitFor()
