@@ -1,4 +1,4 @@
-import { type Transport, Unreachable } from "@untether/chat"
+import { type Content, cleanRich, cleanText, type Transport, Unreachable } from "@untether/chat"
 import { Effect } from "effect"
 import { botSide, DEFAULT_BOT } from "./bot-side.ts"
 import { HISTORY } from "./history.ts"
@@ -17,14 +17,21 @@ const retriable =
   (...args: Args) =>
     Effect.catchAllDefect(call(...args), (defect) => new Unreachable({ message: reasonOf(defect) }))
 
+/** A browser would obey a direction override, which can make text read as something that it is not. */
+const cleaned = (content: Content): Content => ({
+  ...content,
+  body: cleanRich(content.body),
+  buttons: content.buttons?.map((row) => row.map((button) => ({ ...button, label: cleanText(button.label) }))),
+})
+
 /** The chat behind the page: stored, and with room for whole answers. */
 export const makeLocalChat = (store: Store) => {
   const room = makeRoom(HISTORY, store)
   const bot = botSide(room, { ...DEFAULT_BOT, limits: LIMITS })
   const transport: Transport["Type"] = {
     ...bot,
-    send: retriable(bot.send),
-    edit: retriable(bot.edit),
+    send: retriable((to, content, options) => bot.send(to, cleaned(content), options)),
+    edit: retriable((chat, id, content, priority) => bot.edit(chat, id, cleaned(content), priority)),
     removeButtons: retriable(bot.removeButtons),
     remove: retriable(bot.remove),
     createTopic: retriable(bot.createTopic),

@@ -52,7 +52,7 @@ export const openStore = Effect.fnUntraced(function* (records: Records, folder: 
     initial: saved,
 
     keepFile: ({ bytes, ...facts }) =>
-      Effect.promise(() => writeFile(join(folder, facts.id), bytes, { mode: 0o600 })).pipe(
+      Effect.promise(() => writeFile(join(folder, facts.id), bytes, { mode: 0o600, flush: true })).pipe(
         Effect.onError(() => discard([facts.id])),
         Effect.as(onDisk(facts)),
       ),

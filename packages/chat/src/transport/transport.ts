@@ -17,9 +17,10 @@ export const Content = Schema.Struct({
   buttons: Schema.optional(Schema.Array(Schema.Array(Button))),
   /**
    * For a transport that can set it apart. A `request` holds a run up, and `progress` shows one under way, each for as
-   * long as it has buttons. The last of `progress`'s stops the run. An edit without it removes it.
+   * long as it has buttons. The last of `progress`'s stops the run. An `answer` ends one. The first line of
+   * either is the run's state. An edit without a role removes it.
    */
-  role: Schema.optional(Schema.Literal("request", "progress", "greeting")),
+  role: Schema.optional(Schema.Literal("request", "progress", "answer", "greeting")),
 })
 export type Content = typeof Content.Type
 

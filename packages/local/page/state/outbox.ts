@@ -1,7 +1,7 @@
 // Messages on their way. Each is kept in the browser and sent, in order, until untether has it. Its id makes a repeat harmless.
 import { computed, effect, signal } from "@preact/signals"
 import { get, update } from "idb-keyval"
-import { messages } from "./chat.ts"
+import { messages, topicName } from "./chat.ts"
 import { connection, post } from "./connection.ts"
 import { type Draft, restore } from "./drafts.ts"
 import { go, openTopic } from "./place.ts"
@@ -31,6 +31,7 @@ const change = (to: (now: ReadonlyArray<Outgoing>) => ReadonlyArray<Outgoing>) =
 const forget = ({ sendId }: Outgoing) => change((now) => now.filter((each) => each.sendId !== sendId))
 
 export const takeBack = (message: Outgoing) => {
+  if (topicName(message.topic) !== undefined) go({ topic: message.topic })
   restore(message)
   return forget(message)
 }

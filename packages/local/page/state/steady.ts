@@ -13,7 +13,7 @@ interface Sighting {
 }
 
 const seen = new WeakMap<Element, Sighting>()
-let pressedAt = 0
+let pressedAt: number | undefined
 
 /** The person's own scrolling surprises nobody, so it moves buttons without starting their wait again. */
 export const measureButtons = ({ scrolledByHand = false } = {}) => {
@@ -21,7 +21,7 @@ export const measureButtons = ({ scrolledByHand = false } = {}) => {
   for (const button of document.querySelectorAll<HTMLElement>("[data-steady]")) {
     const { x, y } = button.getBoundingClientRect()
     const covered = cover !== null && !cover.contains(button) && (cover.matches("dialog") || isUnder(button, cover))
-    const meaning = `${button.dataset.steady} ${covered}`
+    const meaning = `${button.dataset.steady} ${covered || document.hidden}`
     const last = seen.get(button)
     const moved = !last || Math.hypot(x - last.x, y - last.y) > SLACK_PIXELS
     if (meaning !== last?.meaning || (moved && !scrolledByHand))
@@ -34,11 +34,13 @@ const isUnder = (button: Element, cover: Element) =>
   button.getBoundingClientRect().bottom > cover.getBoundingClientRect().top
 
 const guard = (click: MouseEvent) => {
+  const madeAt = pressedAt ?? click.timeStamp
+  pressedAt = undefined
   const button = click.target instanceof Element && click.target.closest("[data-steady]")
   // A key press goes to the button that has the focus, wherever that is.
   if (!button || click.detail === 0) return
   measureButtons()
-  if (pressedAt - (seen.get(button)?.since ?? pressedAt) >= STEADY_MILLISECONDS) return
+  if (madeAt - (seen.get(button)?.since ?? madeAt) >= STEADY_MILLISECONDS) return
   click.stopPropagation()
   if (click.detail === 1) toast("That button had only just appeared or moved, so nothing was done.")
 }
@@ -46,6 +48,7 @@ const guard = (click: MouseEvent) => {
 export const watchButtons = () => {
   const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ["data-steady", "open"] }
   new MutationObserver(() => measureButtons()).observe(document.body, changes)
+  document.addEventListener("visibilitychange", () => measureButtons())
   addEventListener("scroll", () => measureButtons({ scrolledByHand: true }), { capture: true, passive: true })
   // The time of the press itself, which a busy page may hear of much later.
   const press = ({ timeStamp }: PointerEvent) => {

@@ -1,5 +1,6 @@
 import type { Button } from "@untether/chat"
 import { useState } from "preact/hooks"
+import { isLive } from "../../src/roles.ts"
 import type { Message } from "../state/chat.ts"
 import { perform } from "../state/connection.ts"
 import { expectResult } from "../state/place.ts"
@@ -10,7 +11,7 @@ export const TapButton = ({ message, button: { label, data, style } }: { message
   const tap = async () => {
     if (busy) return
     setBusy(true)
-    if (!message.role) expectResult(message)
+    if (!isLive(message)) expectResult(message)
     await perform({ _tag: "Tap", message: message.id, data })
     setBusy(false)
   }

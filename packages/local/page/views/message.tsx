@@ -31,6 +31,20 @@ const useRead = ({ id, unread }: Message) => {
   return element
 }
 
+const bodyOf = (message: Message) => {
+  if (!message.fromBot) return linked(message.text)
+  const markup = toMarkup(message)
+  const [first, ...rest] = markup
+  if (typeof first !== "string" || !(message.role === "answer" || message.role === "progress")) return format(markup)
+  const [state = ""] = first.split("\n", 1)
+  return (
+    <>
+      <p class="state">{state}</p>
+      {format([first.slice(state.length).replace(/^\n+/, ""), ...rest])}
+    </>
+  )
+}
+
 interface Props {
   readonly message: Message
   /** What it replies to, unless that goes without saying. */
@@ -40,9 +54,9 @@ interface Props {
 }
 
 export const MessageView = ({ message, parent, pinned }: Props) => {
-  const { id, text, spans, fromBot, role, files, droppedFiles, sentAt } = message
+  const { id, text, fromBot, role, files, droppedFiles, sentAt } = message
   const element = useRead(message)
-  const body = useMemo(() => (fromBot ? format(toMarkup({ text, spans })) : linked(text)), [fromBot, text, spans])
+  const body = useMemo(() => bodyOf(message), [message])
   const frame = { id: `message-${id}`, ref: element, "aria-label": author(message), tabIndex: -1 }
   const reply = () => {
     revise({ replyTo: id })

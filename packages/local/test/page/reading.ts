@@ -75,6 +75,8 @@ export const reading = (screen: Screen) => {
     await sees("bad")
     expect(await log.getByText(markup, { exact: true }).count()).toBe(7)
     expect(await log.locator("a, img, script").count()).toBe(0)
+    await send("\u001b[31minvoice\u202efdp.sh")
+    await sees(/^invoicefdp.sh$/)
     await (await topicList()).getByRole("link", { name: markup }).waitFor()
     expect(await page.locator("img[src=x]").count()).toBe(0)
   })

@@ -62,6 +62,7 @@ const withExtras = Effect.fnUntraced(function* (run: Run, result: Result, now: n
     return {
       ...envelopeOf(run),
       body,
+      role: "answer",
       silent: index > 0,
       buttons: last ? buttons : undefined,
       edits: inPlace && index === 0 ? messageId : undefined,
