@@ -36,7 +36,7 @@ export const lasting = (screen: Screen) => {
     await page.reload()
     await page.getByRole("heading", { name: /^Parser/ }).waitFor()
     await log.getByAltText("dot.png").evaluate((image: HTMLImageElement) => image.decode())
-    await tap(button("Diff"))
+    await tap(button("Diff").first())
     await log.locator(".added", { hasText: "new line" }).waitFor()
     await tap(button("▶️ Resume"))
     await run(agent.prompted(3))

@@ -41,7 +41,7 @@ export const reading = (screen: Screen) => {
     await say(`[[say: ${"later\n\n".repeat(60)}]]`)
     await eventually(() => log.getByText("done · ").count()).toBe(2)
     await scrollUp()
-    await tap(button("Diff"))
+    await tap(button("Diff").first())
     await sees("@@ line 1")
     await eventually(() => inView(text("@@ line 1"))).toBe(true)
     expect(await log.locator(".added span").allTextContents()).toEqual(rows)

@@ -126,6 +126,7 @@ export const requests = (screen: Screen) => {
     await tap(button("✅ Approve"))
     await sees("done · ")
     await button("This").waitFor()
+    await button("cancel").waitFor({ state: "detached" })
     for (const [role, label, data] of [
       ["request", "Allow", "ask:yes:lost.0"],
       ["progress", "cancel", "cancel:run:lost"],
