@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
@@ -13,7 +14,7 @@ import { makeTwoMachines, startTwoMachines } from "./machines-support.ts"
 const AWAY = /^queued[\s\S]*Waiting for far, which is away/
 
 const firstTurn = ({ calls }: TestMachine) =>
-  Schema.decodeUnknownSync(TurnRequest)(calls.find(({ name }) => name === "OpenTurn")?.payload)
+  Schema.decodeUnknownSync(TurnRequest)(calls.find(({ name }) => name === "SendTurn")?.payload)
 
 describe("a project on another machine", () => {
   it.scopedLive("runs there, in a session of its own, and says so", () =>
@@ -82,23 +83,62 @@ describe("a project on another machine", () => {
     }),
   )
 
-  it.scopedLive("waits only for the turn to open before it sends a follow-up, and not for the prompt to arrive", () =>
+  it.scopedLive("waits for no answer before it sends a follow-up, even on a branch", () =>
     Effect.gen(function* () {
       let isFollowUp = false
       const unanswered = <A, E>(call: Effect.Effect<A, E>) => (isFollowUp ? Effect.zipRight(call, Effect.never) : call)
-      const { ask } = yield* startTwoMachines({
+      const { ask, command } = yield* startTwoMachines({
         config: { watchdog: { prespawn_ram_block_mb: 1 } },
         worker: (worker) => ({
           ...worker,
           DirectoryFor: (request) => unanswered(worker.DirectoryFor(request)),
           IsDirectory: (request) => unanswered(worker.IsDirectory(request)),
           ShortOfMemory: (request) => unanswered(worker.ShortOfMemory(request)),
-          StartTurn: (request) => unanswered(worker.StartTurn(request)),
+          OpenTurn: (request) => unanswered(worker.OpenTurn(request)),
         }),
       })
       yield* ask("/api first")
+      yield* command("/ctx set api @feat/x")
+      yield* ask("alpha")
       isFollowUp = true
+      expect((yield* ask("beta [[history]]")).text).toContain("alpha; beta")
+      yield* command("/ctx clear")
       expect((yield* ask("/api second [[history]]")).text).toContain("first; second")
+    }),
+  )
+
+  it.scopedLive("follows a branch that has lost its worktree, or moved, since the last prompt", () =>
+    Effect.gen(function* () {
+      const { ask, command, api, farAgent } = yield* startTwoMachines()
+      const worktree = join(api, ".worktrees/feat/x")
+      const git = (...args: Array<string>) => execFileSync("git", args, { cwd: api, stdio: "ignore" })
+      yield* command("/ctx set api @feat/x")
+      yield* ask("one")
+      git("worktree", "remove", worktree)
+      expect((yield* ask("two")).text).toMatch(/^done/)
+      expect(existsSync(worktree)).toBe(true)
+      git("worktree", "remove", worktree)
+      git("switch", "feat/x")
+      yield* ask("three")
+      expect(farAgent.turns.map(({ cwd }) => cwd)).toEqual([worktree, worktree, api])
+    }),
+  )
+
+  it.scopedLive("never runs a prompt that was cancelled on a link that had gone silent", () =>
+    Effect.gen(function* () {
+      const { ask, chat, far, replyTo, farAgent, bridge } = yield* startTwoMachines()
+      yield* ask("/api first")
+      yield* Effect.repeat(Effect.sleep(5), { until: () => far.calls.some(({ name }) => name === "Forget") })
+      yield* far.freeze
+      const sent = yield* chat.say("/api second")
+      const runs = yield* bridge.use(Runs)
+      yield* Effect.repeat(Effect.sleep(5), { until: () => runs.all().some(({ status }) => status.turn?.atOnce) })
+      yield* far.cut
+      yield* chat.say("/cancel")
+      yield* replyTo(sent, /This stops when it is back/)
+      yield* far.mend
+      yield* replyTo(sent, /^cancelled/)
+      expect(farAgent.turns).toHaveLength(1)
     }),
   )
 
@@ -184,11 +224,12 @@ describe("a machine that is away", () => {
   it.scopedLive("says so in a run's progress, and counts a tap and a cancel made meanwhile", () =>
     Effect.gen(function* () {
       const config = { permissions: "ask", progress: { min_render_interval: 0 } }
-      const { chat, far, offers, replyTo, farAgent } = yield* startTwoMachines({ config })
+      const { chat, far, offers, replyTo, farAgent, bridge } = yield* startTwoMachines({ config })
       const asking = yield* chat.say("/api [[bash: ls]] [[results]]")
       const card = yield* offers(/Approve/)
       const hanging = yield* chat.say("/api @other [[hang]]")
-      yield* replyTo(hanging, /^working/)
+      const runs = yield* bridge.use(Runs)
+      yield* Effect.repeat(Effect.sleep(5), { until: () => runs.all()[1]?.status.sessionId !== undefined })
       yield* far.cut
       yield* chat.tap(card, /Approve/)
       yield* chat.tap(yield* replyTo(hanging, /far is away\. The run goes on there/), "cancel")
@@ -204,7 +245,7 @@ describe("a machine that is away", () => {
     Effect.gen(function* () {
       const { chat, far, replyTo, bridge, start, api } = yield* startTwoMachines({ config: { permissions: "full" } })
       const sent = yield* chat.say("/api [[sleep: 300]] [[write: made.txt | once]] [[say: precious]]")
-      yield* Effect.repeat(Effect.sleep(5), { until: () => far.calls.some(({ name }) => name === "StartTurn") })
+      yield* Effect.repeat(Effect.sleep(5), { until: () => far.calls.some(({ name }) => name === "SendTurn") })
       yield* far.cut
       yield* Effect.all([bridge.stop, bridge.ended, bridge.crash])
       yield* start

@@ -3,8 +3,9 @@
 import * as Rpc from "@effect/rpc/Rpc"
 import { Level, LevelSettings, Prompt, ReplySchema, RunEvent, Settings } from "@untether/core"
 import { Schema } from "effect"
-import { MachineError, UnknownTurn, WorkspaceError } from "./errors.ts"
+import { MachineError, Misplaced, UnknownTurn, WorkspaceError } from "./errors.ts"
 import { Snapshot } from "./snapshots.ts"
+import { Checkout } from "./worktrees.ts"
 
 export const SessionRequest = Schema.Struct({
   engine: Schema.String,
@@ -87,6 +88,14 @@ const turnId = Schema.String
 export const TURN_CALLS = [
   /** Returns once the turn has its session, which it holds until it has ended or is forgotten. No prompt goes yet. */
   Rpc.make("OpenTurn", { payload: TurnRequest, error: MachineError }),
+  /**
+   * Opens a turn and gives it its prompt in one call, which returns at once. That is noted on the machine's disk first,
+   * so a repeat fails with `UnknownTurn` if a worker that has since gone took it. `worktree` must lead to `cwd`.
+   */
+  Rpc.make("SendTurn", {
+    payload: { ...TurnRequest.fields, prompt: Prompt, worktree: Schema.optional(Checkout) },
+    error: Schema.Union(MachineError, UnknownTurn, Misplaced),
+  }),
   /** Sends the prompt, unless the turn has had one, or was stopped. */
   Rpc.make("StartTurn", { payload: { turnId, prompt: Prompt }, error: UnknownTurn }),
   /** What follows the number `after`, up to and with `Completed`. */

@@ -49,6 +49,7 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
     desk,
     archive,
     snapshots: workspace.snapshots,
+    directoryFor: workspace.methods.DirectoryFor,
     stayAwake: stayAwake(options),
   })
   const shells = yield* makeShells({ folder: join(folder, "shell"), config, env: installed.env, mark, jobs })

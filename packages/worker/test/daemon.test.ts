@@ -233,6 +233,25 @@ it.scopedLive("shutting down waits until the worker and all its processes have g
   }),
 )
 
+it.scopedLive("a turn that comes with its prompt runs once, even if it is sent again to a later worker", () =>
+  Effect.gen(function* () {
+    const agent = scriptedEngine()
+    const { bridge, end, folder } = yield* makeDaemonStage(agent.engine)
+    const { machine } = yield* bridge()
+    const send = (turnId: string) => machine.SendTurn({ ...requestFor(turnId), prompt: { text: "[[hang]]" } })
+    yield* Effect.all([send("a/1"), send("a/1")], { concurrency: 2 })
+    yield* untilBegun(machine, "a/1")
+    yield* end(0)
+    expect((yield* Effect.flip(send("a/1")))._tag).toBe("UnknownTurn")
+
+    yield* Effect.zipRight(machine.Stop({ turnId: "b/1" }), send("b/1"))
+    expect((yield* endOf(machine, "b/1")).outcome).toBe("cancelled")
+    expect(agent.turns).toHaveLength(1)
+    yield* machine.Forget({ ids: ["a/1", "b/1"] })
+    expect(readdirSync(folder.taken)).toEqual([])
+  }),
+)
+
 it.scopedLive("after an upgrade the old worker finishes its turns and ends, and new sessions go to a new one", () =>
   Effect.gen(function* () {
     const { bridge, ended, started } = yield* makeDaemonStage(scriptedEngine().engine)

@@ -21,6 +21,7 @@ export const makeTenantGuard = Effect.gen(function* () {
     return {
       ...calls,
       OpenTurn: (request) => Effect.zipRight(give(request), calls.OpenTurn(request)),
+      SendTurn: (request) => Effect.zipRight(give(request), calls.SendTurn(request)),
       StartShell: (request) => Effect.zipRight(give(request), calls.StartShell(request)),
       Jobs: (request) =>
         Effect.map(calls.Jobs(request), ({ running, ended }) => ({

@@ -1,6 +1,6 @@
 import { type Config, Configuration, expandPath, type Project } from "@untether/config"
 import type { Checkout } from "@untether/machine"
-import { Clock, Effect } from "effect"
+import { Effect, Option } from "effect"
 import { type Access, Machines } from "../machines/machines.ts"
 import { problem } from "../problem.ts"
 import { Setup } from "../setup.ts"
@@ -17,10 +17,9 @@ export interface Folder {
 export interface FolderOptions extends Pick<Checkout, "existingOnly"> {
   /** Wait for a machine that is away. Never in a chat's lane. */
   readonly patient?: boolean
+  /** What another machine last said will do, since it checks a turn's worktree itself. */
+  readonly recall?: boolean
 }
-
-/** A folder that another machine has only just given is not asked about again when its run starts. */
-const FRESH_MS = 2000
 
 export const machineOfContext = (config: Config, { project, folder }: Context): string | undefined =>
   (folder ?? config.projects[project ?? ""])?.machine
@@ -39,9 +38,8 @@ export const makeFolders = Effect.gen(function* () {
   const configuration = yield* Configuration
   const machines = yield* Machines
   const setup = yield* Setup
-  /** When another machine last said that each folder is there. */
-  const seenAt = new Map<string, number>()
-  const keyOf = ({ machine, directory }: Pick<Job, keyof Folder>) => JSON.stringify([machine, directory])
+  /** The folders that other machines have given, since asking again costs a round trip. */
+  const heard = new Map<string, string>()
 
   /** A project with its machine, and its folders there. */
   const projectOf = Effect.fnUntraced(function* (alias: string, patient = false) {
@@ -55,16 +53,15 @@ export const makeFolders = Effect.gen(function* () {
   /** Makes the branch's worktree if it is not there yet. */
   const folderOf = Effect.fnUntraced(function* (
     { project: alias, branch, folder }: Context,
-    { existingOnly, patient }: FolderOptions = {},
+    { existingOnly, patient, recall }: FolderOptions = {},
   ) {
     if (folder) return { machine: folder.machine, directory: folder.directory } satisfies Folder
     if (alias === undefined) return { machine: undefined, directory: setup.directory } satisfies Folder as Folder
     const { machine, workspace, checkout } = yield* projectOf(alias, patient)
-    const main: Folder = { machine, directory: checkout.path }
-    // Asking would cost a round trip, only to hear the project's own path again.
-    if (branch === undefined && seenAt.has(keyOf(main))) return main
-    const directory = yield* asProblem(workspace.directoryFor({ ...checkout, branch, existingOnly }))
-    if (machine !== undefined) seenAt.set(keyOf({ machine, directory }), yield* Clock.currentTimeMillis)
+    const key = JSON.stringify([machine, checkout, branch])
+    const known = branch === undefined || recall ? heard.get(key) : undefined
+    const directory = known ?? (yield* asProblem(workspace.directoryFor({ ...checkout, branch, existingOnly })))
+    if (machine !== undefined) heard.set(key, directory)
     return { machine, directory } satisfies Folder
   })
 
@@ -77,10 +74,16 @@ export const makeFolders = Effect.gen(function* () {
       )
   })
 
+  /** What another machine is to check a job's folder against. */
+  const worktreeOf = Effect.fnUntraced(function* ({ machine, project = "", branch, folder }: Job) {
+    if (branch === undefined || folder) return undefined
+    const found = Option.getOrUndefined(yield* Effect.option(projectOf(project, true)))
+    return found && found.machine === machine ? ({ ...found.checkout, branch } satisfies Checkout) : undefined
+  })
+
   /** A job may wait for hours, in which its worktree can be removed. This makes it again. */
   const ensureDirectory = Effect.fnUntraced(function* (job: Job) {
-    const isFresh = (yield* Clock.currentTimeMillis) - (seenAt.get(keyOf(job)) ?? Number.NEGATIVE_INFINITY) < FRESH_MS
-    if (job.branch === undefined || isFresh) return
+    if (job.branch === undefined || (job.machine !== undefined && (yield* worktreeOf(job)))) return
     const exists = Effect.orElseSucceed(machines.on(job).patient.workspace.isDirectory(job.directory), () => false)
     if (yield* exists) return
     yield* requireUnmoved(job)
@@ -89,5 +92,5 @@ export const makeFolders = Effect.gen(function* () {
       return yield* problem(`\`${job.directory}\` has gone since this was sent. Send it again to run it on the branch.`)
   })
 
-  return { projectOf, folderOf, requireUnmoved, ensureDirectory }
+  return { projectOf, folderOf, requireUnmoved, worktreeOf, ensureDirectory }
 })

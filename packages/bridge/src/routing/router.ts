@@ -121,7 +121,9 @@ export class Router extends Effect.Service<Router>()("untether/Router", {
       const project = (yield* configuration.current).projects[context.project ?? ""]
       const machine = project?.machine
       const later = (): JobFolder => ({ machine, directory: project?.path ?? "", unplaced: { guess } })
-      return guess ? later() : yield* unlessAway<JobFolder>({ machine }, folders.folderOf(context), later)
+      return guess
+        ? later()
+        : yield* unlessAway<JobFolder>({ machine }, folders.folderOf(context, { recall: true }), later)
     })
 
     /** As `target`, for a job that is to be stored, which can wait for its machine. */

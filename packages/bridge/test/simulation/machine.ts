@@ -39,7 +39,7 @@ const cutOffWhen = <Worker extends Machine["Type"]>(isDead: () => boolean, worke
   Record.map(worker as Machine["Type"], (method, name) => {
     if (typeof method !== "function") return method
     const call = method as (payload: unknown) => Effect.Effect<unknown>
-    if (name === "Events" || name === "Watch")
+    if (["Events", "Watch", "WatchDesk"].includes(name))
       return (payload: unknown) => Stream.suspend(() => (isDead() ? Stream.never : call(payload)))
     return (payload: unknown) => Effect.suspend(() => (isDead() ? Effect.never : call(payload)))
   }) as Worker

@@ -157,6 +157,7 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     Events: ({ turnId, after }) => resumingEvents(fromHolder(turnId), after),
 
     OpenTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.OpenTurn(request)),
+    SendTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.SendTurn(request)),
     Warm: (request) =>
       Effect.sync(
         () =>

@@ -37,6 +37,8 @@ export const workerFolder = (path: string) => ({
   secret: secretIn(path),
   log: join(path, "worker.log"),
   archive: join(path, "ended"),
+  /** Holds an empty file for each turn that came with its prompt. */
+  taken: join(path, "taken"),
   socketOf: (instance: string) => join(path, `${instance}.sock`),
   lockOf: (instance: string) => join(path, `${instance}.lock`),
   /** It holds the folder's location, so that a copy of the folder is no claim on the original's processes. */

@@ -1,6 +1,7 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { JournalEntry, SteerOutcome, TurnEnd, UnpromptedTurn } from "@untether/machine"
+import { codeOf } from "@untether/core"
+import { JournalEntry, MachineError, SteerOutcome, TurnEnd, UnpromptedTurn } from "@untether/machine"
 import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
 
@@ -19,16 +20,25 @@ export type EndedTurn = typeof EndedTurn.Type
 export interface Archive {
   readonly save: (turn: EndedTurn) => Effect.Effect<void>
   readonly remove: (id: string) => Effect.Effect<void>
+  /** Notes that a turn is about to be given its prompt. False if any worker has noted that before. */
+  readonly take: (id: string) => Effect.Effect<boolean, MachineError>
+  readonly untake: (id: string) => Effect.Effect<void>
   readonly load: Effect.Effect<ReadonlyArray<EndedTurn>>
 }
 
 /** For a worker in the bridge's own process, which ends with it. */
-export const NO_ARCHIVE: Archive = { save: () => Effect.void, remove: () => Effect.void, load: Effect.succeed([]) }
+export const NO_ARCHIVE: Archive = {
+  save: () => Effect.void,
+  remove: () => Effect.void,
+  take: () => Effect.succeed(true),
+  untake: () => Effect.void,
+  load: Effect.succeed([]),
+}
 
 const Json = Schema.parseJson(EndedTurn)
 
 /** A file for each turn. One that cannot be written still has its journal in memory. */
-export const archiveIn = ({ archive: folder, archived }: WorkerFolder): Archive => {
+export const archiveIn = ({ archive: folder, archived, taken }: WorkerFolder): Archive => {
   const fileOf = (id: string) => join(folder, `${encodeURIComponent(id)}.json`)
   const logged = (operation: () => Promise<unknown>) =>
     Effect.catchAll(Effect.asVoid(Effect.tryPromise(operation)), ({ cause }) =>
@@ -54,6 +64,21 @@ export const archiveIn = ({ archive: folder, archived }: WorkerFolder): Archive 
         await rename(draft, fileOf(turn.id))
       }),
     remove: (id) => logged(() => rm(fileOf(id), { force: true })),
+    take: (id) =>
+      Effect.tryPromise(async () => {
+        await mkdir(taken, { recursive: true, mode: 0o700 })
+        await writeFile(join(taken, encodeURIComponent(id)), "", { flag: "wx", flush: true })
+        return true
+      }).pipe(
+        Effect.catchAll(({ cause }) =>
+          codeOf(cause) === "EEXIST"
+            ? Effect.succeed(false)
+            : new MachineError({
+                message: `${taken} cannot be written (${codeOf(cause)}). Free some space there, then try again.`,
+              }),
+        ),
+      ),
+    untake: (id) => logged(() => rm(join(taken, encodeURIComponent(id)), { force: true })),
     load: Effect.flatMap(archived, (names) =>
       Effect.allSuccesses(names.map((name) => read(join(folder, `${name}.json`)))),
     ),

@@ -71,6 +71,11 @@ export class Turn {
     return kind
   }
 
+  /** The first prompt is the one that counts. */
+  give(prompt: Prompt): void {
+    if (!this.status.value.ended && !this.status.value.prompt) this.update({ prompt })
+  }
+
   /** The first reason is the one that counts. */
   stop(limit?: Limit): void {
     if (!this.status.value.stopping) this.update({ stopping: true, limit })

@@ -11,7 +11,14 @@ import {
   type Tenant,
   Waitable,
 } from "@untether/core"
-import { type MachineConfig, type Methods, type TURN_CALLS, type TurnRequest, UnknownTurn } from "@untether/machine"
+import {
+  type MachineConfig,
+  type Methods,
+  type TURN_CALLS,
+  type TurnRequest,
+  UnknownTurn,
+  type WorkspaceMethods,
+} from "@untether/machine"
 import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
 import type { Announced, Desk } from "../desk/desk.ts"
 import { type DeskSession, drive } from "../desk/drive.ts"
@@ -23,6 +30,7 @@ import type { TurnSnapshotter } from "../workspace/snapshots/snapshots.ts"
 import type { Archive } from "./archive.ts"
 import { makeEnds } from "./ends.ts"
 import { follow, type Limits } from "./follow.ts"
+import { makeSender } from "./sender.ts"
 import { guardStart } from "./start.ts"
 import { makeSteers } from "./steers.ts"
 import { Turn } from "./turn.ts"
@@ -39,6 +47,7 @@ export interface TurnsOptions {
   readonly desk: Desk
   readonly archive: Archive
   readonly snapshots: TurnSnapshotter
+  readonly directoryFor: WorkspaceMethods["DirectoryFor"]
   readonly stayAwake: Limits["stayAwake"]
 }
 
@@ -238,6 +247,12 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     return turn
   }
 
+  const sender = makeSender({
+    ...{ archive, directoryFor: options.directoryFor },
+    find: (turnId) => turns.value.get(turnId),
+    prepare: (request) => Effect.map(runners.get(request.engine), (runner) => () => open(request, runner)),
+  })
+
   const methods: Methods<(typeof TURN_CALLS)[number]> = {
     OpenTurn: Effect.fnUntraced(function* (request) {
       const known = () => turns.value.get(request.turnId)
@@ -246,10 +261,8 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
         known() ?? (yield* Effect.map(runners.get(request.engine), (runner) => known() ?? open(request, runner)))
       yield* turn.status.until(({ session, ended }) => session !== undefined || ended)
     }),
-    StartTurn: ({ turnId, prompt }) =>
-      Effect.map(find(turnId), (turn) => {
-        if (!turn.status.value.ended && !turn.status.value.prompt) turn.update({ prompt })
-      }),
+    SendTurn: sender.send,
+    StartTurn: ({ turnId, prompt }) => Effect.map(find(turnId), (turn) => turn.give(prompt)),
     Events: ({ turnId, after }) => Stream.unwrap(Effect.map(find(turnId), ({ journal }) => journal.after(after))),
     Respond: Effect.fnUntraced(function* ({ turnId, requestId, reply }) {
       const turn = yield* find(turnId)
@@ -274,7 +287,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     StartOfTurn: ({ turnId, soFar }) =>
       Effect.flatMap(find(turnId), ({ status }) => status.until(({ start }) => start ?? (soFar && {}))),
     EndOfTurn: ({ turnId }) => ends.of(turnId),
-    Stop: ({ turnId }) => Effect.sync(() => turns.value.get(turnId)?.stop()),
+    Stop: ({ turnId }) => Effect.sync(() => sender.stop(turnId)),
     Forget: Effect.fnUntraced(function* ({ ids }) {
       for (const id of ids) {
         const turn = turns.value.get(id)
@@ -288,6 +301,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
         ids.filter((id) => archived.delete(id)),
         archive.remove,
       )
+      yield* Effect.forEach(ids, archive.untake)
     }),
   }
 

@@ -13,8 +13,9 @@ import { finishRun } from "./finish.ts"
 import { place } from "./place.ts"
 import { prepare } from "./prepare.ts"
 import { showProgress } from "./progress.ts"
+import { openTurn } from "./send.ts"
 import { aimSteer, awaitSteer, canSteer, steer } from "./steer.ts"
-import { followTurn, openTurn } from "./turn.ts"
+import { followTurn } from "./turn.ts"
 import { applyWrite } from "./writes.ts"
 
 /** With no stored session to go on with, this person's next message needs a new one. */

@@ -1,65 +1,25 @@
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
 import type { JournalEntry } from "@untether/machine"
-import { Clock, Effect, FiberRef, LogLevel, Stream } from "effect"
+import { Effect, Fiber, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
 import { machineFor } from "../../machines/machines.ts"
 import { Grants, grantFor } from "../../requests/grants.ts"
 import { kindFor } from "../../requests/kinds.ts"
-import { mayJoinDesk, signedPrompt, tenantOf } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
 import type { Database } from "../../store/database.ts"
-import { History } from "../../store/history.ts"
 import { Extensions } from "../hooks/extensions.ts"
-import type { Run } from "../state/run.ts"
 import { saidStore } from "../state/said-store.ts"
-import { budgetLeft, type Turn } from "../state/state.ts"
+import type { Turn } from "../state/state.ts"
 import { Input } from "../step/messages.ts"
 import { takesGrants } from "../step/requests.ts"
 import { retryPolicy } from "../step/retries.ts"
-import { TurnContexts } from "../turn-contexts.ts"
-import { turnSettings } from "../turn-settings.ts"
-import { contextOf } from "../unprompted.ts"
 import { type LiveRun, report } from "../writer.ts"
+import { sendPrompt } from "./send.ts"
 import { warnOfStalls } from "./stalls.ts"
 import { granteeOf } from "./writes.ts"
-
-/** Waits out a burst of forwards that belong to the prompt. */
-const restOfPrompt = Effect.fnUntraced(function* (run: Run) {
-  for (;;) {
-    const wait = (run.status.notBefore ?? 0) - (yield* Clock.currentTimeMillis)
-    if (wait <= 0) return
-    yield* Effect.sleep(wait)
-  }
-})
-
-/** Gets the turn its session. */
-export const openTurn = Effect.fnUntraced(function* (run: LiveRun, { id: turnId, resume, fork }: Turn) {
-  const { job, status } = run.view
-  const { resolved, allowance, settings } = yield* turnSettings(job, resume)
-  const last = resume === undefined ? undefined : yield* (yield* History).latestOfSession(job, resume)
-  const context = yield* (yield* TurnContexts).sign(job, contextOf({ ...status, ...allowance, settings: resolved }))
-  yield* (yield* machineFor(job)).patient.calls.OpenTurn({
-    ...{ turnId, engine: job.engine, cwd: job.directory, resume, fork },
-    settings: { ...settings, maxCostUsd: budgetLeft(status) },
-    snapshots: (yield* Extensions).needSnapshots(),
-    tenant: tenantOf(job),
-    mayJoinDesk: mayJoinDesk(job),
-    restedMillis: last && (yield* Clock.currentTimeMillis) - last.endedAt,
-    context,
-  })
-  yield* restOfPrompt(run.view)
-  yield* report(run, Input.TurnOpened({ turnId, settings: resolved, allowance, now: yield* Clock.currentTimeMillis }))
-})
-
-const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
-  if (text !== undefined) return { text }
-  const prompt = signedPrompt(job, status.background)
-  const own = yield* (yield* EngineCommands).respell(job, prompt.text)
-  return { ...prompt, text: [...(status.notes ?? []), own].join("\n\n") }
-})
 
 /** The others only show in progress, and a run can have 100,000 of them. */
 const hasEffect = ({ detail }: Action) => isRequest(detail) || ["usage", "schedule", "warning"].includes(detail.kind)
@@ -109,8 +69,7 @@ const trace = ({ event }: JournalEntry) =>
 export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn, resumed: boolean) {
   const { view, activity } = run
   const { engine } = view.job
-  const { patient, machine: remote } = yield* machineFor(view.job)
-  const machine = patient.calls
+  const machine = (yield* machineFor(view.job)).patient.calls
   const clock = yield* Effect.clock
   const turnId = turn.id
   const transcript = new Transcript()
@@ -152,15 +111,20 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
       yield* Effect.ignore(
         consume(journalOf(earlier), ({ event }) => Effect.sync(() => event._tag === "Action" && note(event))),
       )
-    const start = view.unprompted
-      ? Effect.void
-      : Effect.flatMap(promptOf(view, turn), (prompt) => machine.StartTurn({ turnId, prompt }))
-    if (remote === undefined) yield* start
+    const start = sendPrompt(view, turn)
+    if (!turn.atOnce) yield* start
     activity.lastSignAt = clock.unsafeCurrentTimeMillis()
     yield* Effect.forkScoped(warnOfStalls(run))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
     const read = consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
-    // The open turn has a journal already, so reading it need not wait a round trip for the prompt to arrive.
-    yield* remote === undefined ? read : Effect.all([start, read], { concurrency: 2 })
-  }).pipe(Effect.catchTag("UnknownTurn", () => reportLost(run, turnId, transcript)))
+    if (!turn.atOnce) return yield* read
+    // Reading need not wait a round trip for the prompt to arrive, though it may then get there first.
+    const sending = yield* Effect.forkScoped(Effect.interruptible(start))
+    yield* Effect.catchTag(read, "UnknownTurn", () => Effect.zipRight(Fiber.join(sending), read))
+  }).pipe(
+    Effect.catchTags({
+      UnknownTurn: () => reportLost(run, turnId, transcript),
+      Misplaced: () => report(run, Input.TurnMisplaced({ turnId })),
+    }),
+  )
 }, Effect.scoped)

@@ -38,6 +38,8 @@ export const Turn = Schema.Struct({
   text: optional(Schema.String),
   /** The run's `revision` when the prompt was sent. Until then it is absent. */
   sent: optional(Schema.Number),
+  /** It is opened by the same call that sends its prompt. */
+  atOnce: optional(Schema.Boolean),
   /** The number of its last event that had an effect, so that a replay repeats none. */
   seen: Schema.Number,
   /** It is being stopped because its engine could not take a new level. */

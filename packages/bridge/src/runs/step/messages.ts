@@ -46,7 +46,7 @@ export type Input = Data.TaggedEnum<{
     readonly background?: string | undefined
     readonly maxCostUsd: number | undefined
   }
-  TurnOpened: Chosen & { readonly turnId: string; readonly now: number }
+  TurnOpened: Chosen & { readonly turnId: string; readonly now: number; readonly atOnce?: boolean }
   TurnBegan: { readonly turnId: string; readonly event: Started }
   /** `token`, `granted`, `kind` and `said`, the turn's messages so far, are for an action that raises a request. */
   Acted: {
@@ -67,6 +67,8 @@ export type Input = Data.TaggedEnum<{
   }
   /** The worker that had its turn has gone. */
   TurnLost: { readonly turnId: string; readonly said?: ReadonlyArray<AgentMessage> }
+  /** Its branch has moved, or lost its worktree, so its prompt has not gone. */
+  TurnMisplaced: { readonly turnId: string }
   Failed: { readonly message: string }
 
   /** With no ids, it could not be shown. */

@@ -115,7 +115,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
           ...begun,
           ...input.allowance,
           settings: input.settings,
-          turn: { ...turn, sent: state.revision ?? 0 },
+          turn: { ...turn, sent: state.revision ?? 0, ...(input.atOnce && { atOnce: true }) },
         },
         tasks: [Task.FollowTurn({ resumed: false })],
       }
@@ -135,6 +135,8 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
       return levelChanged(state, input)
     case "TurnEnded":
       return turnEnded(state, turn, input)
+    case "TurnMisplaced":
+      return enter({ ...state, phase: "queued", startedAt: undefined, turn: undefined, job: { ...job, unplaced: {} } })
     case "TurnLost":
       return finish(withSaid(state, input.said), state.atDesk ? LOST_SIGHT : CUT_OFF)
     default:

@@ -48,6 +48,8 @@ export interface ProgressView {
 
 const awayNotice = ({ job, status }: Run) => {
   if (status.startedAt === undefined) return `📡 Waiting for ${job.machine}, which is away. This runs when it is back.`
+  if (!status.stop && status.sessionId === undefined)
+    return `📡 Waiting for ${job.machine}, which is away. Unless this got there first, it runs when that is back.`
   const next = status.stop
     ? "This stops when it is back."
     : "The run goes on there, and this catches up when it is back."
