@@ -55,6 +55,16 @@ it.scopedLive("--json prints the events, takes no word of the prompt, and resume
   }),
 )
 
+it.scopedLive("--json does not repeat a long message for each of its words", () =>
+  Effect.gen(function* () {
+    const { run } = yield* worldWith()
+    const { stdout } = yield* run(["run", "--json", `[[drip: 0${" | word".repeat(1000)}]]`])
+    const lengths = stdout.split("\n").flatMap((line) => /"kind":"text","text":"(\w+)"/.exec(line)?.[1]?.length ?? [])
+    expect([lengths[0], lengths.at(-1)]).toEqual([4, 4000])
+    expect(lengths.length).toBeLessThan(70)
+  }),
+)
+
 it.scopedLive("with nobody to ask, a request is denied and reported; a failure exits 1", () =>
   Effect.gen(function* () {
     const { run } = yield* worldWith()

@@ -24,10 +24,20 @@ const maskOne = (text: string, secret: string) => {
   return masked + text.slice(masked.length)
 }
 
-/** Masks each secret with as many characters, so that formatting stays where it was. */
-export const mask = (text: string, secrets: ReadonlyArray<string>): string =>
+const formsOf = (secrets: ReadonlyArray<string>) =>
   secrets
     // A bot token starts with the bot's public id, and is no less spent without it.
     .flatMap((secret) => [secret, secret.replace(/^\d+:/, "")])
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .reduce(maskOne, text)
+
+/** Masks each secret with as many characters, so that formatting stays where it was. */
+export const mask = (text: string, secrets: ReadonlyArray<string>): string => formsOf(secrets).reduce(maskOne, text)
+
+/** `mask` for a text that is still being written. An end that may yet turn out to be a secret is left off. */
+export const maskUnfinished = (text: string, secrets: ReadonlyArray<string>): string => {
+  const masked = mask(text, secrets)
+  const forms = formsOf(secrets)
+  for (let at = Math.max(0, masked.length - FRAGMENT); at < masked.length; at++)
+    if (forms.some((secret) => secret.startsWith(masked.slice(at)))) return masked.slice(0, at)
+  return masked
+}

@@ -48,7 +48,11 @@ const Preamble = Schema.Struct({
 const Progress = Schema.Struct({
   verbosity: F.defaulted(F.oneOf("compact", "verbose"), "compact", "`verbose` adds detail under each action."),
   max_actions: F.defaulted(F.integer(0, 50), 5, "Actions shown."),
-  min_render_interval: F.defaulted(F.number(0, 30), 2, "The least seconds between edits."),
+  min_render_interval: F.defaulted(
+    F.number(0, 30),
+    2,
+    "The least seconds between edits. A run's first words do not wait for it, nor do any in the local chat.",
+  ),
   heartbeat_interval: F.defaulted(F.number(5, 120), 30, "Seconds between refreshes while the agent is silent."),
   group_chat_rps: F.defaulted(
     F.number(0, 10).pipe(Schema.positive()).annotations({ title: "a number above 0, up to 10" }),

@@ -29,6 +29,14 @@ export class Action extends Schema.TaggedClass<Action>()("Action", {
   ok: Schema.optional(Schema.Boolean),
 }) {}
 
+/** What an event says, if it is a message of the agent's. */
+export const textIn = (event: RunEvent): string | undefined =>
+  event._tag === "Action" && event.detail.kind === "text" ? event.detail.text : undefined
+
+/** It is a message that is still being written, which a later event repeats and extends. */
+export const isDraft = (event: RunEvent): boolean =>
+  event._tag === "Action" && event.detail.kind === "text" && event.phase !== "completed"
+
 /** One thing that the agent said. `narration` marks a short line that only announces its next step. */
 export const AgentMessage = Schema.Struct({ text: Schema.String, narration: Schema.optional(Schema.Boolean) })
 export type AgentMessage = typeof AgentMessage.Type

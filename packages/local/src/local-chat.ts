@@ -9,6 +9,7 @@ import { makeRoom, type Store } from "./room.ts"
 const LIMITS = {
   ...DEFAULT_BOT.limits,
   ...{ length: 500_000, captionLength: 500_000, spans: 50_000, urlBytes: 2 ** 20, drawsBlocks: true },
+  unmetered: true,
 }
 
 /** A write that the disk would not take may work later, so the bridge is to keep the message and try again. */

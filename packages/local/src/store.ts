@@ -62,7 +62,9 @@ export const openStore = Effect.fnUntraced(function* (records: Records, folder: 
       const topics = difference(saved.topics, next.topics)
       const updates = difference(saved.unconfirmed, next.unconfirmed)
       // A confirmation alone can wait for the next write, since the bridge's cursor says as much.
-      const due = [messages.changed, messages.removed, topics.changed, topics.removed, updates.changed]
+      // So can an edit of progress, which comes many times a second, and which the next bridge draws again.
+      const lasting = messages.changed.filter(({ role, edits }) => role !== "progress" || edits === 0)
+      const due = [lasting, messages.removed, topics.changed, topics.removed, updates.changed]
       if (due.every(({ length }) => length === 0)) return
       yield* records.write(
         { kind: "message", ...messages, changed: messages.changed.map(recordOf) },

@@ -57,6 +57,8 @@ export type Limit = typeof Limit.Type
 export const JournalEntry = Schema.Struct({
   seq: Schema.Number,
   event: RunEvent,
+  /** The event's text is only what it adds to that action's last text in this stream. `withWholeTexts` joins them. */
+  appends: Schema.optional(Schema.Boolean),
   /** Only with `Completed`. */
   limit: Schema.optional(Limit),
 })

@@ -1,5 +1,5 @@
 import type { TelegramMessageEntity } from "@gramio/types"
-import { type Address, type Content, type Priority, Refused, type SendOptions } from "@untether/chat"
+import { type Address, type Content, type EditOptions, type Priority, Refused, type SendOptions } from "@untether/chat"
 import { Array as Arr, Effect, Option, Schema } from "effect"
 import { BotApi } from "./bot-api.ts"
 import { clipped, formatted, keyboard } from "./content.ts"
@@ -77,13 +77,18 @@ export const send = Effect.fnUntraced(function* (to: Address, content: Content, 
   return yield* captioned ? postFile : Effect.zipRight(postFile, postText)
 })
 
-export const edit = (chat: string, id: string, content: Content, priority: Priority) => {
-  const { text, entities } = formatted(content.body)
-  const params = { chat_id: chat, message_id: Number(id), ...NO_PREVIEW, text, reply_markup: keyboard(content) }
-  const forms = orPlain(entities, (entities) =>
-    tolerating(NOT_MODIFIED, request("editMessageText", { ...params, entities }, Schema.Unknown)),
-  )
-  return Effect.asVoid(queue({ chat, kind: "edit", lane: id, priority }, forms))
+export const edit = (chat: string, id: string, content: Content, priority: Priority, options: EditOptions = {}) => {
+  const { latest = Effect.succeed(content), eager } = options
+  const form = (plain: boolean) =>
+    Effect.flatMap(latest, (shown) => {
+      const { text, entities } = formatted(shown.body)
+      const params = { chat_id: chat, message_id: Number(id), ...NO_PREVIEW, text, reply_markup: keyboard(shown) }
+      const call = request("editMessageText", { ...params, entities: plain ? [] : entities }, Schema.Unknown)
+      return tolerating(NOT_MODIFIED, call)
+    })
+  const forms: Arr.NonEmptyArray<Call<unknown>> =
+    options.latest || content.body.spans.length > 0 ? [form(false), form(true)] : [form(false)]
+  return Effect.asVoid(queue({ chat, kind: "edit", lane: id, priority, eager }, forms))
 }
 
 export const removeButtons = (chat: string, id: string) => {

@@ -3,6 +3,7 @@ import { type Array as Arr, Cause, Deferred, Effect, Option, Order } from "effec
 import { type CallError, floodWait, mayPassPlainer } from "./errors.ts"
 import { byPriority, isMetered, isSettling, nextWrite, type Queued } from "./turn-order.ts"
 import {
+  EDITS,
   GROUP_WRITES_PER_SECOND,
   groupWindows,
   type History,
@@ -37,6 +38,7 @@ interface Chat {
   readonly group: boolean
   writes: Array<Entry>
   history: History
+  edits: History
   pausedUntil: number
   justSettled?: boolean
 }
@@ -100,6 +102,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
       inFlight.delete(entry)
       overall = spend(OVERALL, overall, now())
       if (isMetered(entry)) chat.history = spend(windows, chat.history, now())
+      if (entry.kind === "edit") chat.edits = spend(EDITS, chat.edits, now())
     }
     return (entry.forms[0] ?? Effect.void).pipe(
       Effect.ensuring(Effect.sync(count)),
@@ -171,7 +174,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
         settle: (outcome) => Deferred.unsafeDone(result, outcome),
       }
       const enqueue = Effect.suspend(() => {
-        const chat = chats.get(id) ?? { group: id.startsWith("-"), writes: [], history: [], pausedUntil: 0 }
+        const chat = chats.get(id) ?? { group: id.startsWith("-"), writes: [], history: [], edits: [], pausedUntil: 0 }
         chats.set(id, chat)
         chat.writes.push(entry)
         collapse(chat, entry.lane)

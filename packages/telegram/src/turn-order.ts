@@ -1,10 +1,11 @@
 import type { Priority } from "@untether/chat"
 import { Order } from "effect"
-import { type History, OVERALL, opensAt, type Window } from "./windows.ts"
+import { type Claim, EDITS, type History, OVERALL, opensAt, type Window } from "./windows.ts"
 
 export interface Queued {
   readonly kind: "send" | "delete" | "edit"
   readonly priority: Priority
+  readonly eager?: boolean | undefined
   /** Writes in one lane of a chat go one at a time. Other lanes do not wait for a slow one. */
   readonly lane: string
   readonly running: boolean
@@ -14,6 +15,8 @@ export interface ChatQueue<Write extends Queued> {
   /** Waiting and running, oldest first. */
   readonly writes: ReadonlyArray<Write>
   readonly history: History
+  /** Of its edits alone. */
+  readonly edits: History
   readonly pausedUntil: number
   /** Its last metered write settled a card. */
   readonly justSettled?: boolean
@@ -24,10 +27,13 @@ const KINDS = { send: 0, delete: 1, edit: 2 }
 
 export const byPriority = Order.mapInput(Order.number, (priority: Priority) => PRIORITIES[priority])
 
-const byUrgency = Order.combine<Queued>(
+const byUrgency = Order.combineAll<Queued>([
   Order.mapInput(byPriority, (write) => write.priority),
   Order.mapInput(Order.number, (write) => KINDS[write.kind]),
-)
+  Order.mapInput(Order.boolean, (write) => !write.eager),
+])
+
+const claimOf = ({ priority, eager }: Queued): Claim => (priority !== "progress" ? "all" : eager ? "eager" : "paced")
 
 /** A chat's budget is for sends and edits. Should a delete be limited too, its 429 is waited out. */
 export const isMetered = ({ kind }: Queued) => kind !== "delete"
@@ -52,11 +58,15 @@ export const nextWrite = <Write extends Queued>(
   const overdue = another && !chat.justSettled ? oldest : undefined
   const write = overdue ?? ready.sort(byUrgency)[0]
   if (!write) return undefined
-  const progress = write.priority === "progress"
+  const claim = claimOf(write)
   // One card alone leaves the end of a burst to the answer that may be about to follow it.
   const bursts = isSettling(write) && !another ? windows.filter(({ paced }) => !paced) : []
   const inChat = isMetered(write)
-    ? Math.max(opensAt(windows, chat.history, progress), opensAt(bursts, chat.history, true))
+    ? Math.max(
+        opensAt(windows, chat.history, claim),
+        opensAt(bursts, chat.history, "eager"),
+        opensAt(claim === "paced" ? EDITS : [], chat.edits, claim),
+      )
     : -Infinity
-  return { write, at: Math.max(chat.pausedUntil, inChat, opensAt(OVERALL, overall, progress)) }
+  return { write, at: Math.max(chat.pausedUntil, inChat, opensAt(OVERALL, overall, claim)) }
 }

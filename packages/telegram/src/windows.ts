@@ -4,6 +4,8 @@ export interface Window {
   readonly span: number
   /** How many of them progress must leave for answers. */
   readonly reserve: number
+  /** How many of those an eager write may take. */
+  readonly lends?: number
   /** Progress spreads out as its share is used, rather than spending it at once and then falling silent. */
   readonly paced?: boolean
 }
@@ -18,32 +20,47 @@ const MINUTE = 60_000 + SKEW
 /** No window looks further back than this. */
 export const MEMORY = MINUTE
 
-const BURST: Window = { limit: 3, span: 3000 + SKEW, reserve: 1 }
+/** What a write may claim of a window: all of it, all but the reserve, or that at an even pace. */
+export type Claim = "all" | "eager" | "paced"
+
+/** A burst, and about one a second over a longer time. The reserve is for a request and the words that lead up to it. */
+const CHAT: ReadonlyArray<Window> = [
+  { limit: 4, span: 3000 + SKEW, reserve: 2, lends: 1 },
+  { limit: 10, span: 10_000 + SKEW, reserve: 3, lends: 1 },
+]
 
 export const OVERALL: ReadonlyArray<Window> = [{ limit: 25, span: 1000 + SKEW, reserve: 5 }]
 
-/** The second never holds an answer back. It keeps progress to the 20 edits a minute that Telegram allows. */
-export const PRIVATE: ReadonlyArray<Window> = [BURST, { limit: 60, span: MINUTE, reserve: 40, paced: true }]
+export const PRIVATE = CHAT
+
+/** Telegram allows about 20 edits a minute in any chat. Only paced progress could come near that. */
+export const EDITS: ReadonlyArray<Window> = [{ limit: 20, span: MINUTE, reserve: 0, paced: true }]
 
 export const GROUP_WRITES_PER_SECOND = 20 / 60
 
 export const groupWindows = (writesPerSecond: number): ReadonlyArray<Window> => {
   const limit = Math.max(2, Math.round(writesPerSecond * 60) - 1)
-  return [BURST, { limit, span: MINUTE, reserve: Math.ceil(limit / 3), paced: true }]
+  return [...CHAT, { limit, span: MINUTE, reserve: Math.ceil(limit / 3), paced: true }]
 }
 
-const opening = ({ limit, span, reserve, paced }: Window, history: History, progress: boolean) => {
-  const share = progress ? limit - reserve : limit
+/** The first third of a share may go at once. The rest is spread over the time until more comes free. */
+const pace = (share: number, span: number, history: History) => {
+  const last = history.at(-1) ?? -Infinity
+  const recent = history.filter((time) => time > last - span).slice(-share)
+  if (recent.length <= share / 3) return -Infinity
+  const gaps = recent.map((time, at) => (time + span - last) / (share - (recent.length - at) + 1))
+  return last + Math.ceil(Math.max(...gaps))
+}
+
+const opening = ({ limit, span, reserve, lends = 0, paced }: Window, history: History, claim: Claim) => {
+  const share = { all: limit, eager: limit - reserve + lends, paced: limit - reserve }[claim]
   const room = (history.at(-share) ?? -Infinity) + span
-  const last = history.at(-1)
-  if (!progress || !paced || last === undefined) return room
-  const used = Math.min(share, history.filter((time) => time > last - span).length)
-  return Math.max(room, last + Math.ceil((span / share) * (used / share)))
+  return claim === "paced" && paced ? Math.max(room, pace(share, span, history)) : room
 }
 
 /** The earliest time at which one more write fits every window. */
-export const opensAt = (windows: ReadonlyArray<Window>, history: History, progress: boolean): number =>
-  Math.max(...windows.map((window) => opening(window, history, progress)))
+export const opensAt = (windows: ReadonlyArray<Window>, history: History, claim: Claim): number =>
+  Math.max(...windows.map((window) => opening(window, history, claim)))
 
 /** The history with a write at `now`, less what no window can see any more. */
 export const spend = (windows: ReadonlyArray<Window>, history: History, now: number): History => [

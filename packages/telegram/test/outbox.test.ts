@@ -3,32 +3,34 @@ import { Transport } from "@untether/chat"
 import { makeFakeTelegram } from "@untether/testkit/telegram/index"
 import { Array as Arr, Context, Effect, Exit, Fiber, FastCheck as fc, Layer, Stream, TestClock } from "effect"
 import { ApiError, BotApi, layerTransport } from "../src/index.ts"
-import { groupWindows, type History, OVERALL, opensAt, PRIVATE, spend } from "../src/windows.ts"
+import { type Claim, groupWindows, type History, OVERALL, opensAt, PRIVATE, spend } from "../src/windows.ts"
 import { ANSWER, failNext, saying, stage, timeline } from "./stage.ts"
 
 const begin = <A, E>(effect: Effect.Effect<A, E>) => Effect.zipLeft(Effect.fork(effect), TestClock.adjust(0))
 const flood = (retryAfter: number) => new ApiError({ code: 429, message: "Too Many Requests", retryAfter })
 
-/** A chat whose window is full of these three messages. */
+/** A chat whose window is full of these four messages. */
 const busy = Effect.gen(function* () {
   const { fake, transport, chat } = yield* stage()
   const post = () => transport.send(chat.address, saying("old"), ANSWER)
-  const ids = [yield* post(), yield* post(), yield* post()] as const
-  return { fake, transport, chat, ids, later: () => timeline(fake.calls.slice(3)) }
+  const ids = [yield* post(), yield* post(), yield* post(), yield* post()] as const
+  return { fake, transport, chat, ids, later: () => timeline(fake.calls.slice(4)) }
 })
 
 it("no schedule overfills a window, and progress leaves the reserve", () => {
-  const writes = fc.array(fc.tuple(fc.nat(3000), fc.boolean()), { size: "medium" })
+  const writes = fc.array(fc.tuple(fc.nat(3000), fc.constantFrom<Claim>("all", "eager", "paced")), { size: "medium" })
   const all = fc.constantFrom(OVERALL, PRIVATE, groupWindows(1 / 3), groupWindows(0.001))
   const property = fc.property(all, writes, (windows, schedule) => {
     const times: Array<number> = []
     let history: History = []
-    for (const [gap, progress] of schedule) {
-      const now = Math.max((times.at(-1) ?? 0) + (gap % 3 ? 0 : gap), opensAt(windows, history, progress))
+    for (const [gap, claim] of schedule) {
+      const now = Math.max((times.at(-1) ?? 0) + (gap % 3 ? 0 : gap), opensAt(windows, history, claim))
       history = spend(windows, history, now)
       times.push(now)
-      for (const { limit, span, reserve } of windows)
-        expect(times.filter((time) => time > now - span).length).toBeLessThanOrEqual(limit - (progress ? reserve : 0))
+      for (const { limit, span, reserve, lends = 0 } of windows)
+        expect(times.filter((time) => time > now - span).length).toBeLessThanOrEqual(
+          limit - { all: 0, eager: reserve - lends, paced: reserve }[claim],
+        )
     }
   })
   fc.assert(property, { seed: 1 })
@@ -37,7 +39,7 @@ it("no schedule overfills a window, and progress leaves the reserve", () => {
 it.scoped("a quiet chat waits for nothing, and an idle outbox keeps no timer", () =>
   Effect.gen(function* () {
     const { fake } = yield* busy
-    expect(timeline(fake.calls)).toEqual(["0 old", "0 old", "0 old"])
+    expect(timeline(fake.calls)).toEqual(["0 old", "0 old", "0 old", "0 old"])
     yield* TestClock.adjust("2 minutes")
     expect([...(yield* TestClock.sleeps())]).toEqual([])
   }),
@@ -67,11 +69,12 @@ it.scoped("cards that are answered at once are settled as they go, and one alone
       Effect.flatMap(transport.send(chat.address, saying(`card ${n}`), ANSWER), (id) =>
         Effect.fork(transport.edit("1", id, saying(`settled ${n}`), "feedback")),
       ).pipe(Effect.zipRight(Effect.yieldNow()))
-    yield* transport.send(chat.address, saying("progress"), ANSWER)
+    const first = yield* transport.send(chat.address, saying("progress"), ANSWER)
+    yield* transport.edit("1", first, saying("words"), "progress", { eager: true })
     yield* card(0)
     yield* TestClock.adjust(0)
     yield* transport.send(chat.address, saying("answer"), ANSWER)
-    expect(timeline(fake.calls)).toEqual(["0 progress", "0 card 0", "0 answer"])
+    expect(timeline(fake.calls)).toEqual(["0 progress", "0 words", "0 card 0", "0 answer"])
 
     yield* begin(Effect.zipRight(Effect.forEach(Arr.range(1, 20), card), Effect.never))
     yield* TestClock.adjust("2 minutes")
@@ -143,6 +146,37 @@ it.scoped("busy topics share a group's progress and leave room for an answer", (
     yield* transport.send(group.address, saying("answer"), ANSWER)
     expect(fake.calls.filter((call) => call.error)).toEqual([])
     for (const { text } of group.fromBot().slice(0, 3)) expect(Number(text?.slice(5))).toBeGreaterThan(30)
+  }),
+)
+
+it.scoped.each([
+  { chat: "1", edits: 20, longest: 5000 },
+  { chat: "-1", edits: 12, longest: 8000 },
+])("a long answer in chat $chat uses its budget, and never falls silent", ({ chat, edits, longest }) =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const id = yield* transport.send(fake.chat(Number(chat)).address, saying("working"), ANSWER)
+    const edit = Effect.suspend(() => transport.edit(chat, id, saying(`word ${fake.calls.length}`), "progress"))
+    yield* begin(Effect.forever(Effect.delay(edit, "2 seconds")))
+    yield* TestClock.adjust("5 minutes")
+    const times = fake.calls.map(({ at }) => at)
+    expect(Math.max(...Arr.zipWith(times, times.slice(1), (a, b) => b - a))).toBeLessThan(longest)
+    expect(times.length / 5).toBeCloseTo(edits, -0.5)
+    expect(fake.calls.filter((call) => call.error)).toEqual([])
+  }),
+)
+
+it.scoped("an eager edit passes progress that keeps its pace, and an edit that waited shows the latest", () =>
+  Effect.gen(function* () {
+    const { fake, transport } = yield* stage()
+    const post = Effect.zipLeft(transport.send(fake.chat(-1).address, saying("old"), ANSWER), TestClock.adjust(1000))
+    const [slow = "", fresh = ""] = yield* Effect.replicateEffect(post, 6)
+    const latest = Effect.sync(() => saying(`after ${fake.calls.length}`))
+    yield* TestClock.adjust(2000)
+    yield* begin(transport.edit("-1", slow, saying("stale"), "progress", { latest }))
+    yield* begin(transport.edit("-1", fresh, saying("first words"), "progress", { eager: true }))
+    yield* TestClock.adjust("1 minute")
+    expect(timeline(fake.calls.slice(6))).toEqual(["8000 first words", expect.stringMatching(/ after 7$/)])
   }),
 )
 

@@ -60,6 +60,7 @@ const describeReply = (reply: Reply) =>
  *   `[[history]]` with the session's prompts.
  * - `[[bash: command]]` asks, unless the level is `full` or `sandbox`, and only pretends. `[[write: path | text]]` really writes.
  * - `[[aside: text]]` is said on the way, and `[[noReasoning]]` makes the model one with no reasoning levels.
+ * - `[[drip: ms | piece | ...]]` writes one message, with that pause after each piece.
  * - `[[ask: question | option | ...]]` and `[[plan: text]]` are requests; `[[request: JSON]]` is any request, and
  *   `[[raise: JSON]]` one that is not waited on.
  * - `[[sleep: ms]]` waits on the Effect clock, `[[hang]]` until it is steered or interrupted.
@@ -106,6 +107,15 @@ export const scriptedEngine = (
       )
     })
     const report = (detail: ActionDetail, ok = true) => live.emit([events.finish(`action-${++counter}`, detail, ok)])
+    const drip = Effect.fnUntraced(function* (pieces: ReadonlyArray<string>, pause: number) {
+      const actionId = `action-${++counter}`
+      let text = ""
+      for (const piece of pieces) {
+        text += piece
+        yield* Effect.zipRight(live.emit([events.update(actionId, { kind: "text", text })]), Effect.sleep(pause))
+      }
+      yield* live.emit([events.finish(actionId, { kind: "text", text })])
+    })
 
     const play = Effect.fnUntraced(function* (prompt: Prompt, settings: Settings) {
       prompts.push(withoutSteps(prompt.text))
@@ -124,6 +134,7 @@ export const scriptedEngine = (
         if (refusal !== undefined) results.push(refusal)
         else if (name === "say") answer = argument
         else if (name === "aside") yield* report({ kind: "text", text: argument })
+        else if (name === "drip") yield* drip(rest, Number(first))
         else if (name === "results") answer = `results: ${results.join("; ")}`
         else if (name === "history") answer = `history: ${prompts.join("; ")}`
         else if (name === "sleep") yield* Effect.sleep(Number(argument))

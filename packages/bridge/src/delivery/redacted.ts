@@ -19,8 +19,12 @@ export const layerRedacted = Layer.effect(
     return Transport.of({
       ...transport,
       send: (to, content, options) => Effect.flatMap(clean(content), (safe) => transport.send(to, safe, options)),
-      edit: (chat, id, content, priority) =>
-        Effect.flatMap(clean(content), (safe) => transport.edit(chat, id, safe, priority)),
+      edit: (chat, id, content, priority, options) => {
+        const latest = options?.latest && Effect.flatMap(options.latest, clean)
+        return Effect.flatMap(clean(content), (safe) =>
+          transport.edit(chat, id, safe, priority, { ...options, latest }),
+        )
+      },
       acknowledge: (tapId, toast = "") =>
         Effect.flatMap(redact(toast), (safe) => transport.acknowledge(tapId, safe || undefined)),
     })

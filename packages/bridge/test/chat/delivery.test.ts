@@ -164,9 +164,9 @@ describe("progress", () => {
       yield* agent.prompted(1)
       yield* TestClock.adjust("2 seconds")
       expect((yield* chat.waitFor(/^working/)).text).toMatchInlineSnapshot(`
-        "working · scripted · 2s · step 5
+        "working · scripted · 0s · step 5
 
-        💬 Found it.
+        Found it.
 
         to do (1/2)
         ☑ Read

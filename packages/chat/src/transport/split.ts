@@ -1,5 +1,5 @@
 import { cleanRich, wholeCharacter } from "../text/clean.ts"
-import { inline, type RichText, rich, type Span } from "../text/rich.ts"
+import { inline, paragraphs, type RichText, rich, type Span } from "../text/rich.ts"
 import type { TextLimits } from "./transport.ts"
 
 /** Telegram refuses a message whose entities pass about 9.5 KB, and the rest of each entity takes some of that. */
@@ -68,6 +68,16 @@ export const trimText = (text: RichText, limits: TextLimits): RichText => {
   if (!more) return rich(whole)
   const [opening] = parts(text, { ...limits, length: limits.length - 1 })
   return inline(opening, "…")
+}
+
+/** The end of a text, as far as it fits in one message. Its start moves seldom as the text grows. */
+export const trimTextStart = (text: RichText, limits: TextLimits): RichText => {
+  const [whole, more] = parts(text, limits)
+  if (!more) return rich(whole)
+  const half = (whole: number) => Math.floor(whole / 2)
+  const { length, spans, urlBytes = URL_BYTES_IN_PART } = limits
+  const halves = splitText(text, { length: half(length) - 3, spans: half(spans), urlBytes: half(urlBytes) })
+  return paragraphs("…", ...halves.slice(-2))
 }
 
 /** How much of a diff or of output to show in one message, beside its heading. More would be slow to scroll through. */

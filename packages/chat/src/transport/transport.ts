@@ -49,6 +49,13 @@ export interface SendOptions {
   readonly wanted?: (() => boolean) | undefined
 }
 
+export interface EditOptions {
+  /** Drawn when the edit's turn comes, and shown in place of content that has grown stale in the queue. */
+  readonly latest?: Effect.Effect<Content> | undefined
+  /** Progress that somebody is waiting for. It goes as soon as it fits, rather than at progress's even pace. */
+  readonly eager?: boolean | undefined
+}
+
 /** The service could not be reached or failed itself. The call may have taken effect; trying again may work. */
 export class Unreachable extends Data.TaggedError("Unreachable")<{ readonly message: string }> {}
 
@@ -112,6 +119,8 @@ export class Transport extends Context.Tag("untether/Transport")<
       readonly uploadBytes: number
       /** The service turns a message's tabs into spaces, even in code. */
       readonly losesTabs?: boolean
+      /** It has no rate limit, so an answer is shown as fast as it is written. */
+      readonly unmetered?: boolean
     }
     /** Waits for as long as the service is unreachable. */
     readonly connect: Effect.Effect<Identity, TransportDown>
@@ -130,6 +139,7 @@ export class Transport extends Context.Tag("untether/Transport")<
       id: string,
       content: Content,
       priority: Priority,
+      options?: EditOptions,
     ) => Effect.Effect<void, TransportError>
     readonly removeButtons: (chat: string, id: string) => Effect.Effect<void, TransportError>
     /** Also drops the message's waiting edit. A message that is gone already counts as removed. */

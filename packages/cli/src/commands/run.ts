@@ -21,7 +21,7 @@ import { runWithPermissions } from "../run/plan-auto.ts"
 import { readPrompt } from "../run/prompt.ts"
 import { askInTerminal, denyUnasked } from "../run/requests.ts"
 import { makeSpeaker } from "../run/say.ts"
-import { closingLine, failureLines, progressLine } from "../run/show.ts"
+import { closingLine, failureLines, makeDraftFilter, progressLine } from "../run/show.ts"
 import { Shell } from "../shell.ts"
 
 const options = {
@@ -67,9 +67,10 @@ const run = Effect.fnUntraced(function* ({
     )
   }
 
+  const isWorthALine = makeDraftFilter()
   const show = Effect.fnUntraced(function* (event: RunEvent) {
     const line = event._tag === "Action" && progressLine(event, settings.cwd, permissions)
-    if (json) yield* shell.print(JSON.stringify(event))
+    if (json) yield* isWorthALine(event) ? shell.print(JSON.stringify(event)) : Effect.void
     else yield* Effect.zipRight(speak(event), line ? shell.printError(line) : Effect.void)
     if (event._tag === "Action") reached.set(reached.value.add(event.detail))
     if (event._tag !== "Completed") return

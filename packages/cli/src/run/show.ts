@@ -1,7 +1,29 @@
 import { describeWork } from "@untether/bridge"
 import { cleanText } from "@untether/chat"
-import { type Action, adviceOn, type Completed, type Engine, type Permissions } from "@untether/core"
+import {
+  type Action,
+  adviceOn,
+  type Completed,
+  type Engine,
+  isDraft,
+  type Permissions,
+  type RunEvent,
+  textIn,
+} from "@untether/core"
 import { describeRequest } from "./requests.ts"
+
+const DRAFT_GROWTH = 1.1
+
+/** Each event of a message repeats all of it, so a draft passes only once it has grown by a tenth. */
+export const makeDraftFilter = () => {
+  let passed = 0
+  return (event: RunEvent): boolean => {
+    const length = isDraft(event) ? (textIn(event)?.length ?? 0) : 0
+    if (length > passed && length < passed * DRAFT_GROWTH) return false
+    passed = length
+    return true
+  }
+}
 
 /** The line of progress for an action, if it deserves one. */
 export const progressLine = (

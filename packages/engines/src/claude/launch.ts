@@ -59,6 +59,7 @@ const flag = (name: string, value: string | number | undefined) => (value === un
 
 export const sessionArguments = (options: Options, { resume, fork, settings }: SessionOptions) => [
   ...PROTOCOL,
+  "--include-partial-messages",
   ...configuredArguments(options, settings),
   ...flag("permission-prompt-tool", "stdio"),
   ...flag("permission-mode", modeFor(settings)),

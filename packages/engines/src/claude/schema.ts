@@ -1,5 +1,5 @@
 import { Schema } from "effect"
-import { keyed, maybe, typed } from "../fields.ts"
+import { keyed, maybe, nullish, typed } from "../fields.ts"
 import { Assistant, Tokens, ToolInput, User } from "../stream-json/messages.ts"
 
 const system = <const Subtype extends string, Fields extends Schema.Struct.Fields>(subtype: Subtype, fields: Fields) =>
@@ -57,7 +57,15 @@ const RateLimit = Schema.Struct({
 })
 export type RateLimit = typeof RateLimit.Type
 
+/** A piece of the model's reply. Each block still comes whole afterwards, as an `assistant` event. */
+const StreamEvent = typed("stream_event", {
+  parent_tool_use_id: nullish(Schema.String),
+  event: Schema.Struct({ type: Schema.String, delta: nullish(Schema.Struct({ text: nullish(Schema.String) })) }),
+})
+export type StreamEvent = typeof StreamEvent.Type
+
 const Event = Schema.Union(
+  StreamEvent,
   Assistant,
   User,
   System,

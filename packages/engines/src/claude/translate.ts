@@ -1,10 +1,10 @@
 import { type ActionDetail, eventsOf, type Failure, type RunEvent, retryNotice, type Usage } from "@untether/core"
-import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
+import { type Activity, dropDraft, extendDraft, followActivity, noActivity } from "../stream-json/activity.ts"
 import { type Assistant, textOf, tokensIn, type User } from "../stream-json/messages.ts"
 import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
 import { addUsage, costOf, failureIn, overageOf, quotaOf, type Total } from "./outcome.ts"
 import { realReason } from "./requests.ts"
-import type { Event, RateLimit, Result, System } from "./schema.ts"
+import type { Event, RateLimit, Result, StreamEvent, System } from "./schema.ts"
 
 export const events = eventsOf("claude")
 
@@ -202,6 +202,13 @@ const onMessage = (state: State, event: Assistant | User): Step => {
   ]
 }
 
+const onPiece = (state: State, { event, parent_tool_use_id: parent }: StreamEvent): Step => {
+  const text = event.delta?.text
+  if (!state.run || parent || (!text && event.type !== "message_start")) return [state, []]
+  const { activity, actions } = text ? extendDraft(events, state.activity, text) : dropDraft(events, state.activity)
+  return [{ ...state, activity }, actions]
+}
+
 const onLimit = (before: State, limit: RateLimit): Step => {
   const state = { ...before, limit: { ...before.limit, ...limit } }
   const overage = overageOf(limit)
@@ -212,6 +219,8 @@ const onLimit = (before: State, limit: RateLimit): Step => {
 
 export const translate = (state: State, event: Event): Step => {
   switch (event.type) {
+    case "stream_event":
+      return onPiece(state, event)
     case "system":
       return onSystem(state, event)
     case "assistant":

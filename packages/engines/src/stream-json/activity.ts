@@ -7,6 +7,8 @@ import { describeTool, type ToolCall, type ToolOutcome } from "./tools.ts"
 export interface Activity {
   readonly calls: HashMap.HashMap<string, ToolCall>
   readonly texts: number
+  /** The text that is being written, which the next whole one replaces. */
+  readonly draft?: string | undefined
 }
 
 export const noActivity: Activity = { calls: HashMap.empty(), texts: 0 }
@@ -14,6 +16,22 @@ export const noActivity: Activity = { calls: HashMap.empty(), texts: 0 }
 export interface FinishedCall extends ToolCall, ToolOutcome {
   readonly id: string
   readonly ok: boolean
+}
+
+const textId = (count: number) => `text-${count}`
+
+export const extendDraft = (events: Events, activity: Activity, delta: string) => {
+  const draft = (activity.draft ?? "") + delta
+  const action = events.update(textId(activity.texts + 1), { kind: "text", text: draft })
+  return { activity: { ...activity, draft }, actions: [action] }
+}
+
+/** Takes back a text that broke off, since the model's second try may say something else. */
+export const dropDraft = (events: Events, activity: Activity) => {
+  if (activity.draft === undefined) return { activity, actions: [] }
+  const texts = activity.texts + 1
+  const action = events.finish(textId(texts), { kind: "text", text: "" })
+  return { activity: { calls: activity.calls, texts }, actions: [action] }
 }
 
 /** The actions in one message. Tools in `unshown` make none: the engine reports those in its own way. */
@@ -24,12 +42,16 @@ export const followActivity = (
   unshown: ReadonlySet<string> = new Set(),
 ) => {
   const { type, message, parent_tool_use_id: parent } = event
-  let { calls, texts } = activity
-  const actions: Array<Action> = []
+  const blocks = typeof message.content === "string" ? [] : message.content
+  const speaks = type === "assistant" && !parent
+  const abandons = speaks && !textOf(blocks).trim()
+  const before = abandons ? dropDraft(events, activity) : { activity, actions: [] }
+  let { calls, texts } = before.activity
+  const actions: Array<Action> = [...before.actions]
   const finished: Array<FinishedCall> = []
-  for (const block of typeof message.content === "string" ? [] : message.content) {
-    if (block.type === "text" && type === "assistant" && !parent && block.text.trim())
-      actions.push(events.finish(`text-${++texts}`, { kind: "text", text: block.text }))
+  for (const block of blocks) {
+    if (block.type === "text" && speaks && block.text.trim())
+      actions.push(events.finish(textId(++texts), { kind: "text", text: block.text }))
     if (block.type === "tool_use") {
       calls = HashMap.set(calls, block.id, block)
       if (!unshown.has(block.name)) actions.push(events.begin(block.id, describeTool(block)))
@@ -46,5 +68,5 @@ export const followActivity = (
       if (!unshown.has(name)) actions.push(events.finish(id, describeTool(call, outcome), outcome.ok))
     }
   }
-  return { activity: { calls, texts }, actions, finished }
+  return { activity: { calls, texts, draft: speaks ? undefined : activity.draft }, actions, finished }
 }

@@ -6,7 +6,7 @@ import { MachineRpcs } from "../machine.ts"
  * A bridge follows the turns of any worker with the same number. Raise it when a call changes its meaning, or gains a
  * field that makes a run safer: an older worker would drop that field unread.
  */
-export const PROTOCOL = 2
+export const PROTOCOL = 3
 
 export const Greeting = Schema.Struct({
   protocol: Schema.Number,

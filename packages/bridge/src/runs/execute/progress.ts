@@ -8,11 +8,17 @@ import { Database } from "../../store/database.ts"
 import { ABOUT, origins } from "../../store/origins.ts"
 import type { Run } from "../state/run.ts"
 import { Input } from "../step/messages.ts"
-import { progressContent } from "../view/progress.ts"
+import { type Progress, progressOf } from "../view/progress.ts"
 import type { LiveRun } from "../writer.ts"
 
 /** Seconds between edits. They slow as a run ages, since Telegram counts them against the chat's budget. */
 export const editGap = (least: number, ageMs: number) => Math.max(least, Math.min(10, ageMs / 20_000))
+
+/** Long enough for a few words to come, or for an answer that is ready at once to need no edit. */
+const GATHER_FIRST_WORDS = "60 millis"
+
+/** Seconds between edits where there is no budget. Each carries the whole message, so a long one is redrawn less often. */
+const fluidGap = (length: number) => Math.max(0.08, length / 50_000)
 
 /** A request may wait all night, which is not worth an edit every half minute. */
 const isStill = (state: Run["state"]) => state === "queued" || state === "waiting"
@@ -25,14 +31,31 @@ export const showProgress = Effect.fnUntraced(
     const machines = yield* Machines
     const { at } = run.job.place
     const finished = () => run.status.phase === "finished"
-    /** What the message shows. Absent when an edit was lost, and is owed. */
-    let drawn: { readonly status: Run["status"]; readonly version: number; readonly away: boolean } | undefined
-    let shown = ""
+    const inputs = () => ({
+      status: run.status,
+      version: run.activity.version,
+      wordsVersion: run.activity.wordsVersion,
+      away: machines.isAway(run.job),
+    })
+    /** What was last drawn, and from what. */
+    let drawn: (Progress & ReturnType<typeof inputs>) | undefined
+    /** What the message shows. Absent when that is not known, so that an edit is owed. */
+    let shown: Content | undefined
+    /** The agent's first words have been drawn. */
+    let spoke = false
+
+    const isStale = () =>
+      run.status !== drawn?.status || run.activity.version !== drawn.version || machines.isAway(run.job) !== drawn.away
+    /** Words also leave the message, when they are sent ahead of a card. */
+    const hasNewWords = () =>
+      run.activity.wordsVersion !== (drawn?.wordsVersion ?? 0) || (spoke && run.status.sent !== drawn?.status.sent)
 
     const draw = Effect.map(Effect.zip(configuration.current, Clock.currentTimeMillis), ([config, now]) => {
-      const away = machines.isAway(run.job)
-      drawn = { status: run.status, version: run.activity.version, away }
-      return progressContent(run, { config, now, limits: transport.limits, steerable: steerable(), away })
+      const from = inputs()
+      const view = { config, now, limits: transport.limits, steerable: steerable(), away: from.away }
+      drawn = { ...from, ...progressOf(run, view) }
+      spoke ||= drawn.speaks
+      return drawn.content
     })
 
     // Never interrupted: a message that is sent just as the run finishes has to be known, to be deleted.
@@ -44,7 +67,7 @@ export const showProgress = Effect.fnUntraced(
         wanted: () => !finished(),
       } as const
       const send = (content: Content) => {
-        shown = JSON.stringify(content)
+        shown = content
         return transport.send(at, content, options)
       }
       const messageId = yield* throughOutages(Effect.flatMap(draw, send))
@@ -55,34 +78,61 @@ export const showProgress = Effect.fnUntraced(
       }).pipe((yield* Database).transaction)
     })
 
-    const refresh = Effect.gen(function* () {
-      const { progress } = yield* configuration.current
-      const { messageId = "", startedAt } = run.status
-      const age = startedAt === undefined ? 0 : (yield* Clock.currentTimeMillis) - startedAt
-      yield* Effect.sleep(Duration.seconds(editGap(Math.max(progress.min_render_interval, 0.1), age)))
-      const heartbeat =
-        isStill(run.state) || drawn?.away ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
-      yield* Effect.timeoutOption(
-        run.until(
-          (status) =>
-            status !== drawn?.status ||
-            run.activity.version !== drawn.version ||
-            machines.isAway(run.job) !== drawn.away,
-        ),
-        heartbeat,
-      )
-      const content = yield* draw
-      // An edit made now could take the place of the last message's own.
-      if (finished() || JSON.stringify(content) === shown) return
-      yield* transport.edit(at.chat, messageId, content, "progress")
-      shown = JSON.stringify(content)
-    }).pipe(
-      Effect.catchTag("Unreachable", () =>
-        Effect.sync(() => {
-          drawn = undefined
-        }),
-      ),
+    const firstWords = Effect.zipRight(
+      run.until(() => !spoke && hasNewWords()),
+      Effect.sleep(GATHER_FIRST_WORDS),
     )
+
+    const editIsDue = Effect.gen(function* () {
+      const { progress } = yield* configuration.current
+      const { startedAt } = run.status
+      const { unmetered } = transport.limits
+      const least = Math.max(progress.min_render_interval, 0.1)
+      const age = startedAt === undefined || unmetered ? 0 : (yield* Clock.currentTimeMillis) - startedAt
+      const change = Effect.suspend(() => {
+        const still = isStill(run.state) || drawn?.away
+        const heartbeat = still ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
+        return Effect.timeoutOption(
+          run.until(() => shown === undefined || isStale()),
+          heartbeat,
+        )
+      })
+      const wordsGap = unmetered ? fluidGap(shown?.body.text.length ?? 0) : least
+      yield* Effect.delay(change, Duration.seconds(editGap(least, age))).pipe(
+        Effect.raceFirst(Effect.delay(run.until(hasNewWords), Duration.seconds(wordsGap))),
+        Effect.raceFirst(firstWords),
+      )
+    })
+
+    const edit = Effect.gen(function* () {
+      const wasSilent = !spoke
+      let content = yield* draw
+      // An edit made now could take the place of the last message's own.
+      if (finished() || JSON.stringify(content) === JSON.stringify(shown)) return
+      const latest = Effect.gen(function* () {
+        if (isStale() && !finished()) content = yield* draw
+        return content
+      })
+      const options = { latest, eager: wasSilent && spoke }
+      shown = undefined
+      yield* transport.edit(at.chat, run.status.messageId ?? "", content, "progress", options)
+      shown = content
+    }).pipe(Effect.catchTag("Unreachable", () => Effect.void))
+
+    /** The first words do not wait behind an edit that is keeping to the chat's pace. */
+    const editOrGiveWay: typeof edit = Effect.suspend(() =>
+      Effect.raceFirst(
+        Effect.as(edit, false),
+        Effect.as(
+          Effect.zipRight(
+            firstWords,
+            run.until(() => !spoke),
+          ),
+          true,
+        ),
+      ),
+    ).pipe(Effect.flatMap((gaveWay) => (gaveWay ? editOrGiveWay : Effect.void)))
+    const refresh = Effect.zipRight(editIsDue, editOrGiveWay)
 
     if (run.status.messageId === undefined) yield* announce
     if (!finished()) yield* Effect.raceFirst(Effect.forever(refresh), run.until(finished))

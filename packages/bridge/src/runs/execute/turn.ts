@@ -1,6 +1,6 @@
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
-import type { JournalEntry } from "@untether/machine"
+import { type JournalEntry, withWholeTexts } from "@untether/machine"
 import { Effect, Fiber, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
@@ -73,6 +73,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
   const clock = yield* Effect.clock
   const turnId = turn.id
   const transcript = new Transcript()
+  activity.said = transcript
   const journalOf = (id: string) => machine.Events({ turnId: id, after: 0 })
   const note = (event: Action) => {
     activity.note(event, clock.unsafeCurrentTimeMillis())
@@ -116,7 +117,8 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     activity.lastSignAt = clock.unsafeCurrentTimeMillis()
     yield* Effect.forkScoped(warnOfStalls(run))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
-    const read = consume(tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId), onEntry)
+    const entries = tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId)
+    const read = consume(withWholeTexts(entries), onEntry)
     if (!turn.atOnce) return yield* read
     // Reading need not wait a round trip for the prompt to arrive, though it may then get there first.
     const sending = yield* Effect.forkScoped(Effect.interruptible(start))

@@ -1,4 +1,12 @@
-import { type Action, type ActionDetail, isRequest, OutputBudget, type TodoItem, withoutOutput } from "@untether/core"
+import {
+  type Action,
+  type ActionDetail,
+  isRequest,
+  OutputBudget,
+  type TodoItem,
+  Transcript,
+  withoutOutput,
+} from "@untether/core"
 import { LIMITS } from "../../limits.ts"
 
 export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
@@ -24,7 +32,12 @@ export class Activity {
   readonly outputs = new OutputBudget<Step>()
   /** The plans that it put to the person, by request. */
   readonly plans = new Map<string, string>()
-  words: string | undefined
+  /** What the agent has said in the turn under way. */
+  said: Pick<Transcript, "messages"> = new Transcript()
+  /** Rises with each change to that. */
+  wordsVersion = 0
+  /** The agent is in the middle of a message. */
+  writing = false
   todo: ReadonlyArray<TodoItem> = []
   notice: string | undefined
   /** The engine is waiting on its provider. */
@@ -40,7 +53,8 @@ export class Activity {
     this.retrying = detail.kind === "notice" && detail.retrying === true
     switch (detail.kind) {
       case "text":
-        this.words = detail.text
+        this.wordsVersion++
+        this.writing = phase !== "completed"
         return
       case "todo":
         this.todo = detail.items

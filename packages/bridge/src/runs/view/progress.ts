@@ -2,31 +2,27 @@ import {
   type Button,
   type Content,
   gist,
-  italic,
   lines,
   type Piece,
   paragraphs,
+  type RichText,
   type TextLimits,
   trimText,
 } from "@untether/chat"
-import type { Config } from "@untether/config"
+import { type Config, secretsOf } from "@untether/config"
 import type { TodoItem } from "@untether/core"
 import { bareAnswer } from "../../requests/bare-words.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
-import { unsent } from "../step/said.ts"
 import { contextLine, deskPrompt, header } from "./footer.ts"
 import { describeStep } from "./steps.ts"
+import { wordsSoFar } from "./words.ts"
 
-const WORDS_SHOWN = 280
+/** What is left free for the header and the footer, and the least that the steps leave for the agent's words. */
+const FRAME = { length: 600, spans: 5 }
+const WORDS = { length: 1000, spans: 30 }
 const TODO_SHOWN = 7
 const TICKS = { pending: "☐", active: "▸", done: "☑" }
-
-/** The end of what the agent is saying. */
-const latestWords = (words: string): Piece => {
-  const tail = gist(words.slice(-WORDS_SHOWN).toWellFormed(), WORDS_SHOWN)
-  return tail && italic(`💬 ${words.length > WORDS_SHOWN ? `…${tail.replace(/^\S*\s/, "")}` : tail}`)
-}
 
 /** A long list is shown from just before the first thing still to do. */
 const todoList = (items: ReadonlyArray<TodoItem>): Piece => {
@@ -56,7 +52,21 @@ const awayNotice = ({ job, status }: Run) => {
   return `📡 ${job.machine} is away. ${next}`
 }
 
-export const progressContent = (run: Run, { config, limits, now, steerable, away }: ProgressView): Content => {
+const sizeOf = ({ text, spans }: RichText) => ({ length: text.length, spans: spans.length })
+
+const less = (room: TextLimits, taken: { readonly length: number; readonly spans: number }): TextLimits => ({
+  ...room,
+  length: Math.max(room.length - taken.length, Math.ceil(room.length / 4)),
+  spans: Math.max(room.spans - taken.spans, Math.ceil(room.spans / 4)),
+})
+
+export interface Progress {
+  readonly content: Content
+  /** It shows something that the agent said. */
+  readonly speaks: boolean
+}
+
+export const progressOf = (run: Run, { config, limits, now, steerable, away }: ProgressView): Progress => {
   const { job, status, activity } = run
   const verbose = status.settings !== undefined && isOn(status.settings.verbose)
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
@@ -65,24 +75,31 @@ export const progressContent = (run: Run, { config, limits, now, steerable, away
   const behind =
     isBehind &&
     `A request is waiting for you, and this has not answered it. ${isReason ? "It runs afterwards." : "To approve, tap Approve on the request."}`
-  const body = paragraphs(
+  const notes = paragraphs(
     away && awayNotice(run),
     behind,
     status.holdUp ?? (status.phase === "queued" && status.remark),
-    activity.words && unsent(status, [{ text: activity.words.trim() }]).length > 0 && latestWords(activity.words),
+  )
+  const doing = paragraphs(
     todoList(activity.todo),
     lines(
       ...steps.map((step) => describeStep(step, { directory: job.directory, now, verbose })),
       activity.notice && `${activity.retrying ? "⏳" : "ℹ️"} ${gist(activity.notice, 200)}`,
     ),
   )
+  const room = less(limits, FRAME)
+  const above = trimText(notes, less(room, WORDS))
+  const below = trimText(doing, less(less(room, WORDS), sizeOf(above)))
+  const words = wordsSoFar(run, secretsOf(config), less(room, sizeOf(paragraphs(above, below))))
   const steer: Button = { label: "Steer now", data: `steer:now:${job.id}` }
   const cancel: Button = { label: "cancel", data: `cancel:run:${job.id}` }
-  return {
+  const content: Content = {
     role: "progress",
     body: paragraphs(
       lines(header(run.state, run, now), deskPrompt(run)),
-      body.text && trimText(body, { length: limits.length - 600, spans: limits.spans - 5 }),
+      above,
+      words,
+      below,
       contextLine(run, config),
     ),
     buttons: [
@@ -90,4 +107,5 @@ export const progressContent = (run: Run, { config, limits, now, steerable, away
       status.phase === "queued" && steerable ? [steer, cancel] : [cancel],
     ],
   }
+  return { content, speaks: words.text !== "" }
 }
