@@ -1,4 +1,5 @@
 import { parse } from "node:path"
+import { setImmediate } from "node:timers/promises"
 import type { SkipReason, TurnSnapshots } from "@untether/machine"
 import { Array as Arr, Effect } from "effect"
 import { halvesOf, parseChanges } from "./changes.ts"
@@ -17,14 +18,19 @@ export type Outcome = readonly [Step, Finding | SkipReason]
 export const ready = (outcomes: ReadonlyArray<Outcome>) =>
   outcomes.flatMap(([step, outcome]) => (outcome === "ready" ? [step] : []))
 
-/** One file's trouble must not stop the rest. */
-export const each = <S extends Step>(steps: ReadonlyArray<S>, act: (step: S) => Promise<Finding>) =>
-  Effect.forEach(steps, (step) =>
-    Effect.tryPromise(() => act(step)).pipe(
-      Effect.tapError((error) => Effect.logWarning(`Could not restore ${step.path}`, error.cause)),
-      Effect.orElseSucceed(() => "failed" as const),
-      Effect.map((outcome): Outcome => [step, outcome]),
-    ),
+const FILES_AT_ONCE = 8
+
+/** One file's trouble must not stop the rest. Other work runs between files. */
+export const each = <S extends Step>(steps: ReadonlyArray<S>, act: (step: S) => Finding | Promise<Finding>) =>
+  Effect.forEach(
+    steps,
+    (step) =>
+      Effect.tryPromise(() => setImmediate(step).then(act)).pipe(
+        Effect.tapError((error) => Effect.logWarning(`Could not restore ${step.path}`, error.cause)),
+        Effect.orElseSucceed(() => "failed" as const),
+        Effect.map((outcome): Outcome => [step, outcome]),
+      ),
+    { concurrency: FILES_AT_ONCE },
   )
 
 const isOpenDatabase = (directory: string, path: string) => {
@@ -105,8 +111,8 @@ export const decide = Effect.fnUntraced(function* (
   const moves = [...renames].filter(([, to]) => way === "undo" || chosen(to))
   const settle = Effect.fnUntraced(function* (allowed: (path: string) => boolean) {
     const look = (steps: ReadonlyArray<Step>, going?: ReadonlySet<string>) =>
-      each(steps, async (step) => {
-        const finding = await inspect(store.directory, step, going)
+      each(steps, (step) => {
+        const finding = inspect(store.directory, step, going)
         return finding === "ready" && !allowed(step.path) ? "changed-since" : finding
       })
     let removed = yield* look(removals)

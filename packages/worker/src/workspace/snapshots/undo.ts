@@ -11,7 +11,7 @@ import { remove, type Step, write } from "./put-back.ts"
 import { pin, readObjects, type Store } from "./store.ts"
 import { stagedIn } from "./uncommitted.ts"
 
-const FILES_IN_MEMORY = 20
+const BYTES_IN_MEMORY = 16 * 2 ** 20
 
 const touched = (outcomes: ReadonlyArray<Outcome>): Pick<Restoration, "files" | "skipped"> => {
   const sorted = outcomes.toSorted(([one], [other]) => byPath(one, other))
@@ -52,17 +52,33 @@ export const planUndo = Effect.fnUntraced(function* (store: Store, turn: TurnSna
 
 const damaged = () => workspaceError("failed", "That turn's snapshots are damaged, so its files are left as they are.")
 
-/** What is about to be replaced must be there to bring back, as must what replaces it. */
+/** What is about to be replaced must be there to bring back, as must what replaces it. Gives their sizes. */
 const requireVersions = Effect.fnUntraced(function* ({ git }: Store, steps: ReadonlyArray<Step>) {
   const input = steps.flatMap(({ from, to }) => [from, to].map((version) => (version ? `${version.hash}\n` : "")))
-  if (/ missing$/m.test(line(yield* git(["cat-file", "--batch-check"], { input: input.join("") }))))
-    return yield* damaged()
+  const rows = line(yield* git(["cat-file", "--batch-check"], { input: input.join("") }))
+  if (/ missing$/m.test(rows)) return yield* damaged()
+  return new Map(Array.from(rows.matchAll(/^(\w+) \w+ (\d+)$/gm), ([, hash, size]) => [hash, Number(size)]))
 })
 
-const writeAll = Effect.fnUntraced(function* (store: Store, steps: ReadonlyArray<Step>) {
+/** Each batch costs a git process. */
+const inBatches = (steps: ReadonlyArray<Step>, sizeOf: (step: Step) => number) => {
+  const batches: Array<Array<Step>> = []
+  let room = 0
+  for (const step of steps) {
+    if (room <= 0) {
+      batches.push([])
+      room = BYTES_IN_MEMORY
+    }
+    batches.at(-1)?.push(step)
+    room -= sizeOf(step)
+  }
+  return batches
+}
+
+const writeAll = Effect.fnUntraced(function* (store: Store, batches: ReadonlyArray<ReadonlyArray<Step>>) {
   const modes = yield* privateModes(store)
   const outcomes: Array<Outcome> = []
-  for (const batch of Arr.chunksOf(steps, FILES_IN_MEMORY)) {
+  for (const batch of batches) {
     const contents = yield* readObjects(
       store,
       batch.map(({ to }) => to?.hash ?? ""),
@@ -90,14 +106,17 @@ export const restore = Effect.fnUntraced(function* (
   const chosen = new Set(paths)
   const { outcomes: plan, folders, comparison } = yield* decide(store, turn, sealed, way, (path) => chosen.has(path))
   const [removals, writes] = Arr.partition(ready(plan), ({ to }) => to !== undefined)
-  yield* requireVersions(store, ready(plan))
+  const sizes = yield* requireVersions(store, ready(plan))
   yield* pin(store, turn)
 
   // Removals go first: they make room where a file became a directory, or the reverse.
   const removed = yield* each(removals, (step) => remove(store.directory, step))
   yield* folders.remove
   yield* folders.make
-  const written = yield* writeAll(store, writes)
+  const written = yield* writeAll(
+    store,
+    inBatches(writes, ({ to }) => sizes.get(to?.hash) ?? 0),
+  )
   const outcomes = [...plan.filter(([, outcome]) => outcome !== "ready"), ...removed, ...written]
   if (way === "undo") return yield* reportUndo(store, turn, sealed, { outcomes, comparison })
   return Restoration.make({ ...touched(outcomes.filter(([{ path }]) => chosen.has(path))), uncompared: [], staged: [] })
