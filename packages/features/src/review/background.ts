@@ -58,8 +58,7 @@ export const backgroundFor = Effect.fnUntraced(function* (turns: Turns, { job }:
 
   const exchanges = runs.map(
     ({ id, engine, prompt, answer, isRunning }): Exchange => ({
-      ...{ engine, answer },
-      prompt: because === "limit" && id === runId ? "(the request above)" : prompt,
+      ...{ engine, prompt, answer },
       state: isRunning ? "running" : undone.has(id) ? "undone" : undefined,
     }),
   )
