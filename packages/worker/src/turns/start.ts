@@ -24,7 +24,7 @@ const tooSlow = (limit: string) =>
 /** A slash command can run a script before any tool does. Some engines look past white space for one. */
 export const mayBeCommand = ({ text, literal }: Prompt): boolean => !literal && /^\s*\//.test(text)
 
-/** The first word is the one that counts, so a snapshot that comes after the turn has gone on without it is dropped. */
+/** Only the first outcome counts, so a snapshot that comes after the turn has gone on without it is dropped. */
 const settle = (turn: Turn, before: TurnStart["before"]) => {
   const isFirst = !turn.status.value.start
   if (isFirst) turn.update({ start: { before } })

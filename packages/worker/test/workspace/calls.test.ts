@@ -106,14 +106,15 @@ it.live(
 )
 
 it.live(
-  "a turn's last snapshot outlasts its worker, and names the turns that worked beside it",
+  "a turn's snapshots outlast its worker, with the turns that worked beside it",
   scenario(function* ({ project, outside }) {
     project.init()
     const beside = folderAt(outside.at("beside"))
-    const stage = yield* makeDaemonStage(scriptedEngine().engine, { linger: "2 seconds" })
+    const stage = yield* makeDaemonStage(scriptedEngine("scripted", { holdsWrites: true }).engine, {
+      linger: "2 seconds",
+    })
     const first = yield* stage.bridge()
-    const before = yield* workspaceOf(first.machine).snapshot(project.root)
-    const full = { settings: { level: "full" } } as const
+    const full = { settings: { level: "full" }, snapshots: true } as const
     yield* begin(first.machine, "a", "[[write: a | 1]] [[hang]]", { ...full, cwd: project.root })
     yield* eventually(
       Effect.sync(() => project.has("a")),
@@ -125,8 +126,9 @@ it.live(
     project.write({ mine: "1" })
 
     const { machine } = yield* stage.bridge()
-    const { snapshot = Either.left("none"), sharedWith } = yield* machine.EndOfTurn({ turnId: "a" })
-    const files = yield* machine.Changes({ before, after: yield* snapshot })
+    const none = Either.left("none")
+    const { before = none, snapshot = none, sharedWith } = yield* machine.EndOfTurn({ turnId: "a" })
+    const files = yield* machine.Changes({ before: yield* before, after: yield* snapshot })
     expect([pathsOf({ files }), sharedWith]).toEqual([["a"], [beside.root]])
   }),
 )
