@@ -1,7 +1,7 @@
 // Each engine's real plugin and a real worker, with a stand-in for the engine's own side as it was observed.
 import { execFile } from "node:child_process"
 import { once } from "node:events"
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { createServer, request } from "node:http"
 import { dirname, join } from "node:path"
 import { text } from "node:stream/consumers"
@@ -73,6 +73,20 @@ describe("Pi's extension", () => {
     }),
   )
 
+  it.scopedLive("drops a prompt that it reads long after it was sent", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(pi)
+      const terminal = yield* startPi(stage)
+      yield* stage.sessions((all) => all.length)
+      // Each reading of the clock is a minute after the last.
+      let now = Date.now()
+      const clock = vi.spyOn(Date, "now").mockImplementation(() => (now += 60_000))
+      onTestFinished(() => clock.mockRestore())
+      const { failure } = yield* (yield* stage.prompt("p1", { text: "beta" })).end
+      expect([failure?.message, terminal.sent]).toEqual([expect.stringContaining("did not take"), []])
+    }),
+  )
+
   it.scopedLive("tells a new worker of the turn that is under way", () =>
     Effect.gen(function* () {
       const stage = yield* makeDeskStage(pi)
@@ -112,7 +126,13 @@ describe("Claude Code's plugin", () => {
     writeFileSync(join(home, `.claude/sessions/${process.pid}.json`), JSON.stringify({ ...entry, ...more }))
   }
 
-  const runHook = ({ path, cwd }: Stage, tool_name: string, tool_input: object, entrypoint = "cli") => {
+  const runHook = (
+    { path, cwd }: Stage,
+    tool_name: string,
+    tool_input: object,
+    entrypoint = "cli",
+    agent_id?: string,
+  ) => {
     const [hook] = JSON.parse(readFileSync(join(path, "hooks/hooks.json"), "utf8")).hooks.PermissionRequest[0].hooks
     const ended = new Promise<unknown>((resolve) => {
       const env = { PATH: process.env.PATH, CLAUDE_CODE_ENTRYPOINT: entrypoint }
@@ -120,14 +140,14 @@ describe("Claude Code's plugin", () => {
         resolve(error ?? (errors || (output && JSON.parse(output).hookSpecificOutput.decision))),
       )
       onTestFinished(() => void child.kill())
-      child.stdin?.on("error", () => {}).end(JSON.stringify({ session_id: "c1", cwd, tool_name, tool_input }))
+      child.stdin?.on("error", () => {}).end(JSON.stringify({ session_id: "c1", cwd, tool_name, tool_input, agent_id }))
     })
     return Effect.promise(() => ended)
   }
 
   const startMod = Effect.fnUntraced(function* ({ path, cwd }: Stage) {
     const handlers = new Map<string, Handler>()
-    const session = { id: "c1", submitted: [] as Array<{ text: string }>, over: false }
+    const session = { id: "c1", submitted: [] as Array<{ text: string }>, over: false, status: "" }
     const fire = (name: string, event: object) =>
       Promise.resolve(handlers.get(name)?.($, event, (same: unknown) => same))
     const $ = {
@@ -136,6 +156,7 @@ describe("Claude Code's plugin", () => {
           post(init.socketPath, new URL(url).pathname, init.body),
       },
       clock: { sleep: (millis: number) => (session.over ? new Promise(() => {}) : sleep(millis / 10)) },
+      ui: { status: (status = "") => Object.assign(session, { status }) },
       session: { id: async () => session.id },
       turn: { abort: () => fire("turn.complete", { answer: "", reason: "aborted" }) },
       prompt: {
@@ -145,7 +166,7 @@ describe("Claude Code's plugin", () => {
     }
     onTestFinished(() => void Object.assign(session, { over: true }))
     const mod = yield* loadPlugin<{ register: Handler }>(join(path, "hooks/register.js"))
-    mod.register((name: string, handler: Handler) => handlers.set(name, handler))
+    mod.register((name: string, first: Handler, handler = first) => handlers.set(name, handler))
     const tell = (name: string, event: object) => Effect.promise(() => fire(name, event))
     yield* tell("session.start", { cwd, isInteractive: true })
     const append = (type: string, block: object) =>
@@ -180,10 +201,13 @@ describe("Claude Code's plugin", () => {
       })
       const sent = yield* eventually(() => session.submitted[0])
       expect(sent).toMatchObject({ asUser: true, text: expect.stringMatching(/^\u2060\/tmp\/a\.log is odd/) })
-      expect(readFileSync(/: (\S+\.png)\]/.exec(sent.text)?.[1] ?? "", "utf8")).toBe("hi")
+      const picture = /: (\S+\.png)\]/.exec(sent.text)?.[1] ?? ""
+      expect(readFileSync(picture, "utf8")).toBe("hi")
       yield* stage.sessions(([one]) => one?.followed)
       yield* ours.stop
       expect((yield* ours.end).outcome).toBe("cancelled")
+      yield* stage.replaceWorker
+      expect(existsSync(dirname(picture))).toBe(false)
     }),
   )
 
@@ -201,10 +225,96 @@ describe("Claude Code's plugin", () => {
     }),
   )
 
+  it.scopedLive("holds a subagent's dialog back only while the phone has it and Esc can take it", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      const ask = () => runHook(stage, "Bash", { command: "ls" }, "cli", "a1")
+      expect(yield* ask()).toBe("")
+      const { session, tell } = yield* startMod(stage)
+      yield* stage.sessions((all) => all.length)
+      const approved = ask()
+      yield* (yield* stage.nextTurn).respond(Reply.Approve({}))
+      expect(yield* approved).toMatchObject({ behavior: "allow" })
+
+      yield* eventually(() => session.status === "")
+      const taken = ask()
+      yield* eventually(() => session.status.includes("Esc"))
+      expect(yield* tell("ui.key", { key: "escape" })).toEqual({})
+      expect(yield* taken).toBe("")
+      yield* eventually(() => session.status === "")
+      expect(yield* tell("ui.key", { key: "escape" })).toEqual({ key: "escape" })
+    }),
+  )
+
+  it.scopedLive("brings an open dialog to a new worker", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      register(stage, "waiting", { waitingFor: "dialog open" })
+      yield* stage.sessions((all) => all.length)
+      const hook = runHook(stage, "Bash", { command: "ls" })
+      yield* (yield* stage.nextTurn).request
+      yield* stage.replaceWorker
+      yield* (yield* stage.nextTurn).respond(Reply.Approve({}))
+      expect(yield* hook).toMatchObject({ behavior: "allow" })
+    }),
+  )
+
+  it.scopedLive("keeps a prompt for a terminal that has yet to find a new worker", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      register(stage, "idle")
+      const { session } = yield* startMod(stage)
+      yield* stage.sessions((all) => all.length)
+      yield* stage.replaceWorker
+      yield* stage.prompt("c1", { text: "beta" })
+      expect((yield* eventually(() => session.submitted[0])).text).toBe("beta")
+    }),
+  )
+
+  it.scopedLive("keeps a dialog open when a like call ends beside it", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      const { tell, append } = yield* startMod(stage)
+      yield* tell("turn.start", { text: "alpha", turnId: "t" })
+      const turn = yield* stage.nextTurn
+      const hooks = [runHook(stage, "WebSearch", { query: "a" }), runHook(stage, "Read", { file_path: "/x/data.txt" })]
+      yield* stage.sessions(([one]) => one?.requests.length === hooks.length)
+      for (const [name, input] of Object.entries({ WebSearch: { query: "b" }, Read: { file_path: "a.txt" } })) {
+        yield* append("assistant", { type: "tool_use", id: name, name, input })
+        yield* append("user", { type: "tool_result", tool_use_id: name, content: "done" })
+      }
+      runHook(stage, "Bash", { command: "ls" })
+      yield* stage.sessions(([one]) => one?.requests.length === 3)
+      yield* turn.respond(Reply.Approve({}))
+      expect(yield* Effect.raceAll(hooks)).toMatchObject({ behavior: "allow" })
+    }),
+  )
+
+  it.scopedLive("sends prompts to the last used of two terminals with one session, and then to the other", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      const first = yield* startMod(stage)
+      yield* stage.sessions((all) => all.length)
+      const second = yield* startMod(stage)
+      yield* second.tell("turn.start", { text: "<task-notification>", turnId: "t" })
+      yield* stage.sessions(([one]) => one?.workingMillis !== undefined)
+      yield* second.tell("turn.complete", { answer: "", reason: "answer" })
+      expect((yield* stage.nextTurn).prompt).toBe("")
+      const ours = yield* stage.prompt("c1", { text: "beta" })
+      yield* eventually(() => second.session.submitted[0])
+      second.session.id = "c2"
+      yield* second.tell("turn.complete", { answer: "", reason: "answer" })
+      yield* Effect.zipRight(ours.end, second.tell("session.end", { reason: "clear" }))
+      yield* stage.sessions((all) => all.length === 2)
+      yield* stage.prompt("c1", { text: "gamma" })
+      expect((yield* eventually(() => first.session.submitted[0])).text).toBe("gamma")
+    }),
+  )
+
   it.scopedLive("does without its mod, by the registry and the session's file", () =>
     Effect.gen(function* () {
       const stage = yield* makeDeskStage(claude)
-      register(stage, "waiting")
+      register(stage, "waiting", { waitingFor: "dialog open" })
       yield* stage.sessions(([one]) => one?.blocked)
       const hook = runHook(stage, "ExitPlanMode", { plan: "Do it" })
       const turn = yield* stage.nextTurn

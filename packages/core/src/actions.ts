@@ -84,7 +84,12 @@ export const ActionDetail = Schema.Union(
   /** The whole to-do list as it now stands. */
   kind("todo", { items: Schema.Array(TodoItem) }),
   /** `retrying` marks a wait on the provider, which is no stall. */
-  kind("notice", { text: Schema.String, retrying: Schema.optional(Schema.Boolean) }),
+  kind("notice", {
+    text: Schema.String,
+    retrying: Schema.optional(Schema.Boolean),
+    /** Nothing goes on until the person acts on it, so they are notified. */
+    urgent: Schema.optional(Schema.Boolean),
+  }),
   /** Something lasting that the person should know. A chat is told each text once. */
   kind("warning", { text: Schema.String }),
   /** What the turn has used so far, from engines that tell before the end. */
@@ -109,6 +114,9 @@ const WORK: ReadonlySet<ActionDetail["kind"]> = new Set(["command", "tool", "sea
 
 /** It uses a tool, and so may change files. */
 export const isWork = ({ kind }: ActionDetail): boolean => WORK.has(kind)
+
+/** Such a request can outlast the turn. */
+export const isSubagents = (request: Request): boolean => request.kind === "approval" && request.subagent === true
 
 /** Its answer is a password or the like, which a chat would keep. */
 export const asksForSecret = (request: Request): boolean =>

@@ -49,14 +49,21 @@ export interface Terminal {
 export interface Reporter {
   /** The text that begins the next turn, or that began this one. */
   readonly prompted: (text: string) => void
+  /** The next turn is one that the engine begins by itself, as when work in the background ends. */
+  readonly woken: () => void
   /** A `Started` during a turn is ignored, and so is any other event between turns. */
   readonly emit: (events: Iterable<RunEvent>) => void
   /** `send` gives false if the terminal had its answer already. */
   readonly ask: (id: string, request: Request, send: (reply: Reply) => Effect.Effect<boolean>) => Effect.Effect<void>
   /** The terminal no longer waits for this request. */
   readonly settled: (id: string) => void
-  /** It shows a dialog that only the terminal can answer or, with nothing, no longer does. */
-  readonly blocked: (what: string | undefined) => void
+  /**
+   * It shows a dialog that only the terminal can answer or, with nothing, no longer does. The phone is told of one that
+   * has waited, unless it is a `menu`, which the person opened.
+   */
+  readonly blocked: (what: string | undefined, menu?: boolean) => void
+  /** The person is away, or was last at the phone. */
+  readonly isAtPhone: () => boolean
 }
 
 export interface DeskHost extends DeskPlace {

@@ -1,14 +1,23 @@
 import { join } from "node:path"
 import { Desks, Machines } from "@untether/bridge/api"
 import { merged, type Table } from "@untether/config"
-import { type Desk, type DeskHost, deskStamp, eventsOf, type Reply, type Request, Waitable } from "@untether/core"
+import {
+  type Approval,
+  type Desk,
+  type DeskHost,
+  deskStamp,
+  eventsOf,
+  type Reply,
+  type Request,
+  Waitable,
+} from "@untether/core"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { scratchFolder, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
 import { Effect, ExecutionStrategy, Exit, Schedule, Scope } from "effect"
 
 const events = eventsOf("term")
 
-export const TOUCH: Request = { kind: "approval", tool: "bash", access: "command", subject: "touch made.txt" }
+export const TOUCH: Approval = { kind: "approval", tool: "bash", access: "command", subject: "touch made.txt" }
 
 /** The engine `term`, whose terminals the test plays by hand. */
 export const makeTerminalEngine = Effect.fnUntraced(function* (isOpen?: Desk["isOpen"]) {
@@ -42,10 +51,11 @@ export const makeTerminalEngine = Effect.fnUntraced(function* (isOpen?: Desk["is
     return {
       ...{ reporter, got, type, close: Scope.close(own, Exit.void) },
       say: (text: string) => reporter.emit([events.finish(text, { kind: "text", text })]),
+      wake: () => [reporter.woken(), reporter.emit([events.started()])],
       work: () => reporter.emit([events.finish("step", { kind: "command", command: "make" })]),
       end: (answer: string) => reporter.emit([events.done({ answer })]),
       /** With `late`, the terminal has had its answer by the time that the phone's comes. */
-      ask: (id: string, request = TOUCH, late = false) =>
+      ask: (id: string, request: Request = TOUCH, late = false) =>
         reporter.ask(id, request, (reply) =>
           Effect.as(
             note(() => got.value.replies.push(reply)),

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
-import { ChoiceStore, Machines, Runs } from "@untether/bridge/api"
+import { ChoiceStore, deskPlace, History, Machines, Runs } from "@untether/bridge/api"
 import { Refused } from "@untether/chat"
 import { FINAL, makeRepository, scratchFolder } from "@untether/testkit/test-bridge"
 import { Effect, Schedule } from "effect"
@@ -80,6 +80,69 @@ describe("a request in a terminal", () => {
       expect(yield* world.said).not.toContain("heron")
       expect(terminal.got.value).toMatchObject({ replies: [], interrupts: 0 })
     }),
+  )
+
+  it.scopedLive("stays, if it is a subagent's, past the end of the phone's turn, and what follows comes too", () =>
+    Effect.gen(function* () {
+      const world = yield* startDesk({ config: PATIENT })
+      const { chat } = world
+      const terminal = yield* world.open(world.project)
+      yield* chat.say("/continue go")
+      yield* terminal.prompted(1)
+      yield* terminal.ask("1", { ...TOUCH, subagent: true })
+      terminal.end("launched")
+      const first = yield* chat.waitFor(/^done[\s\S]*launched/)
+      yield* chat.tap(
+        yield* chat.waitFor(({ id, buttons, text }) => id !== first.id && buttons.length > 0 && /🔐/.test(text)),
+        APPROVE,
+      )
+      yield* terminal.replied(1)
+      yield* noRuns(world)
+      terminal.wake()
+      terminal.end("heron")
+      yield* chat.waitFor(/^done[\s\S]*heron/)
+
+      // Whoever types is at the desk again.
+      for (const begin of [() => terminal.type("more"), terminal.wake]) {
+        begin()
+        terminal.end("walrus")
+      }
+      yield* world.known(([one]) => one?.title === "more")
+      yield* noRuns(world)
+      expect((yield* world.said).match(/^done|walrus/gm)).toEqual(["done", "done"])
+    }),
+  )
+
+  it.scopedLive("is named, if only the terminal can answer it and it is no menu", () =>
+    Effect.gen(function* () {
+      const world = yield* startDesk()
+      const { reporter } = yield* world.open(world.project)
+      reporter.blocked("sound", true)
+      yield* world.known(([one]) => one?.blocked)
+      reporter.blocked("Deploy?")
+      yield* world.chat.waitFor(/^🖥 term in \S+ waits .*: Deploy\?/)
+      yield* noRuns(world)
+      expect(yield* world.said).not.toMatch(/sound|done/)
+    }),
+  )
+
+  it.scopedLive(
+    "that is refused at the desk cancels the phone's turn, and one whose terminal closes is not settled",
+    () =>
+      Effect.gen(function* () {
+        const { open, project, chat, offers } = yield* startDesk()
+        const terminal = yield* open(project)
+        yield* chat.say("/continue go")
+        yield* terminal.prompted(1)
+        yield* terminal.ask("1")
+        terminal.reporter.settled("1")
+        terminal.end("")
+        yield* chat.waitFor(/^cancelled/)
+        yield* terminal.ask("2", { ...TOUCH, subject: "touch next" })
+        yield* Effect.zipRight(chat.waitFor(/touch next/), offers(APPROVE))
+        yield* terminal.close
+        yield* chat.waitFor(/No longer needed · touch next/)
+      }),
   )
 
   it.scopedLive("says so when a tap came just too late", () =>
@@ -225,6 +288,24 @@ describe("a prompt for a session in a terminal", () => {
 
       yield* terminal.close
       expect((yield* ask("gamma [[history]]")).text).toMatch(/history: at the desk; gamma[\s\S]*edits/)
+    }),
+  )
+
+  it.scopedLive("goes into the one that was last used, of two that have the session", () =>
+    Effect.gen(function* () {
+      const { open, project, chat, known, bridge } = yield* startDesk()
+      const [first, second] = [yield* open(project), yield* open(project)]
+      second.type("alpha")
+      second.end("heron")
+      yield* known((all) => all.length === 2)
+      yield* chat.say("/continue beta")
+      yield* second.prompted(1)
+      expect(first.got.value.prompts).toEqual([])
+      second.end("walrus")
+      yield* chat.waitFor(FINAL)
+      // So that what it wrote is not later taken for a headless run's.
+      const last = Effect.flatMap(History, (history) => history.latestOfSession({ engine: "term" }, "s1"))
+      expect(yield* bridge.use(last)).toMatchObject({ atDesk: true })
     }),
   )
 
@@ -388,6 +469,18 @@ describe("where a terminal's turn goes", () => {
       const { open, offers } = yield* startDesk({ config: { projects } })
       yield* (yield* open(join(root, "real/src"))).ask("1")
       expect(yield* offers(APPROVE)).toMatchObject({ chat: "-7", text: expect.stringContaining("desk · shop") })
+    }),
+  )
+
+  it.scopedLive("to the topic that is bound to its project, from a subfolder too", () =>
+    Effect.gen(function* () {
+      const { project, bridge } = yield* startDesk()
+      for (const [topic, branch] of [["7", "next"], ["8"]])
+        yield* bridge.use(
+          Effect.flatMap(ChoiceStore, (all) => all.update({ chat: "1", topic }, () => ({ project: "app", branch }))),
+        )
+      const found = yield* bridge.use(deskPlace({ engine: "term", sessionId: "s1", cwd: join(project, "sub") }))
+      expect(found?.place.at).toEqual({ chat: "1", topic: "8" })
     }),
   )
 

@@ -27,7 +27,7 @@ export const TurnRequest = Schema.Struct({
   context: Schema.String,
   /** If its session is open in a terminal, the prompt goes there, whatever `settings` say. Otherwise that is refused. */
   mayJoinDesk: Schema.optional(Schema.Boolean),
-  /** How long ago the bridge's last run in that session ended. What was written since is somebody else's. */
+  /** How long ago the bridge's last run in that session ended, if that was headless. What was written since is somebody else's. */
   restedMillis: Schema.optional(Schema.Number),
 })
 export type TurnRequest = typeof TurnRequest.Type

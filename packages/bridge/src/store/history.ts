@@ -22,6 +22,8 @@ export const PastRun = Schema.Struct({
   trigger: Schema.optional(Schema.String),
   /** The run whose conversation it carried on in a new session. */
   predecessor: Schema.optional(Schema.String),
+  /** It ran in the engine's own terminal. */
+  atDesk: Schema.optional(Schema.Boolean),
   prompt: Schema.String,
   outcome: Outcome,
   /** Those that were shown on cards. */

@@ -5,12 +5,12 @@ import {
   concernOf,
   type DriverSession,
   explained,
+  isSubagents,
   makeOpenRequests,
   makeTurns,
   makeWriteGate,
   type Prompt,
   Reply,
-  type Request,
   type RpcId,
   type RunEvent,
   type SessionOptions,
@@ -116,7 +116,6 @@ export const openSession = Effect.fnUntraced(function* (context: ThreadContext, 
   const afterTurn = Effect.fnUntraced(function* (end: Extract<RunEvent, { _tag: "Completed" }>) {
     if (end.failure?.kind === "login") yield* server.retire
     // A subagent can outlast the turn, and its request must be raised again.
-    const isSubagents = (request: Request) => request.kind === "approval" && request.subagent === true
     const again = end.outcome === "cancelled" ? [] : requests.raiseAgain(isSubagents)
     yield* turns.emit([end, ...again])
     yield* idle.open

@@ -28,10 +28,11 @@ export const LINK = `({ post, sleep, hello, obey }) => {
     sending = false
   }
 
-  const carryOut = async ({ id, ...command }) => {
+  const carryOut = async ({ id, expires, ...command }) => {
     const done = { key, id }
     try {
-      done.ok = (await obey(command)) !== false
+      // A terminal that was suspended reads it late, perhaps after the chat was told that it failed.
+      done.ok = !(command.type === "prompt" && Date.now() > expires) && (await obey(command)) !== false
     } catch (error) {
       done.error = String(error?.message ?? error)
     }

@@ -1,7 +1,7 @@
 // The worker's end of a plugin's link. It is HTTP with long polls, since that is all that a Claude Code mod has.
 import { randomUUID } from "node:crypto"
 import { type DeskHost, type EngineError, engineError, makeCorrelator, makeDecoder, Waitable } from "@untether/core"
-import { Effect, Exit, FiberMap, Mailbox, Option, Schema, type Scope } from "effect"
+import { Clock, Effect, Exit, FiberMap, Mailbox, Option, Schema, type Scope } from "effect"
 import { POLL_MILLIS } from "./client.ts"
 
 /** A terminal that has not called for this long has been suspended, or has hung. */
@@ -65,7 +65,10 @@ export const servePlugins = Effect.fnUntraced(function* <Hello, HelloIn, Message
     yield* ready.open
     const { reports, state, correlator } = link
     const queue = (command: object) => (id: number) =>
-      Effect.sync(() => state.set({ ...state.value, commands: [...state.value.commands, { ...command, id }] }))
+      Effect.map(Clock.currentTimeMillis, (now) => {
+        state.value.commands.push({ ...command, id, expires: now + SILENT_MILLIS })
+        state.touch()
+      })
     const attended = attend({
       hello,
       command: (command) => correlator.request("a command", queue(command), Schema.Boolean),

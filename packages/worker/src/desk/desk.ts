@@ -1,32 +1,18 @@
-import {
-  type DeskHost,
-  explained,
-  type Failure,
-  isWork,
-  type Pool,
-  type Prompt,
-  type Reporter,
-  type Runner,
-  realLocation,
-  Waitable,
-} from "@untether/core"
+import { type DeskHost, type Pool, type Prompt, type Runner, realLocation, Waitable } from "@untether/core"
 import type { DESK_CALLS, DeskSettings, MachineConfig, Methods, TurnRequest } from "@untether/machine"
-import { Duration, Effect, FiberSet, Schedule, Stream } from "effect"
+import { Effect, FiberSet, Schedule, Stream } from "effect"
 import { drive, inTerminal, promptTerminal, untilIdle, WATCHED_ONLY } from "./drive.ts"
 import { describeSeat, spellingOf } from "./listing.ts"
 import { changePlugins, type DeskSetup, placeOf } from "./plugins.ts"
+import { makeReporters } from "./reporter.ts"
 import { Seat, type Surroundings } from "./seat.ts"
 import { serveDesk } from "./serve.ts"
-import { judgeByProcesses } from "./unshared.ts"
+import { makeSplitGuard } from "./split-guard.ts"
 import type { View } from "./view.ts"
 
 const NOT_TYPED = inTerminal(
   "is open in a terminal, whose own permissions would apply. Only a prompt that a person sends goes there.",
 )
-const unshared = (certain: boolean) =>
-  inTerminal(
-    `${certain ? "is" : "seems to be"} open in a terminal, and going on here would split it. To share terminals with the phone, run \`untether desk install\` and restart the agent there.`,
-  )
 
 export interface DeskOptions extends DeskSetup {
   readonly config: Effect.Effect<MachineConfig>
@@ -62,9 +48,11 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
 
   const all = () => [...seats.value.keys()]
   const cwdOf = (seat: Seat) => spell(seats.value.get(seat) ?? seat.terminal.cwd)
-  /** Where two terminals have one session, the first keeps it. */
-  const find = (engine: string, sessionId: string | undefined) =>
-    all().find((seat) => seat.engine === engine && seat.terminal.sessionId === sessionId && !seat.closed)
+  /** Two terminals with one session do not see each other's turns, so the one that last began a turn has it. */
+  const find = (engine: string, sessionId: string | undefined): Seat | undefined =>
+    all()
+      .filter((seat) => seat.engine === engine && seat.terminal.sessionId === sessionId && !seat.closed)
+      .sort((a, b) => b.lastBegunAt - a.lastBegunAt)[0]
 
   const around: Surroundings = {
     now,
@@ -74,38 +62,14 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
     changed: () => seats.touch(),
   }
 
-  const ripen = Effect.fnUntraced(function* (seat: Seat, id: string) {
-    const since = now()
-    const { afterSeconds } = yield* seats.until(() => settings)
-    const wait = Effect.sleep(Duration.millis(since + afterSeconds * 1000 - now()))
-    yield* Effect.raceFirst(
-      wait,
-      seats.until(() => !seat.turn?.requests.has(id)),
-    )
-    seat.ripen(id)
+  const reporterFor = yield* makeReporters({
+    changes: seats,
+    afterSeconds: () => settings?.afterSeconds,
+    boundsAt: (cwd) =>
+      Effect.map(config, ({ privatePaths }) => ({ level: "ask", cwd, guarded: privatePaths, home: place.home })),
+    onWork: (cwd) => listener?.onWork(cwd),
   })
-
-  const reporterFor = (seat: Seat): Reporter => ({
-    prompted: (text) => seat.prompted(text),
-    emit: (events) => {
-      for (const event of events) {
-        if (event._tag === "Action" && isWork(event.detail) && !seat.turn?.sent) listener?.onWork(seat.terminal.cwd)
-        seat.emit(event)
-      }
-    },
-    ask: Effect.fnUntraced(function* (id, request, send) {
-      const bounds = {
-        level: "ask",
-        cwd: seat.terminal.cwd,
-        guarded: (yield* config).privatePaths,
-        home: place.home,
-      } as const
-      seat.ask(id, request.kind === "approval" ? yield* explained(request, bounds) : request, send)
-      fork(Effect.interruptible(ripen(seat, id)))
-    }),
-    settled: (id) => seat.settled(id),
-    blocked: (what) => seat.block(what),
-  })
+  const { untilFound, checkUnshared, onServing } = makeSplitGuard({ engines, env, folder }, seats, find, now)
 
   const attach = (engine: string): DeskHost["attach"] =>
     Effect.fnUntraced(function* (terminal) {
@@ -126,7 +90,9 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
     })
 
   /** Holds a request's session for the scope, once its terminal is idle. Nothing, if no terminal has it by then. */
-  const lease = Effect.fnUntraced(function* ({ engine, resume, fork: copy, mayJoinDesk }: TurnRequest) {
+  const lease = Effect.fnUntraced(function* (request: TurnRequest, runner: Runner) {
+    const { engine, resume, fork: copy, mayJoinDesk } = request
+    yield* untilFound(request, runner)
     for (let seat = copy ? undefined : find(engine, resume); seat; seat = find(engine, resume)) {
       const wanted = seat
       if (!mayJoinDesk) return yield* Effect.fail(NOT_TYPED)
@@ -155,24 +121,6 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
         run: (prompt: Prompt) => promptTerminal(seat, view, prompt, seats),
       })),
     )
-
-  /** Fails if a turn of our own would split the session. Processes are looked at only for a `fresh` one of ours. */
-  const checkUnshared = Effect.fnUntraced(function* (
-    request: TurnRequest,
-    runner: Runner,
-    fresh: boolean,
-  ): Effect.fn.Return<void, Failure> {
-    const { engine: id, resume, fork: copy } = request
-    const { desk, binary = id } = engines.find((engine) => engine.id === id) ?? {}
-    if (resume === undefined || copy || !desk?.isOpen) return
-    const { isOpen } = desk
-    if (isOpen !== "processes") return yield* (yield* isOpen(place, resume)) ? Effect.fail(unshared(true)) : Effect.void
-    if (!fresh) return
-    // A terminal with a plugin has said what it has open.
-    const here = yield* realLocation(request.cwd)
-    if ([...seats.value].some(([seat, cwd]) => seat.engine === id && cwd === here)) return
-    if (yield* judgeByProcesses(binary, runner, request, resume)) return yield* Effect.fail(unshared(false))
-  })
 
   const methods: Methods<(typeof DESK_CALLS)[number]> = {
     WatchDesk: (given) =>
@@ -214,7 +162,7 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
     /** Waits until no run follows a terminal, so that another worker could take them over. */
     untilUnfollowed: Effect.asVoid(seats.until(() => all().every(({ turn, claimed }) => !turn?.view && !claimed))),
     /** Follows the terminals until it is interrupted. */
-    serve: serveDesk({ engines, env, folder }, attach),
+    serve: serveDesk({ engines, env, folder }, attach, onServing),
   }
 })
 export type Desk = Effect.Effect.Success<ReturnType<typeof makeDesk>>

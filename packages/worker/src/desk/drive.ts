@@ -7,13 +7,13 @@ import type { View } from "./view.ts"
 const BEGINS_WITHIN = "60 seconds"
 
 const NOT_BEGUN =
-  "The terminal has not begun this after a minute, perhaps because a menu is open there. If it still does, its answer will come here."
+  "The terminal has not begun this after a minute, perhaps because a menu is open there, or it is suspended. If it still does, its answer will come here."
 const NOT_STOPPED = "This terminal cannot be interrupted from here, so the turn goes on there."
 const COMMAND = "An engine's own command cannot be sent into a terminal. Type it there, or say it in plain words."
 
 export const inTerminal = (why: string): Failure => ({ kind: "session-locked", message: `This session ${why}` })
 export const WATCHED_ONLY = inTerminal(
-  "is open in a terminal that cannot take prompts from here. `untether desk status` says why.",
+  "is open in a terminal that cannot take prompts from here. If it is suspended, bring it back with `fg`. Otherwise `untether desk status` says why.",
 )
 
 const isCommand = ({ text, literal }: Prompt) => !literal && /^\/[\w:-]+(\s|$)/.test(text)

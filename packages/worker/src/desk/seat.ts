@@ -1,5 +1,6 @@
 // Decides what of a terminal's session reaches the phone, and when. It never answers a request by itself.
 
+import { basename } from "node:path"
 import {
   type Action,
   asksForSecret,
@@ -8,6 +9,8 @@ import {
   eventsOf,
   failure,
   isRequest,
+  isSubagents,
+  isWork,
   type Reply,
   type Request,
   type RunEvent,
@@ -45,6 +48,8 @@ interface DeskTurn {
   summoned?: boolean
   /** Its run has let go of it, so it is not announced again unasked. */
   dismissed?: boolean
+  /** It has asked leave for something, and has since neither said nor done anything, nor heard from the phone. */
+  stalled?: boolean
 }
 
 export interface Surroundings {
@@ -62,12 +67,15 @@ export class Seat {
   closed = false
   /** A prompt from the phone has this session, or is about to. */
   claimed = false
+  lastBegunAt = 0
   readonly events: Events
   private nextPrompt: string | undefined
   /** The phone's prompt has been sent, and its turn has not begun. */
   private expected: { readonly view: View; readonly text: string } | undefined
   /** The next turn may be the phone's, though no run waits for it. */
   private owed = false
+  /** The person was last at the phone, so what the last turn left working in the background reports there. */
+  private atPhone = false
 
   constructor(
     readonly engine: string,
@@ -117,16 +125,22 @@ export class Seat {
     this.review()
   }
 
+  woken(): void {
+    this.owed ||= this.atPhone
+  }
+
   emit(event: RunEvent): void {
     const { turn } = this
     if (event._tag === "Started") this.begin(false)
-    else if (turn && event._tag === "Completed") this.end(turn, event)
+    else if (turn && event._tag === "Completed") this.end(turn, this.asItWas(turn, event))
     else if (turn && event._tag === "Action" && !isRequest(event.detail)) this.record(turn, event)
     this.review()
   }
 
   ask(id: string, request: Request, send: Asked["send"]): void {
-    const { requests } = this.turn ?? this.begin(true)
+    const turn = this.turn ?? this.begin(true)
+    const { requests } = turn
+    turn.stalled ||= request.kind !== "question" && !isSubagents(request)
     if (!requests.has(id) && requests.size < MOST_REQUESTS) requests.set(id, { request, send })
     this.review()
   }
@@ -142,6 +156,7 @@ export class Seat {
     const asked = view.shown.has(id) ? this.turnOf(view)?.requests.get(id) : undefined
     if (!asked || asked.answering) return undefined
     view.engage()
+    if (this.turn) this.turn.stalled = false
     return Object.assign(asked, { answering: true })
   }
 
@@ -165,11 +180,25 @@ export class Seat {
   }
 
   block(what: string | undefined): void {
-    if (what === this.blocked) return
     this.blocked = what
-    const notice = { kind: "notice", text: what ? `The terminal waits for an answer there: ${what}` : "" } as const
-    this.turn?.view?.add(this.events.finish("blocked", notice))
+    this.turn?.view?.add(this.blockedNotice())
     this.around.changed()
+  }
+
+  tellOfBlock(): void {
+    const { turn } = this
+    const view = turn?.view ?? this.newView()
+    view.add(this.blockedNotice(true))
+    if (turn?.view) return
+    view.add(this.unsaid())
+    this.around.announce(this, view, turn ?? { prompt: undefined, startedAt: this.around.now() })
+  }
+
+  isAtPhone(): boolean {
+    const { turn } = this
+    return (
+      this.around.isAway() || (turn?.view?.eager ?? (turn && !turn.requestOnly ? turn.summoned === true : this.atPhone))
+    )
   }
 
   /** Has the turn that is under way come to the phone, with its answer. */
@@ -192,7 +221,7 @@ export class Seat {
   /** Opens, fills or ends the view, as things now stand. */
   review(evenIfBare = false): void {
     const { turn } = this
-    if (turn?.requestOnly && turn.requests.size === 0) this.end(turn, this.events.done())
+    if (turn?.requestOnly && turn.requests.size === 0) this.end(turn, this.unsaid())
     else if (turn) this.show(turn, evenIfBare)
     this.around.changed()
   }
@@ -219,6 +248,7 @@ export class Seat {
   private announce(turn: DeskTurn): View {
     const view = this.newView()
     view.add(...turn.unseen.values())
+    if (this.blocked) view.add(this.blockedNotice())
     turn.unseen.clear()
     turn.view = view
     this.around.announce(this, view, turn)
@@ -227,13 +257,13 @@ export class Seat {
 
   private begin(requestOnly: boolean): DeskTurn {
     const turn: DeskTurn = this.turn ?? {
-      ...{ startedAt: this.around.now(), prompt: undefined, requestOnly: true },
+      ...{ startedAt: this.around.now(), prompt: undefined, requestOnly: true, summoned: this.atPhone },
       ...{ unseen: new Map(), requests: new Map() },
     }
     this.turn = turn
     if (requestOnly || !turn.requestOnly) return turn
     const { expected, owed, nextPrompt } = this
-    Object.assign(this, { expected: undefined, owed: false, nextPrompt: undefined })
+    Object.assign(this, { expected: undefined, owed: false, nextPrompt: undefined, lastBegunAt: this.around.now() })
     if (expected && turn.view) this.drop(turn.view, this.unsaid())
     Object.assign(turn, { requestOnly, summoned: owed, sent: expected?.text, view: expected?.view ?? turn.view })
     if (nextPrompt !== undefined) this.learnPrompt(turn, nextPrompt)
@@ -246,7 +276,9 @@ export class Seat {
     if (turn.sent !== undefined && !gist(text, 200).includes(gist(turn.sent, 40).replace(/…$/, ""))) this.owed = true
   }
 
-  private record({ view, unseen, sent }: DeskTurn, action: Action): void {
+  private record(turn: DeskTurn, action: Action): void {
+    const { view, unseen, sent } = turn
+    if (action.ok && (action.detail.kind === "text" || isWork(action.detail))) turn.stalled = false
     // No budget may stop what the person began at the desk.
     if (action.detail.kind === "usage" && sent === undefined) return
     view?.add(action)
@@ -264,10 +296,27 @@ export class Seat {
       turn.view ?? (((away && !turn.dismissed) || turn.summoned) && !turn.requestOnly ? this.announce(turn) : undefined)
     this.turn = undefined
     this.blocked = undefined
-    if (!view) return
-    for (const [id, { request, answering }] of turn.requests)
-      if (answering && view.shown.delete(id)) view.add(this.events.finish(id, request))
-    view.add(view.wanted || away || turn.summoned ? end : this.unsaid())
+    this.atPhone = view?.eager === true
+    const subagentsGoOn = !this.closed && end.outcome !== "cancelled"
+    for (const [id, asked] of turn.requests) {
+      const { request, answering } = asked
+      const goesOn = !answering && subagentsGoOn && isSubagents(request)
+      if (goesOn) this.begin(true).requests.set(id, asked)
+      // None of these was answered at the desk.
+      if ((answering || goesOn || this.closed) && view?.shown.delete(id)) view.add(this.events.finish(id, request))
+    }
+    view?.add(view.wanted || away || turn.summoned ? end : this.unsaid())
+  }
+
+  /** Esc or No at the desk ends a turn, which some engines then tell as done. */
+  private asItWas({ stalled }: DeskTurn, end: Completed): Completed {
+    return stalled && end.outcome === "done" && end.answer === "" ? this.events.cancelled({ model: end.model }) : end
+  }
+
+  private blockedNotice(urgent = false): Action {
+    const who = `${this.engine} in ${basename(this.terminal.cwd)}`
+    const text = this.blocked ? `🖥 ${who} waits for an answer that only its terminal can give: ${this.blocked}` : ""
+    return this.events.finish("blocked", { kind: "notice", text, urgent })
   }
 
   /** An end that the chat hears nothing of. */

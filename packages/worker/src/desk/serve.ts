@@ -15,7 +15,11 @@ const again = (work: Effect.Effect<unknown, unknown, Scope.Scope>) =>
 const isOn = ({ state }: EnginePlugin) => Effect.map(state, (now) => now === "installed")
 
 /** Follows each engine's terminals while its plugin is installed. One worker at a time has the socket. */
-export const serveDesk = (setup: DeskSetup, attach: (engine: string) => DeskHost["attach"]): Effect.Effect<unknown> => {
+export const serveDesk = (
+  setup: DeskSetup,
+  attach: (engine: string) => DeskHost["attach"],
+  onServing: (engine: string) => void,
+): Effect.Effect<unknown> => {
   const { socket, each } = pluginsOf(setup)
 
   const follow = Effect.fnUntraced(function* (plugin: EnginePlugin, route: DeskHost["route"]) {
@@ -23,6 +27,7 @@ export const serveDesk = (setup: DeskSetup, attach: (engine: string) => DeskHost
     yield* until(isOn(plugin))
     // It may have been written by an earlier version.
     yield* Effect.ignoreLogged(plugin.install)
+    onServing(id)
     const host: DeskHost = {
       ...placeOf(setup.env),
       attach: attach(id),

@@ -199,7 +199,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   const sessionFor = Effect.fnUntraced(function* (turn: Turn, request: TurnRequest, runner: Runner) {
     const { cwd, resume, fork: copy, settings } = request
     const { maxCostUsd } = settings
-    const terminal = yield* desk.lease(request)
+    const terminal = yield* desk.lease(request, runner)
     if (terminal) {
       turn.atDesk = true
       turn.update({ session: terminal })

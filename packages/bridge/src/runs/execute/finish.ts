@@ -38,6 +38,7 @@ const pastRun = (
   model: status.model,
   trigger: job.trigger,
   predecessor: job.predecessor?.runId,
+  atDesk: status.atDesk,
   prompt: job.prompt.text,
   outcome: result.outcome,
   plans: plans.length > 0 ? plans : undefined,

@@ -34,7 +34,7 @@ const requestOf = Effect.fnUntraced(function* ({ job, status }: Run, { id: turnI
     snapshots: (yield* Extensions).needSnapshots(),
     tenant: tenantOf(job),
     mayJoinDesk: mayJoinDesk(job),
-    restedMillis: last && (yield* Clock.currentTimeMillis) - last.endedAt,
+    restedMillis: last && !last.atDesk ? (yield* Clock.currentTimeMillis) - last.endedAt : undefined,
     context: yield* (yield* TurnContexts).sign(job, contextOf({ ...status, ...allowance, settings: resolved })),
   }
   return { request, chosen: { settings: resolved, allowance } }

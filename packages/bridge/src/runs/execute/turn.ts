@@ -22,7 +22,10 @@ import { warnOfStalls } from "./stalls.ts"
 import { granteeOf } from "./writes.ts"
 
 /** The others only show in progress, and a run can have 100,000 of them. */
-const hasEffect = ({ detail }: Action) => isRequest(detail) || ["usage", "schedule", "warning"].includes(detail.kind)
+const hasEffect = ({ detail }: Action) =>
+  isRequest(detail) ||
+  (detail.kind === "notice" && detail.urgent) ||
+  ["usage", "schedule", "warning"].includes(detail.kind)
 
 const onAction = Effect.fnUntraced(function* (
   run: LiveRun,

@@ -68,7 +68,7 @@ export const applyWrite = Effect.fnUntraced(function* (run: Run, write: Write) {
         replyTo: job.replyTo,
         origin: { ...origin, about: ABOUT.answer },
         body,
-        silent: true,
+        silent: !write.notify,
       })
     }
     case "Warn":

@@ -85,7 +85,7 @@ export type Write = Data.TaggedEnum<{
   Grant: { readonly grant: Grant }
   GrantPlan: Nothing
   PostApprovedPlan: { readonly text: string }
-  Say: { readonly messages: ReadonlyArray<AgentMessage> }
+  Say: { readonly messages: ReadonlyArray<AgentMessage>; readonly notify?: boolean }
   Warn: { readonly text: string }
   RetireCard: { readonly open: OpenRequest; readonly verdict: string }
   /** Its run is ending, and its buttons are to go on working. */

@@ -96,9 +96,9 @@ export const withdraw = (state: RunState, gone: ReadonlyArray<OpenRequest>, verd
 
 const TOO_LATE = "🖥 That request had been answered at the desk already, so the answer from here was not used."
 
-/** In a terminal, a request's end is `ok` only if our reply is the one that counted. */
+/** In a terminal, a request's end is `ok` unless the desk's answer is the one that counted. */
 export const settledAtDesk = (state: RunState, gone: ReadonlyArray<OpenRequest>, ok: boolean | undefined): Step =>
-  andThen(withdraw(state, gone, state.stop ? undefined : "🖥 Settled at the desk"), (next) => ({
+  andThen(withdraw(state, gone, ok || state.stop ? undefined : "🖥 Settled at the desk"), (next) => ({
     state: next,
     writes: !ok && !state.stop && !gone.every(isWaiting) ? [Write.Say({ messages: [{ text: TOO_LATE }] })] : [],
   }))

@@ -71,6 +71,8 @@ export const acted = (
   const state = { ...before, promptAccepted: true, turn: { ...turn, seen: seq } }
   if (detail.kind === "usage") return { state: { ...state, usage: addUsage(turn.usageBefore, detail.usage) } }
   if (detail.kind === "warning") return { state, writes: [Write.Warn({ text: detail.text })] }
+  if (detail.kind === "notice" && detail.urgent)
+    return { state, writes: [Write.Say({ messages: [{ text: detail.text }], notify: true })] }
   if (!isRequest(detail)) return { state, store: detail.kind === "schedule" }
   if (phase !== "completed") return raise(state, id, detail, given)
   const gone = state.requests.filter((open) => open.id === id && textIfUnanswered(open) === undefined)

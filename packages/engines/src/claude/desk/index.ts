@@ -1,14 +1,12 @@
-import { mkdtemp, writeFile } from "node:fs/promises"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
-import { type Controls, type Desk, type DeskHost, engineError, type Prompt } from "@untether/core"
+import type { Desk, DeskHost } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, FiberMap, RcMap, Schema, Scope } from "effect"
 import { type PluginLink, servePlugins, taken } from "../../desk/links.ts"
 import { typed } from "../../fields.ts"
 import { TITLE } from "../control.ts"
 import { plugin } from "./plugin.ts"
-import { type Entry, openSessions, titleOf } from "./registry.ts"
-import { type Followed, followSession, HookCall, TurnReport } from "./session.ts"
+import { asText } from "./prompt.ts"
+import { type Entry, openSessions, titleOf, urgencyOf } from "./registry.ts"
+import { type Followed, followSession, HookCall, type Mod, TurnReport } from "./session.ts"
 
 const LOOK_EVERY = "700 millis"
 /** A mod that is loaded has called well before this many looks. */
@@ -21,21 +19,6 @@ const Report = Schema.Union(
   typed("session.end", {}),
   ...TurnReport.members,
 )
-
-/** A mod can send only text, so pictures go as files that it names. It refuses a text that starts with a slash. */
-const asText = ({ text, images = [] }: Prompt) =>
-  Effect.tryPromise({
-    try: async () => {
-      const folder = images.length > 0 ? await mkdtemp(join(tmpdir(), "untether-picture-")) : ""
-      const saved = images.map(async ({ mimeType, data }, at) => {
-        const path = join(folder, `${at + 1}.${/\w+$/.exec(mimeType)?.[0]}`)
-        await writeFile(path, data, "base64")
-        return `[A picture came with this message: ${path}]`
-      })
-      return [text.replace(/^\s*\//, "\u2060/"), ...(await Promise.all(saved))].join("\n\n")
-    },
-    catch: (error) => engineError(`The picture could not be saved for the terminal (${error}). Send it again.`),
-  })
 
 const serve = Effect.fnUntraced(function* (host: DeskHost) {
   const described = new Map<string, Parameters<typeof followSession>[1]>()
@@ -54,16 +37,20 @@ const serve = Effect.fnUntraced(function* (host: DeskHost) {
 
   const attendMod = Effect.fnUntraced(function* ({ command, each }: PluginLink<unknown, typeof Report.Type>) {
     const scope = yield* Effect.scope
-    const controls: Controls = {
+    const controls: Mod = {
       send: (prompt, steer) =>
-        Effect.flatMap(asText(prompt), (text) => taken(command({ type: "prompt", text, steer }))),
+        Effect.flatMap(Scope.extend(asText(prompt), scope), (text) => taken(command({ type: "prompt", text, steer }))),
       interrupt: Effect.ignore(command({ type: "interrupt" })),
+      // Not waited for, since a suspended terminal would not answer.
+      showHeld: (held) =>
+        Effect.asVoid(Effect.forkIn(Effect.interruptible(Effect.ignore(command({ type: "held", held }))), scope)),
     }
     let current: { sessionId: string; scope: Scope.CloseableScope; session: Followed } | undefined
     yield* host.noteShortfall(undefined)
     yield* each(
       Effect.fnUntraced(function* (report) {
-        if (report.type !== "session" && report.type !== "session.end") return current?.session.onReport(report)
+        if (report.type !== "session" && report.type !== "session.end")
+          return current?.session.onReport(controls, report)
         if (report.type === "session" && report.sessionId === current?.sessionId) return
         if (current) yield* Scope.close(current.scope, Exit.void)
         current = undefined
@@ -91,7 +78,9 @@ const serve = Effect.fnUntraced(function* (host: DeskHost) {
 
   const attending = yield* FiberMap.make<string>()
   const look = Effect.gen(function* () {
-    entries = new Map((yield* openSessions(host)).map((entry) => [entry.sessionId, entry]))
+    // Of two terminals with one session, the busier speaks for it.
+    const open = (yield* openSessions(host)).toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
+    entries = new Map(open.map((entry) => [entry.sessionId, entry]))
     for (const [id, entry] of entries) yield* FiberMap.run(attending, id, attendEntry(entry), { onlyIfMissing: true })
   })
   yield* look

@@ -3,7 +3,7 @@ import { type Desk, type DeskAddress, deskStamp } from "@untether/core"
 import { LINK, NODE_TRANSPORT, POLL_MILLIS } from "../../desk/client.ts"
 import { configFolder } from "../stored.ts"
 
-/** The mod tells of turns, and takes prompts and interrupts. It has no Node APIs, and changes no event. */
+/** The mod tells of turns, and takes prompts and interrupts. It has no Node APIs, and changes no event but an Esc that takes back a held request. */
 const mod = (address: DeskAddress) => `// ${deskStamp(address)}
 const linkTo = ${LINK}
 const LONGEST = 20000
@@ -12,7 +12,7 @@ const blocksOf = ({ content }) =>
   content.flatMap((block) => (block.type === "text" ? [block] : block.type.startsWith("tool_") ? [slim(block)] : []))
 
 export const register = (on) => {
-  let link, cwd, turnId
+  let link, cwd, turnId, isHeld = false
   const named = (sessionId) => {
     link.forget("session")
     link.report("session", { type: "session", sessionId, cwd })
@@ -22,6 +22,10 @@ export const register = (on) => {
     // untether's own sessions load this too.
     if (!e.isInteractive || link) return next(e)
     cwd = e.cwd
+    const showHeld = (held) => {
+      if (held !== isHeld) $.ui.status(held ? "A subagent's request is on your phone. Press Esc to answer it here." : undefined)
+      isHeld = held
+    }
     link = linkTo({
       post: async (name, body) => {
         const init = { method: "POST", body, socketPath: ${JSON.stringify(address.socket)}, timeoutMs: ${2 * POLL_MILLIS} }
@@ -29,9 +33,13 @@ export const register = (on) => {
         if (!ok) throw new Error(text)
         return JSON.parse(text)
       },
-      sleep: (millis) => $.clock.sleep(millis),
+      sleep: (millis) => {
+        showHeld(false)
+        return $.clock.sleep(millis)
+      },
       hello: () => ({}),
-      obey: async ({ type, text, steer }) => {
+      obey: async ({ type, text, steer, held }) => {
+        if (type === "held") return showHeld(held)
         if (type === "interrupt") return turnId && (await $.turn.abort({ turnId }))
         const { drop } = await $.prompt.submit({ text, asUser: true, wait: !steer })
         if (drop !== undefined) throw new Error(drop)
@@ -58,6 +66,13 @@ export const register = (on) => {
     return next(e)
   })
 
+  on("ui.key", { component: "Prompt", key: "escape" }, ($, e, next) => {
+    if (!isHeld) return next(e)
+    link.report("release", { type: "release" })
+    link.forget("release")
+    return {}
+  })
+
   on("session.append", async ($, e, next) => {
     const { type } = e.message
     if (link && (e.door === "response" || e.door === "tool-result"))
@@ -75,12 +90,12 @@ export const register = (on) => {
 }
 `
 
-/** Runs while a dialog shows. If a worker hands over to another meanwhile, it asks that one. */
+/** Runs while a dialog shows. If a worker hands over to another meanwhile, it asks that one, but it never keeps a subagent's dialog back for that. */
 const hook = ({ socket }: DeskAddress) => `import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 const { post } = (${NODE_TRANSPORT})(${JSON.stringify(socket)}, "claude")
 const call = await text(process.stdin)
-for (let tries = 0; tries < 30; tries++, await sleep(2000)) {
+for (let tries = JSON.parse(call).agent_id ? 1 : 30; tries > 0; --tries && (await sleep(2000))) {
   const answer = await post("ask", call).catch(() => undefined)
   if (!answer) continue
   const { decision } = answer

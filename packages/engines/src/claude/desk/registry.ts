@@ -50,3 +50,5 @@ export const openSessions = Effect.fnUntraced(function* (place: DeskPlace) {
 /** A name that is made up from the folder says nothing, and one from before `/clear` is another session's. */
 export const titleOf = ({ name, nameSource, nameSince = 0, sessionSince = 0 }: Entry) =>
   nameSource === "derived" || nameSince < sessionSince ? undefined : name
+
+export const urgencyOf = ({ status = "" }: Entry) => ["busy", "waiting"].indexOf(status)
