@@ -187,6 +187,18 @@ describe("the stored chat", () => {
     }),
   )
 
+  it.scopedLive("an edit of progress waits for no disk, and the answer that takes its place does", () =>
+    Effect.gen(function* () {
+      const { send, folder, transport } = yield* serve()
+      const stored = () => readFileSync(join(folder, "chat.db-wal"), "latin1")
+      const id = yield* send("starting", { role: "progress" })
+      yield* transport.edit("1", id, { body: rich("half an answer"), role: "progress" }, "progress")
+      expect(stored()).not.toContain("half an answer")
+      yield* transport.edit("1", id, { body: rich("the whole answer") }, "answer")
+      expect(stored()).toContain("the whole answer")
+    }),
+  )
+
   it.scopedLive("a write that fails is told to the person, and is for the bridge to try again", () =>
     Effect.gen(function* () {
       const { post, send, next, folder, transport } = yield* setUp

@@ -119,19 +119,11 @@ export const showProgress = Effect.fnUntraced(
       shown = content
     }).pipe(Effect.catchTag("Unreachable", () => Effect.void))
 
-    /** The first words do not wait behind an edit that is keeping to the chat's pace. */
-    const editOrGiveWay: typeof edit = Effect.suspend(() =>
-      Effect.raceFirst(
-        Effect.as(edit, false),
-        Effect.as(
-          Effect.zipRight(
-            firstWords,
-            run.until(() => !spoke),
-          ),
-          true,
-        ),
-      ),
-    ).pipe(Effect.flatMap((gaveWay) => (gaveWay ? editOrGiveWay : Effect.void)))
+    const wordsHeldUp = Effect.flatMap(firstWords, () => (spoke ? Effect.never : Effect.void))
+    /** The first words do not wait behind an edit that is keeping to the chat's pace, but take its place. */
+    const editOrGiveWay = Effect.repeat(Effect.raceFirst(Effect.as(edit, false), Effect.as(wordsHeldUp, true)), {
+      while: (gaveWay) => gaveWay,
+    })
     const refresh = Effect.zipRight(editIsDue, editOrGiveWay)
 
     if (run.status.messageId === undefined) yield* announce
