@@ -36,6 +36,17 @@ describe("launch", () => {
     Effect.map(launched({ settings }), (launch) => expect(launch?.args).toContain(`--permission-mode=${mode}`)),
   )
 
+  it.scoped.each([
+    [[], '--settings={"enabledPlugins":{"untether@skills-dir":false}}'],
+    [["--settings=mine.json"], "--settings=mine.json"],
+  ] as const)(
+    "keeps the desk's plugin out, but never at the cost of the user's own settings: %j",
+    ([extra_args, flag]) =>
+      Effect.map(launched({ options: { extra_args } }), (launch) =>
+        expect(launch?.args.filter((each) => each.startsWith("--settings"))).toEqual([flag]),
+      ),
+  )
+
   it.scoped("planning never hands commands to the reviewer of auto", () =>
     Effect.map(sessionOn(opening), ({ sent }) =>
       expect(sent[1]).toMatchObject({ request: { settings: { useAutoModeDuringPlan: false } } }),

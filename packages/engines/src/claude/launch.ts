@@ -57,12 +57,19 @@ export const launchIn = (options: Options, host: Host, cwd: string, args: Readon
 /** Each value is joined to its flag, so that none can be read as a flag itself. */
 const flag = (name: string, value: string | number | undefined) => (value === undefined ? [] : [`--${name}=${value}`])
 
+/** The desk's plugin does nothing in a headless run, and loading it slows the start. The user's own `--settings` wins. */
+const withoutDeskPlugin = ({ extra_args = [] }: Options) =>
+  extra_args.some((argument) => /^--settings(=|$)/.test(argument))
+    ? []
+    : flag("settings", JSON.stringify({ enabledPlugins: { "untether@skills-dir": false } }))
+
 export const sessionArguments = (options: Options, { resume, fork, settings }: SessionOptions) => [
   ...PROTOCOL,
   "--include-partial-messages",
   ...configuredArguments(options, settings),
   ...flag("permission-prompt-tool", "stdio"),
   ...flag("permission-mode", modeFor(settings)),
+  ...withoutDeskPlugin(options),
   ...flag("resume", resume),
   ...(resume && fork ? ["--fork-session"] : []),
   ...flag("model", settings.model),
