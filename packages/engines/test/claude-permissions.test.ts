@@ -62,8 +62,8 @@ describe("launch", () => {
       expect(yield* flags({ level: "ask" })).toContain(
         "--allowedTools=Bash,Read --allowed-tools Edit Write --chrome --perm",
       )
-      expect(yield* flags({ level: "plan" })).toContain("--verbose --chrome --perm")
-      expect(yield* flags({ level: "ask", strict: true })).toContain("--verbose --chrome --perm")
+      expect(yield* flags({ level: "plan" })).toContain("-messages --chrome --perm")
+      expect(yield* flags({ level: "ask", strict: true })).toContain("-messages --chrome --perm")
 
       const { session } = yield* sessionOn(opening, { options })
       expect(yield* session.reusable({ level: "plan" })).toBe(false)
