@@ -259,6 +259,23 @@ describe("Claude Code's plugin", () => {
     }),
   )
 
+  it.scopedLive("does not take a dialog that has just been answered for one with no hook", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(claude)
+      register(stage, "waiting", { waitingFor: "permission prompt" })
+      yield* Effect.zipRight(
+        stage.sessions(([one]) => one?.blocked),
+        stage.nextTurn,
+      )
+      const hook = runHook(stage, "Bash", { command: "ls" })
+      yield* stage.sessions(([one]) => one?.requests.length && !one.blocked)
+      yield* Effect.zipRight((yield* stage.nextTurn).respond(Reply.Approve({})), hook)
+      // The next look at the registry still finds it waiting.
+      yield* Effect.sleep("1 second")
+      expect((yield* stage.sessions(() => true))[0]?.blocked).toBeUndefined()
+    }),
+  )
+
   it.scopedLive("keeps a prompt for a terminal that has yet to find a new worker", () =>
     Effect.gen(function* () {
       const stage = yield* makeDeskStage(claude)

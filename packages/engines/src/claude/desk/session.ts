@@ -75,7 +75,8 @@ export const followSession = Effect.fnUntraced(function* (
   let mods: ReadonlyArray<Mod> = []
   const without = (mod: Mod) => mods.filter((each) => each !== mod)
   const reporter = yield* host.attach({ sessionId, cwd, title, controls: () => mods[0] })
-  const since = yield* Clock.currentTimeMillis
+  /** When a dialog last had a hook. The registry may say that it waits for a moment longer. */
+  let hookedAt = yield* Clock.currentTimeMillis
   const dialogs = new Set<Dialog>()
   let activity = noActivity
   /** Since when the registry has shown a turn that no mod has told of. */
@@ -121,7 +122,8 @@ export const followSession = Effect.fnUntraced(function* (
     if (status !== "waiting")
       for (const dialog of dialogs) if (!dialog.held && now - dialog.since > LAG_MILLIS) close(dialog)
     const menu = waitingFor === "dialog open"
-    const hasNoHook = dialogs.size === held().length && now - Math.max(statusUpdatedAt ?? 0, since) > HOOK_MILLIS
+    if (dialogs.size > held().length) hookedAt = now
+    const hasNoHook = now - Math.max(statusUpdatedAt ?? 0, hookedAt) > HOOK_MILLIS
     reporter.blocked(status === "waiting" && (menu || hasNoHook) ? (waitingFor ?? "a dialog") : undefined, menu)
 
     if (status === "busy" || (status === "waiting" && dialogs.size > 0)) {
