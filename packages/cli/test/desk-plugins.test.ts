@@ -100,6 +100,16 @@ describe("Pi's extension", () => {
     }),
   )
 
+  it.scopedLive("keeps a turn that ended before any worker had answered", () =>
+    Effect.gen(function* () {
+      const stage = yield* makeDeskStage(pi)
+      const terminal = yield* startPi(stage)
+      terminal.begin("alpha")
+      terminal.answer("heron")
+      expect((yield* (yield* stage.nextTurn).end).answer).toBe("heron")
+    }),
+  )
+
   it.scopedLive("has a socket that hears nothing but a plugin's own reports", () =>
     Effect.gen(function* () {
       const stage = yield* makeDeskStage(pi)

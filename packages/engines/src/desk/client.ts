@@ -5,13 +5,14 @@
 export const POLL_MILLIS = 25_000
 
 /**
- * `({ post, sleep, hello, obey }) => ({ report, forget, close })`. It keeps the reports of each topic until that is
- * forgotten, and gives them again to a worker that is new.
+ * `({ post, sleep, hello, obey }) => ({ report, end, forget, close })`. It keeps the reports of each topic until that
+ * ends or is forgotten, and gives them again to a worker that is new. A turn that ends between two workers goes to the
+ * second, with the topics that `end` names before it.
  */
 export const LINK = `({ post, sleep, hello, obey }) => {
-  const KEPT = 400, BATCH_SIZE = 500000
+  const KEPT = 400, BATCH_SIZE = 500000, MISSED_FOR = 60000
   const topics = new Map()
-  let key, unsent = [], sending = false, closed = false
+  let key, unsent = [], missed = [], sending = false, closed = false
 
   const flush = async () => {
     if (sending) return
@@ -44,7 +45,8 @@ export const LINK = `({ post, sleep, hello, obey }) => {
       try {
         if (!key) {
           key = (await post("hello", JSON.stringify(await hello()))).key
-          unsent = [...topics.values()].flat()
+          const recent = missed.splice(0).filter(({ at }) => Date.now() - at < MISSED_FOR)
+          unsent = [...recent.map(({ texts }) => texts), ...topics.values()].flat()
           void flush()
         }
         const { commands } = await post("next", JSON.stringify({ key }))
@@ -64,6 +66,10 @@ export const LINK = `({ post, sleep, hello, obey }) => {
       topics.set(topic, kept)
       if (key) unsent.push(text)
       void flush()
+    },
+    end: (...names) => {
+      if (!key) missed = [...missed.slice(-9), { at: Date.now(), texts: names.flatMap((name) => topics.get(name) ?? []) }]
+      topics.delete(names.at(-1))
     },
     forget: (topic) => void topics.delete(topic),
     close: () => {

@@ -21,7 +21,7 @@ export default (pi) => {
       context = ctx
       const fields = shape(event, ctx)
       if (fields) link.report("turn", { type, ...fields })
-      if (type === "agent_settled") link.forget("turn")
+      if (type === "agent_settled") link.end("turn")
     })
 
   const obey = ({ type, text, images }) => {

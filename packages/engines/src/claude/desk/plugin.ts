@@ -84,7 +84,7 @@ export const register = (on) => {
     if (!link || e.agentId) return next(e)
     turnId = undefined
     link.report("turn", { type: "turn.complete", answer: e.answer, reason: e.reason, model: e.usage?.model })
-    link.forget("turn")
+    link.end("session", "turn")
     return next(e)
   })
 }

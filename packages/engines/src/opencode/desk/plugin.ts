@@ -64,7 +64,7 @@ export const UntetherDesk = async ({ client, directory }) => {
     if (part && (!["text", "tool"].includes(part.type) || part.state?.metadata?.output && part.state.status === "running")) return
     const slim = part?.state ? { part: { ...part, state: { ...part.state, attachments: undefined } } } : {}
     link.report(root, { root, type, properties: { ...properties, ...slim } })
-    if (properties.status?.type === "idle") link.forget(root)
+    if (properties.status?.type === "idle") link.end(root)
   }
   let reported = Promise.resolve()
   return {
