@@ -30,14 +30,16 @@ export class Desks extends Effect.Service<Desks>()("untether/Desks", {
     const machines = yield* Machines
     const { afterCommit } = yield* Database
     const records = yield* collection("desk", Schema.Boolean)
-    const away = new Waitable((yield* records.get(NO_CHAT, "away")) ?? false)
+    let away = (yield* records.get(NO_CHAT, "away")) ?? false
+    const changes = new Waitable(0)
+    const changed = changes.update((count) => count + 1)
     const known = new Map<MachineHandle, ReadonlyArray<KnownDeskSession>>()
 
     const settingsFor = Effect.fnUntraced(function* (machine: MachineHandle) {
       const config = yield* configuration.current
       const checkouts = checkoutsOn(config, machine, yield* machine.patient.home)
       const folders = checkouts.flatMap(({ path, worktreesDir }) => [path, worktreesDir])
-      return { away: away.value, afterSeconds: config.desk.after_seconds, folders } satisfies DeskSettings
+      return { away, afterSeconds: config.desk.after_seconds, folders } satisfies DeskSettings
     })
 
     const learn = (handle: MachineHandle) => (sessions: ReadonlyArray<DeskSession>) =>
@@ -57,27 +59,38 @@ export class Desks extends Effect.Service<Desks>()("untether/Desks", {
 
     /** Returns when the settings may have changed. */
     const watchOnce = Effect.fnUntraced(function* (machine: MachineHandle) {
-      const settings = yield* settingsFor(machine)
-      yield* Effect.raceAll([
-        Effect.exit(Stream.runForEach(machine.patient.calls.WatchDesk(settings), learn(machine))),
-        Effect.exit(away.until((now) => now !== settings.away)),
-        Effect.exit(Stream.runHead(configuration.changes)),
-      ]).pipe(
-        Effect.flatten,
-        Effect.onError(() => Effect.sync(() => known.delete(machine))),
-      )
+      const seen = changes.value
+      const watching = Stream.runForEach(machine.patient.calls.WatchDesk(yield* settingsFor(machine)), learn(machine))
+      yield* Effect.raceFirst(
+        Effect.zipRight(watching, Effect.fail("ended")),
+        changes.until((now) => now !== seen),
+      ).pipe(Effect.onError(() => Effect.sync(() => known.delete(machine))))
     })
 
     return {
       /** A machine that is away has none, since nothing could be done with them. */
       sessions: (): ReadonlyArray<KnownDeskSession> =>
         [...known].flatMap(([machine, sessions]) => (machines.isAway(machine) ? [] : sessions)),
-      isAway: () => away.value,
+      isAway: () => away,
       setAway: (value: boolean) =>
-        Effect.zipRight(records.set(NO_CHAT, "away", value), afterCommit(Effect.sync(() => away.set(value)))),
+        Effect.zipRight(
+          records.set(NO_CHAT, "away", value),
+          afterCommit(
+            Effect.zipRight(
+              Effect.sync(() => {
+                away = value
+              }),
+              changed,
+            ),
+          ),
+        ),
       /** Keeps each machine's worker told, which also keeps one running for its terminals to call. */
-      attend: machines.onEach((machine) =>
-        Effect.ignore(Effect.retry(Effect.forever(watchOnce(machine)), WATCH_AGAIN)),
+      attend: Effect.all(
+        [
+          Stream.runForEach(configuration.changes, () => changed),
+          machines.onEach((machine) => Effect.ignore(Effect.retry(Effect.forever(watchOnce(machine)), WATCH_AGAIN))),
+        ],
+        { concurrency: 2 },
       ),
     }
   }),
