@@ -1,25 +1,32 @@
-import { type Agent, APPROVE, FINAL, makeStage, runToEnd } from "@untether/testkit/live/index"
-import { Clock, Effect, Record } from "effect"
+import { dirname } from "node:path"
+import { type Agent, APPROVE, BRIDGE, FINAL, makeStage, runToEnd } from "@untether/testkit/live/index"
+import { Clock, Effect, Number as Num, Record } from "effect"
 import { median } from "./report.ts"
+import { fillRepository } from "./repository.ts"
 
 /** Lets Telegram's flood window empty, so that pacing is no excuse. */
 const PAUSE = "3200 millis"
+
+type Figure = "feedback" | "new" | "follow" | "words" | "answer" | "tap" | "cold" | "run" | "ready"
 
 /**
  * What the bridge adds to a turn of a real agent CLI, with an instant model and Telegram on loopback.
  *
  * - `feedback`: from a message to the bot's first reply.
  * - `new` and `follow`: from a message to the model being asked, in a new session and in a running one.
+ * - `words`: from the model giving the first word of a slow answer to that word reaching Telegram.
  * - `answer`: from the model finishing to the answer reaching Telegram.
  * - `tap`: from a tap on Approve to the model being asked again.
  * - `cold`: from spawning the agent's own one-shot CLI to the model being asked, as when typed in a terminal.
- * - `ready`: from spawning the bridge to its first long poll. `rss`: its own memory after the turns, in MB.
+ * - `run`: the same for `untether run`.
+ * - `ready`: from spawning the bridge to its first long poll.
+ * - `rss`: the memory of the bridge and its worker together after the turns, in MB.
  */
-export const latency = Effect.fnUntraced(function* (agent: Agent, rounds: number) {
+export const latency = Effect.fnUntraced(function* (agent: Agent, rounds: number, files: number) {
   const { owner, model, telegram, place, start } = yield* makeStage({ agent, permissions: "ask" })
-  const samples: Record<"feedback" | "new" | "follow" | "answer" | "tap" | "cold" | "ready", Array<number>> = {
-    ...{ feedback: [], new: [], follow: [], answer: [] },
-    ...{ tap: [], cold: [], ready: [] },
+  const samples: Record<Figure, Array<number>> = {
+    ...{ feedback: [], new: [], follow: [], words: [], answer: [] },
+    ...{ tap: [], cold: [], run: [], ready: [] },
   }
   const firstSince = <A extends { readonly at: number }>(all: ReadonlyArray<A>, since: number) =>
     Effect.fromNullable(all.find(({ at }) => at >= since))
@@ -34,6 +41,25 @@ export const latency = Effect.fnUntraced(function* (agent: Agent, rounds: number
     samples.answer.push(final.at - (yield* Effect.fromNullable(asked.doneAt)))
   })
 
+  const slowAnswer = Effect.gen(function* () {
+    const since = yield* Effect.delay(Clock.currentTimeMillis, PAUSE)
+    // Encoded, so that a message that quotes the prompt does not count.
+    yield* owner.ask(`[[sleep: 500]] [[drip: 100]] [[say64: ${btoa("heron ".repeat(30))}]]`)
+    const said = (yield* firstSince(model.turns, since)).sent.filter(({ chunk }) => chunk.includes("heron"))
+    const shown = telegram.calls.filter(({ params, error }) => !error && String(params.text).includes("heron"))
+    samples.words.push((yield* firstSince(shown, since)).at - (yield* firstSince(said, since)).at)
+  })
+
+  const fromTerminal = Effect.fnUntraced(function* (
+    kind: "cold" | "run",
+    command: string,
+    args: ReadonlyArray<string>,
+  ) {
+    const since = yield* Effect.delay(Clock.currentTimeMillis, "500 millis")
+    yield* runToEnd(command, args, place)
+    samples[kind].push((yield* firstSince(model.turns, since)).at - since)
+  })
+
   const approval = Effect.fnUntraced(function* (file: string) {
     const sent = yield* Effect.delay(owner.send(`[[bash: touch ${file}]]`), PAUSE)
     const request = yield* owner.offered(APPROVE, sent)
@@ -44,22 +70,23 @@ export const latency = Effect.fnUntraced(function* (agent: Agent, rounds: number
     samples.tap.push((yield* firstSince(model.turns, since)).at - since)
   })
 
+  yield* fillRepository(place, files)
   let bridge = yield* start
   yield* owner.ask("warm the caches")
   for (let round = 0; round < rounds; round++) {
     yield* Effect.delay(owner.command("/new"), "1 second")
     yield* turn("new")
     yield* turn("follow")
+    yield* slowAnswer
     yield* approval(`file${round}`)
   }
-  const [own] = yield* Effect.delay(bridge.family, PAUSE)
+  const own = (yield* Effect.delay(bridge.family, PAUSE)).filter(({ command }) => command.includes(dirname(BRIDGE)))
   for (let round = 0; round < rounds; round++) {
     yield* bridge.stop()
-    const since = yield* Clock.currentTimeMillis
-    yield* runToEnd(agent.id, agent.oneShot("hello"), place)
-    samples.cold.push((yield* firstSince(model.turns, since)).at - since)
+    yield* fromTerminal("cold", agent.id, agent.oneShot("hello"))
+    yield* fromTerminal("run", process.execPath, [BRIDGE, "run", "hello"])
     bridge = yield* Effect.delay(start, "1 second")
     samples.ready.push(bridge.readyMs)
   }
-  return [{ engine: agent.id, ...Record.map(samples, median), rss: own?.rssMb }]
+  return [{ engine: agent.id, ...Record.map(samples, median), rss: Num.sumAll(own.map(({ rssMb }) => rssMb)) }]
 }, Effect.scoped)

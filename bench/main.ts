@@ -10,12 +10,16 @@ import { HEAP_CAP_MB } from "./scale/stage.ts"
 class Misuse extends Data.TaggedError("Misuse")<{ readonly problem: string }> {
   override get message() {
     return `${this.problem}
-Usage: pnpm bench [${AGENTS.map(({ id }) => id)}] [rounds]
+Usage: pnpm bench [${AGENTS.map(({ id }) => id)}] [rounds] [files in the repository]
        pnpm bench scale [${SCALE.map(({ id }) => id)}]`
   }
 }
 
-const Rounds = Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, 100))
+const wholeNumber = (name: string, given: string, most: number) =>
+  Effect.mapError(
+    Schema.decode(Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, most)))(given),
+    () => new Misuse({ problem: `${name} must be a whole number from 1 to ${most}.` }),
+  )
 
 const choose = <A extends { readonly id: string }>(all: ReadonlyArray<A>, names: string | undefined) =>
   Effect.forEach(names?.split(",") ?? all.map(({ id }) => id), (name) =>
@@ -32,16 +36,16 @@ const reported = (name: string, rows: Effect.Effect<ReadonlyArray<Row>, Error>) 
     return Effect.as(Console.error(`${name} failed: ${message}\n`), [])
   })
 
-const measureLatency = Effect.fnUntraced(function* (names: string | undefined, given = "5") {
+const measureLatency = Effect.fnUntraced(function* (names: string | undefined, givenRounds = "5", givenFiles = "1") {
   const chosen = yield* choose(AGENTS, names)
-  const rounds = yield* Effect.mapError(
-    Schema.decode(Rounds)(given),
-    () => new Misuse({ problem: "Rounds must be a whole number from 1 to 100." }),
-  )
+  const rounds = yield* wholeNumber("Rounds", givenRounds, 100)
+  const files = yield* wholeNumber("Files", givenFiles, 200_000)
   const [installed, missing] = [chosen.filter(folderOf), chosen.filter((agent) => !folderOf(agent))]
   if (installed.length === 0) return yield* new Misuse({ problem: "No such agent is on PATH. `scale` needs none." })
-  yield* Console.log(`${hardware()}\nThe model is scripted and Telegram simulated. Medians of ${rounds}, in ms.\n`)
-  const rows = yield* Effect.forEach(installed, (agent) => reported(agent.id, latency(agent, rounds)))
+  yield* Console.log(
+    `${hardware()}\nThe model is scripted and Telegram simulated. Files: ${files}. Medians of ${rounds}, in ms, and rss in MB.\n`,
+  )
+  const rows = yield* Effect.forEach(installed, (agent) => reported(agent.id, latency(agent, rounds, files)))
   yield* Console.log(table(rows.flat()))
   if (missing.length > 0) yield* Console.log(`Not on PATH: ${missing.map(({ id }) => id).join(", ")}.`)
 })
@@ -57,8 +61,8 @@ const measureScale = Effect.fnUntraced(function* (names: string | undefined) {
   }
 })
 
-const [first, second] = process.argv.slice(2)
-const program = first === "scale" ? measureScale(second) : measureLatency(first, second)
+const [first, second, third] = process.argv.slice(2)
+const program = first === "scale" ? measureScale(second) : measureLatency(first, second, third)
 NodeRuntime.runMain(
   Effect.tapErrorCause(program, (cause) => Console.error(describeCause(cause))),
   { disableErrorReporting: true },

@@ -12,16 +12,23 @@ import { nextReply, type Seen } from "./script.ts"
 
 const DIALECTS = [anthropic, chat, gemini, responses]
 
-/** A request that the script answered: when it came, and when its reply ended. */
+/** A request that the script answered: when it came, when each chunk of its reply went, and when that ended. */
 export interface ModelTurn extends Seen {
   readonly at: number
+  readonly sent: Array<{ readonly at: number; readonly chunk: string }>
   doneAt?: number
 }
 
-const send = Effect.fnUntraced(function* (to: ServerResponse, { status, headers, chunks }: ModelResponse, drip = 0) {
+const send = Effect.fnUntraced(function* (
+  to: ServerResponse,
+  { status, headers, chunks }: ModelResponse,
+  drip = 0,
+  sent: ModelTurn["sent"] = [],
+) {
   to.writeHead(status, headers)
   for (const chunk of chunks) {
     to.write(chunk)
+    sent.push({ at: yield* Clock.currentTimeMillis, chunk })
     if (drip > 0) yield* Effect.sleep(drip)
   }
   to.end()
@@ -39,11 +46,11 @@ export const serveModel = Effect.gen(function* () {
     if (!dialect) return yield* send(response, json(404, {}))
     const { seen, respond } = yield* dialect.read({ path, headers, body })
     if (!seen) return yield* send(response, respond())
-    const turn: ModelTurn = { ...seen, at }
+    const turn: ModelTurn = { ...seen, at, sent: [] }
     turns.push(turn)
     const { move, sleep, drip } = nextReply(seen)
     if (sleep > 0) yield* Effect.sleep(sleep)
-    yield* send(response, respond(move), drip)
+    yield* send(response, respond(move), drip, turn.sent)
     turn.doneAt = yield* Clock.currentTimeMillis
   })
 
