@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs"
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
 import { ChoiceStore, deskPlace, History, Machines, Runs } from "@untether/bridge/api"
@@ -6,6 +6,7 @@ import { Refused } from "@untether/chat"
 import { FINAL, makeRepository, scratchFolder } from "@untether/testkit/test-bridge"
 import { Effect, Schedule } from "effect"
 import { makeTerminalEngine, startDesk, TOUCH } from "./desk-support.ts"
+import { doc } from "./files-support.ts"
 import { startTwoMachines } from "./machines-support.ts"
 
 const APPROVE = /Approve/
@@ -469,6 +470,29 @@ describe("where a terminal's turn goes", () => {
       const { open, offers } = yield* startDesk({ config: { projects } })
       yield* (yield* open(join(root, "real/src"))).ask("1")
       expect(yield* offers(APPROVE)).toMatchObject({ chat: "-7", text: expect.stringContaining("desk · shop") })
+    }),
+  )
+
+  it.scopedLive("and a reply's files, listing and commands are those of its subfolder", () =>
+    Effect.gen(function* () {
+      const { open, chat, offers, command, project } = yield* startDesk({ chat: { files: { enabled: true } } })
+      const sub = join(project, "sub")
+      mkdirSync(sub)
+      const terminal = yield* open(sub)
+      terminal.type("hello")
+      yield* terminal.ask("1", { kind: "question", questions: [{ text: "Which file?", options: [{ label: "None" }] }] })
+      const question = yield* offers(/None/)
+      yield* chat.say("this one", { replyTo: question.id, attachments: [doc("a.txt")] })
+      yield* terminal.replied(1)
+      expect(readdirSync(join(sub, "incoming"))).toEqual(["a.txt"])
+
+      terminal.end("heron")
+      const replyTo = (yield* chat.waitFor(FINAL)).id
+      expect((yield* command("", { replyTo, attachments: [doc("b.txt")] })).text).toContain(`Saved in ${sub}:`)
+      yield* chat.tap(yield* command("/browse", { replyTo }), /incoming/)
+      yield* offers(/b\.txt/)
+      yield* chat.say("/sh true", { replyTo })
+      expect((yield* chat.waitFor(/exit 0/)).text).toContain(sub)
     }),
   )
 

@@ -8,12 +8,12 @@ import {
   machineOf,
   onMachine,
   problem,
-  Router,
   usage,
 } from "@untether/bridge/api"
 import { code, inline, lines, type Piece, paragraphs } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Duration, Effect, FiberHandle, Option } from "effect"
+import { plainRoute } from "../where.ts"
 
 const LONGEST = Duration.minutes(16)
 
@@ -32,7 +32,7 @@ export const auth: Feature = Effect.gen(function* () {
       )
       const all = yield* (yield* Machines).all
       const [engine = "", named, ...surplus] = args.toLowerCase().split(/\s+/)
-      const here = yield* Effect.orElseSucceed((yield* Router).resolve(place), () => ({ machine: undefined }))
+      const here = (yield* plainRoute(place)) ?? {}
       const machine = all.find(({ name }) => name === (named ?? machineOf(here)))
       const isAble = machine && surplus.length === 0 && able.some(({ id }) => id === engine)
       const login = isAble && (yield* (yield* enginesOn(machine)).runner(engine)).login

@@ -24,6 +24,7 @@ import { type Config, Configuration } from "@untether/config"
 import { Array as Arr, Effect } from "effect"
 import { optionTag } from "../settings/pages.ts"
 import { reachesTopics, reachOf } from "../settings/reach.ts"
+import { describeFolder } from "../where.ts"
 
 const FORM = "/ctx [show | set [project] [@branch] | clear]"
 
@@ -46,7 +47,7 @@ const show = Effect.fnUntraced(function* ({ place, message }: Call) {
   const { config, topic, chat } = yield* router.surroundings(place)
   const { context, machine, owner, unbound } = yield* router.resolve(place, { text: "", replyTo: message.replyTo })
   const bound = describeContext(config, binding(topic ?? chat) ?? {})
-  const resolved = describeContext(config, context.value)
+  const resolved = describeFolder(config, context.value)
   const nowhere = unbound
     ? "nowhere yet: bind this topic with `/ctx set <project> [@branch]`"
     : `\`${(yield* Setup).directory}\` (no project)`

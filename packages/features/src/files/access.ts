@@ -1,6 +1,5 @@
 import {
   type Context,
-  describeContext,
   type MachineHandle,
   type MachineRef,
   type Place,
@@ -13,6 +12,7 @@ import type { Message } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { Fence } from "@untether/machine"
 import { Effect } from "effect"
+import { describeFolder } from "../where.ts"
 
 /** The directory that a transfer is confined to, with the workspace of its machine. */
 export interface Enclosure {
@@ -47,14 +47,13 @@ export const fenceAround = Effect.fnUntraced(function* (workspace: MachineHandle
 
 /** With `forRun`, no project is needed: the files go to the start folder, where the run that reads them will be. */
 export const siteOf = Effect.fnUntraced(function* (context: Context, { forRun = false } = {}) {
-  const label = describeContext(yield* (yield* Configuration).current, context) ?? (forRun ? "./" : undefined)
-  if (label === undefined)
+  if (context.project === undefined && !forRun)
     return yield* problem("Files need a project. Choose one with `/ctx set <project>`, or name it as `/<project>`.")
   const { machine, directory } = yield* (yield* Router).folderOf(context)
   const enclosure = yield* fenceAround(yield* workspaceFor({ machine }), directory)
   return {
     context: { machine, project: context.project, branch: context.branch, folder: context.folder },
-    label,
+    label: describeFolder(yield* (yield* Configuration).current, context) ?? "./",
     ...enclosure,
   } satisfies Site
 })

@@ -43,8 +43,7 @@ const requireAutoPut = Effect.fnUntraced(function* (message: Message) {
 const destination = Effect.fnUntraced(function* ({ message, answers }: Draft) {
   yield* requireAutoPut(message)
   const forRun = (yield* fileSettings).auto_put_mode === "prompt"
-  if (answers)
-    return { site: yield* siteOf({ project: answers.project, branch: answers.branch }, { forRun }), rest: message.text }
+  if (answers) return { site: yield* siteOf(answers, { forRun }), rest: message.text }
   return yield* locate(placeOf(message), saidIn(message), { forRun })
 })
 

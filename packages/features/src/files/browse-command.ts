@@ -1,4 +1,4 @@
-import { type Command, collection, newId, usage, words } from "@untether/bridge/api"
+import { type Command, collection, newId, Origin, usage, words } from "@untether/bridge/api"
 import type { Content } from "@untether/chat"
 import { Effect, Schema } from "effect"
 import { locate, requireAccess, type Site, siteOf } from "./access.ts"
@@ -7,9 +7,7 @@ import { sendPath } from "./get.ts"
 
 /** Never changed once stored, so a button does what it did when it was shown, or nothing. */
 const Shown = Schema.Struct({
-  machine: Schema.optional(Schema.String),
-  project: Schema.optional(Schema.String),
-  branch: Schema.optional(Schema.String),
+  ...Origin.pick("machine", "project", "branch", "folder").fields,
   root: Schema.String,
   rows: Schema.Array(Schema.Array(Step)),
 })
@@ -49,7 +47,7 @@ export const browseCommand: Command = {
     const [y = -1, x = -1] = action.split(".").map(Number)
     const step = shown?.rows[y]?.[x]
     if (!shown || !step) return LAPSED
-    const site = yield* siteOf({ project: shown.project, branch: shown.branch })
+    const site = yield* siteOf(shown)
     if (site.fence.root !== shown.root || site.context.machine !== shown.machine) return LAPSED
     if (step.action === "open") return { replace: yield* show(place.at.chat, site, step) }
     yield* sendPath(site, step.path, { to: place.at, replyTo: messageId }, once)

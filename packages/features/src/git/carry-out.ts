@@ -41,7 +41,7 @@ const jobFor = Effect.fnUntraced(function* (
   })
   const { machine, project, branch, sessionId } = origin
   return {
-    ...{ id: newId(), place, owner, machine, project, branch },
+    ...{ id: newId(), place, owner, machine, project, branch, folder: origin.folder },
     engine: origin.engine ?? engine.value,
     directory: folder.directory,
     session: sessionId === undefined ? { _tag: "Stored" } : { _tag: "Given", sessionId },

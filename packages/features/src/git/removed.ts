@@ -1,22 +1,22 @@
-import { Bindings, ChoiceStore, type Context, describeContext, type Place, Router, scopeOf } from "@untether/bridge/api"
+import { Bindings, ChoiceStore, type Context, describeContext, type Place, scopeOf } from "@untether/bridge/api"
 import { counted, lines, sentence } from "@untether/chat"
+import { Configuration } from "@untether/config"
 import { Effect } from "effect"
+import { plainRoute } from "../where.ts"
 
 /**
  * Takes this chat or topic off a branch whose worktree has gone, and says where its next message runs. Other topics
  * stay bound, so that none finds itself in the main checkout unawares.
  */
 export const leaveBranch = Effect.fnUntraced(function* (place: Place, { project, branch }: Context) {
-  const router = yield* Router
   const choices = yield* ChoiceStore
-  const { config } = yield* router.surroundings(place)
-  const isBound = (bound: Context) => bound.project === project && bound.branch === branch
+  const config = yield* (yield* Configuration).current
+  // A terminal may have worked in a worktree that no binding leads to.
+  const isBound = (bound: Context) => branch !== undefined && bound.project === project && bound.branch === branch
   const scope = scopeOf(config, place)
-  const standing = router
-    .resolve(place)
-    .pipe(Effect.match({ onSuccess: ({ context }): Context => context.value, onFailure: (): Context => ({}) }))
-  if (isBound(yield* standing)) yield* (yield* Bindings).bind(scope, { project })
-  const now = yield* standing
+  const current = Effect.map(plainRoute(place), (route): Context => route?.context.value ?? {})
+  if (isBound(yield* current)) yield* (yield* Bindings).bind(scope, { project })
+  const now = yield* current
   const next = describeContext(config, now)
   const own = now.branch === undefined ? ", in its own checkout" : ""
 

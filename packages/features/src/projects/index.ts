@@ -1,17 +1,9 @@
-import {
-  type Call,
-  type Command,
-  Delivery,
-  type Feature,
-  onMachine,
-  Router,
-  requireAdmin,
-  usage,
-} from "@untether/bridge/api"
+import { type Call, type Command, Delivery, type Feature, onMachine, requireAdmin, usage } from "@untether/bridge/api"
 import { bold, code, inline, lines, paragraphs, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Effect, Option } from "effect"
+import { Effect } from "effect"
 import { projectButtons } from "../commands/ctx.ts"
+import { plainRoute } from "../where.ts"
 import { addProject, unquoted } from "./add.ts"
 import { type Clones, makeClones } from "./clones.ts"
 import { takeMachine } from "./machine.ts"
@@ -25,7 +17,7 @@ const HAD_CREDENTIAL =
 const list = Effect.fnUntraced(function* ({ place }: Call, clones: Clones) {
   const { current, projects: writer } = yield* Configuration
   const config = yield* current
-  const here = Option.getOrUndefined(yield* Effect.option((yield* Router).resolve(place)))?.context.value.project
+  const here = (yield* plainRoute(place))?.context.value.project
   const entries = [
     ...Object.entries(config.projects).map(([key, { alias, path, machine }]) =>
       inline(key === here ? "✓ " : "• ", `/${alias} `, code(path), onMachine(config, { machine })),

@@ -13,7 +13,11 @@ export const folderMeant = Effect.fnUntraced(function* ({ place, message: { repl
   const existingOnly = ["directive", "reply"].includes(route.context.source)
   const { machine, directory, project, branch, folder } = yield* router.target(place, route, { existingOnly })
   const replied = replyTo && (yield* (yield* origins).get(place.at.chat, replyTo.id))
-  const isSameFolder = replied?.machine === machine && replied?.project === project && replied?.branch === branch
+  const isSameFolder =
+    replied?.machine === machine &&
+    replied?.project === project &&
+    replied?.branch === branch &&
+    replied?.folder?.directory === folder?.directory
   const origin: Origin = { ...(isSameFolder && replied), machine, project, branch, folder, about: undefined }
   return { directory, origin, rest: route.prompt }
 })

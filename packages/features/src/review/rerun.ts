@@ -8,6 +8,7 @@ import {
   knownEngine,
   Machines,
   newId,
+  originOf,
   problem,
   Runs,
   SessionStore,
@@ -202,8 +203,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
     yield* Effect.gen(function* () {
       const undone = carried && (yield* reverser.record(at.chat, carried))
       const old = yield* prompts.get(at.chat, messageId)
-      const { id: runId, machine, engine, project, branch } = old?.job ?? job
-      const origin = { runId, machine, engine, project, branch, sessionId: old?.sessionId }
+      const origin = { ...originOf(old?.job ?? job), sessionId: old?.sessionId }
       const body = rerunView(undone, offer.forgets && origin.sessionId !== undefined)
       yield* (yield* Delivery).post({ to: at, edits: tap.messageId, body, buttons: undone?.buttons, origin })
       yield* offers.remove(at.chat, messageId)

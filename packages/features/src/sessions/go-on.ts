@@ -1,4 +1,5 @@
 // Moves a chat or topic to a past session's project, branch and engine, and back again.
+
 import { relative } from "node:path"
 import {
   Bindings,
@@ -28,8 +29,9 @@ import {
 } from "@untether/bridge/api"
 import { bold, code, inline, lines, type Piece, sentence, untappable } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
-import { Duration, Effect, Option, Schema } from "effect"
+import { Duration, Effect, Schema } from "effect"
 import { reachesTopics, reachOf } from "../settings/reach.ts"
+import { plainRoute } from "../where.ts"
 import { continueNext, replyToContinue, type SessionKey } from "./pick.ts"
 import { contextOf } from "./where.ts"
 
@@ -42,12 +44,9 @@ const WayBack = Schema.Struct({
 
 const waysBack = collection("session-ways-back", WayBack, Duration.days(30))
 
-/** Where a plain message runs now, and with what. Nothing, if its project has left the config. */
-const standing = (place: Place) =>
-  Effect.flatMap(Router, (router) => Effect.option(router.resolve(place))).pipe(
-    Effect.map(Option.map(({ context, engine }) => ({ ...context.value, engine: engine.value }))),
-    Effect.map(Option.getOrUndefined),
-  )
+/** Where a plain message runs now, and with what engine. */
+const currentTarget = (place: Place) =>
+  Effect.map(plainRoute(place), (route) => route && { ...route.context.value, engine: route.engine.value })
 
 const describe = (config: Config, where: Context & { readonly engine: string }) => {
   const context = describeContext(config, where)
@@ -81,7 +80,7 @@ const locate = Effect.fnUntraced(function* (
 
 /** Whether this person could make the same move with `/ctx set` and `/agent set`. */
 const mayMove = Effect.fnUntraced(function* (config: Config, place: Place, { project }: Context, engine: string) {
-  const now = yield* standing(place)
+  const now = yield* currentTarget(place)
   const owning = scopeOf(config, place).topic === undefined ? undefined : projectOfChat(config, place.at.chat)
   const bindable = project === undefined ? now && now.project === undefined : (owning ?? project) === project
   const keepsEngine = now?.engine === engine && now.project === project
@@ -99,11 +98,11 @@ const move = Effect.fnUntraced(function* (
   const choices = yield* ChoiceStore
   const scope = scopeOf(config, place)
   const before = { choices: yield* choices.get(scope), key, sessionId: yield* (yield* SessionStore).get(key) }
-  const now = yield* standing(place)
+  const now = yield* currentTarget(place)
   const elsewhere = !now || now.project !== context.project || now.branch !== context.branch
   if (elsewhere) yield* (yield* Bindings).bind(scope, context)
   // Asked after binding, since the project may have an engine of its own.
-  const otherEngine = (yield* standing(place))?.engine !== key.engine
+  const otherEngine = (yield* currentTarget(place))?.engine !== key.engine
   if (otherEngine) yield* choices.update(scope, (chosen) => ({ ...chosen, engine: key.engine }))
   yield* continueNext(key, sessionId)
   if (!elsewhere && !otherEngine && before.sessionId === sessionId) return undefined
@@ -171,7 +170,7 @@ export const goBack = Effect.fnUntraced(function* ({ place, messageId, id, once 
     yield* ways.remove(scope.chat, id)
     yield* choices.update(scope, (now) => ({ ...now, project, branch, engine }))
     yield* continueNext({ ...back.key, chat: scope.chat }, back.sessionId)
-    const now = yield* standing(place)
+    const now = yield* currentTarget(place)
     yield* bindings.rename(scope, title || (now && describeContext(config, now)))
     const text = `You are back where you were${now ? `, ${describe(config, now)}` : ""}.`
     yield* delivery.say(place.at, sentence(text), { replyTo: messageId })

@@ -1,7 +1,6 @@
 import {
   Database,
   Delivery,
-  describeContext,
   editGap,
   Machines,
   Moves,
@@ -19,6 +18,7 @@ import type { ShellEnd, ShellState } from "@untether/machine"
 import { Cause, Effect, Fiber } from "effect"
 import { makeCancels } from "../cancels.ts"
 import { fitsMessage, makePresentable, outputFile } from "../output/show.ts"
+import { describeFolder } from "../where.ts"
 import { type ShellRun, shellRecords } from "./records.ts"
 import { forAgent, liveContent, logCaption, resultBody, type Shown } from "./view.ts"
 
@@ -27,7 +27,7 @@ const QUICK_MS = 700
 
 export const shownAs = Effect.fnUntraced(function* ({ id, command, origin }: ShellRun) {
   const config = yield* (yield* Configuration).current
-  const context = describeContext(config, origin)
+  const context = describeFolder(config, origin)
   return { id, command, where: context && `${context}${onMachine(config, origin)}` } satisfies Shown
 })
 

@@ -9,7 +9,7 @@ import type { ShellRun } from "./records.ts"
 const LIVE = { characters: 1200, lines: 20 }
 const FOR_AGENT = { head: 4000, tail: 16_000 }
 
-/** A command as its messages show it. `where` is its project and branch. */
+/** A command as its messages show it. `where` names its folder. */
 export interface Shown extends Pick<ShellRun, "id" | "command"> {
   readonly where: string | undefined
 }
