@@ -48,7 +48,7 @@ export type JobLog = typeof JobLog.Type
 const id = Schema.String
 
 export const JOB_CALLS = [
-  /** Without `search`, it only checks on those that are known, which costs next to nothing. */
+  /** Without `search`, it only checks on those that are known, unless a turn has ended since the last search. */
   Rpc.make("Jobs", { payload: { search: Schema.Boolean }, success: JobListing }),
   /** This and `StopJob` say whether the job was running. */
   Rpc.make("KeepJob", { payload: { id }, success: Schema.Boolean }),

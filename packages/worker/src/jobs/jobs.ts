@@ -12,6 +12,9 @@ const ENDS_WITHIN_MS = 15_000
 /** A process that is stuck on a disk can hold a search up, which must not hold up a cancel. */
 const STOP_WAITS = "1 second"
 
+/** A search would compete with the turn's last snapshot, which its answer waits for. A bridge asks for one sooner. */
+const CHECK_AFTER_TURN = "1 second"
+
 const pidsOf = (jobs: ReadonlyArray<Job>) => jobs.flatMap(({ tree }) => tree.members.map(({ pid }) => pid))
 const isServer = ({ tree }: Job) => portsOf(tree).length > 0
 const isOf = (session: PooledSession) => (job: Job) =>
@@ -115,7 +118,7 @@ export const makeJobs = Effect.fnUntraced(function* (mark: string, config: Effec
       table.noteStarter(turn)
       return (endedAt: number, usedTools: boolean) => {
         turn.endedAt = endedAt
-        if (usedTools) fork(Effect.interruptible(table.search))
+        if (usedTools) fork(Effect.interruptible(Effect.delay(table.check, CHECK_AFTER_TURN)))
         else table.dropStarter(turn)
       }
     },

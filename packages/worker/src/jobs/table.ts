@@ -74,8 +74,10 @@ export const makeJobTable = Effect.fnUntraced(function* (mark: string) {
     for (const id of [...ended.keys()].slice(0, -ENDINGS_KEPT)) ended.delete(id)
   }
 
+  const unsearched = () => [...recent].filter(({ endedAt }) => endedAt !== undefined)
+
   const search = Effect.gen(function* () {
-    const over = [...recent].filter(({ endedAt }) => endedAt !== undefined)
+    const over = unsearched()
     if (spawned) {
       const earlier = [...jobs.values()].flatMap(({ tree }) => tree.members)
       const found = classify(yield* findProcesses(`${mark}/`, earlier), process.pid, helpers)
@@ -88,6 +90,7 @@ export const makeJobTable = Effect.fnUntraced(function* (mark: string) {
   })
 
   const check = Effect.gen(function* () {
+    if (unsearched().length > 0) return yield* search
     const now = yield* Clock.currentTimeMillis
     const all = [...jobs.values()]
     if (all.length === 0 || now - checkedAt < CHECK_GAP_MS) return
@@ -110,7 +113,7 @@ export const makeJobTable = Effect.fnUntraced(function* (mark: string) {
     dropStarter: (starter: Starter) => void recent.delete(starter),
     /** Looks through all processes. */
     search: oneAtATime(search),
-    /** Waits for any search that is under way, and makes another only if a known job may have changed. */
+    /** Waits for any search that is under way, and makes another only if a turn has ended or a job may have changed. */
     check: oneAtATime(check),
   }
 })

@@ -16,8 +16,7 @@ const statusOf = async (pid: number) => {
   const fields = (await text(`/proc/${pid}/stat`)).split(") ").at(-1)?.split(" ") ?? []
   const { 1: parent, 2: group = 0, 11: user = 0, 12: system = 0, 19: started = 0 } = fields.map(Number)
   if (parent === undefined || fields[0] === "Z") return undefined
-  const startedAt = Date.now() - uptime() * 1000 + started * TICK_MS
-  return { pid, started, startedAt, parent, group, cpuMs: (user + system) * TICK_MS }
+  return { pid, started, parent, group, cpuMs: (user + system) * TICK_MS }
 }
 
 /** The TCP sockets of the network that this process is in, by the name that a descriptor's link has. */
@@ -72,6 +71,7 @@ export const linux: Inspector = {
       networks.set(network, known)
       found.push({
         ...{ ...status, cwd, stdin, stdout, stderr, command },
+        startedAt: Date.now() - uptime() * 1000 + status.started * TICK_MS,
         connected: sockets.some(({ state }) => state === ESTABLISHED),
         ports: sockets.flatMap(({ state, port }) => (state === LISTENING ? port : [])),
         isolated: network !== "" && network !== ownNetwork,
