@@ -26,12 +26,11 @@ const defaultBase = Effect.fnUntraced(function* (git: Git) {
   return undefined
 })
 
-const checkName = Effect.fnUntraced(function* (git: Git, branch: string) {
-  const plain = !/^-|\0|^(HEAD|@)$/.test(branch)
-  if (plain && (yield* ask(git, "check-ref-format", "--normalize", `refs/heads/${branch}`)) === `refs/heads/${branch}`)
-    return
-  return yield* workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
-})
+/** What `git check-ref-format --branch` refuses, without the cost of starting git for each prompt. */
+export const BAD_BRANCH_NAME = /^(HEAD|@|)$|^-|(^|\/)[./]|[./]$|\.lock(\/|$)|\.\.|@\{|[~^:?*[\\]|[^!-~\P{ASCII}]/u
+
+const badName = (branch: string) =>
+  workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
 
 /** As git records them, the main checkout first. */
 export const worktreesOf = (git: Git) =>
@@ -104,9 +103,8 @@ export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout:
   if (branch === undefined) return path
   const git = gitIn(path)
   if (branch !== "" && branch === (yield* currentBranch(git))) return path
-  const [, subfolder] = yield* Effect.all([checkName(git, branch), ask(git, "rev-parse", "--show-prefix")], {
-    concurrency: 2,
-  })
+  if (BAD_BRANCH_NAME.test(branch)) return yield* badName(branch)
+  const subfolder = (yield* statOf(join(path, ".git"))) ? "" : yield* ask(git, "rev-parse", "--show-prefix")
   const home = resolve(path, worktreesDir)
   const location = yield* realLocation(join(home, branch))
   if (!isInside(yield* realLocation(home), location))

@@ -1,7 +1,9 @@
+import { spawnSync } from "node:child_process"
 import { chmodSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
 import { FINAL, makeRepository, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
+import { BAD_BRANCH_NAME } from "../../src/workspace/worktrees.ts"
 import { type Bench, folderAt, scenario } from "./project.ts"
 
 const directory = ({ workspace, project }: Bench, branch?: string, base?: string) =>
@@ -163,3 +165,11 @@ it.scoped("makes a worktree again for a prompt that was queued before it was rem
     ])
   }),
 )
+
+it("judges a branch's name as git does", () => {
+  const odd = [..." ~^:?*[]\\@{}.-/#é😀\t\x7f\x80", "..", "@{", "//", ".lock", "/.", "./", ".lock/", "HEAD"]
+  for (const name of odd.flatMap((part) => [`${part}a`, `a${part}b`, `a${part}`])) {
+    const { status } = spawnSync("git", ["check-ref-format", "--branch", name])
+    expect([name, BAD_BRANCH_NAME.test(name)]).toEqual([name, status !== 0])
+  }
+})
