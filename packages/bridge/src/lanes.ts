@@ -9,18 +9,22 @@ export const makeLanes = Effect.gen(function* () {
 
   const work = Effect.fnUntraced(function* (key: string, lane: Array<Effect.Effect<void>>) {
     for (let next = lane.shift(); next; next = lane.shift()) yield* Effect.catchAllCause(next, Effect.logError)
-    waiting.delete(key)
+    if (waiting.get(key) === lane) waiting.delete(key)
   })
+  const start = (key: string, lane: Array<Effect.Effect<void>>) => {
+    waiting.set(key, lane)
+    fork(Effect.interruptible(work(key, lane)))
+  }
 
   return {
     push: (key: string, task: Effect.Effect<void>): Effect.Effect<void> =>
       Effect.sync(() => {
         const lane = waiting.get(key)
-        if (lane) return void lane.push(task)
-        const fresh = [task]
-        waiting.set(key, fresh)
-        fork(Effect.interruptible(work(key, fresh)))
+        if (lane) lane.push(task)
+        else start(key, [task])
       }),
+    /** For the task that is running in a lane to call, once: the rest goes on without waiting for it. */
+    leave: (key: string): Effect.Effect<void> => Effect.sync(() => start(key, waiting.get(key)?.splice(0) ?? [])),
     settled: FiberSet.awaitEmpty(workers),
   }
 })

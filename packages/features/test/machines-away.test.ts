@@ -117,6 +117,19 @@ describe("while a machine is away", () => {
     }),
   )
 
+  it.scopedLive("/diff and /git, over a link that has gone silent, keep no later message waiting", () =>
+    Effect.gen(function* () {
+      const { chat, command, replyTo, far } = yield* startTwoMachines({ config })
+      yield* far.freeze
+      const [diff, git] = [yield* chat.say("/diff all"), yield* chat.say("/git")]
+      expect((yield* command("/ping")).text).toContain("pong")
+      yield* far.mend
+      yield* replyTo(diff, /^Nothing is uncommitted/)
+      yield* replyTo(git, /Nothing uncommitted/)
+      expect((yield* command("/ping")).text).toContain("pong")
+    }),
+  )
+
   it.scopedLive("a file is kept with its prompt for a tap", () =>
     Effect.gen(function* () {
       const files = { enabled: true, auto_put_mode: "prompt" }

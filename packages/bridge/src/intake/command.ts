@@ -55,6 +55,8 @@ export interface Command {
   readonly risky?: boolean
   /** It takes no arguments. Words or attachments that come with it get a button that sends them to the agent. */
   readonly bare?: boolean
+  /** It changes nothing that a later message depends on, so those need not wait for it if it is slow. */
+  readonly overtakable?: boolean
   /** It gives its name up to a command that is added later, or that the chat's engine lists. */
   readonly yields?: boolean
   /** Whether it is worth listing under this config. */

@@ -9,9 +9,18 @@ import { holdBack } from "./held.ts"
 /** A slower handler's tap is acknowledged without its toast. */
 const TOAST_WAIT = "400 millis"
 const LONGEST_TOAST = 200
+const OVERTAKE_AFTER = "1 second"
 
 const contentOf = (answer: Answer): Exclude<Answer, string | RichText> =>
   typeof answer === "string" ? { body: sentence(answer) } : "body" in answer ? answer : { body: answer }
+
+/** A large diff, or a link that has gone silent, must not keep `/cancel` waiting. */
+const leavingIfSlow = <A, E, R>({ leaveLane = Effect.void }: Call, work: Effect.Effect<A, E, R>) =>
+  Effect.acquireUseRelease(
+    Effect.fork(Effect.interruptible(Effect.delay(leaveLane, OVERTAKE_AFTER))),
+    () => work,
+    Fiber.interrupt,
+  )
 
 export const runCommand = Effect.fnUntraced(function* (
   command: Command,
@@ -19,7 +28,10 @@ export const runCommand = Effect.fnUntraced(function* (
   handler: Command["onText"] = command.onText,
 ) {
   if (command.who === "admin") yield* requireAdmin(call.place)
-  const answer = yield* handler?.(call) ?? Effect.void
+  const handling = Effect.gen(function* () {
+    return yield* handler?.(call) ?? Effect.void
+  })
+  const answer = yield* command.overtakable ? leavingIfSlow(call, handling) : handling
   if (answer)
     yield* call.once((yield* Delivery).post({ ...contentOf(answer), to: call.place.at, replyTo: call.message.id }))
   if (command.bare && (call.args !== "" || call.message.attachments.length > 0))

@@ -64,8 +64,9 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
   const { note } = yield* heard
   const onGathered = ({ updates, parts, afterPaste }: Gathered) => {
     const message = parts.reduce(joined)
-    return handle(addressKey(message.at), { updates, at: message.at, replyTo: message.id, also: note(parts) }, (once) =>
-      handleMessage({ place: placeOf(message), message, once, afterPaste }, commands),
+    const lane = addressKey(message.at)
+    return handle(lane, { updates, at: message.at, replyTo: message.id, also: note(parts) }, (once) =>
+      handleMessage({ place: placeOf(message), message, once, afterPaste, leaveLane: lanes.leave(lane) }, commands),
     )
   }
   const isCommand = (message: Message) =>

@@ -1,5 +1,5 @@
 import type { Message } from "@untether/chat"
-import { Schema } from "effect"
+import { type Effect, Schema } from "effect"
 import type { Once } from "../store/inbox.ts"
 import type { Place } from "./place.ts"
 
@@ -17,4 +17,6 @@ export interface Arrival {
   readonly settled?: ReadonlyArray<Doubt> | undefined
   /** It came hard on a long message, so it could be the last part of that paste. */
   readonly afterPaste?: boolean | undefined
+  /** Lets the messages that came after it be handled without waiting for it. */
+  readonly leaveLane?: Effect.Effect<void> | undefined
 }

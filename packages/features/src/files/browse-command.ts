@@ -31,6 +31,7 @@ const show = Effect.fnUntraced(function* (chat: string, { context, label, worksp
 export const browseCommand: Command = {
   name: "browse",
   description: "Look through the project's files",
+  overtakable: true,
   listed: ({ chat }) => chat.files.enabled,
 
   onText: Effect.fnUntraced(function* ({ place, message, args }) {

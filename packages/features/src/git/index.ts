@@ -87,6 +87,7 @@ export const git: Feature = Effect.gen(function* () {
   const command: Command = {
     name: "git",
     description: "Commit, push, merge or remove this branch",
+    overtakable: true,
     yields: true,
     onText: (call) => showCard(cards, call),
     onTap: (tap) => {

@@ -89,6 +89,7 @@ const turnsMeant = Effect.fnUntraced(function* ({ place, message: { replyTo } }:
 export const exportSession: Command = {
   name: "export",
   description: "This session as Markdown or JSON",
+  overtakable: true,
   onText: Effect.fnUntraced(function* (call) {
     const { place, message, args, once } = call
     if (!/^(json|md|markdown)?$/i.test(args)) return yield* usage("/export [json]")

@@ -40,6 +40,7 @@ const logins = Effect.fnUntraced(function* (place: Place) {
 export const stats: Command = {
   name: "stats",
   description: "Runs by engine",
+  overtakable: true,
   onText: Effect.fnUntraced(function* ({ place, args }) {
     const given = yield* words(args.toLowerCase())
     if (given.join() === "auth") return yield* logins(place)

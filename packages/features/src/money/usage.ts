@@ -63,6 +63,7 @@ export const usage: Feature = Effect.gen(function* () {
   const command: Command = {
     name: "usage",
     description: "Quota, tokens and cost",
+    overtakable: true,
     onText: Effect.fnUntraced(function* ({ place, args }) {
       if (!/^(debug)?$/i.test(args)) return yield* usageHint("/usage [debug]")
       const engine = engineOf(yield* (yield* Router).resolve(place))

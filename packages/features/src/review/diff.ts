@@ -36,6 +36,7 @@ export const diffCommand = (turns: Turns): Command => {
   return {
     name: "diff",
     description: "What the last turn changed, or the whole branch",
+    overtakable: true,
     onText: Effect.fnUntraced(function* (call) {
       const reader = readerOf(call)
       const [, word, typed = ""] = /^(?:(all|branch)(?:\s+|$))?(.*)$/is.exec(call.args) ?? []

@@ -110,6 +110,7 @@ export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
   return {
     name: "undo",
     description: "Take back a turn's changes",
+    overtakable: true,
     onText: Effect.fnUntraced(function* (call) {
       const { place, message, args } = call
       if (args !== "") return yield* usage("/undo")

@@ -8,6 +8,7 @@ import { pickFound, search, turnPage } from "./search.ts"
 const command: Command = {
   name: "sessions",
   description: "Pick up a recent session, or search old ones",
+  overtakable: true,
   onText: (call) => (call.args === "" ? withDeskSessions(call.place.at.chat, listRecent(call)) : search(call)),
   onTap: (tap) => {
     const [action, number] = tap.action.split(".")
