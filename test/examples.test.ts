@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { promisify } from "node:util"
 import { beforeAll, expect, it } from "@effect/vitest"
@@ -75,6 +75,21 @@ it.scopedLive("write-an-engine makes an engine whose runs are lawful", () =>
       assertLawful([...events])
       console.log([...events].at(-1).answer)`
     expect(yield* node(["--input-type=module", "-e", program, repository])).toBe("    README.md:1:# A project\n")
+  }),
+)
+
+it.live("every function that docs/library.md names is exported", () =>
+  Effect.gen(function* () {
+    const page = readFileSync("docs/library.md", "utf8")
+    const fromTables = [...page.matchAll(/^\| (`[^|]+) \|/gm)].flatMap(([, cell = ""]) => cell.split("`"))
+    const called = [...page.matchAll(/`(\w+)\(/g)].map(([, name = ""]) => name)
+    const named = [...fromTables, ...called].filter((name) => /^[a-z]+[A-Z]\w+$/.test(name))
+    const program = `
+      const entries = ["core", "engines", "bridge", "telegram", "testkit"].map((name) => import("untether/" + name))
+      console.log((await Promise.all(entries)).flatMap(Object.keys).join(" "))`
+    const exported = (yield* node(["--input-type=module", "-e", program])).split(/\s/)
+    expect(named).toContain("makeRunner")
+    expect(named.filter((name) => !exported.includes(name))).toEqual([])
   }),
 )
 
