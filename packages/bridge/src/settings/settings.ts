@@ -71,7 +71,7 @@ const PERMISSIONS: Readonly<Record<Permissions, string>> = {
   edits: "edit the project, ask for the rest",
   sandbox: "also commands, in a sandbox with no network",
   auto: "edits, and what the engine's reviewer passes",
-  full: "everything but your own deny rules",
+  full: "everything but your own ask and deny rules",
   "plan-auto": "plan first, then go on as full",
 }
 
