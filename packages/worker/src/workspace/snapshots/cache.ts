@@ -8,7 +8,7 @@ import { Array as Arr, Clock, Context, Data, Duration, Effect } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
 import { PINS, privateGit, REFS, type Store, UNSEEN } from "./store.ts"
 
-/** In bytes. `docs/review.md` states them. */
+/** In bytes. `docs/snapshots.md` states them. */
 export class CacheLimits extends Context.Reference<CacheLimits>()("untether/CacheLimits", {
   defaultValue: () => ({
     /** All stores together. */
