@@ -210,6 +210,20 @@ describe("a machine that is away", () => {
     }),
   )
 
+  it.scopedLive("is connecting, and not away, until a first attempt has failed", () =>
+    Effect.gen(function* () {
+      const { chat, far, replyTo, start } = yield* makeTwoMachines()
+      yield* far.dial
+      yield* start
+      const prompt = yield* chat.say("/api one")
+      expect((yield* replyTo(prompt, /Connecting to far/)).text).not.toContain("away")
+      yield* far.cut
+      yield* replyTo(prompt, AWAY)
+      yield* far.mend
+      yield* replyTo(prompt, /^done/)
+    }),
+  )
+
   it.scopedLive("does not hold up a chat while its link is silent", () =>
     Effect.gen(function* () {
       const { chat, far, ask, replyTo } = yield* startTwoMachines()

@@ -90,6 +90,8 @@ export const makeTestMachine = Effect.fnUntraced(function* (options: TestMachine
     remote,
     calls,
     cut: Effect.map(Clock.currentTimeMillis, (since) => state.set({ _tag: "Away", since, why: "The link was cut." })),
+    /** Its first connection is not made until `mend`. */
+    dial: Effect.sync(() => state.set({ _tag: "Connecting" })),
     /** Nothing gets through, though the link still seems to be up. */
     freeze: Effect.sync(() => silent.set(true)),
     mend: Effect.sync(() => {

@@ -16,6 +16,9 @@ export const notInConfig = (name: string) =>
 const away = (name: string) =>
   new MachineError({ message: `The machine \`${name}\` is away. Try again when it is back: /machines says why.` })
 
+const connecting = (name: string) =>
+  new MachineError({ message: `untether is still connecting to the machine \`${name}\`. Try again in a moment.` })
+
 /** The link that a call went over was closed, because the machine's table changed or went. */
 class Relinked extends MachineError {}
 
@@ -30,7 +33,8 @@ export const reachNow = Effect.fnUntraced(function* (name: string, find: FindRem
   if (!remote) return yield* notInConfig(name)
   const isSettled = () => remote.isReady() || isLost(remote)
   if (!isSettled()) yield* Effect.timeoutOption(Effect.interruptible(remote.until(isSettled)), CONNECT_WAIT)
-  return remote.isReady() && !isLost(remote) ? remote : yield* away(name)
+  if (isLost(remote)) return yield* away(name)
+  return remote.isReady() ? remote : yield* connecting(name)
 })
 
 /** The link, once calls may go over it, however long that takes. */

@@ -31,11 +31,12 @@ export const showProgress = Effect.fnUntraced(
     const machines = yield* Machines
     const { at } = run.job.place
     const finished = () => run.status.phase === "finished"
+    const link = () => machines.linkOf(run.job)?._tag
     const inputs = () => ({
       status: run.status,
       version: run.activity.version,
       wordsVersion: run.activity.wordsVersion,
-      away: machines.isAway(run.job),
+      link: link(),
     })
     /** What was last drawn, and from what. */
     let drawn: (Progress & ReturnType<typeof inputs>) | undefined
@@ -45,14 +46,14 @@ export const showProgress = Effect.fnUntraced(
     let spoke = false
 
     const isStale = () =>
-      run.status !== drawn?.status || run.activity.version !== drawn.version || machines.isAway(run.job) !== drawn.away
+      run.status !== drawn?.status || run.activity.version !== drawn.version || link() !== drawn.link
     /** Words also leave the message, when they are sent ahead of a card. */
     const hasNewWords = () =>
       run.activity.wordsVersion !== (drawn?.wordsVersion ?? 0) || (spoke && run.status.sent !== drawn?.status.sent)
 
     const draw = Effect.map(Effect.zip(configuration.current, Clock.currentTimeMillis), ([config, now]) => {
       const from = inputs()
-      const view = { config, now, limits: transport.limits, steerable: steerable(), away: from.away }
+      const view = { config, now, limits: transport.limits, steerable: steerable(), link: from.link }
       drawn = { ...from, ...progressOf(run, view) }
       spoke ||= drawn.speaks
       return drawn.content
@@ -90,7 +91,7 @@ export const showProgress = Effect.fnUntraced(
       const least = Math.max(progress.min_render_interval, 0.1)
       const age = startedAt === undefined || unmetered ? 0 : (yield* Clock.currentTimeMillis) - startedAt
       const change = Effect.suspend(() => {
-        const still = isStill(run.state) || drawn?.away
+        const still = isStill(run.state) || (drawn?.link ?? "Up") !== "Up"
         const heartbeat = still ? Duration.infinity : Duration.seconds(progress.heartbeat_interval)
         return Effect.timeoutOption(
           run.until(() => shown === undefined || isStale()),

@@ -11,6 +11,7 @@ import {
 } from "@untether/chat"
 import { type Config, secretsOf } from "@untether/config"
 import type { TodoItem } from "@untether/core"
+import type { LinkState } from "@untether/machine"
 import { bareAnswer } from "../../requests/bare-words.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
@@ -38,8 +39,8 @@ export interface ProgressView {
   readonly limits: TextLimits
   readonly now: number
   readonly steerable: boolean
-  /** Its machine cannot be reached. */
-  readonly away: boolean
+  /** Of its machine, if that is not the bridge's own. */
+  readonly link: LinkState["_tag"] | undefined
 }
 
 const awayNotice = ({ job, status }: Run) => {
@@ -66,7 +67,7 @@ export interface Progress {
   readonly speaks: boolean
 }
 
-export const progressOf = (run: Run, { config, limits, now, steerable, away }: ProgressView): Progress => {
+export const progressOf = (run: Run, { config, limits, now, steerable, link }: ProgressView): Progress => {
   const { job, status, activity } = run
   const verbose = status.settings !== undefined && isOn(status.settings.verbose)
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
@@ -76,7 +77,8 @@ export const progressOf = (run: Run, { config, limits, now, steerable, away }: P
     isBehind &&
     `A request is waiting for you, and this has not answered it. ${isReason ? "It runs afterwards." : "To approve, tap Approve on the request."}`
   const notes = paragraphs(
-    away && awayNotice(run),
+    link === "Connecting" && `📡 Connecting to ${run.job.machine}…`,
+    link === "Away" && awayNotice(run),
     behind,
     status.holdUp ?? (status.phase === "queued" && status.remark),
   )
