@@ -1,10 +1,11 @@
 import { describe, expect, it } from "@effect/vitest"
 import type { ChatMessage } from "@untether/local/memory-chat"
 import { FINAL, makeRepository, startTestBridge, type TestBridgeOptions } from "@untether/testkit/test-bridge"
-import { Effect } from "effect"
+import { Effect, TestClock } from "effect"
 import { appears, script } from "../../worker/test/workspace/branch-bench.ts"
 import { folderAt } from "../../worker/test/workspace/project.ts"
 import { commitMessage } from "../src/git/message.ts"
+import { leaveBranch } from "../src/git/removed.ts"
 
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
 /** Which half of its row a button covers. */
@@ -143,7 +144,10 @@ describe("/git", () => {
       expect(tree.git("status", "--short")).toBe("?? a")
 
       script(main, ".git/hooks/pre-commit", "true")
-      const made = yield* cancel(yield* reach(cancelled, "Try again…", "Commit", "post-commit"), /^✓ Committed/)
+      const second = yield* reach(cancelled, "Try again…", "Commit", "post-commit")
+      expect(yield* chat.toastFor(yield* chat.tap(second, "Commit"))).toBe("That is under way already.")
+      yield* TestClock.adjust("1 second")
+      const made = yield* settle(yield* becomes(second, /^Committing…/), "Cancel", /^✓ Committed/)
       expect(tree.git("status", "--short")).toBe("")
 
       script(main, ".git/hooks/post-commit", "true")
@@ -221,6 +225,16 @@ describe("/git", () => {
     }),
   )
 })
+
+it.scoped("says nothing of bindings when the worktree that has gone was only a terminal's folder", () =>
+  Effect.gen(function* () {
+    const { bridge, command } = yield* startTestBridge()
+    yield* command("/ctx set app")
+    const place = { at: { chat: "1" }, chatKind: "private" } as const
+    const said = yield* bridge.use(leaveBranch(place, { project: "app", folder: { directory: "/gone" } }))
+    expect(said.text).toBe("Your next message runs in app, in its own checkout.")
+  }),
+)
 
 it("proposes a message from the first sentence of each request, or else from the files", () => {
   expect(commitMessage(["fix e.g. the cart.ts bug. It rounds twice", "thanks!", "thanks"], [])).toBe(

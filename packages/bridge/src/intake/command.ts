@@ -23,6 +23,8 @@ export interface TapCall {
   readonly id: string
   readonly once: Once
   readonly commands: ReadonlyArray<Command>
+  /** Lets later taps on the same message be handled without waiting for this one. */
+  readonly leaveLane: Effect.Effect<void>
 }
 
 /** In a string, what stands in backticks becomes code. A tap's answer has the tapped message's folder and session. */

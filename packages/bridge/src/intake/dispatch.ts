@@ -2,8 +2,7 @@ import { clip, type RichText, sentence, type Tap, Transport } from "@untether/ch
 import { Effect, Fiber } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { placeOf } from "../routing/place.ts"
-import type { Once } from "../store/inbox.ts"
-import { type Answer, type Call, type Command, requireAdmin, type TapAnswer } from "./command.ts"
+import { type Answer, type Call, type Command, requireAdmin, type TapAnswer, type TapCall } from "./command.ts"
 import { holdBack } from "./held.ts"
 
 /** A slower handler's tap is acknowledged without its toast. */
@@ -41,10 +40,11 @@ export const runCommand = Effect.fnUntraced(function* (
     })
 })
 
-export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, commands: ReadonlyArray<Command>) {
+export const runTap = Effect.fnUntraced(function* (tap: Tap, given: Pick<TapCall, "once" | "commands" | "leaveLane">) {
   const delivery = yield* Delivery
   const transport = yield* Transport
   const { at, messageId } = tap
+  const { once, commands } = given
   const [name, action = "", ...id] = tap.data.split(":")
   const command = commands.find((each) => each.name === name)
   const acknowledge = (toast?: string) =>
@@ -53,7 +53,7 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, once: Once, command
   const handling = yield* Effect.gen(function* () {
     if (!command?.onTap) return { toast: "That button no longer does anything." }
     if (command.who === "admin") yield* requireAdmin(placeOf(tap))
-    return (yield* command.onTap({ place: placeOf(tap), messageId, action, id: id.join(":"), once, commands })) ?? {}
+    return (yield* command.onTap({ place: placeOf(tap), messageId, action, id: id.join(":"), ...given })) ?? {}
   }).pipe(
     Effect.map((answer): TapAnswer => answer),
     Effect.fork,

@@ -85,11 +85,13 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
           { updates: [id], at: incoming.at, replyTo: incoming.id },
           (once) => handleEdit(incoming, once, commands),
         )
-      case "Tap":
+      case "Tap": {
         // A tap waits only for taps on the same message, so nothing slow can delay an approval.
-        return yield* handle(`${incoming.at.chat} ${incoming.messageId}`, { updates: [id], at: incoming.at }, (once) =>
-          runTap(incoming, once, commands),
+        const lane = `${incoming.at.chat} ${incoming.messageId}`
+        return yield* handle(lane, { updates: [id], at: incoming.at }, (once) =>
+          runTap(incoming, { once, commands, leaveLane: lanes.leave(lane) }),
         )
+      }
       case "TopicOpened":
         return yield* settle(incoming.unnamed ? Effect.void : (yield* Bindings).keepName(incoming.at))
       case "ChatMoved":

@@ -70,8 +70,8 @@ const reportFailure = Effect.fnUntraced(function* (
 })
 
 /**
- * Takes a confirmed step. Only taps on this message wait for it. The tap stays in the inbox until the outcome is
- * stored, so after a crash it is handled again, and the machine, asked with the same id, gives the first answer.
+ * Takes a confirmed step. The tap stays in the inbox until the outcome is stored,
+ * so after a crash it is handled again, and the machine, asked with the same id, gives the first answer.
  */
 export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: UnderWay, tap: TapCall) {
   const { place, messageId, id } = tap
@@ -89,11 +89,11 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
   // Once asked for, the step may have been taken, so from then on a lost link is waited out.
   const reachable = started ? Effect.void : Effect.asVoid(machine.home)
 
+  // A worktree that is half removed is worse than either.
   const canCancel = plan._tag !== "Remove"
-  // A button here would wait for this tap to end.
-  const busyLine = canCancel ? `${doing} /cancel stops it.` : doing
+  const buttons = canCancel ? [[button("Cancel", id, "cancel")]] : undefined
   const sayingBusy = yield* Effect.fork(
-    Effect.delay(delivery.say(place.at, busyLine, { edits: messageId }), SAY_BUSY_AFTER),
+    Effect.delay(delivery.say(place.at, doing, { edits: messageId, buttons }), SAY_BUSY_AFTER),
   )
   const [took, ended] = yield* reachable.pipe(
     Effect.zipRight(
@@ -105,7 +105,6 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
         .runGit({ folder, step, busy, callId: id, state, message })
         .pipe(sayingIfAway(origin, beneath(tap))),
     ),
-    Effect.scoped,
     Effect.either,
     Effect.timed,
   )
@@ -143,4 +142,4 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
     })
   })
   return {}
-})
+}, Effect.scoped)

@@ -3,6 +3,7 @@ import {
   type Command,
   type Feature,
   problem,
+  type RunningWork,
   requireAdmin,
   type Services,
   type TapCall,
@@ -79,6 +80,12 @@ const onConfirmation = Effect.fnUntraced(function* (tap: TapCall, action: string
   return yield* Effect.as(askToConfirm(destination, { ...confirmation, step: amended(confirmation, detail) }), {})
 })
 
+const onStepUnderWay = Effect.fnUntraced(function* ({ place }: TapCall, action: string, step: RunningWork) {
+  if (action !== "cancel") return { toast: "That is under way already." }
+  yield* requireAdmin(place)
+  return yield* Effect.as(step.cancel, { toast: "Stopping…" })
+})
+
 /** `/git`: a folder's branch, and the steps that take it from uncommitted to merged and removed. */
 export const git: Feature = Effect.gen(function* () {
   const services = yield* Effect.context<Services>()
@@ -92,6 +99,8 @@ export const git: Feature = Effect.gen(function* () {
     onText: (call) => showCard(cards, call),
     onTap: (tap) => {
       const [action = "", detail = ""] = tap.action.split(".")
+      const step = underWay.of(tap)
+      if (step) return onStepUnderWay(tap, action, step)
       if (action === "go") return Effect.zipRight(requireAdmin(tap.place), carryOut(cards, underWay, tap))
       return ["cancel", "secrets", "remote"].includes(action)
         ? onConfirmation(tap, action, detail)
