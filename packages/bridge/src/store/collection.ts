@@ -4,16 +4,18 @@ import { Database } from "./database.ts"
 /** The chat of a record that belongs to no chat. */
 export const NO_CHAT = ""
 
+const Row = Schema.Struct({ chat: Schema.String, key: Schema.String, value: Schema.String })
+
 /**
  * Typed records under one name, by chat and key, for state that needs no table of its own. Records follow a chat that
  * gets a new id, and with `keep` they lapse that long after they were last set.
  */
 export const collection = <A, I>(name: string, schema: Schema.Schema<A, I>, keep?: Duration.DurationInput) =>
-  Effect.map(Database, ({ sql, run, rows }) => {
-    const Row = Schema.Struct({ chat: Schema.String, key: Schema.String, value: Schema.parseJson(schema) })
-    const encode = Schema.encodeSync(Schema.parseJson(schema))
+  Effect.map(Database, ({ sql, run, rows, fromJson }) => {
+    const encode = (value: A) => JSON.stringify(Schema.encodeSync(schema)(value))
+    const decode = (row: typeof Row.Type) => Effect.map(fromJson(schema, row.value), (value) => ({ ...row, value }))
     const current = (query: (now: number) => Parameters<typeof run>[0]) =>
-      Effect.flatMap(Clock.currentTimeMillis, (now) => rows(Row, query(now)))
+      Effect.flatMap(Clock.currentTimeMillis, (now) => Effect.flatMap(rows(Row, query(now)), Effect.forEach(decode)))
     const one = (query: Parameters<typeof current>[0]) => Effect.map(current(query), (found) => found[0]?.value)
     return {
       get: (chat: string, key: string) =>

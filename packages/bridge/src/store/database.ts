@@ -3,7 +3,7 @@ import { mkdir, open } from "node:fs/promises"
 import { dirname } from "node:path"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import type { SqlClient } from "@effect/sql/SqlClient"
-import type { SqlError } from "@effect/sql/SqlError"
+import type { Constructor, Statement } from "@effect/sql/Statement"
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
 import { Cause, Context, Data, Effect, Exit, Layer, Option, Schema } from "effect"
 import { MIGRATIONS } from "./migrations.ts"
@@ -29,7 +29,7 @@ export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly file
 
 type AfterTransaction = (failure?: unknown) => Effect.Effect<void>
 
-type Query = Effect.Effect<ReadonlyArray<unknown>, SqlError>
+type Query = Pick<Statement<unknown>, "compile">
 
 /**
  * The one SQLite file. No caller can mend a failed query, so `StoreFailed` travels as a defect to the edges (an
@@ -38,9 +38,12 @@ type Query = Effect.Effect<ReadonlyArray<unknown>, SqlError>
 export class Database extends Context.Tag("untether/Database")<
   Database,
   {
-    readonly sql: SqlClient
+    /** Writes a query, for `run` or `rows` to carry out. */
+    readonly sql: Constructor
     readonly run: (query: Query) => Effect.Effect<void>
     readonly rows: <A, I>(row: Schema.Schema<A, I>, query: Query) => Effect.Effect<ReadonlyArray<A>>
+    /** Reads a column that holds JSON. */
+    readonly fromJson: <A, I>(value: Schema.Schema<A, I>, text: string) => Effect.Effect<A>
     /** All or nothing. It holds the only connection, so nothing slow belongs inside. */
     readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
     /** Runs once the enclosing transaction has committed; at once outside one. */
@@ -104,20 +107,30 @@ export const layerDatabase = (
       const error = Cause.squash(cause)
       return error instanceof StoreTooNew ? error : failed(error)
     })
-    const execute = (query: Query) => Effect.withTracerEnabled(Effect.orDieWith(query, failed), false)
+    // The client's own way to run a query opens a span and a scope, which cost many times what SQLite does.
+    const connection = yield* Effect.orDie(Effect.scoped(sql.reserve))
+    const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
+    const execute = (query: Query) =>
+      Effect.orDieWith(
+        Effect.suspend(() => connection.execute(...query.compile(), undefined)),
+        failed,
+      )
+    const inTurn = (query: Query) =>
+      Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
+        Option.isSome(open) ? execute(query) : exclusively(execute(query)),
+      )
+    const orMalformed = <A>(read: () => A) =>
+      Effect.orDieWith(Effect.try(read), () => failed("a stored value is malformed"))
 
     const outermost = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
       Effect.suspend(() => {
         const deferred: Array<AfterTransaction> = []
-        let outcome: Cause.Cause<E> | undefined
-        const body = Effect.tapErrorCause(Effect.provideService(effect, OpenTransaction, deferred), (cause) =>
-          Effect.sync(() => {
-            outcome = cause
-          }),
-        )
-        return sql.withTransaction(body).pipe(
+        return execute(sql`BEGIN`).pipe(
+          Effect.zipRight(Effect.provideService(effect, OpenTransaction, deferred)),
+          Effect.zipLeft(execute(sql`COMMIT`)),
           // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
-          Effect.catchAllCause((cause) => Effect.failCause(outcome ?? Cause.die(failed(Cause.squash(cause))))),
+          Effect.onError(() => Effect.exit(execute(sql`ROLLBACK`))),
+          exclusively,
           Effect.onExit((exit) =>
             Effect.forEach(deferred, (then) => then(Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined)),
           ),
@@ -132,13 +145,12 @@ export const layerDatabase = (
 
     return Database.of({
       sql,
-      run: (query) => Effect.asVoid(execute(query)),
+      run: (query) => Effect.asVoid(inTurn(query)),
       rows: (row, query) =>
-        Effect.flatMap(execute(query), (found) =>
-          Effect.forEach(found, (each) =>
-            Effect.orDieWith(Schema.decodeUnknown(row)(each), () => failed("a stored value is malformed")),
-          ),
+        Effect.flatMap(inTurn(query), (found) =>
+          orMalformed(() => found.map((each) => Schema.decodeUnknownSync(row)(each))),
         ),
+      fromJson: (value, text) => orMalformed(() => Schema.decodeUnknownSync(value)(JSON.parse(text))),
       transaction: (effect) =>
         Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
           Option.isSome(open) ? effect : outermost(effect),
