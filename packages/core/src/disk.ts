@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto"
 import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs"
-import { readdir, readlink, realpath, stat } from "node:fs/promises"
+import { readdir, readlink, realpath, rename, rm, stat, writeFile } from "node:fs/promises"
 import { dirname, isAbsolute, join } from "node:path"
 import { Effect, type Scope } from "effect"
 
@@ -46,6 +47,22 @@ export const existing = (paths: ReadonlyArray<string>): Effect.Effect<ReadonlyAr
 /** What a folder holds, or nothing if it cannot be read. */
 export const entriesOf = (folder: string) =>
   Effect.promise(() => readdir(folder, { withFileTypes: true }).catch(() => []))
+
+/** Makes or replaces a file, so that no reader sees part of it. With `flush`, neither does one after a power cut. */
+export const writeWhole = async (
+  path: string,
+  content: string | Uint8Array,
+  options?: { readonly mode?: number; readonly flush?: boolean },
+): Promise<void> => {
+  const draft = join(dirname(path), `.untether-${randomUUID()}.part`)
+  try {
+    await writeFile(draft, content, options)
+    await rename(draft, path)
+  } catch (error) {
+    await rm(draft, { force: true })
+    throw error
+  }
+}
 
 /** A value that changes whenever one of these files or folders is written, made or removed. */
 export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string> =>

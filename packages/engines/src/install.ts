@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from "node:crypto"
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises"
+import { createHash } from "node:crypto"
+import { mkdir, readFile } from "node:fs/promises"
 import { join } from "node:path"
-import { type EngineError, engineError } from "@untether/core"
+import { type EngineError, engineError, writeWhole } from "@untether/core"
 import { Effect } from "effect"
 
 /**
@@ -20,9 +20,7 @@ export const installFile = (
     try: async () => {
       if ((await readFile(path, "utf8").catch(() => undefined)) === content) return path
       await mkdir(folder, { recursive: true, mode: 0o700 })
-      const draft = `${path}.${randomUUID()}`
-      await writeFile(draft, content, { mode })
-      await rename(draft, path)
+      await writeWhole(path, content, { mode })
       return path
     },
     catch: (error) =>

@@ -1,8 +1,16 @@
 /** `@untether/worker/desk-plugins`: puts our plugin into each engine's own folder, and takes it out. */
-import { lstat, mkdir, readFile, rename, rm, rmdir, writeFile } from "node:fs/promises"
+import { lstat, mkdir, readFile, rm, rmdir } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
-import { DESK_STAMP, type DeskPlace, type DeskPlugin, deskStamp, type Engine, isInstalled } from "@untether/core"
+import {
+  DESK_STAMP,
+  type DeskPlace,
+  type DeskPlugin,
+  deskStamp,
+  type Engine,
+  isInstalled,
+  writeWhole,
+} from "@untether/core"
 import { type DeskAction, type DeskPluginState, MachineError } from "@untether/machine"
 import { LONGEST_PATH } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
@@ -24,8 +32,7 @@ const write = async ({ files }: DeskPlugin) => {
   for (const [path, content] of files) {
     if ((await read(path)) === content) continue
     await mkdir(dirname(path), { recursive: true })
-    await writeFile(`${path}.part`, content)
-    await rename(`${path}.part`, path)
+    await writeWhole(path, content)
   }
 }
 

@@ -5,6 +5,7 @@ import {
   type Action,
   asksForSecret,
   Completed,
+  dropOldest,
   type Events,
   eventsOf,
   failure,
@@ -286,8 +287,7 @@ export class Seat {
     const { id, detail, phase, ok } = action
     const bare = withoutOutput(detail)
     unseen.set(id, phase === "completed" ? this.events.finish(id, bare, ok) : this.events.begin(id, bare))
-    const [oldest] = unseen.keys()
-    if (unseen.size > MOST_UNSEEN && oldest !== undefined) unseen.delete(oldest)
+    dropOldest(unseen, MOST_UNSEEN)
   }
 
   private end(turn: DeskTurn, end: Completed): void {

@@ -1,4 +1,4 @@
-import { isInside, realLocation } from "@untether/core"
+import { dropOldest, isInside, realLocation } from "@untether/core"
 import type { JobListing } from "@untether/machine"
 import { Array as Arr, Clock, Effect } from "effect"
 import { identityOf, START_ROUNDING_MS } from "../processes/facts.ts"
@@ -71,7 +71,7 @@ export const makeJobTable = Effect.fnUntraced(function* (mark: string) {
       const reason = job.expectedEnd?.reason ?? (inTurn ? "exited-in-turn" : "exited")
       ended.set(job.id, { job: describeJob(job, now), reason })
     }
-    for (const id of [...ended.keys()].slice(0, -ENDINGS_KEPT)) ended.delete(id)
+    dropOldest(ended, ENDINGS_KEPT)
   }
 
   const unsearched = () => [...recent].filter(({ endedAt }) => endedAt !== undefined)

@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { codeOf } from "@untether/core"
+import { codeOf, writeWhole } from "@untether/core"
 import { JournalEntry, MachineError, SteerOutcome, TurnEnd, UnpromptedTurn } from "@untether/machine"
 import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
@@ -58,10 +58,8 @@ export const archiveIn = ({ archive: folder, archived, taken }: WorkerFolder): A
   return {
     save: (turn) =>
       logged(async () => {
-        const draft = `${fileOf(turn.id)}.part`
         await mkdir(folder, { recursive: true, mode: 0o700 })
-        await writeFile(draft, Schema.encodeSync(Json)(turn), { mode: 0o600, flush: true })
-        await rename(draft, fileOf(turn.id))
+        await writeWhole(fileOf(turn.id), Schema.encodeSync(Json)(turn), { mode: 0o600, flush: true })
       }),
     remove: (id) => logged(() => rm(fileOf(id), { force: true })),
     take: (id) =>

@@ -1,5 +1,5 @@
 // Takes a turn that comes with its prompt, at most once among all of a machine's workers.
-import { makeLocks } from "@untether/core"
+import { dropOldest, makeLocks } from "@untether/core"
 import {
   type MachineError,
   type MachineMethods,
@@ -47,7 +47,7 @@ export const makeSender = ({ archive, directoryFor, find, prepare }: SenderOptio
       const turn = find(turnId)
       turn?.stop()
       if (!turn) stoppedAhead.add(turnId)
-      for (const oldest of [...stoppedAhead].slice(0, -STOPS_KEPT)) stoppedAhead.delete(oldest)
+      dropOldest(stoppedAhead, STOPS_KEPT)
     },
   }
 }

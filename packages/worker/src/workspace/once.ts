@@ -1,4 +1,4 @@
-import { makeLocks } from "@untether/core"
+import { dropOldest, makeLocks } from "@untether/core"
 import { Effect } from "effect"
 
 /** A repeat follows its lost call within moments, so few answers need keeping. */
@@ -13,7 +13,7 @@ export const makeOnce = <A>() => {
   const answers = new Map<string, A>()
   const remember = (id: string, answer: A) => {
     answers.set(id, answer)
-    for (const older of [...answers.keys()].slice(0, -REMEMBERED)) answers.delete(older)
+    dropOldest(answers, REMEMBERED)
   }
   return <E>(id: string, prepare: Effect.Effect<Effect.Effect<A, E>, E>): Effect.Effect<A, E> =>
     Effect.suspend(() => {

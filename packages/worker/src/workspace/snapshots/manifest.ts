@@ -6,6 +6,7 @@ import { existsSync, type Stats } from "node:fs"
 import { mkdir, readFile, rename, stat, utimes, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { crc32, deflateSync } from "node:zlib"
+import { dropOldest } from "@untether/core"
 import type { Snapshot, TurnSnapshots } from "@untether/machine"
 import { Array as Arr, Effect, Schema } from "effect"
 import { onDisk } from "../error.ts"
@@ -110,7 +111,7 @@ export const writeManifest = (store: Store, tree: string, entries: ReadonlyArray
     const hash = await writeObject(store, "tree", Buffer.concat([written.rows, treeRow("40000 files", tree)]))
     store.recent.delete(hash)
     store.recent.set(hash, written)
-    for (const older of [...store.recent.keys()].slice(0, -REMEMBERED)) store.recent.delete(older)
+    dropOldest(store.recent, REMEMBERED)
     return hash
   })
 

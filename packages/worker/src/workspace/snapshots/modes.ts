@@ -1,6 +1,7 @@
 import type { Stats } from "node:fs"
-import { readFile, rename, writeFile } from "node:fs/promises"
+import { readFile } from "node:fs/promises"
 import { join } from "node:path"
+import { writeWhole } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
 import type { Store } from "./store.ts"
@@ -25,9 +26,6 @@ export const notePrivate = Effect.fnUntraced(function* (store: Store, files: Rea
   if (found.size === 0) return
   const known = yield* privateModes(store)
   if ([...found].every(([path, mode]) => known.get(path) === mode)) return
-  const draft = `${fileOf(store)}.new`
-  yield* onDisk(store.folder, async () => {
-    await writeFile(draft, Schema.encodeSync(Modes)(new Map([...known, ...found])), { flush: true })
-    await rename(draft, fileOf(store))
-  })
+  const text = Schema.encodeSync(Modes)(new Map([...known, ...found]))
+  yield* onDisk(store.folder, () => writeWhole(fileOf(store), text, { flush: true }))
 })

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs"
 import { join } from "node:path"
-import { fingerprint } from "@untether/core"
+import { dropOldest, fingerprint } from "@untether/core"
 import { rarestFirst, type Snapshot, workspaceError } from "@untether/machine"
 import { Array as Arr, Effect, identity } from "effect"
 import { fields, line, terminated } from "../git.ts"
@@ -131,6 +131,6 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
   const manifest = yield* writeManifest(store, tree, entries, current?.snapshot)
   const snapshot = yield* keep(store, { tree, manifest, head: reading.head })
   memory.set(store.folder, { mark: yield* markNow, paths, snapshot, reading })
-  for (const folder of [...memory.keys()].slice(0, -STORES_REMEMBERED)) memory.delete(folder)
+  dropOldest(memory, STORES_REMEMBERED)
   return snapshot
 })
