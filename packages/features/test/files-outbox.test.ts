@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, readdirSync } from "node:fs"
 import { rm, symlink } from "node:fs/promises"
 import { join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
@@ -47,11 +47,12 @@ describe("the outbox", () => {
     }),
   )
 
-  it.scopedLive("follows the answer in name order, with pictures as pictures, and is then removed", () =>
+  it.scopedLive("follows the answer in name order, with pictures as pictures, and then keeps only those", () =>
     Effect.gen(function* () {
       const { chat, ask, project } = yield* startWithFiles({ outbox_deliver_directories: "zip" })
       yield* ask(leave("b.PNG", "a.txt", "c/d.txt"))
-      yield* gone(join(project, BOX))
+      yield* gone(join(project, BOX, "c"))
+      expect(readdirSync(join(project, BOX))).toEqual(["b.PNG"])
       const shown = (yield* chat.messages).filter(({ text, files }) => FINAL.test(text) || files.length > 0)
       expect(shown).toMatchObject([
         { files: [] },

@@ -23,14 +23,14 @@ import { pack } from "./get.ts"
 const PICTURE = /\.(png|jpe?g|webp)$/i
 const MOST_NAMED = 20
 
-/** A run that has ended, whose outbox is still to be looked at. */
-const Round = Schema.Struct({
+/** A run that has ended, whose outbox is still to be emptied. */
+const EndedRun = Schema.Struct({
   envelope: Schema.Struct({ to: Address, replyTo: Schema.optional(Schema.String), origin: RunOrigin }),
   directory: Schema.String,
   since: Schema.Number,
   succeeded: Schema.Boolean,
 })
-type Round = typeof Round.Type
+type EndedRun = typeof EndedRun.Type
 
 const isOn = ({ enabled, outbox_enabled }: Config["chat"]["files"]) => enabled && outbox_enabled
 
@@ -38,13 +38,18 @@ const briefing = ({ chat: { files } }: Config) =>
   isOn(files)
     ? `To send the user a file or a picture, write or copy it into \`${files.outbox_dir}/\` in the working directory \
 (make that if need be). Up to ${files.outbox_max_files} files are sent after your answer\
-${files.outbox_cleanup ? ", and then deleted from there" : ""}.`
+${files.outbox_cleanup ? ", and all but pictures are then deleted from there" : ""}.`
     : undefined
 
-const roundOf = Effect.fnUntraced(function* ({ job, status, origin }: Run, { outcome }: Result) {
+const toEmpty = Effect.fnUntraced(function* ({ job, status, origin }: Run, { outcome }: Result) {
   if (status.startedAt === undefined || !isOn(yield* fileSettings)) return undefined
   const envelope = { to: job.place.at, replyTo: job.replyTo, origin }
-  return { envelope, directory: job.directory, since: status.startedAt, succeeded: outcome === "done" } satisfies Round
+  return {
+    envelope,
+    directory: job.directory,
+    since: status.startedAt,
+    succeeded: outcome === "done",
+  } satisfies EndedRun
 })
 
 const notice = (reasons: ReadonlyArray<string>) =>
@@ -74,8 +79,9 @@ const clearOnceDelivered = Effect.fnUntraced(function* (
   folder: string,
   posted: ReadonlyArray<{ readonly item: OutboxItem; readonly receipt: Receipt }>,
 ) {
+  // A chat may recompress a picture, so its original stays.
   for (const { item, receipt } of posted)
-    if ((yield* receipt).length > 0)
+    if (!PICTURE.test(item.name) && (yield* receipt).length > 0)
       yield* Effect.ignoreLogged(workspace.clearOutbox({ ...fence, folder, delivered: [item] }))
 })
 
@@ -85,13 +91,13 @@ export const outbox: Feature = Effect.gen(function* () {
   const scope = yield* Effect.scope
   const delivery = yield* Delivery
   const { transaction } = yield* Database
-  const rounds = yield* collection("outbox-rounds", Round)
+  const pending = yield* collection("outbox-rounds", EndedRun)
   // Runs that overlap in one directory see the same files.
   const sent = yield* collection("outbox-sent", Schema.Literal(true), "7 days")
   const directories = makeLocks()
-  const leftOver = yield* rounds.list()
+  const leftOver = yield* pending.list()
 
-  const empty = Effect.fnUntraced(function* ({ envelope, directory, since, succeeded }: Round) {
+  const empty = Effect.fnUntraced(function* ({ envelope, directory, since, succeeded }: EndedRun) {
     const settings = yield* fileSettings
     const { machine, patient } = yield* machineFor(envelope.origin)
     const enclosure = yield* fenceAround(patient.workspace, directory)
@@ -121,19 +127,19 @@ export const outbox: Feature = Effect.gen(function* () {
       })
       if (settings.outbox_notify_skipped && reasons.length > 0)
         yield* delivery.post({ ...envelope, body: notice(reasons), silent: true })
-      yield* rounds.remove(NO_CHAT, envelope.origin.runId)
+      yield* pending.remove(NO_CHAT, envelope.origin.runId)
       return all
     }).pipe(transaction)
     if (settings.outbox_cleanup)
       yield* Effect.forkIn(Effect.interruptible(clearOnceDelivered(enclosure, settings.outbox_dir, posted)), scope)
   })
 
-  const finish = (round: Round | undefined) =>
-    round === undefined
+  const finish = (ended: EndedRun | undefined) =>
+    ended === undefined
       ? Effect.void
-      : directories(`${machineOf(round.envelope.origin)} ${round.directory}`)(empty(round)).pipe(
+      : directories(`${machineOf(ended.envelope.origin)} ${ended.directory}`)(empty(ended)).pipe(
           Effect.catchAll(({ message }) =>
-            Effect.zipRight(Effect.logWarning(message), rounds.remove(NO_CHAT, round.envelope.origin.runId)),
+            Effect.zipRight(Effect.logWarning(message), pending.remove(NO_CHAT, ended.envelope.origin.runId)),
           ),
         )
 
@@ -141,21 +147,21 @@ export const outbox: Feature = Effect.gen(function* () {
     briefing,
     // Noted before the answer is stored, so that a crash just after it cannot strand the files.
     garnish: (run, result) =>
-      roundOf(run, result).pipe(
-        Effect.tap((round) => round && rounds.set(NO_CHAT, run.job.id, round)),
+      toEmpty(run, result).pipe(
+        Effect.tap((ended) => ended && pending.set(NO_CHAT, run.job.id, ended)),
         Effect.as(undefined),
         Effect.provide(services),
       ),
     // In a fiber of its own, so that it outlasts the hook's time limit while a machine is away.
     afterRun: (run, result) =>
-      Effect.flatMap(roundOf(run, result), finish).pipe(
+      Effect.flatMap(toEmpty(run, result), finish).pipe(
         Effect.provide(services),
         Effect.interruptible,
         Effect.forkIn(scope),
         Effect.flatMap(Fiber.join),
       ),
-    // Read again, since a run that the crash cut off has had its round by now.
-    chore: Effect.forEach(leftOver, ({ key }) => Effect.flatMap(rounds.get(NO_CHAT, key), finish), {
+    // Each is read again, since recovery may have emptied that outbox already.
+    chore: Effect.forEach(leftOver, ({ key }) => Effect.flatMap(pending.get(NO_CHAT, key), finish), {
       concurrency: "unbounded",
     }),
   }
