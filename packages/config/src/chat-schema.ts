@@ -30,7 +30,7 @@ const Files = Schema.Struct({
   outbox_enabled: F.defaulted(F.flag, true, "Send the files that the agent leaves in its outbox."),
   outbox_dir: F.defaulted(innerPath, ".untether-outbox", "The outbox, within the run's directory."),
   outbox_max_files: F.defaulted(F.integer(1, 50), 10, "Files sent after one run."),
-  outbox_cleanup: F.defaulted(F.flag, true, "Delete each file once it is sent."),
+  outbox_cleanup: F.defaulted(F.flag, true, "Delete each file once it is sent, bar pictures."),
   outbox_notify_skipped: F.defaulted(F.flag, true, "Report what was not sent."),
   outbox_deliver_directories: F.defaulted(F.oneOf("off", "zip"), "off", "`zip` sends each folder as an archive."),
 })
@@ -57,7 +57,10 @@ export const ChatTable = Schema.Struct({
     "The model named to the service: `gpt-transcribe` at OpenAI, and `gpt-4o-mini-transcribe` elsewhere.",
   ),
   voice_transcription_base_url: F.optional(F.webAddress, "An OpenAI-style endpoint, for voice only."),
-  voice_transcription_api_key: F.optional(F.secret, "Its key. Without one, `OPENAI_API_KEY` is used."),
+  voice_transcription_api_key: F.optional(
+    F.secret,
+    "Its key. Without one, OpenAI's own endpoint gets `OPENAI_API_KEY`.",
+  ),
   voice_transcription_language: F.optional(
     F.lowerCased(F.matching("letters", /^[a-z]{2,3}$/i), "a language code of 2 or 3 letters"),
     "A hint for the service, such as `en`.",

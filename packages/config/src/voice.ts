@@ -7,7 +7,7 @@ const AT_OPENAI = "gpt-transcribe"
 const ELSEWHERE = "gpt-4o-mini-transcribe"
 const RETIRED = /^(whisper-1$|gpt-4o(-mini)?-transcribe)/
 
-const isOpenAi = ({ voice_transcription_base_url: url }: Voice) =>
+export const isOpenAi = ({ voice_transcription_base_url: url }: Voice) =>
   url === undefined || new URL(url).hostname === "api.openai.com"
 
 export const voiceModel = (chat: Voice): string =>

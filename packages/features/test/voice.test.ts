@@ -50,7 +50,7 @@ describe("a voice note", () => {
     expect([voiceModel(chat), voiceModelNotice(chat) !== undefined]).toEqual([model, isRetired])
   })
 
-  it.scoped("that was forwarded stays material", () =>
+  it.scoped("that was forwarded stays material, and OpenAI's key goes to no other service", () =>
     Effect.gen(function* () {
       const keys = { voice_show_transcription: false, voice_transcription_url_allowlist: ["127.0.0.0/8"] }
       const { ask, command, agent, seen } = yield* start(heard("/new"), keys, "gpu.test", { OPENAI_API_KEY: "sk-1" })
@@ -60,7 +60,17 @@ describe("a voice note", () => {
         text: "sum up\n\n[Forwarded from a channel]\n> /new",
         literal: true,
       })
-      expect(seen[0]?.headers.authorization).toBe("Bearer sk-1")
+      expect(seen[0]?.headers.authorization).toBeUndefined()
+    }),
+  )
+
+  it.scoped("goes to another service with that service's own key", () =>
+    Effect.gen(function* () {
+      const { ask, seen } = yield* start(heard("hi"), { voice_transcription_api_key: "own-key" }, "127.0.0.1", {
+        OPENAI_API_KEY: "sk-1",
+      })
+      yield* ask("", note)
+      expect(seen[0]?.headers.authorization).toBe("Bearer own-key")
     }),
   )
 

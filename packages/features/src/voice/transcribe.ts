@@ -1,6 +1,14 @@
 import { downloadWhole, problem, Setup } from "@untether/bridge/api"
 import type { Attachment } from "@untether/chat"
-import { type ChatConfig, hostOf, LOOPBACK, namesLoopback, voiceModel, voiceModelNotice } from "@untether/config"
+import {
+  type ChatConfig,
+  hostOf,
+  isOpenAi,
+  LOOPBACK,
+  namesLoopback,
+  voiceModel,
+  voiceModelNotice,
+} from "@untether/config"
 import { Effect, Redacted, Schema } from "effect"
 import { type RequestFailed, request } from "../net/request.ts"
 
@@ -36,8 +44,10 @@ const remedy = (chat: ChatConfig, { reason, status, transient }: RequestFailed) 
 /** The words of a voice note, from an OpenAI-style endpoint. One that the user names may need no key. */
 export const transcribe = Effect.fnUntraced(function* (chat: ChatConfig, note: Attachment) {
   const { voice_transcription_api_key: ownKey, voice_transcription_base_url: base = OPENAI } = chat
-  const key = ownKey ? Redacted.value(ownKey) : (yield* Setup).env.OPENAI_API_KEY?.trim()
-  if (!key && base === OPENAI)
+  // The environment's key is OpenAI's, so no other service is shown it.
+  const inherited = isOpenAi(chat) ? (yield* Setup).env.OPENAI_API_KEY?.trim() : undefined
+  const key = ownKey ? Redacted.value(ownKey) : inherited
+  if (!key && isOpenAi(chat))
     return yield* problem("Voice notes need a key. Set `voice_transcription_api_key`, or `OPENAI_API_KEY`.")
   const url = new URL(base)
   url.pathname = `${url.pathname.replace(/\/+$/, "")}/audio/transcriptions`
