@@ -165,4 +165,3 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
   }
   return { methods, active: Effect.sync(() => running.size) }
 })
-export type Shells = Effect.Effect.Success<ReturnType<typeof makeShells>>

@@ -2,7 +2,7 @@ import { codeOf } from "@untether/core"
 import { type WorkspaceError, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 
-export const isAbsent = (error: unknown): boolean => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
+const isAbsent = (error: unknown): boolean => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR"
 
 /** Node words these as `EACCES: permission denied, open '/whole/path'`; the middle is what a person needs. */
 const plainWords = (error: unknown) =>

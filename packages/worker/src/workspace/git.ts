@@ -23,19 +23,27 @@ export type Git = (args: ReadonlyArray<string>, options?: GitOptions) => Effect.
 /** An agent may have written the repository's settings and hooks, and we run outside its sandbox. */
 const RUN_NOTHING = { "core.fsmonitor": "false", "core.hooksPath": "/dev/null" }
 
-const environment = ({ env, config }: GitOptions) => {
-  const settings = Object.entries({ ...RUN_NOTHING, ...config })
-  return {
-    ...engineEnvironment(process.env),
-    LC_ALL: "C",
-    GIT_OPTIONAL_LOCKS: "0",
-    GIT_TERMINAL_PROMPT: "0",
-    GIT_CONFIG_COUNT: String(settings.length),
-    ...Object.fromEntries(settings.map(([key], at) => [`GIT_CONFIG_KEY_${at}`, key])),
-    ...Object.fromEntries(settings.map(([, value], at) => [`GIT_CONFIG_VALUE_${at}`, value])),
-    ...env,
-  }
-}
+/** Allowing no protocol keeps a partial clone from fetching, which can run a configured command. */
+export const NO_FETCHING = { GIT_ALLOW_PROTOCOL: "" }
+
+/** Settings as the variables that git reads them from. */
+export const configVariables = (config: Readonly<Record<string, string>>): Record<string, string> =>
+  Object.fromEntries([
+    ["GIT_CONFIG_COUNT", String(Object.keys(config).length)],
+    ...Object.entries(config).flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, key],
+      [`GIT_CONFIG_VALUE_${at}`, value],
+    ]),
+  ])
+
+const environment = ({ env, config }: GitOptions) => ({
+  ...engineEnvironment(process.env),
+  LC_ALL: "C",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_TERMINAL_PROMPT: "0",
+  ...configVariables({ ...RUN_NOTHING, ...config }),
+  ...env,
+})
 
 const noRepository = (cwd: string) =>
   workspaceError("not-a-repository", `\`${cwd}\` is not in a git repository. Run \`git init\` there first.`)
@@ -115,6 +123,9 @@ export const fields = (output: Buffer): Array<string> => {
   const raw = output.toString("latin1").split("\0").slice(0, -1)
   return raw.map((field) => decodePath(Buffer.from(field, "latin1")))
 }
+
+/** The path in a row of `ls-files --stage`. */
+export const pathInRow = (row: string): string => row.slice(row.indexOf("\t") + 1)
 
 const NUL = Buffer.of(0)
 

@@ -19,5 +19,5 @@ export const encodePath = (path: string): Buffer =>
 export const native = (path: string): string | Buffer => (path.includes("\0") ? encodePath(path) : path)
 
 /** `a/b/c` and `a/b/c/` both give `a` and `a/b`. */
-export const foldersAbove = (path: string): Array<string> =>
+export const leadingFolders = (path: string): Array<string> =>
   Array.from(path.matchAll(/\/(?=.)/gs), ({ index }) => path.slice(0, index))

@@ -5,10 +5,9 @@ import { type Checkout, Repository, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 import { onDisk, unlessAbsent } from "./error.ts"
 import { ask, type Git, gitIn, gitPath, noDirectory } from "./git.ts"
+import { currentBranch, prefixOf, resolveRef, topLevel, worktreesOf } from "./repository.ts"
 
-const currentBranch = (git: Git) => ask(git, "branch", "--show-current")
-const topLevel = (git: Git) => ask(git, "rev-parse", "--show-toplevel")
-const hasRef = (git: Git, ref: string) => Effect.map(ask(git, "rev-parse", "--quiet", "--verify", ref), Boolean)
+const hasRef = (git: Git, ref: string) => Effect.map(resolveRef(git, ref), Boolean)
 const statOf = (path: string) => onDisk(path, () => stat(path).catch(unlessAbsent))
 
 export const isDirectory = (path: string) => Effect.map(statOf(path), (stats) => stats?.isDirectory() === true)
@@ -31,23 +30,6 @@ export const BAD_BRANCH_NAME = /^(HEAD|@|)$|^-|(^|\/)[./]|[./]$|\.lock(\/|$)|\.\
 
 const badName = (branch: string) =>
   workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)
-
-/** As git records them, the main checkout first. */
-export const worktreesOf = (git: Git) =>
-  Effect.map(ask(git, "worktree", "list", "--porcelain"), (listing) =>
-    listing.split("\n\n").map((record) => {
-      const facts = record.split("\n")
-      const fact = (name: string) => facts.find((each) => each.startsWith(name))?.slice(name.length)
-      const has = (name: string) => fact(name) !== undefined
-      return {
-        path: fact("worktree ") ?? "",
-        head: { commit: fact("HEAD ")?.replace(/^0+$/, "") || undefined, branch: fact("branch refs/heads/") },
-        bare: has("bare"),
-        locked: has("locked"),
-        prunable: has("prunable"),
-      }
-    }),
-  )
 
 /**
  * Git still lists a worktree whose folder was deleted, and so refuses its place and its branch to a new one. Unlike
@@ -104,7 +86,7 @@ export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout:
   const git = gitIn(path)
   if (branch !== "" && branch === (yield* currentBranch(git))) return path
   if (BAD_BRANCH_NAME.test(branch)) return yield* badName(branch)
-  const subfolder = (yield* statOf(join(path, ".git"))) ? "" : yield* ask(git, "rev-parse", "--show-prefix")
+  const subfolder = (yield* statOf(join(path, ".git"))) ? "" : yield* prefixOf(git)
   const home = resolve(path, worktreesDir)
   const location = yield* realLocation(join(home, branch))
   if (!isInside(yield* realLocation(home), location))

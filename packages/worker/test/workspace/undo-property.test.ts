@@ -2,7 +2,7 @@ import * as fs from "node:fs"
 import { dirname } from "node:path"
 import { expect, it } from "@effect/vitest"
 import { Effect, FastCheck as fc } from "effect"
-import { decodePath, encodePath, foldersAbove } from "../../src/workspace/names.ts"
+import { decodePath, encodePath, leadingFolders } from "../../src/workspace/names.ts"
 import { LARGEST_FILE } from "../../src/workspace/snapshots/listing.ts"
 import { type Folder, inProject, pathsOf, turnIn, undoAll } from "./project.ts"
 
@@ -49,7 +49,7 @@ const diskOf = ({ root }: Folder) => {
   }
 
   const makeRoom = (path: string) => {
-    for (const folder of foldersAbove(path))
+    for (const folder of leadingFolders(path))
       if (!fs.lstatSync(at(folder), { throwIfNoEntry: false })?.isDirectory()) {
         remove(folder)
         fs.mkdirSync(at(folder))

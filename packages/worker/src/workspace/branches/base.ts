@@ -1,7 +1,8 @@
 import type { BaseStatus } from "@untether/machine"
 import { Effect } from "effect"
 import { ask, type Git, gitPath, line } from "../git.ts"
-import { scratchCopy } from "../snapshots/patch.ts"
+import { resolveRef } from "../repository.ts"
+import { scratchCopy } from "../scratch.ts"
 import { type Checkout, countCommits, projectWorktree, without } from "./checkout.ts"
 
 /** What a branch is compared with, and merged into. */
@@ -50,7 +51,7 @@ export const baseOf = Effect.fnUntraced(function* (checkout: Checkout): Effect.f
   const configured = checkout.folder.project?.base
   const home = projectWorktree(checkout)?.head.branch
   if (configured !== undefined && configured !== "HEAD") {
-    const pinned = ask(checkout.git, "rev-parse", "--quiet", "--verify", "--end-of-options", `${configured}^{commit}`)
+    const pinned = resolveRef(checkout.git, `${configured}^{commit}`)
     const branch = branchNamed(checkout, configured)
     const commit = branch ? "" : yield* Effect.orElseSucceed(pinned, () => "")
     return commit ? { name: configured, isBranch: false, commits: [commit] } : branch

@@ -3,15 +3,12 @@ import { join, resolve } from "node:path"
 import { isInside, realLocation } from "@untether/core"
 import { type Commits, type GitFolder, type Operation, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
-import { ask, fields, type Git, gitIn, requireRepository } from "../git.ts"
-import { isLinkedWorktree } from "../reach.ts"
-import { worktreesOf } from "../worktrees.ts"
+import { ask, fields, type Git, gitIn, NO_FETCHING, pathInRow, requireRepository } from "../git.ts"
+import { currentBranch, isLinkedWorktree, resolveRef, topLevel, worktreesOf } from "../repository.ts"
 
 const MOST_SUBJECTS = 30
 
-/** Allowing no protocol keeps a partial clone from fetching, which can run a configured command. */
-export const readingGit = (cwd: string) =>
-  gitIn(cwd, { env: { GIT_ALLOW_PROTOCOL: "" }, config: { "log.showSignature": "false" } })
+export const readingGit = (cwd: string) => gitIn(cwd, { env: NO_FETCHING, config: { "log.showSignature": "false" } })
 
 export interface Ref {
   readonly commit: string
@@ -45,9 +42,7 @@ const OPERATION_FILES: ReadonlyArray<readonly [string, Operation]> = [
 ]
 
 export const conflictsIn = (git: Git) =>
-  Effect.map(git(["ls-files", "-z", "--unmerged"]), (output) => [
-    ...new Set(fields(output).map((row) => row.slice(row.indexOf("\t") + 1))),
-  ])
+  Effect.map(git(["ls-files", "-z", "--unmerged"]), (output) => [...new Set(fields(output).map(pathInRow))])
 
 /** `git` runs at the top of a worktree. */
 export const operationIn = Effect.fnUntraced(function* (git: Git) {
@@ -67,13 +62,13 @@ export const readCheckout = Effect.fnUntraced(function* (folder: GitFolder) {
     return yield* workspaceError("missing", `\`${folder.directory}\` is no longer there.`)
   yield* requireRepository(folder.directory)
   const directory = yield* realLocation(folder.directory)
-  const top = yield* ask(gitIn(directory), "rev-parse", "--show-toplevel")
+  const top = yield* topLevel(gitIn(directory))
   const git = readingGit(top)
   const { project } = folder
   const { commit, branch, remotes, worktrees, ...facts } = yield* Effect.all(
     {
-      commit: ask(git, "rev-parse", "--quiet", "--verify", "HEAD"),
-      branch: ask(git, "branch", "--show-current"),
+      commit: resolveRef(git, "HEAD"),
+      branch: currentBranch(git),
       remotes: ask(git, "remote"),
       refs: refsOf(git),
       worktrees: worktreesOf(git),
@@ -84,7 +79,7 @@ export const readCheckout = Effect.fnUntraced(function* (folder: GitFolder) {
   // For a submodule, git lists its own folder under `.git/modules` in place of the main checkout.
   const [main, ...linked] = worktrees
   const isMisplaced = main && !main.bare && !existsSync(join(main.path, ".git"))
-  const path = isMisplaced && (yield* ask(gitIn(project?.path ?? top), "rev-parse", "--show-toplevel"))
+  const path = isMisplaced && (yield* topLevel(gitIn(project?.path ?? top)))
   return {
     ...facts,
     worktrees: main && path && !isLinkedWorktree(path) ? [{ ...main, path }, ...linked] : worktrees,
@@ -106,6 +101,10 @@ export type Checkout = Effect.Effect.Success<ReturnType<typeof readCheckout>>
 /** The worktree that the project's own path is in. A nested one is listed after the one around it. */
 export const projectWorktree = ({ worktrees, project, top }: Checkout) =>
   worktrees.findLast(({ path }) => isInside(path, project?.path ?? top))
+
+/** Where a branch is checked out, if it is. */
+export const checkedOutAt = ({ worktrees }: Checkout, branch: string) =>
+  worktrees.find(({ head, prunable }) => head.branch === branch && !prunable)?.path
 
 /** The branch and its commit, for a step that needs both and nothing unfinished. */
 export const requireBranch = Effect.fnUntraced(function* ({ head: { branch, commit }, operation, top }: Checkout) {

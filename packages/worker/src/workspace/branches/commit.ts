@@ -1,18 +1,19 @@
 // A commit is made from a copy of the index, so one that fails leaves what the user had staged exactly as it was.
 import { randomUUID } from "node:crypto"
 import { existsSync } from "node:fs"
-import { cp, rm } from "node:fs/promises"
+import { rm } from "node:fs/promises"
 import { type GitOutcome, namesOf, printable } from "@untether/machine"
 import { Effect, Schedule } from "effect"
-import { onDisk, unlessAbsent } from "../error.ts"
-import { ask, fields, type Git, gitPath, terminated, withOptions } from "../git.ts"
+import { type Git, gitPath, terminated, withOptions } from "../git.ts"
+import { outcomeOf } from "../programs.ts"
 import { withinReach } from "../reach.ts"
-import { DIFF, halvesOf, parseChanges, type RawChange } from "../snapshots/changes.ts"
+import { resolveRef } from "../repository.ts"
+import { copyIndex } from "../scratch.ts"
+import { changedPaths, changesByPath, halvesOf, type RawChange } from "../snapshots/changes.ts"
 import { diffedFile } from "../snapshots/diff.ts"
 import { sortChanges, suspectsAmong } from "./changes.ts"
 import { refuse, requireBranch } from "./checkout.ts"
-import { outcomeOf } from "./programs.ts"
-import { type Prepared, runIsWorking, type StepContext, stampsOf } from "./step.ts"
+import { type Prepared, runIsWorking, type StepContext, stampsOf, thenSettle } from "./step.ts"
 
 const NO_IDENTITY =
   "Git does not know who you are on this machine. Set `git config --global user.name` and `user.email` there, then try again."
@@ -24,7 +25,7 @@ const WHILE_LOCKED = { times: 10, schedule: Schedule.spaced("200 millis") }
 
 /** Makes the chosen entries of the index as they are in `HEAD`. */
 const unstage = Effect.fnUntraced(function* (git: Git, chosen: (path: string) => boolean) {
-  const staged = parseChanges(yield* git([...DIFF, "--no-renames", "--raw", "-z", "--cached", "--"]))
+  const staged = yield* changesByPath(git, ["--cached"])
   const rows = staged
     .filter(({ path }) => chosen(path))
     .map(({ path, before, after }) => `${before?.mode ?? 0} ${(before ?? after)?.hash}\t${path}`)
@@ -36,7 +37,7 @@ const draftIndex = Effect.fnUntraced(function* (git: Git) {
   const draft = `${index}-untether-${randomUUID()}`
   const remove = (path: string) => Effect.promise(() => rm(path, { force: true }))
   yield* Effect.addFinalizer(() => Effect.zipRight(remove(draft), remove(`${draft}.lock`)))
-  yield* onDisk(index, () => cp(index, draft, { preserveTimestamps: true, dereference: true }).catch(unlessAbsent))
+  yield* copyIndex(index, draft)
   return { GIT_INDEX_FILE: draft }
 })
 
@@ -62,20 +63,17 @@ const commit = Effect.fnUntraced(function* (
   if (added.result !== "done") return outcomeOf(added)
 
   /** A hook may fail or hang once the commit exists, so `HEAD` says whether it does. */
-  const settle = yield* Effect.gen(function* () {
-    const now = yield* ask(git, "rev-parse", "--quiet", "--verify", "HEAD")
+  const settle = Effect.gen(function* () {
+    const now = yield* resolveRef(git, "HEAD")
     if (now === (head.commit ?? "")) return undefined
-    const paths = fields(yield* git([...DIFF, "--no-renames", "--name-only", "-z", from, now, "--"]))
+    const paths = yield* changedPaths(git, [from, now])
     const taken = new Set([...chosen, ...paths])
     const updated = yield* unstage(git, (path) => taken.has(path)).pipe(Effect.retry(WHILE_LOCKED), Effect.isSuccess)
     return { commit: now, paths: paths.filter((path) => !chosen.has(path)), warning: updated ? undefined : STALE_INDEX }
-  }).pipe(Effect.uninterruptible, Effect.cached)
+  })
 
-  const ran = yield* Effect.onInterrupt(
-    programs.git(top, ["commit", "--quiet", "--file=-"], { env, input: message }),
-    () => Effect.ignoreLogged(settle),
-  )
-  const made = yield* settle
+  const committing = programs.git(top, ["commit", "--quiet", "--file=-"], { env, input: message })
+  const [ran, made] = yield* thenSettle(committing, settle)
   // Until their times are in the index, files with a filter look as if they may have changed.
   yield* programs.git(top, ["update-index", "-q", "--refresh"])
   return (made ? { ...made, result: "done", output: ran.output } : outcomeOf(ran)) satisfies GitOutcome

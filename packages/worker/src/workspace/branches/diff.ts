@@ -1,7 +1,6 @@
 import type { DiffOptions } from "@untether/machine"
 import { Effect } from "effect"
-import { fields } from "../git.ts"
-import { DIFF } from "../snapshots/changes.ts"
+import { changedPaths } from "../snapshots/changes.ts"
 import type { PrivateState } from "../snapshots/private.ts"
 import { uncommitted } from "../snapshots/uncommitted.ts"
 import { baseOf, forkPoint } from "./base.ts"
@@ -32,10 +31,7 @@ export const branchDiff = Effect.fnUntraced(function* (
   const start = yield* startOf(checkout)
   const diff = yield* uncommitted(directory, options, privateState, start?.commit)
   // A merge takes the whole branch, whichever folder the project is.
-  const committed =
-    start && directory !== top
-      ? fields(yield* git([...DIFF, "--no-renames", "--name-only", "-z", start.commit, "HEAD", "--"]))
-      : []
+  const committed = start && directory !== top ? yield* changedPaths(git, [start.commit, "HEAD"]) : []
   const outside = new Set([...outsideOf(checkout, committed), ...(yield* uncommittedOutside(checkout))])
   const uncompared = [...Array.from(outside, (path) => ({ path, changed: true })), ...diff.uncompared]
   return { ...diff, uncompared, since: start?.name }

@@ -1,19 +1,18 @@
-import { mkdtemp, rm } from "node:fs/promises"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import { type GitOutcome, printable } from "@untether/machine"
 import { Effect } from "effect"
-import { onDisk } from "../error.ts"
-import { ask, fields, gitIn } from "../git.ts"
-import { foldersAbove } from "../names.ts"
+import { fields, gitIn } from "../git.ts"
+import { leadingFolders } from "../names.ts"
 import { withinReach } from "../reach.ts"
-import { DIFF, parseChanges, type RawChange } from "../snapshots/changes.ts"
-import { statsOf } from "../snapshots/survey.ts"
+import { resolveRef } from "../repository.ts"
+import { temporaryFolder } from "../scratch.ts"
+import { changesByPath, type RawChange } from "../snapshots/changes.ts"
 import { stagedIn, statusOf } from "../snapshots/uncommitted.ts"
+import { statsOf } from "../stats.ts"
 import { forgetDeleted } from "../worktrees.ts"
 import { type Base, forkPoint, otherBase } from "./base.ts"
 import { countUncommitted, pathsIn } from "./changes.ts"
 import {
+  checkedOutAt,
   commitsIn,
   conflictsIn,
   countCommits,
@@ -23,7 +22,7 @@ import {
   requireBranch,
   unfinished,
 } from "./checkout.ts"
-import { type Prepared, runIsWorking, type StepContext } from "./step.ts"
+import { type Prepared, runIsWorking, type StepContext, thenSettle } from "./step.ts"
 
 const MOST_NAMED = 10
 
@@ -37,16 +36,16 @@ const listed = (paths: ReadonlyArray<string>) =>
 const untrackedInTheWay = Effect.fnUntraced(function* (folder: string, incoming: ReadonlyArray<RawChange>) {
   const written = incoming.flatMap(({ path, after }) => (after ? path : []))
   const files = new Set(written)
-  const folders = new Set(written.flatMap(foldersAbove))
+  const folders = new Set(written.flatMap(leadingFolders))
   const untracked = fields(
     yield* readingGit(folder)(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]),
   )
   const loose = new Set(untracked)
   const isFile = (path: string) => statsOf(folder, path)?.isDirectory() === false
-  const inLooseFolder = (path: string) => foldersAbove(path).some((each) => loose.has(`${each}/`))
+  const inLooseFolder = (path: string) => leadingFolders(path).some((each) => loose.has(`${each}/`))
   return [
     ...untracked.filter(
-      (path) => files.has(path) || folders.has(path) || foldersAbove(`${path}.`).some((each) => files.has(each)),
+      (path) => files.has(path) || folders.has(path) || leadingFolders(`${path}.`).some((each) => files.has(each)),
     ),
     ...written.filter((path) => inLooseFolder(path) && statsOf(folder, path)),
     ...[...folders].filter((path) => inLooseFolder(path) && isFile(path)),
@@ -79,12 +78,12 @@ const requireRoom = Effect.fnUntraced(function* (
 
 const mergeIn = Effect.fnUntraced(function* ({ programs }: StepContext, folder: string, commit: string, title: string) {
   const git = gitIn(folder)
-  const before = yield* ask(git, "rev-parse", "HEAD")
+  const before = yield* resolveRef(git, "HEAD")
   const staged = (yield* stagedIn(git, "HEAD")).length
 
   /** A hook may fail or hang once the merge is made, so `HEAD` says whether it was. */
-  const settle = yield* Effect.gen(function* () {
-    const now = yield* ask(git, "rev-parse", "HEAD")
+  const settle = Effect.gen(function* () {
+    const now = yield* resolveRef(git, "HEAD")
     if (now !== before) return { result: "done", commit: now } as const
     const paths = yield* conflictsIn(git)
     // A merge that is stopped during its `pre-merge-commit` hook has staged its result, but left no other trace.
@@ -92,15 +91,13 @@ const mergeIn = Effect.fnUntraced(function* ({ programs }: StepContext, folder: 
     const undone = !begun || (yield* Effect.isSuccess(git(["reset", "--quiet", "--merge"])))
     const warning = undone ? undefined : `It could not be rolled back. Run \`git merge --abort\` in \`${folder}\`.`
     return paths.length > 0 ? ({ result: "conflict", output: "", paths, warning } as const) : { warning }
-  }).pipe(Effect.uninterruptible, Effect.cached)
+  })
 
   const flags = ["--quiet", "--no-edit", "--no-autostash", "--no-squash", "--commit", "-m", title]
-  const ran = yield* Effect.onInterrupt(programs.git(folder, ["merge", ...flags, commit]), () =>
-    Effect.ignoreLogged(settle),
-  )
+  const [ran, settled] = yield* thenSettle(programs.git(folder, ["merge", ...flags, commit]), settle)
   // Git's advice is for a merge that has been left half done.
   const output = ran.output.replace(/\n?Not committing merge;.*/, "")
-  return { result: ran.result, output, ...(yield* settle) } satisfies GitOutcome
+  return { result: ran.result, output, ...settled } satisfies GitOutcome
 })
 
 /** For a base that is checked out nowhere. A real checkout keeps the user's hooks, drivers and signing in play. */
@@ -109,14 +106,8 @@ const temporaryCheckout = Effect.fnUntraced(function* (
   { name, local, remote }: Base,
 ) {
   const git = gitIn(top)
-  const folder = yield* Effect.acquireRelease(
-    onDisk(tmpdir(), () => mkdtemp(join(tmpdir(), "untether-merge-"))),
-    (made) =>
-      Effect.zipRight(
-        Effect.ignore(git(["worktree", "remove", "--force", "--", made])),
-        Effect.promise(() => rm(made, { recursive: true, force: true })),
-      ),
-  )
+  const folder = yield* temporaryFolder("untether-merge-")
+  yield* Effect.addFinalizer(() => Effect.ignore(git(["worktree", "remove", "--force", "--", folder])))
   yield* forgetDeleted(git, folder, name)
   const where = local || !remote ? ["--", folder, name] : ["--track", "-b", name, "--", folder, remote.ref]
   yield* git(["worktree", "add", "--quiet", ...where])
@@ -125,7 +116,7 @@ const temporaryCheckout = Effect.fnUntraced(function* (
 
 export const prepareMerge = Effect.fnUntraced(function* (context: StepContext) {
   const { checkout, busy, privateState } = context
-  const { git, worktrees } = checkout
+  const { git } = checkout
   const { branch, commit } = yield* requireBranch(checkout)
   const base = yield* otherBase(checkout)
   const [onto] = base?.commits ?? []
@@ -135,8 +126,8 @@ export const prepareMerge = Effect.fnUntraced(function* (context: StepContext) {
   if (fork === commit) return yield* refuse(`\`${base.name}\` has all the commits of \`${branch}\` already.`)
   if (!fork) return yield* refuse(`\`${branch}\` and \`${base.name}\` share no history, so they cannot be merged here.`)
 
-  const target = worktrees.find(({ head, prunable }) => head.branch === base.name && !prunable)?.path
-  const incoming = parseChanges(yield* git([...DIFF, "--no-renames", "--raw", "-z", fork, commit, "--"]))
+  const target = checkedOutAt(checkout, base.name)
+  const incoming = yield* changesByPath(git, [fork, commit])
   if (target) yield* requireRoom(target, incoming, { busy, isFastForward: fork === onto })
   const run = Effect.gen(function* () {
     const folder = target ?? (yield* temporaryCheckout(context, base))

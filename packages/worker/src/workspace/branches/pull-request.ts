@@ -1,9 +1,9 @@
 import { clip } from "@untether/core/text"
 import { type GitOutcome, type PullRequest, workspaceError } from "@untether/machine"
 import { Effect, Schema } from "effect"
+import { outcomeOf, type Programs } from "../programs.ts"
 import { otherBase } from "./base.ts"
 import { commitsIn, refuse, requireBranch } from "./checkout.ts"
-import { outcomeOf, type Programs } from "./programs.ts"
 import { planPush } from "./push.ts"
 import type { Prepared, StepContext } from "./step.ts"
 

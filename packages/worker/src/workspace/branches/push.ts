@@ -1,11 +1,11 @@
 import type { GitOutcome, Push, RemoteStatus } from "@untether/machine"
 import { Effect } from "effect"
+import { namedLikeSecret } from "../credentials.ts"
 import { fields } from "../git.ts"
+import { outcomeOf, type Programs } from "../programs.ts"
 import { sealedIn } from "../snapshots/private.ts"
 import { baseOf, otherBase } from "./base.ts"
-import { type Checkout, commitsIn, countCommits, refuse, requireBranch } from "./checkout.ts"
-import { namedLikeSecret } from "./credentials.ts"
-import { outcomeOf, type Programs } from "./programs.ts"
+import { type Checkout, checkedOutAt, commitsIn, countCommits, refuse, requireBranch } from "./checkout.ts"
 import type { Prepared, StepContext } from "./step.ts"
 
 const FETCH_WITHIN = "2 minutes"
@@ -37,7 +37,7 @@ export const compareWithRemote = Effect.fnUntraced(function* (
 
 export const planPush = Effect.fnUntraced(function* (context: StepContext, branch: string, wanted: string | undefined) {
   const { checkout, programs, privateState } = context
-  const { git, refs, remotes, top, worktrees } = checkout
+  const { git, refs, remotes, top } = checkout
   const compared = yield* compareWithRemote(
     checkout,
     branch,
@@ -60,7 +60,7 @@ export const planPush = Effect.fnUntraced(function* (context: StepContext, branc
 
   const ref = `refs/heads/${branch}`
   // A `pre-push` hook tests the files around it.
-  const cwd = worktrees.find(({ head, prunable }) => head.branch === branch && !prunable)?.path ?? top
+  const cwd = checkedOutAt(checkout, branch) ?? top
   const tracking = refs.get(ref)?.upstream ? [] : ["--set-upstream"]
   const run = Effect.map(
     programs.git(cwd, ["push", "--quiet", ...tracking, "--", status.remote, `${ref}:${ref}`]),

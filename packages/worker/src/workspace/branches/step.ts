@@ -1,9 +1,9 @@
 import type { GitOutcome, GitPlan, WorkspaceError } from "@untether/machine"
-import type { Effect } from "effect"
+import { Effect } from "effect"
+import type { Programs, Ran } from "../programs.ts"
 import type { PrivateState } from "../snapshots/private.ts"
-import { statsOf } from "../snapshots/survey.ts"
+import { statsOf } from "../stats.ts"
 import { type Checkout, refuse } from "./checkout.ts"
-import type { Programs } from "./programs.ts"
 
 export interface StepContext {
   readonly checkout: Checkout
@@ -27,6 +27,15 @@ export const stampsOf = (directory: string, paths: ReadonlyArray<string>) =>
     const stats = statsOf(directory, path)
     return stats && !stats.isDirectory() ? [stats.size, stats.mtimeMs, stats.mode] : []
   })
+
+/** Runs git, and then what puts the repository in order after it, which is done even if the worker is ending. */
+export const thenSettle = <A>(running: Effect.Effect<Ran, WorkspaceError>, settle: Effect.Effect<A, WorkspaceError>) =>
+  Effect.uninterruptibleMask((restore) =>
+    Effect.zip(
+      Effect.onInterrupt(restore(running), () => Effect.ignoreLogged(settle)),
+      settle,
+    ),
+  )
 
 export const runIsWorking = (folder: string) =>
   refuse(`A run is working in \`${folder}\` now. Wait for it or \`/cancel\` it, then try again.`)

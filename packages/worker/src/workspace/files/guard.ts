@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises"
 import { join, relative } from "node:path"
-import { foldName, isInside, realLocation } from "@untether/core"
+import { foldName, isInside, mayBeInside, realLocation } from "@untether/core"
 import { gist } from "@untether/core/text"
 import { type Fence, type WorkspaceError, workspaceError } from "@untether/machine"
 import { Effect, Either } from "effect"
@@ -64,11 +64,11 @@ export const makeGuard = Effect.fnUntraced(function* (fence: Fence, privatePaths
       "refused",
       "This directory holds the bridge's config, so its files stay put. Move the config elsewhere.",
     )
-  const sealed = own.filter((path) => isInside(root, path)).map(foldName)
+  const sealed = own.filter((path) => isInside(root, path))
   const rules = (asked: string) =>
     Either.filterOrLeft(
       spelling(asked),
-      (path) => !sealed.some((each) => `${foldName(join(root, path))}/`.startsWith(`${each}/`)),
+      (path) => !sealed.some((each) => mayBeInside(each, join(root, path))),
       (path) => refuse(path, "is denied, as the bridge's config is kept there."),
     )
   const admit = Effect.fnUntraced(function* (asked: string) {

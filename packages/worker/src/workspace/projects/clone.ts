@@ -4,9 +4,9 @@ import { foldersAbove, isInside, statIfThere } from "@untether/core"
 import { clip } from "@untether/core/text"
 import { CLONE_MINUTES, type Cloned, type CloneRequest, workspaceError } from "@untether/machine"
 import { Duration, Effect } from "effect"
-import type { Programs, Ran } from "../branches/programs.ts"
 import { onDisk, unlessAbsent } from "../error.ts"
-import { ask, gitIn } from "../git.ts"
+import { ask, configVariables, gitIn } from "../git.ts"
+import type { Programs, Ran } from "../programs.ts"
 
 /** Any other transport runs a program, whatever the user's own config allows. An empty askpass opens no window. */
 const CLONE_ENV = { GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file", GIT_ASKPASS: "" }
@@ -20,12 +20,9 @@ const WANTS_LOGIN = /could not read (Username|Password)|Authentication failed|Pe
 const loginEnv = ({ source, login }: CloneRequest): Record<string, string> => {
   if (!login) return {}
   const host = `credential.${new URL(source).origin}`
-  const first = login.password === "" ? [`${host}.username`, login.username] : ["credential.helper", ""]
-  return {
-    ...{ CLONE_USERNAME: login.username, CLONE_PASSWORD: login.password, GIT_CONFIG_COUNT: "2" },
-    ...{ GIT_CONFIG_KEY_0: first[0] ?? "", GIT_CONFIG_VALUE_0: first[1] ?? "" },
-    ...{ GIT_CONFIG_KEY_1: `${host}.helper`, GIT_CONFIG_VALUE_1: LOGIN_HELPER },
-  }
+  const first = login.password === "" ? { [`${host}.username`]: login.username } : { "credential.helper": "" }
+  const config = configVariables({ ...first, [`${host}.helper`]: LOGIN_HELPER })
+  return { CLONE_USERNAME: login.username, CLONE_PASSWORD: login.password, ...config }
 }
 
 const failure = ({ login }: CloneRequest, { result, output }: Ran) => {

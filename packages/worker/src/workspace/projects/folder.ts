@@ -3,7 +3,7 @@ import { mayBeInside, realLocation, statIfThere } from "@untether/core"
 import { workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 import { ask, gitIn } from "../git.ts"
-import { isLinkedWorktree } from "../reach.ts"
+import { isLinkedWorktree, prefixOf, topLevel } from "../repository.ts"
 import { describeRepository, isDirectory } from "../worktrees.ts"
 
 /** Refuses a folder that holds one of the private paths or lies in one, wherever the links of either lead. */
@@ -31,10 +31,10 @@ export const checkProjectFolder = Effect.fnUntraced(function* (path: string, pri
   const git = gitIn(path)
   if ((yield* ask(git, "rev-parse", "--is-inside-work-tree")) !== "true")
     return yield* workspaceError("refused", `\`${path}\` holds only git's own files. Give a checkout, or clone it.`)
-  const top = yield* ask(git, "rev-parse", "--show-toplevel")
+  const top = yield* topLevel(git)
   const main = isLinkedWorktree(top) ? (yield* describeRepository(path)).path : top
   if (main === top) return path
-  const instead = join(main, yield* ask(git, "rev-parse", "--show-prefix"))
+  const instead = join(main, yield* prefixOf(git))
   return yield* workspaceError(
     "refused",
     `\`${path}\` is in a worktree. Add its main checkout, \`${instead}\`, and choose a branch with \`@branch\`.`,

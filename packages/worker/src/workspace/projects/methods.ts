@@ -11,9 +11,9 @@ import {
   workspaceError,
 } from "@untether/machine"
 import { Effect } from "effect"
-import { Cancelled, makePrograms } from "../branches/programs.ts"
 import { makeLongCalls } from "../long-calls.ts"
 import { closedToTransfers, type Environment } from "../private-state.ts"
+import { Cancelled, makePrograms } from "../programs.ts"
 import { clone } from "./clone.ts"
 import { checkProjectFolder, requireNotPrivate } from "./folder.ts"
 

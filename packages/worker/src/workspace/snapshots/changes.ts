@@ -56,3 +56,10 @@ export const DIFF = [
 
 export const summarise = (git: Git, range: ReadonlyArray<string>) =>
   Effect.map(git([...DIFF, "--raw", "--numstat", "-z", ...range, "--"]), parseChanges)
+
+/** A rename counts as a deletion and an addition, and no lines are counted. */
+export const changesByPath = (git: Git, range: ReadonlyArray<string>) =>
+  Effect.map(git([...DIFF, "--no-renames", "--raw", "-z", ...range, "--"]), parseChanges)
+
+export const changedPaths = (git: Git, range: ReadonlyArray<string>) =>
+  Effect.map(changesByPath(git, range), (changes) => changes.map(({ path }) => path))

@@ -1,5 +1,5 @@
 import type { Uncompared } from "@untether/machine"
-import { foldersAbove } from "../names.ts"
+import { leadingFolders } from "../names.ts"
 import type { RawChange } from "./changes.ts"
 import type { Entry, Manifests } from "./manifest.ts"
 import type { Sealed } from "./private.ts"
@@ -33,7 +33,7 @@ export const compare = ({ before, after }: Manifests, sealed: Sealed) => {
     if (!isUnstored(old) && !isUnstored(now)) return
     if (old && !now) lost.push(old)
     const home = old?.kind === "output" ? before : now?.kind === "output" ? after : undefined
-    const folder = home && foldersAbove(path).find((above) => home.entries.get(`${above}/`)?.kind === "generated")
+    const folder = home && leadingFolders(path).find((above) => home.entries.get(`${above}/`)?.kind === "generated")
     if (folder === undefined) unrecorded.add(path)
     else uncompared.set(`${folder}/`, true)
   }

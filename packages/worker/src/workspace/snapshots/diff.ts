@@ -3,13 +3,14 @@ import { Diff, type DiffedFile, type DiffOptions, namesOf, type TurnSnapshots, t
 import { Effect } from "effect"
 import { denyingRule } from "../files/guard.ts"
 import { gitIn } from "../git.ts"
+import { scratchCopy } from "../scratch.ts"
+import { statsOf } from "../stats.ts"
 import { halvesOf, type RawChange, summarise } from "./changes.ts"
 import { type Comparison, compare } from "./compare.ts"
 import { readManifests } from "./manifest.ts"
-import { among, filtersOf, patchOf, scratchCopy } from "./patch.ts"
+import { among, filtersOf, patchOf } from "./patch.ts"
 import type { Sealed } from "./private.ts"
 import type { Store } from "./store.ts"
-import { statsOf } from "./survey.ts"
 
 export const byPath = (one: { readonly path: string }, other: { readonly path: string }) =>
   one.path < other.path ? -1 : 1

@@ -5,11 +5,11 @@ import { join } from "node:path"
 import type { Snapshot } from "@untether/machine"
 import { Effect } from "effect"
 import { fields } from "../git.ts"
-import { foldersAbove, native } from "../names.ts"
+import { leadingFolders, native } from "../names.ts"
+import { statsOf } from "../stats.ts"
 import type { Manifest } from "./manifest.ts"
 import type { Sealed } from "./private.ts"
 import type { Store } from "./store.ts"
-import { statsOf } from "./survey.ts"
 
 export interface Side {
   readonly snapshot: Snapshot
@@ -21,7 +21,7 @@ const foldersOf = Effect.fnUntraced(function* ({ git }: Store, { snapshot, manif
   const all = new Set(fields(yield* git(["ls-tree", "-r", "-d", "-z", "--name-only", snapshot.tree])))
   const own = new Set(all)
   for (const { path, kind, mode } of manifest.entries.values()) {
-    for (const folder of foldersAbove(`${path}.`)) all.add(folder)
+    for (const folder of leadingFolders(`${path}.`)) all.add(folder)
     if (kind !== "folder") continue
     own.add(path.slice(0, -1))
     modes.set(path.slice(0, -1), mode)
@@ -39,7 +39,7 @@ export const folderSteps = Effect.fnUntraced(function* (store: Store, from: Side
 
   const make = async () => {
     for (const wanted of only(end.modes.keys(), start))
-      for (const folder of [...foldersAbove(wanted), wanted]) {
+      for (const folder of [...leadingFolders(wanted), wanted]) {
         const mode = (end.modes.get(folder) ?? 0o777) | 0o700
         if (!statsOf(directory, folder)) await mkdir(native(join(directory, folder)), { mode }).catch(() => {})
         if (!isFolder(folder)) break
@@ -52,7 +52,7 @@ export const folderSteps = Effect.fnUntraced(function* (store: Store, from: Side
   const going = only(start.own, end).filter(isNew).reverse()
   const remove = async () => {
     for (const folder of going)
-      if (foldersAbove(folder).every(isFolder)) await rmdir(native(join(directory, folder))).catch(() => {})
+      if (leadingFolders(folder).every(isFolder)) await rmdir(native(join(directory, folder))).catch(() => {})
   }
   return { going: going.map((folder) => `${folder}/`), make: Effect.promise(make), remove: Effect.promise(remove) }
 })

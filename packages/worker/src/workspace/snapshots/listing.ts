@@ -1,10 +1,11 @@
 import { accessSync, constants, realpathSync, type Stats } from "node:fs"
 import { dirname, join } from "node:path"
 import { Effect, Either } from "effect"
-import { fields, gitIn } from "../git.ts"
-import { decodePath, foldersAbove, native } from "../names.ts"
+import { fields, gitIn, pathInRow } from "../git.ts"
+import { decodePath, leadingFolders, native } from "../names.ts"
+import { inSlices, statsOf } from "../stats.ts"
+import { GITLINK } from "./changes.ts"
 import { type Entry, stamped } from "./manifest.ts"
-import { inSlices, statsOf } from "./survey.ts"
 
 export const LARGEST_FILE = 10 * 2 ** 20
 
@@ -23,10 +24,10 @@ export const listFiles = Effect.fnUntraced(function* (directory: string) {
   const occupied = new Set<string>()
   for (const row of rows) {
     const tracked = !row.startsWith("?")
-    const path = tracked ? row.slice(row.indexOf("\t") + 1) : row.slice(2)
-    if (tracked && row.startsWith("160000", 2)) roots.add(`${path}/`)
+    const path = tracked ? pathInRow(row) : row.slice(2)
+    if (tracked && row.startsWith(GITLINK, 2)) roots.add(`${path}/`)
     else if (!path.endsWith("/")) visible.add(path)
-    if (!tracked) for (const folder of foldersAbove(path)) occupied.add(folder)
+    if (!tracked) for (const folder of leadingFolders(path)) occupied.add(folder)
   }
   return { visible, roots, occupied }
 })
@@ -72,7 +73,7 @@ export const measure = async (directory: string, paths: ReadonlyArray<string>) =
     else if (stats && isStorable(path, stats) && isReadable(directory, path, stats)) storable.set(path, stats)
     else if (stats) entries.set(path, stamped(path, "watched", stats))
     else {
-      const nearest = foldersAbove(path).findLast((folder) => isDirect(join(directory, folder)))
+      const nearest = leadingFolders(path).findLast((folder) => isDirect(join(directory, folder)))
       const entry = nearest !== undefined && !entries.has(`${nearest}/`) && folderEntry(directory, nearest)
       if (entry) entries.set(entry.path, entry)
     }

@@ -10,7 +10,7 @@ import { dropOldest } from "@untether/core"
 import type { Snapshot, TurnSnapshots } from "@untether/machine"
 import { Array as Arr, Effect, Schema } from "effect"
 import { onDisk } from "../error.ts"
-import { foldersAbove } from "../names.ts"
+import { leadingFolders } from "../names.ts"
 import { expired, REFS, readObjects, type Store, UNSEEN } from "./store.ts"
 
 const Kind = Schema.Literal(
@@ -145,7 +145,8 @@ export const readManifests = Effect.fnUntraced(function* (store: Store, { before
   const read = Effect.fnUntraced(function* (snapshot: Snapshot) {
     const { mtimeMs } = yield* Effect.tryPromise(() => stat(join(store.folder, REFS, snapshot.id)))
     const entries = new Map((yield* entriesOf(snapshot)).map((entry) => [entry.path, entry]))
-    const blindTo = (path: string) => foldersAbove(path).some((folder) => entries.get(`${folder}/`)?.kind === "closed")
+    const blindTo = (path: string) =>
+      leadingFolders(path).some((folder) => entries.get(`${folder}/`)?.kind === "closed")
     const missed = (path: string) => (entries.get(path)?.kind ?? "ignored") !== "ignored" || blindTo(path)
     return { entries, takenAt: mtimeMs, blindTo, missed } satisfies Manifest
   })

@@ -1,27 +1,8 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import { Array as Arr, Effect } from "effect"
-import { onDisk } from "../error.ts"
-import { fields, type Git, line, terminated, withOptions } from "../git.ts"
+import { fields, type Git, line, terminated } from "../git.ts"
 import { DIFF, halvesOf, type RawChange } from "./changes.ts"
 
 const LONGEST_PATCH = 5 * 2 ** 20
-
-/** The same repository with an empty index of its own. What it writes goes with the scope. */
-export const scratchCopy = Effect.fnUntraced(function* (git: Git, objects: string) {
-  const scratch = yield* Effect.acquireRelease(
-    onDisk(tmpdir(), () => mkdtemp(join(tmpdir(), "untether-"))),
-    (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
-  )
-  const index = join(scratch, "index")
-  yield* onDisk(scratch, async () => {
-    await mkdir(join(scratch, "objects", "info"), { recursive: true })
-    await writeFile(join(scratch, "objects", "info", "alternates"), `${objects}\n`)
-  })
-  const env = { GIT_INDEX_FILE: index, GIT_OBJECT_DIRECTORY: join(scratch, "objects") }
-  return { git: withOptions(git, { env, config: { "core.splitIndex": "false" } }), index }
-})
 
 /** The filter that each of these paths has, if any. With `--cached`, by the attributes in the index alone. */
 export const filtersOf = Effect.fnUntraced(function* (git: Git, paths: ReadonlyArray<string>, ...flags: Array<string>) {

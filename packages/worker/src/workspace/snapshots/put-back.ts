@@ -18,7 +18,7 @@ import { rename, unlink } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { unlessAbsent } from "../error.ts"
 import { claim, draftIn } from "../files/save.ts"
-import { decodePath, foldersAbove, native } from "../names.ts"
+import { decodePath, leadingFolders, native } from "../names.ts"
 import type { Version } from "./changes.ts"
 import { LARGEST_FILE } from "./listing.ts"
 
@@ -74,7 +74,7 @@ const holdsOnly = (root: string, folder: string, going: ReadonlySet<string>): bo
  */
 export const inspect = (root: string, { path, from, to }: Step, going: ReadonlySet<string> = new Set()): Finding => {
   const whenAbsent = (free: boolean) => (to ? (from ? "changed-since" : free ? "ready" : "blocked") : "done")
-  for (const folder of foldersAbove(path)) {
+  for (const folder of leadingFolders(path)) {
     const stats = statsAt(join(root, folder))
     if (!stats?.isDirectory()) return whenAbsent(!stats || going.has(folder))
   }

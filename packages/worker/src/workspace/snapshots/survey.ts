@@ -1,17 +1,15 @@
-// The disk is read synchronously, in slices: a promise for each of 20,000 files would take several times as long.
-import { lstatSync, opendirSync, type Stats } from "node:fs"
+import { opendirSync, type Stats } from "node:fs"
 import { basename, join } from "node:path"
-import { setImmediate } from "node:timers/promises"
-import { hasPlaceholderMark, isPlaceholder } from "@untether/core"
+import { hasPlaceholderMark } from "@untether/core"
 import { decodePath, native } from "../names.ts"
-import { isLinkedWorktree } from "../reach.ts"
+import { isLinkedWorktree } from "../repository.ts"
+import { inSlices, statsOf } from "../stats.ts"
 import { type Entry, stamped } from "./manifest.ts"
 
 /** Files and folders that git does not list, and that a snapshot still looks at. */
 export const MOST_WATCHED = 25_000
 /** A dependency or build folder is looked through only if it is small. */
 const GENERATED_ENTRIES = { each: 200, all: 2000 }
-const SLICE = 1000
 
 const GENERATED = new Set(
   [
@@ -22,25 +20,6 @@ const GENERATED = new Set(
 )
 /** Files by which tools mark a folder of theirs, whatever it is called. */
 const GENERATED_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"]
-
-/** `undefined` for a path that is not there, is in a folder that may not be searched, or is a sandbox's placeholder. */
-export const statsOf = (directory: string, path: string): Stats | undefined => {
-  try {
-    const stats = lstatSync(native(`${directory}/${path}`), { throwIfNoEntry: false })
-    return stats && isPlaceholder(path, stats) ? undefined : stats
-  } catch {
-    return undefined
-  }
-}
-
-/** Visits items that may grow in number meanwhile, and lets other work run between slices. */
-export const inSlices = async <A>(items: Iterable<A>, visit: (item: A) => void) => {
-  let count = 0
-  for (const item of items) {
-    visit(item)
-    if (++count % SLICE === 0) await setImmediate()
-  }
-}
 
 interface Child {
   readonly name: string
@@ -80,7 +59,7 @@ const filesBelow = (directory: string, top: string, most: number) => {
   return files
 }
 
-export interface Ground {
+export interface SurveyOptions {
   readonly directory: string
   /** Where to look. A folder ends with a slash, and the directory itself is `""`. */
   readonly roots: Iterable<string>
@@ -94,7 +73,7 @@ export interface Ground {
  * Finds what git does not list: ignored files, the files of submodules and nested repositories, and untracked folders.
  * It goes breadth first, so that what a limit cuts off is the deepest.
  */
-export const survey = async ({ directory, roots, passOver, occupied }: Ground) => {
+export const survey = async ({ directory, roots, passOver, occupied }: SurveyOptions) => {
   const entries: Array<Entry> = []
   const ignored: Array<string> = []
   const nested: Array<string> = []

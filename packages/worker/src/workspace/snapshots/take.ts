@@ -4,6 +4,7 @@ import { dropOldest, fingerprint } from "@untether/core"
 import { rarestFirst, type Snapshot, workspaceError } from "@untether/machine"
 import { Array as Arr, Effect, identity } from "effect"
 import { fields, line, terminated } from "../git.ts"
+import { inSlices, statsOf } from "../stats.ts"
 import type { Cache } from "./cache.ts"
 import { type HeadReading, readHead } from "./head.ts"
 import { type Candidate, chooseIgnored } from "./ignored.ts"
@@ -12,7 +13,7 @@ import { type Entry, stamped, writeManifest } from "./manifest.ts"
 import { notePrivate } from "./modes.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
 import { keep, prepare, type Store } from "./store.ts"
-import { type Ground, inSlices, MOST_WATCHED, statsOf, survey } from "./survey.ts"
+import { MOST_WATCHED, type SurveyOptions, survey } from "./survey.ts"
 
 const MOST_FILES = 200_000
 const MOST_NEW_BYTES = 2 * 2 ** 30
@@ -39,9 +40,9 @@ const costOf = (files: ReadonlyMap<string, Stats>) =>
   [...files.values()].reduce((sum, { size }) => sum + size + BYTES_PER_FILE, 0)
 
 /** What git does not list: an entry for all of it, and which of its files to store. */
-const takeUnlisted = async (ground: Ground, heldAs: (path: string) => Candidate["held"], room: number) => {
-  const { directory } = ground
-  const { entries, ignored, nested } = await survey(ground)
+const takeUnlisted = async (options: SurveyOptions, heldAs: (path: string) => Candidate["held"], room: number) => {
+  const { directory } = options
+  const { entries, ignored, nested } = await survey(options)
   const foreign = new Set(nested)
   const files = [...rarestFirst(ignored.sort(), identity), ...nested.sort()]
   // They keep no `Stats`, which in such numbers would take longer to collect than to read.
@@ -106,14 +107,14 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
   const listed = yield* Effect.promise(() => measure(directory, toRead))
   const writing = listed.storable
   if (costOf(writing) > MOST_NEW_BYTES) return yield* tooMuch()
-  const ground: Ground = {
+  const options: SurveyOptions = {
     directory,
     occupied,
     roots: new Set([...roots, ...listed.folders]),
     // On macOS, git composes the accents that the disk may keep apart.
     passOver: (path) => visible.has(path) || visible.has(path.normalize()) || sealed.covers(path),
   }
-  const unlisted = yield* Effect.promise(() => takeUnlisted(ground, heldAs, Math.max(0, room - costOf(writing))))
+  const unlisted = yield* Effect.promise(() => takeUnlisted(options, heldAs, Math.max(0, room - costOf(writing))))
   const entries: ReadonlyArray<Entry> = [...listed.entries, ...unlisted.entries]
 
   const paths = visible

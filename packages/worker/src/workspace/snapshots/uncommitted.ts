@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs"
-import { cp } from "node:fs/promises"
 import { join } from "node:path"
 import { realLocation } from "@untether/core"
 import { Diff, type DiffedFile, type DiffOptions, namesOf, type WorkspaceError } from "@untether/machine"
 import { Array as Arr, Effect } from "effect"
-import { onDisk, unlessAbsent } from "../error.ts"
 import { denyingRule } from "../files/guard.ts"
-import { fields, type Git, gitIn, gitPath, line, terminated, withOptions } from "../git.ts"
+import { fields, type Git, gitIn, gitPath, line, NO_FETCHING, pathInRow, terminated, withOptions } from "../git.ts"
+import { prefixOf } from "../repository.ts"
+import { copyIndex, scratchCopy } from "../scratch.ts"
+import { statsOf } from "../stats.ts"
 import { GITLINK, type RawChange, summarise } from "./changes.ts"
 import { byPath, diffedFile } from "./diff.ts"
 import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
-import { among, filtersOf, patchOf, scratchCopy } from "./patch.ts"
+import { among, filtersOf, patchOf } from "./patch.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
-import { statsOf } from "./survey.ts"
 
 /** The filters that the repository itself defines, which an agent may have written. The user's global ones may run. */
 const localFilters = Effect.fnUntraced(function* (git: Git) {
@@ -29,10 +29,7 @@ const readOnlyGit = Effect.fnUntraced(function* (root: string) {
   const plain = gitIn(root)
   const original = yield* gitPath(plain, "index")
   const { git, index } = yield* scratchCopy(plain, yield* gitPath(plain, "objects"))
-  // Git tells by the index's own time which files it cannot judge by theirs.
-  yield* onDisk(original, () =>
-    cp(original, index, { preserveTimestamps: true, dereference: true }).catch(unlessAbsent),
-  )
+  yield* copyIndex(original, index)
   const disabled = yield* localFilters(plain)
   const off = [...disabled].flatMap((name) => ["clean", "process", "required"].map((key) => `filter.${name}.${key}`))
   const config = {
@@ -41,8 +38,7 @@ const readOnlyGit = Effect.fnUntraced(function* (root: string) {
     "core.bigFileThreshold": String(LARGEST_FILE),
     "diff.autoRefreshIndex": "true",
   }
-  // Allowing no protocol keeps a partial clone from fetching, which can run a configured command.
-  return { git: withOptions(git, { env: { GIT_ALLOW_PROTOCOL: "" }, config }), disabled }
+  return { git: withOptions(git, { env: NO_FETCHING, config }), disabled }
 })
 
 /** The paths that `git commit` would change now. */
@@ -59,11 +55,11 @@ export const statusOf = Effect.fnUntraced(function* (root: string, since?: strin
   const { git, disabled } = yield* readOnlyGit(root)
   const empty = (type: string) => Effect.map(git(["hash-object", "-w", "-t", type, "--stdin"]), line)
   const commit = since ?? (yield* headOf(root)).commit
-  const prefix = line(yield* git(["rev-parse", "--show-prefix"]))
+  const prefix = yield* prefixOf(git)
   const staged = yield* stagedIn(git, commit)
   const submodules = fields(yield* git(["ls-files", "-z", "--stage"]))
     .filter((row) => row.startsWith(GITLINK))
-    .map((row) => row.slice(row.indexOf("\t") + 1))
+    .map(pathInRow)
 
   // Placeholders make git read untracked files from the disk without storing them.
   const blob = yield* empty("blob")

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util"
-import { denyingRule } from "../files/guard.ts"
-import type { Environment } from "../private-state.ts"
+import { denyingRule } from "./files/guard.ts"
+import type { Environment } from "./private-state.ts"
 
 /** Private keys and well-known tokens. Git reads this too, so it keeps to POSIX's extended syntax. */
 export const CREDENTIAL = [

@@ -9,8 +9,8 @@ import {
   workspaceError,
 } from "@untether/machine"
 import { Context, Duration, Effect } from "effect"
-import type { Environment } from "../private-state.ts"
 import { makeRedactor } from "./credentials.ts"
+import type { Environment } from "./private-state.ts"
 
 const OUTPUT_KEPT = 2 ** 20
 const STOP_GRACE_MS = 2000
