@@ -104,3 +104,19 @@ it.live(
     expect((yield* clone("token", "made-up-token")).existed).toBe(false)
   }),
 )
+
+it.live(
+  "a long refusal that repeats the password shows no part of it",
+  scenario(function* ({ workspace }) {
+    const password = "hunter".repeat(10)
+    const source = yield* serveOnLoopback((_, response) =>
+      Effect.sync(() => {
+        response.writeHead(500, { "content-type": "text/plain" }).end(`${"x".repeat(960)}${password}\n`)
+      }),
+    )
+    const login = { username: "someone", password }
+    const said = yield* refusal(workspace.clone({ callId: "long", source, destination: "long", login }))
+    expect(said).toContain("x•••")
+    expect(said).not.toContain("hunter")
+  }),
+)

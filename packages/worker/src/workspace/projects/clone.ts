@@ -31,12 +31,12 @@ const failure = ({ login }: CloneRequest, { result, output }: Ran) => {
     return workspaceError("failed", `The clone took over ${CLONE_MINUTES} minutes. Make it in a terminal, then add it.`)
   const said = [login?.password, login?.username].reduce<string>(
     (text, secret) => (secret ? text.replaceAll(secret, "•••") : text),
-    clip(output, 1000),
+    output,
   )
   const advice = WANTS_LOGIN.test(output)
     ? "Check the address, and that git on that machine can reach it without asking for anything."
     : "Check the address, and the free space on that machine."
-  return workspaceError("failed", `${said}\n${advice}`)
+  return workspaceError("failed", `${clip(said, 1000)}\n${advice}`)
 }
 
 const sameSource = (a: string, b: string) => new Set([a, b].map((url) => url.replace(/(\.git)?\/*$/, ""))).size === 1
