@@ -1,7 +1,7 @@
-import type * as Rpc from "@effect/rpc/Rpc"
+import * as Rpc from "@effect/rpc/Rpc"
 import * as RpcGroup from "@effect/rpc/RpcGroup"
 import type * as RpcSchema from "@effect/rpc/RpcSchema"
-import { Context, type Effect, type Stream } from "effect"
+import { Context, type Effect, Schema, type Stream } from "effect"
 import { BRANCH_CALLS } from "./branches.ts"
 import { DESK_CALLS } from "./desk.ts"
 import { ENGINE_CALLS } from "./engines.ts"
@@ -21,6 +21,8 @@ const WORKSPACE_CALLS = [
   ...BRANCH_CALLS,
   ...SNAPSHOT_CALLS,
   ...FILE_CALLS,
+  /** The ids of the git steps and clones that it is carrying out, or still has the answers of. */
+  Rpc.make("LongCalls", { success: Schema.Array(Schema.String) }),
 ] as const
 
 /** Every call is safe to repeat, so a caller who has lost the link, or crashed, simply calls again. */

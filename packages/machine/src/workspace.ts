@@ -8,8 +8,8 @@ import { type Restore, sawNoChange, type TurnSnapshots } from "./snapshots.ts"
 const CHUNK = 2 ** 20
 
 type Failure = WorkspaceError | MachineError
-/** A cancel cannot fail, and is called as it is. */
-type Calls = Omit<WorkspaceMethods, "CancelGit" | "CancelClone">
+/** These cannot fail, and are called as they are. */
+type Calls = Omit<WorkspaceMethods, "CancelGit" | "CancelClone" | "LongCalls">
 
 const asWorkspaceError = (error: Failure) =>
   error._tag === "WorkspaceError" ? error : workspaceError("failed", error.message)

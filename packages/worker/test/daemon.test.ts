@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process"
+import { execSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { cpSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as RpcGroup from "@effect/rpc/RpcGroup"
 import { expect, it } from "@effect/vitest"
@@ -18,7 +18,7 @@ import {
   workerFolder,
 } from "@untether/machine/wire"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
-import { scratchFolder } from "@untether/testkit/test-bridge"
+import { makeRepository, scratchFolder } from "@untether/testkit/test-bridge"
 import { Chunk, Deferred, Effect, Either, Fiber, Redacted, Stream } from "effect"
 import { makeDaemonStage } from "./daemon-stage.ts"
 import { shell } from "./shell-engine.ts"
@@ -337,5 +337,41 @@ it.scopedLive("a worker that cannot start fails the call that needed it, with th
     expect(statSync(join(root, "open")).mode & 0o777).toBe(0o700)
     writeFileSync(join(root, "file"), "")
     expect((yield* open(join(root, "file"))).message).toMatch(/file cannot be used/)
+  }),
+)
+
+it.scopedLive("a git step that is repeated after an upgrade joins the old worker's, and its hook runs once", () =>
+  Effect.gen(function* () {
+    const root = yield* scratchFolder
+    const project = yield* makeRepository(join(root, "app"))
+    const [runs, go] = [join(root, "runs"), join(root, "go")]
+    const hook = `#!/bin/sh\necho ran >> ${runs}\nuntil [ -e ${go} ]; do sleep 0.05; done\n`
+    writeFileSync(join(project, ".git/hooks/pre-commit"), hook, { mode: 0o755 })
+    writeFileSync(join(project, "README.md"), "changed\n")
+    execSync("git config user.name test && git config user.email test@example.com", { cwd: project })
+    const request = {
+      folder: { directory: project, denyGlobs: [], outbox: ".outbox" },
+      step: { _tag: "Commit" },
+      busy: [],
+    } as const
+
+    const stage = yield* makeDaemonStage(scriptedEngine().engine)
+    const first = yield* stage.bridge("one")
+    const { state } = yield* first.machine.PlanGit(request)
+    const step = { ...request, callId: "commit-1", state, message: "Change it" }
+    yield* Effect.forkScoped(Effect.exit(first.machine.RunGit(step)))
+    yield* eventually(
+      Effect.sync(() => existsSync(runs)),
+      Boolean,
+    )
+    yield* first.leave
+
+    const { machine } = yield* stage.bridge("two")
+    const repeat = yield* Effect.fork(machine.RunGit(step))
+    expect(yield* machine.LongCalls()).toEqual(["commit-1"])
+    writeFileSync(go, "")
+    expect(yield* repeat).toMatchObject({ result: "done" })
+    expect(readFileSync(runs, "utf8")).toBe("ran\n")
+    expect(stage.started).toHaveLength(1)
   }),
 )

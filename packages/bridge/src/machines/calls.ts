@@ -1,6 +1,6 @@
 // The two ways to call another machine: giving up when it is away, or waiting for it.
 import { type FallibleMethods, MachineError, MachineRpcs } from "@untether/machine"
-import { everyMethod } from "@untether/machine/wire"
+import { callNamed, everyMethod } from "@untether/machine/wire"
 import { Effect, Stream } from "effect"
 import type { Remote } from "./remote.ts"
 
@@ -21,9 +21,6 @@ const connecting = (name: string) =>
 
 /** The link that a call went over was closed, because the machine's table changed or went. */
 class Relinked extends MachineError {}
-
-const methodOf = <Result>({ machine }: Remote, name: string) =>
-  (machine as unknown as Record<string, unknown>)[name] as (payload: unknown) => Result
 
 const isLost = ({ standing }: Remote) => standing.closed || standing.link._tag === "Away"
 
@@ -66,12 +63,15 @@ const callsOver = (
     MachineRpcs,
     ({ name }, payload) =>
       Effect.flatMap(reach, (remote) =>
-        first(methodOf<Effect.Effect<unknown, unknown>>(remote, name)(payload), cutOff(remote)),
+        first(callNamed<Effect.Effect<unknown, unknown>>(remote.machine, name, payload), cutOff(remote)),
       ).pipe(Effect.retry({ while: (error) => error instanceof Relinked })),
     ({ name }, payload) =>
       Stream.unwrap(
         Effect.map(reach, (remote) =>
-          Stream.interruptWhen(methodOf<Stream.Stream<unknown, unknown>>(remote, name)(payload), cutOff(remote)),
+          Stream.interruptWhen(
+            callNamed<Stream.Stream<unknown, unknown>>(remote.machine, name, payload),
+            cutOff(remote),
+          ),
         ),
       ),
   )

@@ -7,11 +7,18 @@ import { MachineError, UnknownTurn } from "../errors.ts"
 import type { Health } from "../link.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
 import type { JournalEntry, SessionRequest, UnpromptedTurn } from "../turns.ts"
+import { callNamed } from "../wire/by-name.ts"
 import { type AnyCall, everyMethod, LinkLost } from "../wire/rpc.ts"
 import type { Link } from "./link.ts"
 import type { Workers } from "./workers.ts"
 
 type Remote = Link["methods"]
+/** The calls that answer once, and fail with no more than `E`. */
+type Failing<E> = {
+  [Name in keyof Remote]: ReturnType<Remote[Name]> extends Effect.Effect<unknown, E> ? Name : never
+}[keyof Remote]
+type Payload<Name extends keyof Remote> = Parameters<Remote[Name]>[0]
+type Answer<Name extends keyof Remote> = ReturnType<Remote[Name]> extends Effect.Effect<infer A, unknown> ? A : never
 
 /** A call that kills its worker would otherwise start workers for ever. */
 const MOST_REPEATS = 3
@@ -21,6 +28,8 @@ const lost = () => new MachineError({ message: "The link to the worker was lost.
 const sum = (numbers: ReadonlyArray<number>) => numbers.reduce((total, each) => total + each, 0)
 
 const anyTrue = (answers: ReadonlyArray<boolean>) => answers.includes(true)
+
+const nothing = (): void => {}
 
 const addUp = Effect.fnUntraced(function* (all: ReadonlyArray<Health>) {
   const resident = sum(all.map(({ memory }) => memory.resident ?? 0))
@@ -65,41 +74,53 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
   const onChosen = <A, E>(
     choose: Effect.Effect<Link, MachineError | LinkLost>,
     call: (link: Link) => Effect.Effect<A, E>,
-  ) =>
-    Effect.retry(Effect.flatMap(choose, call), {
-      times: MOST_REPEATS,
-      while: (error) => error instanceof LinkLost,
-    }).pipe(
-      Effect.mapError((error) => (error instanceof LinkLost ? lost() : (error as Exclude<E, LinkLost> | MachineError))),
-    )
+    repeats = MOST_REPEATS,
+  ): Effect.Effect<A, Exclude<E, LinkLost> | MachineError> =>
+    Effect.catchAll(Effect.flatMap(choose, call), (error) => {
+      if (!(error instanceof LinkLost)) return Effect.fail(error as Exclude<E, LinkLost> | MachineError)
+      return repeats > 0 ? onChosen(choose, call, repeats - 1) : lost()
+    })
 
-  /** Asks all that are running, and starts none. */
-  const onAll = <A>(call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
-    untilAnswered(Effect.flatMap(workers.all, (links) => Effect.forEach(links, ({ methods }) => call(methods))))
-
-  /** The same, for a call that a retired worker may be too old to know. */
-  const onAllWith = <A>(name: keyof Remote, call: (remote: Remote) => Effect.Effect<A, LinkLost>) =>
-    untilAnswered(Effect.flatMap(linksWith(name), (links) => Effect.forEach(links, ({ methods }) => call(methods))))
+  /** A retired worker may be too old to know a call. */
   const linksWith = (name: keyof Remote) =>
     Effect.map(workers.all, (links) => links.filter(({ greeting }) => greeting.methods.includes(name)))
 
-  /** The worker that is running this command. Once it has ended, any can read what it left. */
-  const forShell = Effect.fnUntraced(function* (id: string) {
-    for (const link of yield* linksWith("RunningShells"))
-      if (!workers.isCurrent(link) && (yield* link.methods.RunningShells()).includes(id)) return link
+  /** Asks all that are running, and starts none. */
+  const onAll =
+    <Name extends Failing<LinkLost>>(name: Name) =>
+    (payload: Payload<Name>) =>
+      untilAnswered(
+        Effect.flatMap(linksWith(name), (links) =>
+          Effect.forEach(links, ({ methods }) =>
+            callNamed<Effect.Effect<Answer<Name>, LinkLost>>(methods, name, payload),
+          ),
+        ),
+      )
+  const combined =
+    <Name extends Failing<LinkLost>, B>(name: Name, combine: (answers: ReadonlyArray<Answer<Name>>) => B) =>
+    (payload: Payload<Name>) =>
+      Effect.map(onAll(name)(payload), combine)
+
+  /** The retired worker that lists this id, or else the current one. */
+  const listing = Effect.fnUntraced(function* (list: "RunningShells" | "LongCalls", id: string) {
+    for (const link of yield* linksWith(list))
+      if (!workers.isCurrent(link) && (yield* link.methods[list]()).includes(id)) return link
     return yield* workers.current
   })
 
   /** Asks each in turn, until one knows the turn. */
-  const onHolder = <A>(turnId: string, call: (remote: Remote) => Effect.Effect<A, UnknownTurn | LinkLost>) =>
-    untilAnswered(
-      Effect.flatMap(workers.all, (links) =>
-        links.reduceRight<ReturnType<typeof call>>(
-          (next, { methods }) => Effect.catchTag(call(methods), "UnknownTurn", () => next),
-          Effect.failSync(() => new UnknownTurn({ turnId })),
+  const onHolder =
+    <Name extends Failing<UnknownTurn | LinkLost>>(name: Name) =>
+    (payload: Payload<Name> & { readonly turnId: string }) =>
+      untilAnswered(
+        Effect.flatMap(workers.all, (links) =>
+          links.reduceRight<Effect.Effect<Answer<Name>, UnknownTurn | LinkLost>>(
+            (next, { methods }) =>
+              Effect.catchTag(callNamed<typeof next>(methods, name, payload), "UnknownTurn", () => next),
+            Effect.failSync(() => new UnknownTurn({ turnId: payload.turnId })),
+          ),
         ),
-      ),
-    )
+      )
 
   /** A retired worker keeps a turn that it has opened, and a session for as long as that is at work. */
   const forSession = Effect.fnUntraced(function* ({ engine, resume, fork }: SessionRequest, turnId?: string) {
@@ -127,10 +148,9 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     }),
   )
 
-  /** The method by its name, whatever its types. */
-  const methodOf = <Result>({ methods, greeting }: Link, { name }: AnyCall) =>
+  const ifKnown = <Result>({ methods, greeting }: Link, { name }: AnyCall, payload: unknown) =>
     greeting.methods.includes(name)
-      ? Effect.succeed((methods as unknown as Record<typeof name, unknown>)[name] as (payload: unknown) => Result)
+      ? Effect.succeed(callNamed<Result>(methods, name, payload))
       : Effect.fail(new MachineError({ message: "The worker is of another version. Send /restart, then try again." }))
   const declared = (call: AnyCall) => (error: unknown) =>
     call.mayFailWith(error) ? Effect.fail(error) : Effect.die(error)
@@ -139,12 +159,11 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     MachineRpcs,
     (call, payload) =>
       onChosen(workers.current, (link) =>
-        Effect.flatMap(methodOf<Effect.Effect<unknown, unknown>>(link, call), (method) => method(payload)),
+        Effect.flatten(ifKnown<Effect.Effect<unknown, unknown>>(link, call, payload)),
       ).pipe(Effect.catchAll(declared(call))),
     // Not repeated, since it has no way to go on from where it was.
     (call, payload) =>
-      Effect.flatMap(workers.current, (link) => methodOf<Stream.Stream<unknown, unknown>>(link, call)).pipe(
-        Effect.map((method) => method(payload)),
+      Effect.flatMap(workers.current, (link) => ifKnown<Stream.Stream<unknown, unknown>>(link, call, payload)).pipe(
         Stream.unwrap,
         Stream.catchAll((error) => declared(call)(error instanceof LinkLost ? lost() : error)),
       ),
@@ -164,83 +183,45 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
           void background(Effect.ignoreLogged(onChosen(forSession(request), ({ methods }) => methods.Warm(request)))),
       ),
 
-    StartTurn: (payload) => onHolder(payload.turnId, ({ StartTurn }) => StartTurn(payload)),
-    Respond: (payload) => onHolder(payload.turnId, ({ Respond }) => Respond(payload)),
-    StartOfTurn: (payload) => onHolder(payload.turnId, ({ StartOfTurn }) => StartOfTurn(payload)),
-    EndOfTurn: (payload) => onHolder(payload.turnId, ({ EndOfTurn }) => EndOfTurn(payload)),
-    Steer: (payload) => onHolder(payload.turnId, ({ Steer }) => Steer(payload)),
+    StartTurn: onHolder("StartTurn"),
+    Respond: onHolder("Respond"),
+    StartOfTurn: onHolder("StartOfTurn"),
+    EndOfTurn: onHolder("EndOfTurn"),
+    Steer: onHolder("Steer"),
+    SetLevel: onHolder("SetLevel"),
 
-    CancelGit: (payload) => Effect.asVoid(onAllWith("CancelGit", ({ CancelGit }) => CancelGit(payload))),
-    CancelClone: (payload) => Effect.asVoid(onAllWith("CancelClone", ({ CancelClone }) => CancelClone(payload))),
+    // A repeat joins the call that a retired worker has begun, which the current one would carry out a second time.
+    RunGit: (step) => onChosen(listing("LongCalls", step.callId), ({ methods }) => methods.RunGit(step)),
+    Clone: (clone) => onChosen(listing("LongCalls", clone.callId), ({ methods }) => methods.Clone(clone)),
+    LongCalls: combined("LongCalls", (ids) => ids.flat()),
+    CancelGit: combined("CancelGit", nothing),
+    CancelClone: combined("CancelClone", nothing),
 
-    ShellState: (payload) => onChosen(forShell(payload.id), ({ methods }) => methods.ShellState(payload)),
-    StopShell: (payload) => Effect.asVoid(onAllWith("StopShell", ({ StopShell }) => StopShell(payload))),
-    RunningShells: () =>
-      Effect.map(
-        onAllWith("RunningShells", ({ RunningShells }) => RunningShells()),
-        (ids) => ids.flat(),
-      ),
+    // Once a command has ended, any worker can read what it left.
+    ShellState: (shell) => onChosen(listing("RunningShells", shell.id), ({ methods }) => methods.ShellState(shell)),
+    StopShell: combined("StopShell", nothing),
+    RunningShells: combined("RunningShells", (ids) => ids.flat()),
 
-    Jobs: (payload) =>
-      Effect.map(
-        onAllWith("Jobs", ({ Jobs }) => Jobs(payload)),
-        (all) => ({ running: all.flatMap(({ running }) => running), ended: all.flatMap(({ ended }) => ended) }),
-      ),
-    KeepJob: (payload) =>
-      Effect.map(
-        onAllWith("KeepJob", ({ KeepJob }) => KeepJob(payload)),
-        anyTrue,
-      ),
-    StopJob: (payload) =>
-      Effect.map(
-        onAllWith("StopJob", ({ StopJob }) => StopJob(payload)),
-        anyTrue,
-      ),
-    JobLog: (payload) =>
-      Effect.map(
-        onAllWith("JobLog", ({ JobLog }) => JobLog(payload)),
-        (logs) => logs.find(Boolean),
-      ),
-    ForgetJobs: (payload) => Effect.asVoid(onAllWith("ForgetJobs", ({ ForgetJobs }) => ForgetJobs(payload))),
+    Jobs: combined("Jobs", (all) => ({
+      running: all.flatMap(({ running }) => running),
+      ended: all.flatMap(({ ended }) => ended),
+    })),
+    KeepJob: combined("KeepJob", anyTrue),
+    StopJob: combined("StopJob", anyTrue),
+    JobLog: combined("JobLog", (logs) => logs.find(Boolean)),
+    ForgetJobs: combined("ForgetJobs", nothing),
 
-    FollowDesk: (payload) =>
-      Effect.map(
-        onAllWith("FollowDesk", ({ FollowDesk }) => FollowDesk(payload)),
-        anyTrue,
-      ),
+    FollowDesk: combined("FollowDesk", anyTrue),
 
-    SetLevel: (payload) => onHolder(payload.turnId, ({ SetLevel }) => SetLevel(payload)),
-    Stop: (payload) => Effect.asVoid(onAll(({ Stop }) => Stop(payload))),
-    Forget: (payload) => Effect.asVoid(onAll(({ Forget }) => Forget(payload))),
-    Turns: () =>
-      Effect.map(
-        onAll(({ Turns }) => Turns()),
-        (ids) => [...new Set(ids.flat())],
-      ),
-    CloseIdle: (payload) =>
-      Effect.map(
-        onAll(({ CloseIdle }) => CloseIdle(payload)),
-        sum,
-      ),
+    Stop: combined("Stop", nothing),
+    Forget: combined("Forget", nothing),
+    Turns: combined("Turns", (ids) => [...new Set(ids.flat())]),
+    CloseIdle: combined("CloseIdle", sum),
     // The workers are on this machine, and every turn asks this first.
-    ShortOfMemory: ({ megabytes }) =>
-      Effect.tap(memoryIsBelow(megabytes), (short) =>
-        short ? onAll(({ ShortOfMemory }) => ShortOfMemory({ megabytes })) : Effect.void,
-      ),
-    IsLive: (payload) =>
-      Effect.map(
-        onAll(({ IsLive }) => IsLive(payload)),
-        anyTrue,
-      ),
-    Commands: (payload) =>
-      Effect.map(
-        onAll(({ Commands }) => Commands(payload)),
-        (lists) => lists.findLast(({ length }) => length > 0) ?? [],
-      ),
-    Health: () =>
-      Effect.flatMap(
-        onAll(({ Health }) => Health()),
-        addUp,
-      ),
+    ShortOfMemory: (wanted) =>
+      Effect.tap(memoryIsBelow(wanted.megabytes), (short) => (short ? onAll("ShortOfMemory")(wanted) : Effect.void)),
+    IsLive: combined("IsLive", anyTrue),
+    Commands: combined("Commands", (lists) => lists.findLast(({ length }) => length > 0) ?? []),
+    Health: () => Effect.flatMap(onAll("Health")(), addUp),
   }
 }

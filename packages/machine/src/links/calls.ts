@@ -6,6 +6,7 @@ import { eachTurnOnce, resumingEvents, untilAnswered } from "../client/routes.ts
 import { MachineError, type WorkspaceError, workspaceError } from "../errors.ts"
 import type { Download } from "../files.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
+import { callNamed } from "../wire/by-name.ts"
 import { everyMethod, LinkLost } from "../wire/rpc.ts"
 import type { KeptLink } from "./link.ts"
 
@@ -49,19 +50,17 @@ export const resumingDownload = (
 export const callsOver = (link: KeptLink, background: (work: Effect.Effect<unknown>) => unknown): MachineMethods => {
   type Remote = Effect.Effect.Success<KeptLink["methods"]>
   const stream = <A, E>(open: (remote: Remote) => Stream.Stream<A, E>) => Stream.unwrap(Effect.map(link.methods, open))
-  const byName = <Result>(remote: Remote, name: string, payload: unknown) =>
-    (remote[name as keyof Remote] as (payload: unknown) => Result)(payload)
 
   const plain = everyMethod<RpcGroup.Rpcs<typeof MachineRpcs>>(
     MachineRpcs,
     ({ name }, payload) =>
       untilAnswered(
-        Effect.flatMap(link.methods, (remote) => byName<Effect.Effect<unknown, unknown>>(remote, name, payload)),
+        Effect.flatMap(link.methods, (remote) => callNamed<Effect.Effect<unknown, unknown>>(remote, name, payload)),
       ),
     // Not repeated: the other end calls it off when the link goes.
     ({ name }, payload) =>
       Stream.mapError(
-        stream((remote) => byName<Stream.Stream<unknown, unknown>>(remote, name, payload)),
+        stream((remote) => callNamed<Stream.Stream<unknown, unknown>>(remote, name, payload)),
         (error) => (error instanceof LinkLost ? new MachineError({ message: "The link was lost. Try again." }) : error),
       ),
   )

@@ -34,6 +34,7 @@ export const makeLongCalls = Effect.fnUntraced(function* <A, E>() {
       }).pipe(Effect.uninterruptible, locks(id), Effect.flatMap(Fiber.join)),
     cancel: (id: string) =>
       Effect.asVoid(Effect.flatMap(cancelOf(id), (cancel) => Deferred.succeed(cancel, undefined))),
+    ids: () => [...calls.keys()],
     busy: () => [...calls.values()].some(isRunning),
   }
 })

@@ -21,6 +21,7 @@ export const makeWorkspace = Effect.fnUntraced(function* (
   const { privateState } = snapshots
   const branches = yield* makeBranches({ config, env, privateState, projects, closeSessionsIn })
   const newProjects = yield* makeProjects(config, env)
+  const longCalls = [branches.calls, newProjects.calls]
   const methods: WorkspaceMethods = {
     ...newProjects.methods,
     ...branches.methods,
@@ -32,6 +33,7 @@ export const makeWorkspace = Effect.fnUntraced(function* (
     Branches: ({ path }) => branchesOf(path),
     DescribeRepository: ({ cwd }) => describeRepository(cwd),
     WithinReach: withinReach,
+    LongCalls: () => Effect.sync(() => longCalls.flatMap(({ ids }) => ids())),
   }
-  return { methods, snapshots: snapshots.aroundTurns, busy: () => branches.busy() || newProjects.busy() }
+  return { methods, snapshots: snapshots.aroundTurns, busy: () => longCalls.some(({ busy }) => busy()) }
 })

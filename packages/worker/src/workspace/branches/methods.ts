@@ -99,5 +99,5 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
       calls.run(callId, (cancelled) => run(request, state, message, cancelled)),
     CancelGit: ({ callId }) => calls.cancel(callId),
   }
-  return { methods, busy: calls.busy }
+  return { methods, calls }
 })

@@ -45,5 +45,5 @@ export const makeProjects = Effect.fnUntraced(function* (config: Effect.Effect<M
       ),
     CancelClone: ({ callId }) => clones.cancel(callId),
   }
-  return { methods, busy: clones.busy }
+  return { methods, calls: clones }
 })
