@@ -20,7 +20,7 @@ it.each([
   ["| a | b |\n|---|---|\n| 1 | 2 |\n| 3", "| a | b |\n|---|---|\n| 1 | 2 |"],
 ])("%j is closed as %j", (source, closed) => expect(closeMarkdown(source)).toBe(closed))
 
-it.each(["2*3 and 2 * 3", "src/**/*.ts", "items[0", "\\*not", "```\ncode\n```", "A **whole** `one`."])(
+it.each(["2*3 and 2 * 3", "长*宽", "src/**/*.ts", "items[0", "\\*not", "```\ncode\n```", "A **whole** `one`."])(
   "%j is left as it is",
   (source) => expect(closeMarkdown(source)).toBe(source),
 )

@@ -43,6 +43,13 @@ const isSum = (mark: string, inside: string, { before, after }: Around) =>
   isWordCharacter(before) ||
   (mark === "*" ? /[)\]}]/.test(before) || isWordCharacter(after.charAt(0)) : before === ")" && /^\d/.test(inside))
 
+/**
+ * `长*宽*高` has the same form as emphasis within a sentence, so both keep their asterisks, which loses nothing.
+ * Hiragana after it is a particle or an ending, and no factor.
+ */
+const isProduct = (mark: string, { before, after }: Around) =>
+  mark === "*" && /[\p{L}\p{N})）]/u.test(before) && /^(?!\p{sc=Hiragana})[\p{L}\p{N}(（]/u.test(after)
+
 const isGlobOrRegex = (mark: string, inside: string, { before, after }: Around) =>
   before === "/" ||
   (inside.startsWith("/") && (inside.endsWith("/") || after.startsWith("/"))) ||
@@ -54,6 +61,7 @@ const isLiteral = (mark: string, inside: string, around: Around) => {
   if (mark.startsWith("~")) return mark === "~"
   if (mark.startsWith("_"))
     return (mark === "__" && /^\w+$/.test(inside)) || /^[a-z\d]+_\w*[ ,]/i.test(inside) || /^[./]\w/.test(around.after)
+  if (isProduct(mark, around)) return true
   // With no spaces between words, emphasis in CJK text touches its neighbours.
   const isCjk =
     CJK.test(inside.charAt(0)) || (mark === "**" && CJK.test(inside + around.after) && !/^\d/.test(around.after))

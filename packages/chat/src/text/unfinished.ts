@@ -22,6 +22,10 @@ const HALF_A_LINK = /(?<![\w\]])!?\[([^[\]\n]{0,200})(?:\](?:\([^)\s]{0,2000})?)
 const HALF_AN_ADDRESS = /(?<!\]\()\bhttps?:\/\/[!-~]{0,2000}$/
 const INLINE_MARK = /\\.|`+|\*{1,3}|~~|~$/g
 
+/** A lone asterisk after a word is more often a product, in any script. */
+const opensEmphasis = (mark: string, before: string, after: string) =>
+  !/[\w/.)\]\\]/.test(before) && !/^[\p{L}）]\*$/u.test(before + mark) && /^[*~]+[\p{L}\p{N}`["]/u.test(mark + after)
+
 /** Closes the code and emphasis that are open. A mark that nothing follows yet is left off. */
 const closeMarks = (line: string): string => {
   const open: Array<string> = []
@@ -32,8 +36,7 @@ const closeMarks = (line: string): string => {
     if (mark === innermost && (mark.startsWith("`") || /\S/.test(before))) open.pop()
     else if (after === "") end = index
     else if (innermost?.startsWith("`")) continue
-    else if (mark.startsWith("`") || (!/[\w/.)\]\\]/.test(before) && /^[*~]+[\p{L}\p{N}`["]/u.test(mark + after)))
-      open.push(mark)
+    else if (mark.startsWith("`") || opensEmphasis(mark, before, after)) open.push(mark)
   }
   return line.slice(0, end).trimEnd() + open.reverse().join("")
 }
