@@ -57,14 +57,14 @@ export const botSide = (room: Room, bot: Bot): Transport["Type"] => {
     connect: Effect.succeed({ id: `local-${bot.name}`, name: bot.name, privateTopics: bot.privateTopics }),
     receive: room.receive,
 
-    send: Effect.fnUntraced(function* ({ chat, topic }, content, { file, wanted, replyTo, silent = false }) {
+    send: Effect.fnUntraced(function* ({ chat, topic }, content, { file, wanted, replyTo, replaces, silent = false }) {
       if (wanted?.() === false) return yield* refuse("withdrawn", "The message was no longer wanted.")
       yield* check(bot, content, file !== undefined)
       if (topic !== undefined) yield* needTopic(chat, topic)
       const files = file ? [yield* load(bot, file)] : []
       const { body, buttons = [], role } = content
       const unread = !silent && role !== "greeting"
-      const draft = { ...body, chat, topic, fromBot: true, role, buttons, silent, unread, replyTo }
+      const draft = { ...body, chat, topic, fromBot: true, role, buttons, silent, unread, replyTo, replaces }
       return (yield* room.post(draft, files)).id
     }),
 

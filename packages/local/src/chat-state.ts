@@ -38,6 +38,8 @@ export const MessageRecord = Schema.Struct({
   silent: Schema.Boolean,
   unread: optional(Schema.Boolean),
   replyTo: optional(Schema.String),
+  /** The message whose place it took, as an answer takes its progress's. */
+  replaces: optional(Schema.String),
   /** The page's own id for it, by which a repeat is known. */
   sendId: optional(Schema.String),
   /** How often it has been edited. */

@@ -44,10 +44,10 @@ export const makeSender = Effect.gen(function* () {
       Effect.catchTag("Unreachable", ({ message }) => new Refused({ reason: "other", message })),
     )
 
-  const attempt = ({ to, body, buttons, role, edits, replyTo, silent, file }: OutgoingMessage) => {
+  const attempt = ({ to, body, buttons, role, edits, replaces, replyTo, silent, file }: OutgoingMessage) => {
     if (edits !== undefined)
       return Effect.as(throughOutages(transport.edit(to.chat, edits, { body, buttons, role }, "answer")), edits)
-    const call = transport.send(to, { body, buttons, role }, { priority: "answer", replyTo, silent, file })
+    const call = transport.send(to, { body, buttons, role }, { priority: "answer", replyTo, replaces, silent, file })
     return file ? upload(call) : throughOutages(call)
   }
 

@@ -42,6 +42,8 @@ export type Priority = "answer" | "feedback" | "progress"
 export interface SendOptions {
   readonly priority: Priority
   readonly replyTo?: string | undefined
+  /** The message that is removed once this one is sent. A transport may show the one turning into the other. */
+  readonly replaces?: string | undefined
   readonly silent?: boolean | undefined
   /** Sends this file, with the body as its caption. */
   readonly file?: OutgoingFile | undefined

@@ -36,10 +36,10 @@ export const expectResult = ({ id }: Message) => {
 }
 
 /** A long message is shown from its start. Someone who has scrolled up is left there, unless they asked for it. */
-const followNews = ({ added, edited }: typeof news.value) => {
+const followNews = ({ unseen, edited }: typeof news.value) => {
   const asked = tapped && Date.now() - tapped.at < RESULT_WITHIN_MILLISECONDS ? tapped.id : undefined
   const next =
-    added.find(({ topic }) => topic === openTopic.value && (asked || atEnd.value)) ??
+    unseen.find(({ topic }) => topic === openTopic.value && (asked || atEnd.value)) ??
     edited.find(({ id }) => id === asked)
   if (!next) return
   tapped = undefined

@@ -8,6 +8,7 @@ import { measureButtons } from "../state/steady.ts"
 import { pinned } from "./bars.tsx"
 import { IconButton } from "./icon.tsx"
 import { MessageView, UnsentView } from "./message.tsx"
+import { useKeptSelection } from "./selection.ts"
 
 const SHOWN_AT_ONCE = 100
 const NEAR_END_PIXELS = 40
@@ -50,6 +51,8 @@ export const Conversation = () => {
     all.findIndex(({ sentAt }) => sentAt >= since),
   )
 
+  useKeptSelection()
+
   const noteEnd = () => {
     atEnd.value = (scroller.current?.scrollTop ?? 0) > -NEAR_END_PIXELS
   }
@@ -84,7 +87,7 @@ export const Conversation = () => {
             </button>
           )}
           {all.slice(first).map((message, at) => (
-            <Fragment key={message.id}>
+            <Fragment key={message.replaces ?? message.id}>
               {dayOf(message) !== dayOf(all[first + at - 1]) && <p class="day">{DAY.format(message.sentAt)}</p>}
               <MessageView
                 message={message}

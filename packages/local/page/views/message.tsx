@@ -53,7 +53,7 @@ interface Props {
   readonly pinned: Button | undefined
 }
 
-export const MessageView = ({ message, parent, pinned }: Props) => {
+const Article = ({ message, parent, pinned }: Props) => {
   const { id, text, fromBot, role, files, droppedFiles, sentAt } = message
   const element = useRead(message)
   const body = useMemo(() => bodyOf(message), [message])
@@ -96,6 +96,10 @@ export const MessageView = ({ message, parent, pinned }: Props) => {
     </article>
   )
 }
+
+/** Drawn again only when it changes, and not for each word that is added to another. */
+export const MessageView = (props: Props) =>
+  useMemo(() => <Article {...props} />, [props.message, props.parent, props.pinned])
 
 export const UnsentView = ({ message }: { message: Outgoing }) => {
   const share = sending.value?.sendId === message.sendId ? sending.value.share : undefined

@@ -1,6 +1,6 @@
 import { text as readAll } from "node:stream/consumers"
 import { expect, it } from "@effect/vitest"
-import { lines, link, pre, renderMarkdown } from "@untether/chat"
+import { lines, link, pre, renderMarkdown, rich } from "@untether/chat"
 import { onDisk } from "../stand-in.ts"
 import { eventually, inFirefox, inView, type Screen, tap } from "./browser.ts"
 import { withBridge, withStandIn } from "./worlds.ts"
@@ -95,6 +95,30 @@ export const reading = (screen: Screen) => {
     await button("Go to the newest message").click()
     await eventually(() => page.title()).toBe("untether")
     expect(await inView(text("the newest"))).toBe(true)
+  })
+
+  it("an answer that is read as it is written keeps the selection and the reader's place, to its end", async () => {
+    const { page, log, run, send, sees, text, transport } = await withStandIn(screen)
+    const written = (state: string, end: string) => rich(`${state}\n\n${"filler\n\n".repeat(60)}Select ${end}`)
+    const progress = await send("starting", { role: "progress", silent: true })
+    const grow = (end: string) =>
+      run(transport.edit("1", progress, { body: written("working", end), role: "progress" }, "progress"))
+    await sees("starting")
+    await grow("me")
+    const selected = () => page.evaluate(() => String(getSelection()))
+    await text("Select me").evaluate(
+      ({ lastChild }) => lastChild && getSelection()?.setBaseAndExtent(lastChild, 0, lastChild, 6),
+    )
+
+    await grow("me again")
+    await sees("me again")
+    expect(await selected()).toBe("Select")
+
+    await send(written("done", "me at last"), { role: "answer", replaces: progress })
+    await sees("me at last")
+    expect(await log.getByRole("article").count()).toBe(1)
+    expect(await selected()).toBe("Select")
+    expect(await inView(log.getByRole("button", { name: "Reply" }))).toBe(true)
   })
 
   it("a long history is shown from its end, and a reply leads back into it", async () => {
