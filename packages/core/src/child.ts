@@ -5,6 +5,7 @@ import { PassThrough, type Readable } from "node:stream"
 import { stripVTControlCharacters } from "node:util"
 import * as NodeStream from "@effect/platform-node/NodeStream"
 import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
+import type { Variables } from "./environment.ts"
 import { EngineError, engineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
 import { followGroup, MARK, reap } from "./orphans.ts"
@@ -14,7 +15,7 @@ export interface Launch {
   readonly args: ReadonlyArray<string>
   readonly cwd: string
   /** Laid over the host's environment; `undefined` removes a variable. */
-  readonly env?: Readonly<Record<string, string | undefined>>
+  readonly env?: Variables
   /** What makes this program end its own tools. SIGTERM by default. */
   readonly stop?: "close-input" | "SIGTERM"
 }

@@ -1,13 +1,14 @@
 // How an engine shares the sessions that are open in its own terminal UI.
 import type { Effect, Schema, Scope } from "effect"
 import type { Request } from "./actions.ts"
+import type { Variables } from "./environment.ts"
 import type { RunEvent } from "./events.ts"
 import type { EngineError } from "./failure.ts"
 import type { Prompt, Reply } from "./runner.ts"
 
 /** Where an engine keeps its own files. */
 export interface DeskPlace {
-  readonly env: Readonly<Record<string, string | undefined>>
+  readonly env: Variables
   readonly home: string
 }
 

@@ -1,6 +1,8 @@
+import { join } from "node:path"
 import type { Effect } from "effect"
+import { wordsOf } from "./text.ts"
 
-type Variables = Readonly<Record<string, string | undefined>>
+export type Variables = Readonly<Record<string, string | undefined>>
 
 /** What one engine needs beyond the common allow-list. */
 export interface EngineEnvironment {
@@ -19,10 +21,16 @@ export interface Allowances {
   readonly prefixes?: ReadonlyArray<string>
 }
 
-const words = (text: string) => text.trim().split(/\s+/)
+/** The XDG base folders. A variable that is empty counts as unset, as their specification says. */
+export const xdgFolders = (env: Variables, home: string) => ({
+  config: env.XDG_CONFIG_HOME || join(home, ".config"),
+  data: env.XDG_DATA_HOME || join(home, ".local/share"),
+  state: env.XDG_STATE_HOME || join(home, ".local/state"),
+  cache: env.XDG_CACHE_HOME || join(home, ".cache"),
+})
 
 const NAMES = new Set(
-  words(`
+  wordsOf(`
     PATH HOME USER LOGNAME SHELL TERM LANG TMPDIR TMP TEMP TZ CI NO_COLOR FORCE_COLOR COLORTERM CLICOLOR CLICOLOR_FORCE
     XDG_RUNTIME_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME XDG_STATE_HOME
     PYTHONPATH PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING
@@ -42,7 +50,7 @@ const NAMES = new Set(
     GEMINI_API_KEY XAI_API_KEY GROQ_API_KEY CEREBRAS_API_KEY DEEPSEEK_API_KEY MISTRAL_API_KEY FIREWORKS_API_KEY
     GITHUB_TOKEN GITHUB_PERSONAL_ACCESS_TOKEN GH_TOKEN CLOUDFLARE_API_TOKEN CLOUDFLARE_ACCOUNT_ID BWS_ACCESS_TOKEN`),
 )
-const PREFIXES = words("CLAUDE_ MCP_ MAX_MCP_ LC_ UV_ NPM_ PNPM_ NODE_ PIP_ UNTETHER_ DISABLE_")
+const PREFIXES = wordsOf("CLAUDE_ MCP_ MAX_MCP_ LC_ UV_ NPM_ PNPM_ NODE_ PIP_ UNTETHER_ DISABLE_")
 
 /** The bridge's own settings, which can hold its token, and the marks of an agent that we may be running inside. */
 const NEVER =

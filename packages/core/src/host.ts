@@ -4,12 +4,12 @@ import { Effect, Stream } from "effect"
 import which from "which"
 import { type Launch, type Supervisor, spawnChild } from "./child.ts"
 import type { Engine, Host } from "./engine.ts"
-import { type Allowances, engineEnvironment, variablesWhere, withheldCredentials } from "./environment.ts"
+import { type Allowances, type Variables, engineEnvironment, variablesWhere, withheldCredentials } from "./environment.ts"
 import { EngineError, engineError } from "./failure.ts"
 
 export interface HostOptions {
   /** The variables to choose from. By default, this process's. */
-  readonly env?: Readonly<Record<string, string | undefined>>
+  readonly env?: Variables
   readonly allow?: Allowances
   readonly guarded?: ReadonlyArray<string>
   /** What the `sandbox` level hides besides the usual credentials. `~` is expanded, and a relative path is in the project. */

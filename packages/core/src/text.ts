@@ -1,3 +1,5 @@
+export const wordsOf = (text: string): ReadonlyArray<string> => text.trim().split(/\s+/)
+
 export const fileSize = (bytes: number): string => {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10))
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KB", "MB", "GB"][power]}`

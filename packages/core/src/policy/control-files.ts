@@ -2,6 +2,7 @@
 import { dirname, join, relative, resolve } from "node:path"
 import { Effect } from "effect"
 import { entriesOf, realLocation } from "../disk.ts"
+import { type Variables, xdgFolders } from "../environment.ts"
 import { foldName, isInside, mayBeInside, pathFrom } from "../paths.ts"
 import { namesOf, type Places } from "./bounds.ts"
 import { askGit } from "./git.ts"
@@ -21,15 +22,10 @@ const NOTES = /\.claude\/(plans|agent-memory|projects\/[^/]+\/memory|worktrees\/
 
 /** Where the built-in engines keep their settings, logins and sessions. */
 export const agentFolders = (
-  env: Readonly<Record<string, string | undefined>>,
+  env: Variables,
   home = env.HOME ?? "/",
 ): Array<string> => {
-  const xdg = [
-    env.XDG_CONFIG_HOME ?? join(home, ".config"),
-    env.XDG_DATA_HOME ?? join(home, ".local/share"),
-    env.XDG_STATE_HOME ?? join(home, ".local/state"),
-    env.XDG_CACHE_HOME ?? join(home, ".cache"),
-  ]
+  const xdg = Object.values(xdgFolders(env, home))
   const moved = [
     env.CLAUDE_CONFIG_DIR,
     env.CODEX_HOME,

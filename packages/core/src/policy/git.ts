@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process"
 import { join, resolve } from "node:path"
 import { Effect } from "effect"
+import { xdgFolders } from "../environment.ts"
 import { type Bounds, type Places, placesOf } from "./bounds.ts"
 
 /** Nothing that a repository names may run, and a folder made to look like a bare repository is not one. */
@@ -24,6 +25,6 @@ export const excludesFileOf = Effect.fnUntraced(function* (bounds: Bounds) {
   const named = yield* askGit(places.project, ["config", "--path", "core.excludesFile"], places)
   return resolve(
     places.project,
-    named?.trim() || join(places.env.XDG_CONFIG_HOME ?? join(places.home, ".config"), "git/ignore"),
+    named?.trim() || join(xdgFolders(places.env, places.home).config, "git/ignore"),
   )
 })

@@ -1,9 +1,10 @@
 // What common programs do with their arguments. Each function takes a command's words, the program first.
 import { basename } from "node:path"
+import { wordsOf } from "../text.ts"
 
 type Words = ReadonlyArray<string>
 
-const set = (names: string) => new Set(names.trim().split(/\s+/))
+const set = (names: string) => new Set(wordsOf(names))
 
 const WRAPPERS = set("sudo doas env command builtin exec nice nohup time timeout stdbuf xargs busybox npx")
 const DELETERS = set("rm unlink shred rimraf")
