@@ -1,3 +1,4 @@
+import { Permissions } from "@untether/core/levels"
 import { Redacted, Schema } from "effect"
 
 // The vocabulary of the config's schema. A value's `title` completes "must be ...", in errors and in the reference.
@@ -24,6 +25,8 @@ export const oneOf = <const Word extends string>(...words: ReadonlyArray<Word>) 
   Schema.compose(Schema.Trim, Schema.Literal(...words), { strict: false }).annotations({
     title: `one of ${words.map((word) => `\`${word}\``).join(", ")}`,
   })
+
+export const permissions = oneOf(...Permissions.literals)
 
 const ranged =
   (noun: string, inner: Schema.Schema<number>) =>

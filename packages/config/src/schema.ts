@@ -1,9 +1,6 @@
-import { Permissions } from "@untether/core/levels"
 import { Schema } from "effect"
 import * as F from "./fields.ts"
 import { TriggersTable } from "./trigger-schema.ts"
-
-const permissions = F.oneOf(...Permissions.literals)
 
 export const ProjectTable = Schema.Struct({
   path: F.required(F.text, "The repository's root. `~` expands, and a relative path starts at the config's folder."),
@@ -31,7 +28,7 @@ export const MachineTable = Schema.Struct({
 
 /** What the bridge itself reads in any engine's table. */
 export const EngineTable = Schema.Struct({
-  permissions: F.optional(permissions, "What runs unasked on this engine. It wins over the engine's older keys."),
+  permissions: F.optional(F.permissions, "What runs unasked on this engine. It wins over the engine's older keys."),
   acp: F.optional(command, "The command that starts an ACP agent, which becomes the engine `/<id>`."),
 })
 
@@ -155,7 +152,7 @@ export const ConfigFile = Schema.Struct({
   default_project: F.optional(F.alias, "The project used when nothing else picks one."),
   transport: F.defaulted(F.lowerCased(F.text, "a transport id"), "telegram", "`telegram`, `local` or a plugin's."),
   watch_config: F.defaulted(F.flag, false, "Apply edits while running."),
-  permissions: F.optional(permissions, "What runs unasked. `edits` when nothing sets it."),
+  permissions: F.optional(F.permissions, "What runs unasked. `edits` when nothing sets it."),
   clone_dir: F.defaulted(
     F.text,
     "~/projects",

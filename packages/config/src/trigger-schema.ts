@@ -1,4 +1,3 @@
-import { Permissions } from "@untether/core/levels"
 import { Cron as Croner } from "croner"
 import { DateTime, Either, Option, Schema } from "effect"
 import * as F from "./fields.ts"
@@ -22,7 +21,7 @@ const common = {
   project: F.optional(F.alias, "Where it runs."),
   engine: F.optional(F.engineId, "What it runs with."),
   chat_id: F.optional(F.id, "Where it reports. The main chat by default."),
-  permissions: F.optional(F.oneOf(...Permissions.literals), "What runs unasked in this run."),
+  permissions: F.optional(F.permissions, "What runs unasked in this run."),
 }
 
 export const FetchTable = Schema.Struct({
@@ -82,7 +81,7 @@ const Server = Schema.Struct({
   port: F.defaulted(F.integer(0, 65_535), 9876, "Its port."),
   rate_limit: F.defaulted(F.integer(1), 60, "Requests a minute, for each webhook and in total."),
   max_body_bytes: F.defaulted(
-    F.integer(1024, 104_857_600),
+    size,
     26_214_400,
     "The largest request, not counting an uploaded file. GitHub sends up to 25 MB.",
   ),

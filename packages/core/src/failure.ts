@@ -67,6 +67,10 @@ export const describeCause = (cause: Cause.Cause<unknown>): string => {
   return error instanceof Error ? error.message || error.name : String(error)
 }
 
+/** The words of the innermost cause, such as SQLite's own beneath a failed query. */
+export const rootMessage = (error: unknown): string =>
+  error instanceof Error ? (error.cause === undefined ? error.message : rootMessage(error.cause)) : String(error)
+
 export const failureOf = (cause: Cause.Cause<unknown>): Failure => {
   const error = Cause.squash(cause)
   return Schema.is(Failure)(error)

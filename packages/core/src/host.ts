@@ -4,7 +4,13 @@ import { Effect, Stream } from "effect"
 import which from "which"
 import { type Launch, type Supervisor, spawnChild } from "./child.ts"
 import type { Engine, Host } from "./engine.ts"
-import { type Allowances, type Variables, engineEnvironment, variablesWhere, withheldCredentials } from "./environment.ts"
+import {
+  type Allowances,
+  engineEnvironment,
+  type Variables,
+  variablesWhere,
+  withheldCredentials,
+} from "./environment.ts"
 import { EngineError, engineError } from "./failure.ts"
 
 export interface HostOptions {

@@ -26,9 +26,11 @@ export const foldName = (text: string): string =>
 export const mayBeInside = (folder: string, path: string): boolean =>
   `${foldName(path)}/`.startsWith(`${foldName(folder).replace(/\/$/, "")}/`)
 
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home)
+
 /** An absolute path with `~` expanded. Any `..` is left in, because after a link it leads somewhere else. */
 export const pathFrom = (folder: string, given: string, home: string): string => {
-  const path = given.replace(/^~(?=\/|$)/, () => home)
+  const path = expandHome(given, home)
   return isAbsolute(path) ? path : `${folder.replace(/\/$/, "")}/${path}`
 }
 

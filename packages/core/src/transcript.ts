@@ -1,18 +1,10 @@
-import type { ActionDetail } from "./actions.ts"
+import { type ActionDetail, isWork } from "./actions.ts"
 import { type Action, type AgentMessage, Completed } from "./events.ts"
 
 const LONGEST_NARRATION_BYTES = 240
 
 /** What the agent announces with a line such as "Now I'll run the tests." */
-const STEPS: ReadonlySet<ActionDetail["kind"]> = new Set([
-  "command",
-  "tool",
-  "search",
-  "files",
-  "subagent",
-  "todo",
-  "approval",
-])
+const isStep = (detail: ActionDetail) => isWork(detail) || detail.kind === "todo" || detail.kind === "approval"
 
 /** One short line that asks nothing. It is measured in bytes, since Chinese says more with each character. */
 const isBrief = (text: string) => Buffer.byteLength(text) <= LONGEST_NARRATION_BYTES && !/[\n?？]/.test(text)
@@ -99,7 +91,7 @@ export class Transcript {
     const followed = this.latest === undefined ? undefined : this.texts.get(this.latest)
     this.latest = detail.kind === "text" ? id : undefined
     if (!followed) return undefined
-    followed.beforeStep = STEPS.has(detail.kind)
+    followed.beforeStep = isStep(detail)
     return messagesOf(followed)[0]
   }
 

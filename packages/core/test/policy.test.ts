@@ -343,13 +343,15 @@ describe("a sandbox's lists", () => {
   )
 })
 
-it.scopedLive.each(["", "/elsewhere"])("at sandbox, the usual logins are hidden with XDG_CONFIG_HOME as %j", (XDG_CONFIG_HOME) =>
-  Effect.gen(function* () {
-    const { bounds, home } = yield* untidyHome
-    mkdirSync(join(home, ".config/gh"), { recursive: true })
-    const { hidden } = yield* yield* confinementOf({ ...bounds, level: "sandbox", env: { XDG_CONFIG_HOME } }, [])
-    expect(hidden).toContain(join(home, ".config/gh"))
-  }),
+it.scopedLive.each(["", "/elsewhere"])(
+  "at sandbox, the usual logins are hidden with XDG_CONFIG_HOME as %j",
+  (XDG_CONFIG_HOME) =>
+    Effect.gen(function* () {
+      const { bounds, home } = yield* untidyHome
+      mkdirSync(join(home, ".config/gh"), { recursive: true })
+      const { hidden } = yield* yield* confinementOf({ ...bounds, level: "sandbox", env: { XDG_CONFIG_HOME } }, [])
+      expect(hidden).toContain(join(home, ".config/gh"))
+    }),
 )
 
 it.scopedLive("at sandbox, only a command that is held inside passes, and credentials ask by any tool", () =>

@@ -4,13 +4,13 @@ import * as Request from "@effect/platform/HttpServerRequest"
 import * as Response from "@effect/platform/HttpServerResponse"
 import { CloseEvent } from "@effect/platform/Socket"
 import type { Refused } from "@untether/chat"
+import { rootMessage } from "@untether/core"
 import { Effect, Option, Stream } from "effect"
 import type { Access, Browser } from "./access.ts"
 import { makeActs } from "./acts.ts"
 import type { LocalChat } from "./local-chat.ts"
 import { MESSAGE_LIMITS, SHUT_OUT } from "./page-rules.ts"
 import { Act, Entry, type Outcome } from "./protocol.ts"
-import { reasonOf } from "./records.ts"
 import { syncs } from "./sync.ts"
 
 /** Room for the largest message, with its files as base64 and its text escaped. */
@@ -66,7 +66,7 @@ const posted = <R>(
         : refusal(400, "That could not be read. Reload the page, then try again."),
     ),
     Effect.catchAllDefect((defect) =>
-      refusal(507, `That could not be stored (${reasonOf(defect)}). Check that the disk has room, then try again.`),
+      refusal(507, `That could not be stored (${rootMessage(defect)}). Check that the disk has room, then try again.`),
     ),
   )
 

@@ -1,12 +1,13 @@
 import { join } from "node:path"
 import * as HttpMiddleware from "@effect/platform/HttpMiddleware"
 import { Transport, TransportDown } from "@untether/chat"
+import { rootMessage } from "@untether/core"
 import { Effect, Layer, Schema } from "effect"
 import { makeAccess } from "./access.ts"
 import { makeApp } from "./app.ts"
 import { listen } from "./listen.ts"
 import { makeLocalChat } from "./local-chat.ts"
-import { openRecords, reasonOf } from "./records.ts"
+import { openRecords } from "./records.ts"
 import { openStore } from "./store.ts"
 
 export * from "./memory-chat.ts"
@@ -55,7 +56,7 @@ const serve = Effect.fnUntraced(
   },
   (served, { folder }) =>
     Effect.catchAllDefect(served, (defect) => {
-      const message = `The local chat in \`${folder}\` cannot be used (${reasonOf(defect)}), and was left as it is. Check the disk and untether's version, or move that folder away to start an empty chat.`
+      const message = `The local chat in \`${folder}\` cannot be used (${rootMessage(defect)}), and was left as it is. Check the disk and untether's version, or move that folder away to start an empty chat.`
       return new TransportDown({ message })
     }),
 )

@@ -3,8 +3,8 @@ import { createServer } from "node:http"
 import type { Duplex } from "node:stream"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import { TransportDown } from "@untether/chat"
+import { rootMessage } from "@untether/core"
 import { Effect, ExecutionStrategy, Scope } from "effect"
-import { reasonOf } from "./records.ts"
 
 /** Above those that development servers favour, and below those that the system lends to outgoing connections. */
 const anyPort = () => randomInt(20_000, 32_000)
@@ -35,7 +35,7 @@ export const listen = (usual: number | undefined) =>
     Effect.mapError(
       (error) =>
         new TransportDown({
-          message: `The local chat could not listen on 127.0.0.1 (${reasonOf(error)}). Check that programs may open ports here.`,
+          message: `The local chat could not listen on 127.0.0.1 (${rootMessage(error)}). Check that programs may open ports here.`,
         }),
     ),
   )

@@ -1,9 +1,9 @@
 import { type Content, cleanRich, cleanText, type Transport, Unreachable } from "@untether/chat"
+import { rootMessage } from "@untether/core"
 import { Effect } from "effect"
 import { botSide, DEFAULT_BOT } from "./bot-side.ts"
 import { HISTORY } from "./history.ts"
 import { hashOf } from "./page-rules.ts"
-import { reasonOf } from "./records.ts"
 import { makeRoom, type Store } from "./room.ts"
 
 const LIMITS = {
@@ -16,7 +16,7 @@ const LIMITS = {
 const retriable =
   <Args extends ReadonlyArray<unknown>, A, E>(call: (...args: Args) => Effect.Effect<A, E>) =>
   (...args: Args) =>
-    Effect.catchAllDefect(call(...args), (defect) => new Unreachable({ message: reasonOf(defect) }))
+    Effect.catchAllDefect(call(...args), (defect) => new Unreachable({ message: rootMessage(defect) }))
 
 /** A browser would obey a direction override, which can make text read as something that it is not. */
 const cleaned = (content: Content): Content => ({

@@ -1,6 +1,6 @@
-import { type Attachment, type Button, type Message, Refused } from "@untether/chat"
+import type { Attachment, Button, Message } from "@untether/chat"
 import { Effect } from "effect"
-import { isGroup } from "./bot-side.ts"
+import { isGroup, refuse } from "./bot-side.ts"
 import type { ChatFile, ChatMessage, NewFile } from "./chat-state.ts"
 import type { Room } from "./room.ts"
 
@@ -85,7 +85,7 @@ export const personSide = (room: Room) => ({
         : which
     if (!button) {
       const labels = buttons.map(({ label }) => label).join(", ")
-      return yield* new Refused({ reason: "other", message: `No button matches ${which}. There are: ${labels}.` })
+      return yield* refuse("other", `No button matches ${which}. There are: ${labels}.`)
     }
     const id = room.nextId()
     yield* room.announce({

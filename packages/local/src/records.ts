@@ -14,10 +14,6 @@ export interface Writes {
   readonly removed: ReadonlyArray<string>
 }
 
-/** What lies at the bottom of a failure, such as SQLite's own words. */
-export const reasonOf = (error: unknown): string =>
-  error instanceof Error ? (error.cause === undefined ? error.message : reasonOf(error.cause)) : String(error)
-
 /** Lists of JSON records in one SQLite file, each in the order of its first writing. Any failure is a defect. */
 export const openRecords = Effect.fnUntraced(function* (folder: string) {
   const filename = join(folder, "chat.db")

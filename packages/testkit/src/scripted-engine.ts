@@ -248,4 +248,3 @@ export const scriptedEngine = (
   const prompted = (count: number) => Effect.asVoid(seen.until(({ length }) => length >= count))
   return { engine, turns, sessions, prompted }
 }
-export type ScriptedEngine = ReturnType<typeof scriptedEngine>

@@ -5,6 +5,7 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Constructor, Statement } from "@effect/sql/Statement"
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import { rootMessage } from "@untether/core"
 import { Cause, Context, Data, Effect, Exit, Layer, Option, Schema } from "effect"
 import { MIGRATIONS } from "./migrations.ts"
 
@@ -55,9 +56,6 @@ export class Database extends Context.Tag("untether/Database")<
 
 class OpenTransaction extends Context.Tag("untether/OpenTransaction")<OpenTransaction, Array<AfterTransaction>>() {}
 
-const reasonOf = (error: unknown): string =>
-  error instanceof Error ? (error.cause === undefined ? error.message : reasonOf(error.cause)) : String(error)
-
 const versionOf = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
   const version = found?.user_version ?? 0
@@ -101,7 +99,7 @@ export const layerDatabase = (
   file: string,
   { readonly = false } = {},
 ): Layer.Layer<Database, StoreFailed | StoreTooNew> => {
-  const failed = (error: unknown) => new StoreFailed({ file, reason: reasonOf(error) })
+  const failed = (error: unknown) => new StoreFailed({ file, reason: rootMessage(error) })
   const make = Effect.gen(function* () {
     const sql = yield* Effect.mapError(Effect.sandbox(readonly ? connectReadonly(file) : connect(file)), (cause) => {
       const error = Cause.squash(cause)

@@ -1,7 +1,7 @@
 import { Schema } from "effect"
 
 /** Only for a transport whose limits say `drawsBlocks`. A `table` holds `row`s of `cell`s, and its first row is the header. */
-export const BlockStyle = Schema.Literal("heading", "item", "table", "row", "cell")
+const BlockStyle = Schema.Literal("heading", "item", "table", "row", "cell")
 
 /** Formatting over a stretch of text, in UTF-16 units. */
 export const Span = Schema.Struct({

@@ -21,10 +21,7 @@ export const CONTROL_NAMES: ReadonlyArray<string> = [
 const NOTES = /\.claude\/(plans|agent-memory|projects\/[^/]+\/memory|worktrees\/[^/]+)\//
 
 /** Where the built-in engines keep their settings, logins and sessions. */
-export const agentFolders = (
-  env: Variables,
-  home = env.HOME ?? "/",
-): Array<string> => {
+export const agentFolders = (env: Variables, home = env.HOME ?? "/"): Array<string> => {
   const xdg = Object.values(xdgFolders(env, home))
   const moved = [
     env.CLAUDE_CONFIG_DIR,

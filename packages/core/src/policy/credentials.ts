@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path"
 import { Effect } from "effect"
 import { existing } from "../disk.ts"
+import { xdgFolders } from "../environment.ts"
 import { pathFrom } from "../paths.ts"
 import { wordsOf } from "../text.ts"
-import { xdgFolders } from "../environment.ts"
 import { type Bounds, namesOf, type Places } from "./bounds.ts"
 
 const IN_HOME = wordsOf(`

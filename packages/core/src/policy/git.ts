@@ -23,8 +23,5 @@ export const askGit = (cwd: string, args: ReadonlyArray<string>, { env }: Places
 export const excludesFileOf = Effect.fnUntraced(function* (bounds: Bounds) {
   const places = yield* placesOf(bounds)
   const named = yield* askGit(places.project, ["config", "--path", "core.excludesFile"], places)
-  return resolve(
-    places.project,
-    named?.trim() || join(xdgFolders(places.env, places.home).config, "git/ignore"),
-  )
+  return resolve(places.project, named?.trim() || join(xdgFolders(places.env, places.home).config, "git/ignore"))
 })

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { Effect } from "effect"
 import { existing, statIfThere } from "../disk.ts"
-import { EngineError } from "../failure.ts"
+import { engineError } from "../failure.ts"
 import { foldersAbove, isInside, pathFrom } from "../paths.ts"
 import { type Bounds, namesOf, type Places, placesOf } from "./bounds.ts"
 import { credentialsOf } from "./credentials.ts"
@@ -57,7 +57,7 @@ export const checkInstructions = Effect.fnUntraced(function* (bounds: Bounds) {
     const leak = privatePaths.length > 0 ? yield* firstLeak(files, { ...places, privatePaths }) : undefined
     if (leak === undefined) continue
     const message = `\`${leak}\` leads to ${what}, which the agent would send to its model. Remove that link or \`@\` import, then try again.`
-    return yield* new EngineError({ kind: "other", message })
+    return yield* engineError(message)
   }
 })
 

@@ -1,11 +1,9 @@
 import { join, resolve } from "node:path"
-import { type DeskPlace, entriesOf, type Host, realLocation, type StoredSession } from "@untether/core"
+import { type DeskPlace, entriesOf, expandHome, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles } from "../session-files.ts"
 import { flagValue, type Options } from "./options.ts"
 import { Content, textOf } from "./schema.ts"
-
-export const expandHome = (path: string, home: string) => path.replace(/^~(?=\/|$)/, () => home)
 
 export const agentDir = ({ env, home }: DeskPlace, options: Options) =>
   resolve(expandHome(flagValue(options, "--agent-dir") ?? env.PI_CODING_AGENT_DIR ?? "~/.pi/agent", home))

@@ -1,8 +1,8 @@
 import { lstat } from "node:fs/promises"
 import { resolve } from "node:path"
 import { fileURLToPath } from "node:url"
+import { expandHome } from "@untether/core"
 import { Effect } from "effect"
-import { expandHome } from "./files.ts"
 
 /** Pi's own working directory, which has no link in it, and its home. */
 export interface PiFolders {
