@@ -70,7 +70,7 @@ export const WebhookTable = Schema.Struct({
   forward_method: F.defaulted(F.oneOf("POST", "PUT", "PATCH"), "POST", "The forwarded request's method."),
   forward_headers: F.defaulted(F.headers, {}, "Its headers, as templates. `{{env.NAME}}` reads the environment."),
   notify_on_success: F.defaulted(F.flag, false, "Tell the chat after a write or a forward."),
-  notify_on_failure: F.defaulted(F.flag, false, "Tell the chat when one fails."),
+  notify_on_failure: F.defaulted(F.flag, true, "Tell the chat when one fails."),
   accept_multipart: F.defaulted(F.flag, false, "Accept form uploads."),
   file_destination: F.optional(F.text, "A template for where an upload is saved. A temporary folder by default."),
   max_file_size_bytes: F.defaulted(size, 52_428_800, "The largest upload."),
