@@ -14,7 +14,13 @@ export const machineFaults = ({ machines, projects }: typeof ConfigFile.Type): R
   ...Object.entries(projects).flatMap(([alias, { machine = "local" }]) =>
     machine === "local" || Object.hasOwn(machines, machine)
       ? []
-      : [{ key: ["projects", alias, "machine"], says: "names no machine. Add one with `untether machine add`." }],
+      : [
+          {
+            key: ["projects", alias, "machine"],
+            says: "names no machine. Add one with `untether machine add`.",
+            incomplete: true,
+          },
+        ],
   ),
   ...Object.entries(machines).flatMap(([name, { ssh, exec }]) => {
     const key = ["machines", name]

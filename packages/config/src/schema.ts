@@ -19,7 +19,10 @@ const command = F.texts.pipe(Schema.minItems(1)).annotations({ title: "a list of
 export const MachineTable = Schema.Struct({
   ssh: F.optional(
     // Some versions of ssh hand the host and the user to a shell, in `ProxyCommand` and `Match exec`.
-    F.matching("a host as `ssh` takes it, with no options", /^(?!-)(?!.*[@/]-)[\p{L}\p{N}_.@:/%+=[\]-]+$/u),
+    F.matching(
+      "a host as `ssh` takes it, with no options, and any port as in `ssh://host:22`",
+      /^(?!-)(?!.*[@/]-)(?![^:]*:\d+$)[\p{L}\p{N}_.@:/%+=[\]-]+$/u,
+    ),
     "`host`, `user@host` or `ssh://user@host:port`. `~/.ssh/config` applies.",
   ),
   exec: F.optional(command, "Instead of `ssh`: a command that runs its arguments there, and passes on its input."),
@@ -73,7 +76,10 @@ const Security = Schema.Struct({
   env_extra_prefix_allow: F.defaulted(variables, [], "The same, by the start of the name."),
   allow_sh: F.defaulted(F.flag, true, "Let allowed users run their own commands with `/sh`."),
   sandbox_hide: F.defaulted(
-    F.listOf(F.matching("a path with no wildcard", /^[^*?\0]+$/), "a list of paths with no wildcards"),
+    F.listOf(
+      F.matching("a path", /^(?!\$|~[^/])[^*?\0]+$/),
+      "a list of paths with no wildcards, and `~` in place of `$HOME`",
+    ),
     [],
     "More files and folders for the `sandbox` level to hide. A relative path is in the project.",
   ),
@@ -154,7 +160,7 @@ export const ConfigFile = Schema.Struct({
   watch_config: F.defaulted(F.flag, false, "Apply edits while running."),
   permissions: F.optional(F.permissions, "What runs unasked. `edits` when nothing sets it."),
   clone_dir: F.defaulted(
-    F.text,
+    F.matching("a path, with `~` in place of `$HOME`", /^(?!\$)/),
     "~/projects",
     "Where `/projects clone` puts a repository. A relative path starts at `~`.",
   ),

@@ -12,19 +12,21 @@ const everyKey = (ast: SchemaAST.AST, at: KeyPath): Array<KeyPath> =>
   fieldsOf(ast).flatMap(({ name, type }) => [[...at, String(name)], ...everyKey(type, [...at, String(name)])])
 
 /** A near spelling in the same table, or else the one table that has this very key. */
-const suggestion = (name: string, known: ReadonlyArray<string>) => {
+const suggestion = (name: string, known: ReadonlyArray<string>, at: KeyPath = []) => {
   const nearest = closest(name.toLowerCase(), known)
   if (distance(name.toLowerCase(), nearest) <= Math.max(2, name.length / 3)) return ` Did you mean \`${nearest}\`?`
   const all = [...everyKey(ConfigFile.ast, []), ...everyKey(TelegramTable.ast, TELEGRAM)]
   const [home, ...others] = all.filter((key) => key.at(-1) === name)
-  if (!home || others.length > 0) return ""
+  // In a machine's or a project's table, `host` and `port` are meant for ssh, not for the webhooks' server.
+  const isUnrelated = home?.[1] === "server" && (at[0] === "machines" || at[0] === "projects")
+  if (!home || others.length > 0 || isUnrelated) return ""
   return ` It belongs ${home.length > 1 ? `in \`[${dotted(home.slice(0, -1))}]\`` : "above the first table"}.`
 }
 
 const strangers = (table: Table, known: ReadonlyArray<string>, at: KeyPath): Array<Fault> =>
   Object.keys(table)
     .filter((name) => !known.includes(name) && !IGNORED[dotted(at)]?.includes(name))
-    .map((name) => ({ key: [...at, name], says: `is not known, and is ignored.${suggestion(name, known)}` }))
+    .map((name) => ({ key: [...at, name], says: `is not known, and is ignored.${suggestion(name, known, at)}` }))
 
 const within = (value: unknown, ast: SchemaAST.AST, at: KeyPath): Array<Fault> => {
   const entry = entryOf(ast)

@@ -206,3 +206,11 @@ describe("the environment", () => {
     expect(refusal(`${BOT}[progress]\nverbosity = 1`, { env })).toContain(PATH)
   })
 })
+
+it.each([
+  ["", '[security]\nsandbox_hide = ["$HOME/keys"]'],
+  ["", '[security]\nsandbox_hide = ["~me/keys"]'],
+  ['clone_dir = "$HOME/code"\n', ""],
+])("refuses a path that only a shell would expand: %s%s", (above, below) => {
+  expect(refusal(above + BOT + below)).toContain("`~` in place of `$HOME`")
+})
