@@ -15,7 +15,7 @@ const events = eventsOf("term")
 const REQUEST: Request = { kind: "plan", text: "" }
 
 const step = fc.tuple(
-  fc.constantFrom("begin", "say", "ask", "ripen", "desk", "phone", "end", "away", "back", "summon"),
+  fc.constantFrom("begin", "say", "ask", "overdue", "desk", "phone", "end", "away", "back", "summon"),
   fc.constantFrom("1", "2"),
 )
 
@@ -40,10 +40,10 @@ describe("a terminal's session", () => {
           if (name === "begin") seat.emit(events.started())
           if (name === "say") seat.emit(events.finish(`text-${at}`, { kind: "text", text: "words" }))
           if (name === "ask") seat.ask(id, REQUEST, () => Effect.die("Only the phone's reply is sent."))
-          if (name === "ripen") seat.ripen(id)
+          if (name === "overdue") seat.markOverdue(id)
           if (name === "desk") seat.settled(id)
           if (name === "end") seat.emit(events.done({ answer: "answer" }))
-          if (name === "summon") seat.summon()
+          if (name === "summon") seat.bringToPhone()
           if (name === "away" || name === "back") {
             away = name === "away"
             seat.review()
@@ -53,7 +53,7 @@ describe("a terminal's session", () => {
         }
         seat.close()
 
-        if (!did("ripen", "away", "summon")) expect(views).toEqual([])
+        if (!did("overdue", "away", "summon")) expect(views).toEqual([])
         for (const view of views) {
           const all = [...(await Effect.runPromise(Stream.runCollect(view.events)))]
           if (did("phone", "away", "summon")) continue

@@ -5,7 +5,7 @@ import { drive, inTerminal, promptTerminal, untilIdle, WATCHED_ONLY } from "./dr
 import { describeSeat, spellingOf } from "./listing.ts"
 import { changePlugins, type DeskSetup, placeOf } from "./plugins.ts"
 import { makeReporters } from "./reporter.ts"
-import { Seat, type Surroundings } from "./seat.ts"
+import { Seat, type SeatHost } from "./seat.ts"
 import { serveDesk } from "./serve.ts"
 import { makeSplitGuard } from "./split-guard.ts"
 import type { View } from "./view.ts"
@@ -54,7 +54,7 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
       .filter((seat) => seat.engine === engine && seat.terminal.sessionId === sessionId && !seat.closed)
       .sort((a, b) => b.lastBegunAt - a.lastBegunAt)[0]
 
-  const around: Surroundings = {
+  const host: SeatHost = {
     now,
     isAway: () => settings?.away === true,
     announce: (seat, view, { prompt = "", startedAt }) =>
@@ -73,7 +73,7 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
 
   const attach = (engine: string): DeskHost["attach"] =>
     Effect.fnUntraced(function* (terminal) {
-      const seat = new Seat(engine, terminal, around)
+      const seat = new Seat(engine, terminal, host)
       const real = yield* realLocation(terminal.cwd)
       yield* Effect.acquireRelease(
         Effect.sync(() => seats.set(seats.value.set(seat, real))),
@@ -144,7 +144,7 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
       }).pipe(Stream.unwrap),
     FollowDesk: Effect.fnUntraced(function* ({ engine, sessionId, stop }) {
       const seat = find(engine, sessionId)
-      const view = seat?.summon()
+      const view = seat?.bringToPhone()
       if (seat && view && stop) yield* drive(seat, view).interrupt
       return view !== undefined
     }),

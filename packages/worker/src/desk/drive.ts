@@ -18,10 +18,10 @@ export const WATCHED_ONLY = inTerminal(
 
 const isCommand = ({ text, literal }: Prompt) => !literal && /^\/[\w:-]+(\s|$)/.test(text)
 
-export type DeskSession = Pick<Session, "respond" | "steer" | "setLevel" | "interrupt">
+export type TerminalSession = Pick<Session, "respond" | "steer" | "setLevel" | "interrupt">
 
 /** Acts only on the turn that the view follows, so nothing that comes late can touch the next one. */
-export const drive = (seat: Seat, view: View): DeskSession => ({
+export const drive = (seat: Seat, view: View): TerminalSession => ({
   respond: Effect.fnUntraced(function* (id, reply) {
     const asked = seat.take(view, id)
     if (!asked) return false
@@ -47,14 +47,14 @@ export const drive = (seat: Seat, view: View): DeskSession => ({
 export const untilIdle = Effect.fnUntraced(function* (seat: Seat, changes: Waitable<unknown>) {
   while (seat.turn) {
     const { turn } = seat
-    seat.summon()
+    seat.bringToPhone()
     yield* changes.until(() => seat.turn !== turn)
   }
 })
 
 /** Sends a prompt into the terminal, and gives the turn that it begins. */
 export const promptTerminal = (seat: Seat, view: View, prompt: Prompt, changes: Waitable<unknown>) => {
-  const fail = (why: Failure, owed = false) => Effect.sync(() => seat.drop(view, failed(why), owed))
+  const fail = (why: Failure, mayYetBegin = false) => Effect.sync(() => seat.drop(view, failed(why), mayYetBegin))
   const failed = (why: Failure): Completed => seat.events.failed({ kind: why.kind, message: why.message })
   const send = Effect.gen(function* () {
     if (isCommand(prompt)) return yield* fail(failure(COMMAND))

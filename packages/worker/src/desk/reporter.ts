@@ -3,7 +3,7 @@ import { type Bounds, explained, isWork, type Reporter, type Waitable } from "@u
 import { Duration, Effect, FiberSet } from "effect"
 import type { Seat } from "./seat.ts"
 
-interface Needs {
+interface ReporterOptions {
   /** Touched whenever a seat or the settings change. */
   readonly changes: Waitable<unknown>
   /** Nothing until a bridge has said. */
@@ -12,12 +12,17 @@ interface Needs {
   readonly onWork: (cwd: string) => void
 }
 
-export const makeReporters = Effect.fnUntraced(function* ({ changes, afterSeconds, boundsAt, onWork }: Needs) {
+export const makeReporters = Effect.fnUntraced(function* ({
+  changes,
+  afterSeconds,
+  boundsAt,
+  onWork,
+}: ReporterOptions) {
   const clock = yield* Effect.clock
   const fork = yield* FiberSet.makeRuntime()
 
   /** Gives the desk its time to answer, and acts if the terminal is still waiting then. */
-  const afterDesksTime = (isWaiting: () => boolean, act: () => void, isDue = () => false) => {
+  const afterWaitingForDesk = (isWaiting: () => boolean, act: () => void, isDue = () => false) => {
     const since = clock.unsafeCurrentTimeMillis()
     const waited = Effect.flatMap(changes.until(afterSeconds), (seconds) =>
       Effect.sleep(Duration.millis(since + seconds * 1000 - clock.unsafeCurrentTimeMillis())),
@@ -38,9 +43,9 @@ export const makeReporters = Effect.fnUntraced(function* ({ changes, afterSecond
     ask: Effect.fnUntraced(function* (id, request, send) {
       const bounds = yield* boundsAt(seat.terminal.cwd)
       seat.ask(id, request.kind === "approval" ? yield* explained(request, bounds) : request, send)
-      afterDesksTime(
+      afterWaitingForDesk(
         () => seat.turn?.requests.has(id) === true,
-        () => seat.ripen(id),
+        () => seat.markOverdue(id),
       )
     }),
     settled: (id) => seat.settled(id),
@@ -48,7 +53,7 @@ export const makeReporters = Effect.fnUntraced(function* ({ changes, afterSecond
       if (what === seat.blocked) return
       seat.block(what)
       if (what === undefined || menu) return
-      afterDesksTime(
+      afterWaitingForDesk(
         () => seat.blocked === what && !seat.closed,
         () => seat.tellOfBlock(),
         () => seat.isAtPhone(),

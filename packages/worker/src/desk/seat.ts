@@ -1,59 +1,21 @@
-// Decides what of a terminal's session reaches the phone, and when. It never answers a request by itself.
-
 import { basename } from "node:path"
 import {
   type Action,
-  asksForSecret,
   Completed,
-  dropOldest,
   type Events,
   eventsOf,
   failure,
   isRequest,
   isSubagents,
-  isWork,
-  type Reply,
   type Request,
   type RunEvent,
   type Terminal,
-  withoutOutput,
 } from "@untether/core"
 import { gist } from "@untether/core/text"
-import type { Effect } from "effect"
+import { DeskTurn, type OpenRequest } from "./desk-turn.ts"
 import { View } from "./view.ts"
 
-const MOST_UNSEEN = 500
-const MOST_REQUESTS = 50
-
-interface Asked {
-  readonly request: Request
-  readonly send: (reply: Reply) => Effect.Effect<boolean>
-  /** It has waited long enough for the desk. */
-  ripe?: boolean
-  /** The phone's reply is on its way. */
-  answering?: boolean
-}
-
-interface DeskTurn {
-  readonly startedAt: number
-  prompt: string | undefined
-  /** It exists only to hold a request that came between turns. */
-  requestOnly: boolean
-  /** What has happened since the person was last known to be at the desk: the latest event of each action. */
-  readonly unseen: Map<string, Action>
-  readonly requests: Map<string, Asked>
-  view?: View | undefined
-  /** The phone's prompt, if it was sent as this turn began. */
-  sent?: string | undefined
-  /** It is to be shown as soon as there is anything to show. */
-  summoned?: boolean
-  /** Its run has let go of it, so it is not announced again unasked. */
-  dismissed?: boolean
-  /** It has asked leave for something, and has since neither said nor done anything, nor heard from the phone. */
-  stalled?: boolean
-}
-
-export interface Surroundings {
+export interface SeatHost {
   readonly now: () => number
   readonly isAway: () => boolean
   /** A turn that began at the desk is to become a run. */
@@ -61,9 +23,14 @@ export interface Surroundings {
   readonly changed: () => void
 }
 
+/**
+ * One session that is open in a terminal. It decides what of that reaches the phone, and when, and never answers a
+ * request by itself.
+ */
 export class Seat {
   turn: DeskTurn | undefined
   title: string | undefined
+  /** The dialog that it shows, which only the terminal can answer. */
   blocked: string | undefined
   closed = false
   /** A prompt from the phone has this session, or is about to. */
@@ -74,14 +41,14 @@ export class Seat {
   /** The phone's prompt has been sent, and its turn has not begun. */
   private expected: { readonly view: View; readonly text: string } | undefined
   /** The next turn may be the phone's, though no run waits for it. */
-  private owed = false
+  private nextIsForPhone = false
   /** The person was last at the phone, so what the last turn left working in the background reports there. */
   private atPhone = false
 
   constructor(
     readonly engine: string,
     readonly terminal: Terminal,
-    private readonly around: Surroundings,
+    private readonly host: SeatHost,
   ) {
     this.events = eventsOf(engine)
     this.title = terminal.title
@@ -107,15 +74,15 @@ export class Seat {
     this.expected = { view: view.engage(), text }
   }
 
-  /** Ends a view, and leaves the terminal as it is. With `owed`, its prompt may yet begin a turn. */
-  drop(view: View, end: Completed, owed = false): void {
+  /** Ends a view, and leaves the terminal as it is. With `mayYetBegin`, its prompt may still begin a turn. */
+  drop(view: View, end: Completed, mayYetBegin = false): void {
     if (this.isExpecting(view)) {
       this.expected = undefined
-      this.owed ||= owed
+      this.nextIsForPhone ||= mayYetBegin
     }
     if (this.turn?.view === view) Object.assign(this.turn, { view: undefined, dismissed: end.outcome !== "done" })
     view.add(end)
-    this.around.changed()
+    this.host.changed()
   }
 
   prompted(text: string): void {
@@ -127,33 +94,31 @@ export class Seat {
   }
 
   woken(): void {
-    this.owed ||= this.atPhone
+    this.nextIsForPhone ||= this.atPhone
   }
 
   emit(event: RunEvent): void {
     const { turn } = this
     if (event._tag === "Started") this.begin(false)
-    else if (turn && event._tag === "Completed") this.end(turn, this.asItWas(turn, event))
-    else if (turn && event._tag === "Action" && !isRequest(event.detail)) this.record(turn, event)
+    else if (turn && event._tag === "Completed") this.end(turn, this.correctOutcome(turn, event))
+    else if (turn && event._tag === "Action" && !isRequest(event.detail)) turn.record(event)
     this.review()
   }
 
-  ask(id: string, request: Request, send: Asked["send"]): void {
+  ask(id: string, request: Request, send: OpenRequest["send"]): void {
     const turn = this.turn ?? this.begin(true)
-    const { requests } = turn
-    turn.stalled ||= request.kind !== "question" && !isSubagents(request)
-    if (!requests.has(id) && requests.size < MOST_REQUESTS) requests.set(id, { request, send })
+    turn.ask(id, request, send)
     this.review()
   }
 
-  ripen(id: string): void {
+  markOverdue(id: string): void {
     const asked = this.turn?.requests.get(id)
-    if (asked) asked.ripe = true
+    if (asked) asked.overdue = true
     this.review()
   }
 
   /** Takes a request that the phone is answering. `answered` must follow. */
-  take(view: View, id: string): Asked | undefined {
+  take(view: View, id: string): OpenRequest | undefined {
     const asked = view.shown.has(id) ? this.turnOf(view)?.requests.get(id) : undefined
     if (!asked || asked.answering) return undefined
     view.engage()
@@ -162,7 +127,7 @@ export class Seat {
   }
 
   /** `used` is false if the terminal had its answer already. */
-  answered(view: View, id: string, { request }: Asked, used: boolean): void {
+  answered(view: View, id: string, { request }: OpenRequest, used: boolean): void {
     if (view.shown.delete(id)) view.add(this.events.finish(id, request, used))
     this.turnOf(view)?.requests.delete(id)
     this.review()
@@ -183,7 +148,7 @@ export class Seat {
   block(what: string | undefined): void {
     this.blocked = what
     this.turn?.view?.add(this.blockedNotice())
-    this.around.changed()
+    this.host.changed()
   }
 
   tellOfBlock(): void {
@@ -191,20 +156,18 @@ export class Seat {
     const view = turn?.view ?? this.newView()
     view.add(this.blockedNotice(true))
     if (turn?.view) return
-    view.add(this.unsaid())
-    this.around.announce(this, view, turn ?? { prompt: undefined, startedAt: this.around.now() })
+    view.add(this.silentEnd())
+    this.host.announce(this, view, turn ?? { prompt: undefined, startedAt: this.host.now() })
   }
 
   isAtPhone(): boolean {
     const { turn } = this
-    return (
-      this.around.isAway() || (turn?.view?.eager ?? (turn && !turn.requestOnly ? turn.summoned === true : this.atPhone))
-    )
+    return this.host.isAway() || (turn?.view?.eager ?? (turn && !turn.requestOnly ? turn.forPhone : this.atPhone))
   }
 
-  /** Has the turn that is under way come to the phone, with its answer. */
-  summon(): View | undefined {
-    if (this.turn) this.turn.summoned = true
+  /** Brings the turn that is under way to the phone, with its answer. */
+  bringToPhone(): View | undefined {
+    if (this.turn) this.turn.forPhone = true
     this.review(true)
     return this.turn?.view
   }
@@ -216,34 +179,33 @@ export class Seat {
     this.closed = true
     if (this.expected) this.drop(this.expected.view, end)
     if (this.turn) this.end(this.turn, end)
-    this.around.changed()
+    this.host.changed()
   }
 
   /** Opens, fills or ends the view, as things now stand. */
-  review(evenIfBare = false): void {
+  review(evenIfEmpty = false): void {
     const { turn } = this
-    if (turn?.requestOnly && turn.requests.size === 0) this.end(turn, this.unsaid())
-    else if (turn) this.show(turn, evenIfBare)
-    this.around.changed()
+    if (turn?.requestOnly && turn.requests.size === 0) this.end(turn, this.silentEnd())
+    else if (turn) this.show(turn, evenIfEmpty)
+    this.host.changed()
   }
 
-  private show(turn: DeskTurn, evenIfBare: boolean): void {
-    const away = this.around.isAway()
-    // Some engines tell a turn's prompt just after its start.
-    const hasNews = evenIfBare || turn.prompt !== undefined || turn.unseen.size + turn.requests.size > 0
-    const showable = [...turn.requests].filter(([, { request }]) => !asksForSecret(request))
-    const isDue = showable.some(([, { ripe }]) => ripe) && !turn.dismissed
-    const isWanted = turn.summoned || (away && !turn.dismissed)
+  private show(turn: DeskTurn, evenIfEmpty: boolean): void {
+    const away = this.host.isAway()
+    const hasNews = evenIfEmpty || !turn.isEmpty
+    const { showable } = turn
+    const isDue = showable.some(([, { overdue }]) => overdue) && !turn.dismissed
+    const isWanted = turn.forPhone || (away && !turn.dismissed)
     const view = turn.view ?? (isDue || (isWanted && hasNews) ? this.announce(turn) : undefined)
     if (!view) return
-    if (turn.summoned) view.engage()
-    turn.summoned = false
-    for (const [id, { request, ripe, answering }] of showable)
-      if ((ripe || away || view.eager) && !answering && !view.shown.has(id)) {
+    if (turn.forPhone) view.engage()
+    turn.forPhone = false
+    for (const [id, { request, overdue, answering }] of showable)
+      if ((overdue || away || view.eager) && !answering && !view.shown.has(id)) {
         view.shown.add(id)
         view.add(this.events.begin(id, request))
       }
-    if (!view.wanted && !away && view.shown.size === 0) this.drop(view, this.unsaid())
+    if (!view.wanted && !away && view.shown.size === 0) this.drop(view, this.silentEnd())
   }
 
   private announce(turn: DeskTurn): View {
@@ -252,48 +214,36 @@ export class Seat {
     if (this.blocked) view.add(this.blockedNotice())
     turn.unseen.clear()
     turn.view = view
-    this.around.announce(this, view, turn)
+    this.host.announce(this, view, turn)
     return view
   }
 
   private begin(requestOnly: boolean): DeskTurn {
-    const turn: DeskTurn = this.turn ?? {
-      ...{ startedAt: this.around.now(), prompt: undefined, requestOnly: true, summoned: this.atPhone },
-      ...{ unseen: new Map(), requests: new Map() },
-    }
+    const turn = this.turn ?? new DeskTurn(this.host.now(), this.atPhone, this.events)
     this.turn = turn
     if (requestOnly || !turn.requestOnly) return turn
-    const { expected, owed, nextPrompt } = this
-    Object.assign(this, { expected: undefined, owed: false, nextPrompt: undefined, lastBegunAt: this.around.now() })
-    if (expected && turn.view) this.drop(turn.view, this.unsaid())
-    Object.assign(turn, { requestOnly, summoned: owed, sent: expected?.text, view: expected?.view ?? turn.view })
+    const { expected, nextIsForPhone, nextPrompt } = this
+    this.expected = this.nextPrompt = undefined
+    this.nextIsForPhone = false
+    this.lastBegunAt = this.host.now()
+    if (expected && turn.view) this.drop(turn.view, this.silentEnd())
+    turn.requestOnly = false
+    turn.forPhone = nextIsForPhone
+    turn.sent = expected?.text
+    turn.view = expected?.view ?? turn.view
     if (nextPrompt !== undefined) this.learnPrompt(turn, nextPrompt)
     return turn
   }
 
   private learnPrompt(turn: DeskTurn, text: string): void {
     turn.prompt = text
-    // Somebody typed at the same moment, so the phone's prompt may be queued behind this turn.
-    if (turn.sent !== undefined && !gist(text, 200).includes(gist(turn.sent, 40).replace(/…$/, ""))) this.owed = true
-  }
-
-  private record(turn: DeskTurn, action: Action): void {
-    const { view, unseen, sent } = turn
-    if (action.ok && (action.detail.kind === "text" || isWork(action.detail))) turn.stalled = false
-    // No budget may stop what the person began at the desk.
-    if (action.detail.kind === "usage" && sent === undefined) return
-    view?.add(action)
-    if (view) return
-    const { id, detail, phase, ok } = action
-    const bare = withoutOutput(detail)
-    unseen.set(id, phase === "completed" ? this.events.finish(id, bare, ok) : this.events.begin(id, bare))
-    dropOldest(unseen, MOST_UNSEEN)
+    this.nextIsForPhone ||= turn.overtookPhone
   }
 
   private end(turn: DeskTurn, end: Completed): void {
-    const away = this.around.isAway()
+    const away = this.host.isAway()
     const view =
-      turn.view ?? (((away && !turn.dismissed) || turn.summoned) && !turn.requestOnly ? this.announce(turn) : undefined)
+      turn.view ?? (((away && !turn.dismissed) || turn.forPhone) && !turn.requestOnly ? this.announce(turn) : undefined)
     this.turn = undefined
     this.blocked = undefined
     this.atPhone = view?.eager === true
@@ -305,11 +255,11 @@ export class Seat {
       // None of these was answered at the desk.
       if ((answering || goesOn || this.closed) && view?.shown.delete(id)) view.add(this.events.finish(id, request))
     }
-    view?.add(view.wanted || away || turn.summoned ? end : this.unsaid())
+    view?.add(view.wanted || away || turn.forPhone ? end : this.silentEnd())
   }
 
   /** Esc or No at the desk ends a turn, which some engines then tell as done. */
-  private asItWas({ stalled }: DeskTurn, end: Completed): Completed {
+  private correctOutcome({ stalled }: DeskTurn, end: Completed): Completed {
     return stalled && end.outcome === "done" && end.answer === "" ? this.events.cancelled({ model: end.model }) : end
   }
 
@@ -320,7 +270,7 @@ export class Seat {
   }
 
   /** An end that the chat hears nothing of. */
-  private unsaid(): Completed {
+  private silentEnd(): Completed {
     return new Completed({ engine: this.engine, outcome: "done", answer: "", messages: [] })
   }
 }

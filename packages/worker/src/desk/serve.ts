@@ -2,15 +2,15 @@ import { join } from "node:path"
 import { type DeskHost, lockFile } from "@untether/core"
 import { Effect, Schedule, type Scope } from "effect"
 import { inspectProcesses } from "../processes/processes.ts"
+import { makePluginSocket } from "./plugin-socket.ts"
 import { type DeskSetup, type EnginePlugin, placeOf, pluginsOf } from "./plugins.ts"
-import { makeWayIn } from "./way-in.ts"
 
-const LOOK = Schedule.spaced("1 second")
+const EVERY_SECOND = Schedule.spaced("1 second")
 
-const until = (holds: Effect.Effect<boolean>) => Effect.repeat(holds, { until: (yes) => yes, schedule: LOOK })
+const until = (holds: Effect.Effect<boolean>) => Effect.repeat(holds, { until: (yes) => yes, schedule: EVERY_SECOND })
 
-const again = (work: Effect.Effect<unknown, unknown, Scope.Scope>) =>
-  Effect.scoped(work).pipe(Effect.ignoreLogged, Effect.catchAllDefect(Effect.logError), Effect.repeat(LOOK))
+const keepRunning = (work: Effect.Effect<unknown, unknown, Scope.Scope>) =>
+  Effect.scoped(work).pipe(Effect.ignoreLogged, Effect.catchAllDefect(Effect.logError), Effect.repeat(EVERY_SECOND))
 
 const isOn = ({ state }: EnginePlugin) => Effect.map(state, (now) => now === "installed")
 
@@ -41,8 +41,8 @@ export const serveDesk = (
   const listen = Effect.gen(function* () {
     yield* until(Effect.exists(each, isOn))
     if (!(yield* lockFile(join(setup.folder, "desk", "lock")))) return
-    const route = yield* makeWayIn(socket)
-    yield* Effect.forEach(each, (plugin) => again(follow(plugin, route)), { concurrency: "unbounded" })
+    const route = yield* makePluginSocket(socket)
+    yield* Effect.forEach(each, (plugin) => keepRunning(follow(plugin, route)), { concurrency: "unbounded" })
   })
-  return each.length === 0 ? Effect.never : again(listen)
+  return each.length === 0 ? Effect.never : keepRunning(listen)
 }

@@ -21,7 +21,7 @@ import {
 } from "@untether/machine"
 import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
 import type { Announced, Desk } from "../desk/desk.ts"
-import { type DeskSession, drive } from "../desk/drive.ts"
+import { drive, type TerminalSession } from "../desk/drive.ts"
 import type { Jobs } from "../jobs/jobs.ts"
 import { engineMark } from "../processes/marks.ts"
 import { endStrays } from "../processes/strays.ts"
@@ -164,7 +164,7 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
   /** Forgetting a turn must not interrupt a terminal, whose work is the person's own. */
   const followAtDesk = (
     turn: Turn,
-    { interrupt }: DeskSession,
+    { interrupt }: TerminalSession,
     events: Stream.Stream<RunEvent>,
     maxCostUsd?: number,
   ) => {

@@ -7,7 +7,7 @@ import { Effect, FiberSet, Schema } from "effect"
 
 type Handler = (body: string) => Effect.Effect<object, unknown>
 
-export const makeWayIn = Effect.fnUntraced(function* (socket: string) {
+export const makePluginSocket = Effect.fnUntraced(function* (socket: string) {
   const handlers = new Map<string, Handler>()
   const fork = yield* FiberSet.makeRuntime()
 
