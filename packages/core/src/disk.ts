@@ -1,17 +1,34 @@
+// Single paths are looked up synchronously. The policy looks at hundreds before a turn or a call, and a trip through
+// the thread pool costs many times what each lookup does.
 import { randomUUID } from "node:crypto"
-import { closeSync, constants, fstatSync, openSync, statSync } from "node:fs"
-import { readdir, readlink, realpath, rename, rm, stat, writeFile } from "node:fs/promises"
+import { closeSync, constants, fstatSync, lstatSync, openSync, readlinkSync, realpathSync, statSync } from "node:fs"
+import { readdir, rename, rm, writeFile } from "node:fs/promises"
 import { dirname, isAbsolute, join } from "node:path"
 import { Effect, type Scope } from "effect"
 
 const MAX_LINKS = 40
+
+/** A path can be out of reach in many ways, and each gives nothing. */
+const orNothing = <A>(lookUp: () => A): A | undefined => {
+  try {
+    return lookUp()
+  } catch {
+    return undefined
+  }
+}
+
+/** Most of the paths are absent, and an error for each would be most of the cost. */
+const MAY_BE_ABSENT = { throwIfNoEntry: false }
+
+const targetOf = (path: string) =>
+  orNothing(() => (lstatSync(path, MAY_BE_ABSENT)?.isSymbolicLink() ? readlinkSync(path) : undefined))
 
 /**
  * Each name that a path goes by as its links are followed, ending with where it leads. The walk stops at `/proc`,
  * whose links mean something else to each process.
  */
 export const followLinks = (path: string): Effect.Effect<ReadonlyArray<string>> =>
-  Effect.promise(async () => {
+  Effect.sync(() => {
     const names: Array<string> = []
     let ahead = (isAbsolute(path) ? path : `${process.cwd()}/${path}`).split("/")
     let here = "/"
@@ -19,7 +36,7 @@ export const followLinks = (path: string): Effect.Effect<ReadonlyArray<string>> 
       const next = join(here, part)
       if (next === "/proc") return [...names, [next, ...ahead].join("/")]
       const isName = next !== here && part !== ".." && names.length < MAX_LINKS
-      const target = isName ? await readlink(next).catch(() => undefined) : undefined
+      const target = isName ? targetOf(next) : undefined
       if (target === undefined) here = next
       else {
         names.push(ahead.includes("..") ? next : join(next, ...ahead))
@@ -32,21 +49,28 @@ export const followLinks = (path: string): Effect.Effect<ReadonlyArray<string>> 
 
 /** Where a path really leads, even when its last parts, or a link's target, do not exist yet. */
 export const realLocation = (path: string): Effect.Effect<string> =>
-  Effect.orElse(
-    Effect.tryPromise(() => realpath(path)),
-    () => Effect.map(followLinks(path), (names) => names.at(-1) ?? path),
-  )
+  Effect.suspend(() => {
+    const real = orNothing(() => statSync(path, MAY_BE_ABSENT) && realpathSync.native(path))
+    return real ? Effect.succeed(real) : Effect.map(followLinks(path), (names) => names.at(-1) ?? path)
+  })
 
 /** A file's details, through any links, or nothing if it cannot be reached. */
-export const statIfThere = (path: string) => Effect.promise(() => stat(path).catch(() => undefined))
+export const statIfThere = (path: string) => Effect.sync(() => orNothing(() => statSync(path, MAY_BE_ABSENT)))
+
+/** The same, but of a link itself. */
+export const lstatIfThere = (path: string) => Effect.sync(() => orNothing(() => lstatSync(path, MAY_BE_ABSENT)))
 
 /** Those of `paths` that lead to something. */
 export const existing = (paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>> =>
-  Effect.filter(new Set(paths), (path) => Effect.map(statIfThere(path), Boolean), { concurrency: "unbounded" })
+  Effect.filter(new Set(paths), (path) => Effect.map(statIfThere(path), Boolean))
 
 /** What a folder holds, or nothing if it cannot be read. */
 export const entriesOf = (folder: string) =>
-  Effect.promise(() => readdir(folder, { withFileTypes: true }).catch(() => []))
+  Effect.flatMap(statIfThere(folder), (found) =>
+    found?.isDirectory()
+      ? Effect.promise(() => readdir(folder, { withFileTypes: true }).catch(() => []))
+      : Effect.succeed([]),
+  )
 
 /** Makes or replaces a file, so that no reader sees part of it. With `flush`, neither does one after a power cut. */
 export const writeWhole = async (
@@ -66,7 +90,7 @@ export const writeWhole = async (
 
 /** A value that changes whenever one of these files or folders is written, made or removed. */
 export const fingerprint = (paths: ReadonlyArray<string>): Effect.Effect<string> =>
-  Effect.map(Effect.forEach(paths, statIfThere, { concurrency: "unbounded" }), (found) =>
+  Effect.map(Effect.forEach(paths, statIfThere), (found) =>
     found.map((file) => (file ? `${file.mtimeMs}:${file.size}` : "absent")).join(),
   )
 

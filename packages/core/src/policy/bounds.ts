@@ -42,14 +42,9 @@ export interface Places {
 }
 
 export const placesOf = ({ cwd, guarded, home = homedir(), env = {} }: Omit<Bounds, "level">): Effect.Effect<Places> =>
-  Effect.all(
-    {
-      project: realLocation(cwd),
-      home: realLocation(home),
-      privatePaths: Effect.map(Effect.forEach(guarded, namesOf, { concurrency: "unbounded" }), (names) => [
-        ...new Set(names.flat()),
-      ]),
-      env: Effect.succeed({ ...env, HOME: home }),
-    },
-    { concurrency: "unbounded" },
-  )
+  Effect.all({
+    project: realLocation(cwd),
+    home: realLocation(home),
+    privatePaths: Effect.map(Effect.forEach(guarded, namesOf), (names) => [...new Set(names.flat())]),
+    env: Effect.succeed({ ...env, HOME: home }),
+  })

@@ -87,16 +87,15 @@ export const confinementOf = Effect.fnUntraced(function* (
   const writable = [...new Set(yield* Effect.forEach(folders, realLocation))]
   const roots = [project, ...writable]
   const names = bounds.level === "sandbox" ? CONTROL_NAMES : MOST_DANGEROUS
-  const all = { concurrency: "unbounded" } as const
   const [secrets, credentials, located, named, kinds] = yield* Effect.all(
     [
       hiddenPaths(places),
       Effect.flatMap(credentialsOf(bounds, places), Effect.forEach(realLocation)),
       controlLocations(places, roots),
       controlFilesIn(project),
-      Effect.forEach(names, (name) => kindAt(project, name), all),
+      Effect.forEach(names, (name) => kindAt(project, name)),
     ],
-    all,
+    { concurrency: "unbounded" },
   )
   if (secrets.some((secret) => isInside(project, secret))) return Either.left(holdsHidden(project))
   if (

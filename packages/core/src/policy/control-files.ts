@@ -84,7 +84,7 @@ export const controlLocations = Effect.fnUntraced(function* (places: Places, wit
     ...(env.GIT_CONFIG_GLOBAL ? [env.GIT_CONFIG_GLOBAL] : []),
   ]
   const links = yield* Effect.forEach(roots, linksIn, all)
-  const real = yield* Effect.forEach([...roots, ...links.flat()], realLocation, all)
+  const real = yield* Effect.forEach([...roots, ...links.flat()], realLocation)
   return [...new Set(real)].filter((path) => within.some((folder) => isInside(folder, path)))
 })
 

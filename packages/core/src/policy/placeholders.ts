@@ -2,11 +2,11 @@
 // command runs. Those show outside the sandbox too, and stay behind if it is killed. Codex's are empty, read-only files.
 // Ours are empty folders, which git never lists, marked with the sticky bit.
 import { execFile } from "node:child_process"
-import { lstat, readFile, rm, rmdir } from "node:fs/promises"
+import { readFile, rm, rmdir } from "node:fs/promises"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { Effect } from "effect"
-import { entriesOf, realLocation } from "../disk.ts"
+import { entriesOf, lstatIfThere, realLocation } from "../disk.ts"
 import { CONTROL_NAMES } from "./control-files.ts"
 
 export const PLACEHOLDER_FOLDER_MODE = 0o1700
@@ -23,7 +23,7 @@ export const hasPlaceholderMark = ({ mode }: { readonly mode: number }): boolean
 /** What has this name in a project. */
 export const kindAt = Effect.fnUntraced(function* (project: string, name: string) {
   const path = join(project, name)
-  const file = yield* Effect.promise(() => lstat(path).catch(() => undefined))
+  const file = yield* lstatIfThere(path)
   if (!file) return "nothing"
   if (file.isSymbolicLink()) return "link"
   if (!file.isDirectory()) return isPlaceholder(name, file) ? "placeholder file" : "real"
@@ -61,7 +61,7 @@ export const removeStalePlaceholders = Effect.fnUntraced(function* (cwd: string,
   const present = (yield* entriesOf(cwd)).map(({ name }) => name)
   const names = present.filter((name) => CONTROL_NAMES.includes(name))
   const project = yield* realLocation(cwd)
-  const kinds = yield* Effect.forEach(names, (name) => kindAt(project, name), { concurrency: "unbounded" })
+  const kinds = yield* Effect.forEach(names, (name) => kindAt(project, name))
   const ofKind = (kind: (typeof kinds)[number]) =>
     names.flatMap((name, at) => (kinds[at] === kind ? [join(project, name)] : []))
   const [files, folders] = [ofKind("placeholder file"), ofKind("placeholder folder")]
