@@ -3,7 +3,7 @@ import { Reply } from "@untether/core"
 import { FastCheck, Schema } from "effect"
 import { turnFailure } from "../src/codex/failures.ts"
 import { bareCommand, detailOf } from "../src/codex/items.ts"
-import { loadingSandbox, turnPolicy } from "../src/codex/levels.ts"
+import { loadingParams, turnPolicy } from "../src/codex/levels.ts"
 import { launchOf } from "../src/codex/options.ts"
 import { parseRequest } from "../src/codex/requests.ts"
 import { ServerRequest } from "../src/codex/schema.ts"
@@ -36,7 +36,7 @@ it("keeps the user's deny rules at full, and their sandbox's network off at plan
   expect(sandbox("full").type).toBe("workspaceWrite")
   expect(sandbox("edits")).toMatchObject({ networkAccess: true })
   expect(sandbox("plan")).toEqual({ type: "readOnly" })
-  expect([loadingSandbox(config), loadingSandbox({})]).toEqual([undefined, "read-only"])
+  expect([config, {}].map((each) => loadingParams("/project", each, {}).sandbox)).toEqual([undefined, "read-only"])
 })
 
 it("tells when a spent quota comes back", () => {

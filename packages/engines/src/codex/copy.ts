@@ -1,8 +1,8 @@
 import { engineError, type SessionMark } from "@untether/core"
 import { Effect } from "effect"
-import { loadingSandbox } from "./levels.ts"
+import type { ThreadContext } from "./context.ts"
+import { loadingParams } from "./levels.ts"
 import { Loaded, Turns } from "./schema.ts"
-import type { ThreadContext } from "./thread.ts"
 
 const TOO_OLD = "This version of Codex cannot copy part of a session. Update it."
 
@@ -13,12 +13,7 @@ export const copySession = Effect.fnUntraced(function* (
   { sessionId, mark }: SessionMark,
 ) {
   const { config, overrides } = yield* userConfig(cwd)
-  const settings = {
-    cwd,
-    modelProvider: config.model_provider ?? "openai",
-    sandbox: loadingSandbox(config),
-    config: overrides,
-  }
+  const settings = loadingParams(cwd, config, overrides)
   // Otherwise a thread that has a goal would start to work on it.
   const fork = { threadId: sessionId, beforeTurnId: mark, excludeTurns: true, deferGoalContinuation: true }
   const { thread } = yield* server.request("thread/fork", { ...settings, ...fork }, Loaded)

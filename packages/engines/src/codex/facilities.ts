@@ -1,9 +1,9 @@
 import type { EngineError, Facilities } from "@untether/core"
 import { Effect, type Scope } from "effect"
+import type { ThreadContext } from "./context.ts"
 import { copySession } from "./copy.ts"
 import { Account, Login, Models, RateLimits, Threads } from "./schema.ts"
 import type { Server } from "./server.ts"
-import type { ThreadContext } from "./thread.ts"
 import { quotaOf } from "./usage.ts"
 
 /** Without these, one-shot runs are left out. */

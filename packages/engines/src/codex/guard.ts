@@ -1,12 +1,10 @@
-import type { EngineError, HostBounds, Settings } from "@untether/core"
+import { boundsOf, type EngineError, type Settings } from "@untether/core"
 import { Effect, Either } from "effect"
-import type { Temporary } from "../sandbox/temporary.ts"
-import type { UserConfig } from "./config.ts"
-import { hookSettings } from "./hook.ts"
+import type { ThreadContext } from "./context.ts"
+import { hookSettings, profileSetsHooks } from "./hook.ts"
 import { hasOwnProfile, needsSandbox } from "./levels.ts"
 import { sandboxSettings } from "./sandbox.ts"
-import type { Table } from "./schema.ts"
-import type { Server } from "./server.ts"
+import type { Config, Table } from "./schema.ts"
 import { NO_HOOK, NO_SANDBOX, OWN_PROFILE } from "./unconfined.ts"
 
 /** What a level needs of a thread. At `full` every call comes to us anyway, bar those that the user has allowed. */
@@ -16,7 +14,9 @@ export const guardKindOf = (settings: Settings) => {
 }
 
 export interface Guard {
-  /** For the thread's config. */
+  /** The user's own, as it now stands. */
+  readonly config: Config
+  /** What the thread lays over that. */
   readonly settings: Table
   /** Commands may run unasked. */
   readonly confined: boolean
@@ -26,39 +26,38 @@ export interface Guard {
   readonly unconfinedReason?: string
 }
 
-/** How a thread that is about to be loaded is held to the policy. */
+/** How a thread that is about to be loaded is held to the policy. Nothing is remembered from an earlier load. */
 export const guardFor = Effect.fnUntraced(function* (
-  server: Server,
+  { server, host, args, temporary, userConfig }: ThreadContext,
+  cwd: string,
   chosen: Settings,
-  bounds: HostBounds,
-  given: UserConfig & {
-    readonly args: ReadonlyArray<string>
-    readonly temporary: Effect.Effect<Temporary, EngineError>
-  },
 ): Effect.fn.Return<Guard, EngineError> {
   const wanted = guardKindOf(chosen)
-  const hook = wanted === "none" ? undefined : yield* hookSettings(server, bounds.cwd, given)
-  const hooking = { hooked: hook !== undefined, gated: hook?.alone === true }
-  const asking = (unconfinedReason?: string): Guard => ({
-    settings: hook?.settings ?? {},
+  const [{ config, overrides }, listed] = yield* Effect.zip(
+    userConfig(cwd),
+    wanted === "none" ? Effect.succeed(undefined) : hookSettings(server, cwd, args),
+    { concurrent: true },
+  )
+  const hook = profileSetsHooks(overrides) ? undefined : listed
+  const asking: Guard = {
+    config,
+    settings: { ...overrides, ...hook?.settings },
     confined: false,
-    ...hooking,
-    unconfinedReason,
-  })
-  if (!needsSandbox(chosen)) return asking()
-  if (!hook) return asking(NO_HOOK)
-  if (hasOwnProfile(given.config)) return asking(OWN_PROFILE)
-  const temporary = wanted === "sandbox" ? yield* given.temporary : undefined
+    hooked: hook !== undefined,
+    gated: hook?.alone === true,
+  }
+  const because = (unconfinedReason: string) => ({ ...asking, unconfinedReason })
+  if (!needsSandbox(chosen)) return asking
+  if (!hook) return because(NO_HOOK)
+  if (hasOwnProfile(config)) return because(OWN_PROFILE)
   const [works, sandbox] = yield* Effect.zip(
     Effect.isSuccess(server.checkSandbox),
-    sandboxSettings(given.config, bounds, temporary),
-    {
-      concurrent: true,
-    },
+    sandboxSettings(config, boundsOf(host, cwd, chosen), wanted === "sandbox" ? yield* temporary : undefined),
+    { concurrent: true },
   )
-  if (!works) return asking(NO_SANDBOX)
+  if (!works) return because(NO_SANDBOX)
   return Either.match(sandbox, {
-    onLeft: asking,
-    onRight: (own) => ({ settings: { ...hook.settings, ...own }, confined: true, ...hooking }),
+    onLeft: because,
+    onRight: (own) => ({ ...asking, settings: { ...asking.settings, ...own }, confined: true }),
   })
 })

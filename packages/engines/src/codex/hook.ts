@@ -32,19 +32,18 @@ export const hookLaunch = (gate: string) => {
   }
 }
 
-const setsHooks = (args: ReadonlyArray<string>, { hooks, features }: Table) =>
-  args.some((arg) => /(^|^-c|=)hooks[.=]/.test(arg)) ||
-  hooks !== undefined ||
-  (Predicate.isRecord(features) && (features.hooks === false || features.codex_hooks === false))
+// Flags, a profile and a thread's settings share one layer, where their hooks and ours would replace each other.
+const flagsSetHooks = (args: ReadonlyArray<string>) => args.some((arg) => /(^|^-c|=)hooks[.=]/.test(arg))
+export const profileSetsHooks = ({ hooks, features }: Table) =>
+  hooks !== undefined || (Predicate.isRecord(features) && (features.hooks === false || features.codex_hooks === false))
 
 /** The thread settings that put the hook in force, and whether it is the only one. Nothing if Codex would not run it. */
 export const hookSettings = Effect.fnUntraced(function* (
   server: Server,
   cwd: string,
-  { args, overrides }: { readonly args: ReadonlyArray<string>; readonly overrides: Table },
+  args: ReadonlyArray<string>,
 ): Effect.fn.Return<{ readonly settings: Table; readonly alone: boolean } | undefined> {
-  // Flags, a profile and a thread's settings share one layer, where theirs and ours would replace each other.
-  if (setsHooks(args, overrides)) return undefined
+  if (flagsSetHooks(args)) return undefined
   const listed = yield* server.request("hooks/list", { cwds: [cwd] }, Hooks).pipe(
     Effect.map(({ data }) => data.flatMap(({ hooks }) => hooks)),
     Effect.orElseSucceed(() => []),

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { type Level, passesEdits, type Settings } from "@untether/core"
 import { PROFILES } from "./sandbox.ts"
-import type { Config } from "./schema.ts"
+import type { Config, Table } from "./schema.ts"
 import { NO_SANDBOX } from "./unconfined.ts"
 
 const LEVELS = {
@@ -63,5 +63,12 @@ export const turnPolicy = (
   }
 }
 
-/** A writable start would mark the project as trusted in the user's config; naming any would drop their deny rules. */
-export const loadingSandbox = (config: Config) => (hasOwnProfile(config) ? undefined : "read-only")
+/** What a thread is started, resumed or forked with. `settings` are laid over the user's config. */
+export const loadingParams = (cwd: string, config: Config, settings: Table) => ({
+  cwd,
+  // Naming the provider makes Codex report its default model, not the one that the thread last had.
+  modelProvider: config.model_provider ?? "openai",
+  // A writable start would mark the project as trusted in the user's config; naming any would drop their deny rules.
+  sandbox: hasOwnProfile(config) ? undefined : "read-only",
+  config: settings,
+})

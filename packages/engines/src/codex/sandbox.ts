@@ -7,6 +7,7 @@ import {
   confinementOf,
   entriesOf,
   excludesFileOf,
+  existing,
   exposedIn,
   type HostBounds,
   isInside,
@@ -60,8 +61,7 @@ const entries = (paths: ReadonlyArray<string>, access: "read" | "write") =>
 
 /** Codex puts an empty file in the place of each absent one, and `git add -A` must not take those. */
 const hidingPlaceholders = Effect.fnUntraced(
-  function* ({ absent }: Confinement, bounds: HostBounds) {
-    const theirs = yield* excludesFileOf(bounds)
+  function* ({ absent }: Confinement, theirs: string, bounds: HostBounds) {
     const own = yield* Effect.promise(() => readFile(theirs, "utf8").catch(() => ""))
     const file = yield* installFile(codexHome(bounds), [own, ...absent, ""].join("\n"), ".gitignore")
     return { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: file }
@@ -76,6 +76,13 @@ const crowdIn = Effect.fnUntraced(function* (folder: string, { home }: Confineme
   return paths.filter((path) => !needed.some((each) => isInside(path, each)))
 })
 
+/** Each time that Codex looks at a file it starts a sandbox, so it is spared the search for a root that it is in. */
+const isProjectRoot = ({ project_root_markers: markers = [".git"] }: Config, { project, absent }: Confinement) =>
+  Effect.map(
+    existing(markers.filter((name) => !absent.includes(name)).map((name) => join(project, name))),
+    (found) => found.length > 0,
+  )
+
 /**
  * The thread settings that define our profiles, or why none would hold, as the end of a sentence. `temporary` is given
  * at the `sandbox` level, where the user's config widens nothing.
@@ -85,8 +92,10 @@ export const sandboxSettings = Effect.fnUntraced(function* (
   bounds: HostBounds,
   temporary?: Temporary,
 ): Effect.fn.Return<Table, string> {
-  const confinement = yield* Effect.flatten(
-    confinementOf(bounds, temporary?.folders ?? writableFolders(config, bounds)),
+  const [confinement, excludesFile] = yield* Effect.zip(
+    Effect.flatten(confinementOf(bounds, temporary?.folders ?? writableFolders(config, bounds))),
+    excludesFileOf(bounds),
+    { concurrent: true },
   )
   const { project, hidden, readOnly, absent, pinned } = confinement
   const closed = temporary ? confinement.writable.filter((folder) => exposedIn(confinement, folder)) : []
@@ -116,7 +125,7 @@ export const sandboxSettings = Effect.fnUntraced(function* (
     ":workspace_roots": { ".": "write", ...entries(absent, "read") },
   }
   const variables: Record<string, string | undefined> = {
-    ...(yield* hidingPlaceholders(confinement, bounds)),
+    ...(yield* hidingPlaceholders(confinement, excludesFile, bounds)),
     ...(temporary && { ...temporary.variables, ...PRELUDE_VARIABLES }),
     ...(temporary && closed.length > 0 && { TMPDIR: temporary.scratch }),
   }
@@ -127,6 +136,7 @@ export const sandboxSettings = Effect.fnUntraced(function* (
       filesystem: { ...reading, ...writing },
       network: temporary ? OWN_LOOPBACK : { enabled: config.sandbox_workspace_write?.network_access ?? false },
     },
+    ...((yield* isProjectRoot(config, confinement)) && { project_root_markers: [] }),
     ...(temporary && { [`features.${PROXY_FEATURE}`]: true }),
     ...Record.mapKeys(variables, (name) => `shell_environment_policy.set.${name}`),
   }

@@ -1,33 +1,14 @@
-import {
-  boundsOf,
-  type EngineError,
-  engineError,
-  entriesOf,
-  type Host,
-  removeStalePlaceholders,
-  type SessionOptions,
-  type Settings,
-} from "@untether/core"
+import { engineError, entriesOf, removeStalePlaceholders, type SessionOptions, type Settings } from "@untether/core"
 import { Effect } from "effect"
-import type { Temporary } from "../sandbox/temporary.ts"
-import type { UserConfig } from "./config.ts"
+import type { ThreadContext } from "./context.ts"
 import { locked } from "./failures.ts"
 import { guardFor } from "./guard.ts"
 import { subagentsOf } from "./items.ts"
-import { loadingSandbox } from "./levels.ts"
+import { loadingParams } from "./levels.ts"
 import { LOADING_PROFILE, PROXY_FEATURE } from "./sandbox.ts"
 import { type Config, Features, Loaded, type ThreadNotice, Unsubscribed } from "./schema.ts"
-import type { Listener, Server } from "./server.ts"
+import type { Listener } from "./server.ts"
 import { cannotSandbox, NO_HOOK, STILL_LOADED, TOO_OLD } from "./unconfined.ts"
-
-export interface ThreadContext {
-  readonly server: Server
-  readonly host: Host
-  /** What the server was started with. */
-  readonly args: ReadonlyArray<string>
-  readonly temporary: Effect.Effect<Temporary, EngineError>
-  readonly userConfig: (cwd: string) => Effect.Effect<UserConfig, EngineError>
-}
 
 /** A loaded thread, with what it runs on when nothing is chosen. */
 export interface LoadedThread {
@@ -57,10 +38,11 @@ const absentAmong = (folder: string, names: ReadonlyArray<string>) =>
 
 /** Loads and releases a session's thread. While it is loaded, no terminal can continue it. */
 export const makeThread = Effect.fnUntraced(function* (
-  { server, host, args, temporary, userConfig }: ThreadContext,
+  context: ThreadContext,
   { cwd, resume, fork }: SessionOptions,
   session: Listener,
 ) {
+  const { server } = context
   const closed = yield* Effect.makeLatch()
   const subscribed = new Set<string>()
   let threadId = fork ? undefined : resume
@@ -98,19 +80,13 @@ export const makeThread = Effect.fnUntraced(function* (
 
   const loadOnce = Effect.fnUntraced(function* (chosen: Settings) {
     if (loaded) return loaded
-    const { config, overrides } = yield* userConfig(cwd)
-    const guard = yield* guardFor(server, chosen, boundsOf(host, cwd, chosen), { args, config, overrides, temporary })
+    const guard = yield* guardFor(context, cwd, chosen)
+    const { config } = guard
     if (threadId && server.listeners.has(threadId)) return yield* locked()
     if (threadId) subscribe(threadId)
     if (guard.confined) absentFolders = yield* absentAmong(cwd, PLACEHOLDER_FOLDERS)
-    const settings = {
-      cwd,
-      // Naming the provider makes Codex report its default model, not the one that the thread last had.
-      modelProvider: config.model_provider ?? "openai",
-      // Naming one would replace our profiles.
-      sandbox: guard.confined ? undefined : loadingSandbox(config),
-      config: { ...overrides, ...guard.settings },
-    }
+    // Naming a sandbox would replace our profiles.
+    const settings = { ...loadingParams(cwd, config, guard.settings), ...(guard.confined && { sandbox: undefined }) }
     const from = threadId ?? resume
     const method = threadId ? "thread/resume" : resume ? "thread/fork" : "thread/start"
     const params = from ? { ...settings, threadId: from, excludeTurns: true } : settings
