@@ -42,6 +42,8 @@ export interface Host {
   readonly home: string
   /** The private files and folders, whose use must ask at every level. */
   readonly guarded: ReadonlyArray<string>
+  /** Whoever drives the engine snapshots each turn for undo, so the engine need not. */
+  readonly snapshotsTurns?: boolean | undefined
   /** The names of the credentials that its processes are not given. */
   readonly withheld?: Effect.Effect<ReadonlyArray<string>>
   /** What the `sandbox` level hides besides the usual credentials. */

@@ -20,6 +20,8 @@ export interface HostOptions {
   readonly guarded?: ReadonlyArray<string>
   /** What the `sandbox` level hides besides the usual credentials. `~` is expanded, and a relative path is in the project. */
   readonly hidden?: ReadonlyArray<string> | undefined
+  /** You snapshot each turn for undo, so the engine need not. */
+  readonly snapshotsTurns?: boolean
   /** Marks the processes, so that `reap(owner)` finds them after a crash. */
   readonly owner?: string
   /** End what an engine leaves behind when it exits. On by default. */
@@ -54,6 +56,7 @@ export const makeHost = (engine: Engine, options: HostOptions = {}): Host => {
     withheld: Effect.map(passed, (given) => withheldCredentials(all, given)),
     guarded,
     hidden: options.hidden,
+    snapshotsTurns: options.snapshotsTurns,
     spawn: (launch) =>
       passed.pipe(
         Effect.flatMap((given) =>

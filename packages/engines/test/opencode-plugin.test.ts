@@ -33,6 +33,16 @@ describe("the OpenCode plugin", () => {
   const bash: Config = { permission: { bash: { "*": "allow", "rm *": "deny", "git status": "allow" } } }
   const anything: Config = { permission: { "*": "allow", bash: { "rm *": "deny" } } }
 
+  it.each([
+    { own: undefined, snapshotsTurns: true, snapshot: false },
+    { own: true, snapshotsTurns: true, snapshot: true },
+    { own: undefined, snapshotsTurns: undefined, snapshot: undefined },
+  ])("turns OpenCode's snapshots off only where we take our own, and the user has not chosen: %o", async (each) => {
+    const config = { snapshot: each.own }
+    await (await plugin.server({}, { snapshotsTurns: each.snapshotsTurns })).config(config)
+    expect(config.snapshot).toBe(each.snapshot)
+  })
+
   it.each<[Config, string, string, string, string]>([
     [{}, "build", "bash", "ls", "ask"],
     [{}, "general", "edit", "a", "ask"],

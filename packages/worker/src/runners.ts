@@ -37,7 +37,7 @@ export const makeRunners = Effect.fnUntraced(function* (
     if (!table || !engine)
       return yield* new MachineError({ message: `The worker has no engine \`${id}\`. Send /restart, then try again.` })
     const ownership = { owner: engineMark(mark, id), supervisor: jobs.supervisor(table.reapOrphans) }
-    const runner = yield* makeRunner(engine, { ...table, env, guarded, ...ownership }).pipe(
+    const runner = yield* makeRunner(engine, { ...table, env, guarded, snapshotsTurns: true, ...ownership }).pipe(
       Scope.extend(scope),
       Effect.mapError(({ message }) => new MachineError({ message })),
       Effect.catchAllDefect((defect) => new MachineError({ message: `${id} could not be set up: ${defect}` })),

@@ -45,7 +45,7 @@ const usualShell = (chosen = process.env.SHELL) =>
 
 export default {
   id: "untether",
-  server: async ({ directory }, { gate, shell: ourShell }) => {
+  server: async ({ directory }, { gate, shell: ourShell, snapshotsTurns }) => {
     const agentOfSession = new Map()
     const rulesOfAgent = new Map()
     let sharedRules = []
@@ -70,6 +70,8 @@ export default {
           agent.permission = Object.fromEntries([...tighten(agent.permission), ...ban])
         }
         config.experimental = { ...config.experimental, continue_loop_on_deny: true }
+        // Its own snapshots go over the whole repository before and after each call to the model.
+        if (snapshotsTurns) config.snapshot ??= false
         if (config.shell !== ourShell) theirShell = usualShell(config.shell || undefined)
         config.shell = ourShell
       },

@@ -52,7 +52,7 @@ const environment = Effect.fnUntraced(function* (host: Host, { password }: Api, 
   // Ours comes last, so it sees a call as the user's own plugins have left it.
   const ours = pathToFileURL(yield* installFile(configFolder(host), PLUGIN, ".mjs")).href
   const shell = yield* installFile(configFolder(host), SHELL, ".sh", 0o500)
-  const plugin = [...(given.plugin ?? []), [ours, { gate, shell }]]
+  const plugin = [...(given.plugin ?? []), [ours, { gate, shell, snapshotsTurns: host.snapshotsTurns }]]
   // OpenCode's ACP side is itself a client of the port.
   const direct = [env.no_proxy ?? env.NO_PROXY, LOOPBACK].filter(Boolean).join()
   return {
