@@ -7,11 +7,11 @@ import {
   confinementOf,
   entriesOf,
   excludesFileOf,
-  existing,
   exposedIn,
   type HostBounds,
   isInside,
   realLocation,
+  statIfThere,
 } from "@untether/core"
 import { Effect, Record } from "effect"
 import { installFile } from "../install.ts"
@@ -77,11 +77,13 @@ const crowdIn = Effect.fnUntraced(function* (folder: string, { home }: Confineme
 })
 
 /** Each time that Codex looks at a file it starts a sandbox, so it is spared the search for a root that it is in. */
-const isProjectRoot = ({ project_root_markers: markers = [".git"] }: Config, { project, absent }: Confinement) =>
-  Effect.map(
-    existing(markers.filter((name) => !absent.includes(name)).map((name) => join(project, name))),
-    (found) => found.length > 0,
+const isProjectRoot = Effect.fnUntraced(function* ({ project_root_markers: markers }: Config, project: string) {
+  if (markers && !markers.includes(".git")) return false
+  // An empty `.git` is only the placeholder of a running command.
+  return Boolean(
+    (yield* statIfThere(join(project, ".git")))?.isFile() || (yield* statIfThere(join(project, ".git/HEAD"))),
   )
+})
 
 /**
  * The thread settings that define our profiles, or why none would hold, as the end of a sentence. `temporary` is given
@@ -136,7 +138,7 @@ export const sandboxSettings = Effect.fnUntraced(function* (
       filesystem: { ...reading, ...writing },
       network: temporary ? OWN_LOOPBACK : { enabled: config.sandbox_workspace_write?.network_access ?? false },
     },
-    ...((yield* isProjectRoot(config, confinement)) && { project_root_markers: [] }),
+    ...((yield* isProjectRoot(config, project)) && { project_root_markers: [] }),
     ...(temporary && { [`features.${PROXY_FEATURE}`]: true }),
     ...Record.mapKeys(variables, (name) => `shell_environment_policy.set.${name}`),
   }
