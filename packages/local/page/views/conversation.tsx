@@ -12,6 +12,7 @@ import { useKeptSelection } from "./selection.ts"
 
 const SHOWN_AT_ONCE = 100
 const NEAR_END_PIXELS = 40
+const AT_END_PIXELS = 2
 const SUGGESTIONS = ["Find and fix the failing test", "/help"]
 const DAY = new Intl.DateTimeFormat([], { weekday: "long", day: "numeric", month: "long" })
 
@@ -53,11 +54,17 @@ export const Conversation = () => {
 
   useKeptSelection()
 
+  // Someone who scrolls leaves the end at once, or each new line would pull them back before they got clear of it.
+  const byHand = useRef(false)
+  const noteHand = () => {
+    byHand.current = true
+  }
   const noteEnd = () => {
-    atEnd.value = (scroller.current?.scrollTop ?? 0) > -NEAR_END_PIXELS
+    atEnd.value = (scroller.current?.scrollTop ?? 0) > -(byHand.current ? AT_END_PIXELS : NEAR_END_PIXELS)
   }
   useLayoutEffect(() => {
     if (!wanted) return
+    byHand.current = false
     const element = document.getElementById(`message-${wanted.message}`)
     if (element) element.scrollIntoView({ block: "start" })
     else scroller.current?.scrollTo({ top: 0 })
@@ -79,7 +86,7 @@ export const Conversation = () => {
 
   return (
     <div class="conversation">
-      <div class="scroller" ref={scroller} onScroll={noteEnd}>
+      <div class="scroller" ref={scroller} onScroll={noteEnd} onWheel={noteHand} onTouchMove={noteHand}>
         <div role="log" aria-live="off" aria-label="Messages">
           {first > 0 && (
             <button type="button" class="action earlier" onClick={() => setShownSince(timeBefore(first))}>

@@ -121,6 +121,22 @@ export const reading = (screen: Screen) => {
     expect(await inView(log.getByRole("button", { name: "Reply" }))).toBe(true)
   })
 
+  it("words that are being written do not pull back someone who has begun to scroll up", async () => {
+    const { page, run, send, fill, sees, text, transport } = await withStandIn(screen)
+    await fill()
+    const progress = await send("working\n\nthe start", { role: "progress", silent: true })
+    await sees("the start")
+    await page.locator(".scroller").evaluate((element) => element.scrollTo({ top: 0 }))
+    await text("the start").hover()
+    await page.mouse.wheel(0, -10)
+    const fromEnd = () => page.locator(".scroller").evaluate(({ scrollTop }) => Math.round(-scrollTop))
+    await eventually(fromEnd).toBe(10)
+    await run(transport.edit("1", progress, { body: rich("working\n\nthe start\nmore"), role: "progress" }, "progress"))
+    await sees("more")
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))))
+    expect(await fromEnd()).toBeGreaterThan(10)
+  })
+
   it("a long history is shown from its end, and a reply leads back into it", async () => {
     const { page, log, send, sees, text, button } = await withStandIn(screen)
     const ids: Array<string> = []
