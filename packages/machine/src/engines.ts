@@ -9,14 +9,13 @@ const cwd = Schema.String
 const error = MachineError
 
 /** Sessions that match every field that is given. */
-export const SessionFilter = Schema.Struct({
+const SessionFilter = Schema.Struct({
   tenant: Schema.optional(Schema.String),
   tenantPrefix: Schema.optional(Schema.String),
   sessionId: Schema.optional(Schema.String),
   /** Without this, a session that a kept job needs is left open. */
   evenIfNeeded: Schema.optional(Schema.Boolean),
 })
-export type SessionFilter = typeof SessionFilter.Type
 
 export const ENGINE_CALLS = [
   /** Starts a session's process in the background, and its directory's first snapshot, because a prompt is likely to come. */

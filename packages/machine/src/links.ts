@@ -1,5 +1,6 @@
 /** `@untether/machine/links`: the real way to other machines, over `ssh` or `exec`. */
 import { createHash } from "node:crypto"
+import type { Variables } from "@untether/core"
 import { Effect, FiberSet, Layer } from "effect"
 import { readBundle } from "./links/bundle.ts"
 import { callsOver } from "./links/calls.ts"
@@ -13,7 +14,7 @@ export interface LinksOptions {
   /** Tells this bridge from others that use the same machines, and is the same at each start. Only a hash is sent. */
   readonly identity: string
   /** The environment of `ssh` or the `exec` command. It must not hold the bot token. */
-  readonly env: Readonly<Record<string, string | undefined>>
+  readonly env: Variables
   /** The file that is sent. By default, the one in this package. */
   readonly bundle?: string
   /** The workers there end with the link, and leave no folder. For a check that must not disturb a running bridge. */

@@ -1,4 +1,12 @@
-import { type Engine, type EngineCommand, isInstalled, makeRunner, type Runner, type Session } from "@untether/core"
+import {
+  type Engine,
+  type EngineCommand,
+  isInstalled,
+  makeRunner,
+  type Runner,
+  type Session,
+  type Variables,
+} from "@untether/core"
 import { type EngineConfig, type MachineConfig, MachineError } from "@untether/machine"
 import { Effect, Scope } from "effect"
 import type { Jobs } from "./jobs/jobs.ts"
@@ -9,7 +17,7 @@ export interface Installed {
   /** Makes the engine for an `acp = [...]` table. */
   readonly acp?: ((id: string, command: ReadonlyArray<string>) => Engine) | undefined
   /** The variables that engines' environments are chosen from. */
-  readonly env: Readonly<Record<string, string | undefined>>
+  readonly env: Variables
 }
 
 /** A runner for each engine. It is replaced only when something that it is made from changes. */

@@ -3,6 +3,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import type { Readable } from "node:stream"
+import type { Variables } from "@untether/core"
 import { Deferred, type Duration, Effect, Either, Exit, Mailbox } from "effect"
 import type { MachineAddress } from "../remote.ts"
 import type { RelayOptions } from "../wire/relay-protocol.ts"
@@ -22,7 +23,7 @@ export interface DialOptions {
   readonly address: MachineAddress
   readonly bundle: Bundle
   readonly relay: Omit<RelayOptions, "marker">
-  readonly env: Readonly<Record<string, string | undefined>>
+  readonly env: Variables
   readonly ownConnection: boolean
 }
 

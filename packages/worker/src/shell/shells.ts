@@ -1,6 +1,14 @@
 import { mkdir, open, readFile, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
-import { codeOf, engineEnvironment, makeLocks, markedProcesses, reap, statIfThere } from "@untether/core"
+import {
+  codeOf,
+  engineEnvironment,
+  makeLocks,
+  markedProcesses,
+  reap,
+  statIfThere,
+  type Variables,
+} from "@untether/core"
 import {
   type MachineConfig,
   MachineError,
@@ -14,7 +22,6 @@ import { Clock, Effect, Fiber, FiberSet, Option, Schema } from "effect"
 import type { Jobs } from "../jobs/jobs.ts"
 import { JOB_LOG_BYTES } from "../jobs/log.ts"
 import { shellMark } from "../processes/marks.ts"
-import type { Environment } from "../workspace/private-state.ts"
 import { Log } from "./log.ts"
 import { spawnShell } from "./spawn.ts"
 
@@ -29,7 +36,7 @@ export interface ShellsOptions {
   /** A private folder that this worker's successors are given too. */
   readonly folder: string
   readonly config: Effect.Effect<MachineConfig>
-  readonly env: Environment
+  readonly env: Variables
   readonly mark: string
   readonly jobs: Jobs
 }

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util"
+import type { Variables } from "@untether/core"
 import { denyingRule } from "./files/guard.ts"
-import type { Environment } from "./private-state.ts"
 
 /** Private keys and well-known tokens. Git reads this too, so it keeps to POSIX's extended syntax. */
 export const CREDENTIAL = [
@@ -31,7 +31,7 @@ const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END [A-Z ]*-----|$)/g
 const URL_LOGIN = /(?<=https?:\/\/)[^\s/@]+(?=@)/g
 
 /** Masks what a hook or a remote's address may give away. The bridge masks the config's secrets itself. */
-export const makeRedactor = (env: Environment) => {
+export const makeRedactor = (env: Variables) => {
   const values = Object.entries(env).flatMap(([name, value = ""]) =>
     SECRET_VARIABLE.test(name) && value.length >= SHORTEST_SECRET ? value : [],
   )

@@ -1,10 +1,8 @@
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { agentFolders } from "@untether/core"
+import { agentFolders, type Variables } from "@untether/core"
 import type { MachineConfig } from "@untether/machine"
 import type { PrivateState } from "./snapshots/private.ts"
-
-export type Environment = Readonly<Record<string, string | undefined>>
 
 /** Where engines write logs, locks and updates. These hold no settings, so `agentFolders` does not name them. */
 const ENGINE_SCRATCH = [
@@ -16,7 +14,7 @@ const ENGINE_SCRATCH = [
 ]
 
 /** What no snapshot may hold. */
-export const privateStateOf = ({ privatePaths }: MachineConfig, env: Environment): PrivateState => {
+export const privateStateOf = ({ privatePaths }: MachineConfig, env: Variables): PrivateState => {
   const home = env.HOME ?? homedir()
   const temporary = [env.TMPDIR, env.CLAUDE_CODE_TMPDIR].flatMap((folder) => folder || [])
   return {

@@ -1,6 +1,6 @@
 // Git and `gh` as the user would run them: with their identity, hooks, signing and credentials.
 import { spawn } from "node:child_process"
-import { engineEnvironment, isInstalled } from "@untether/core"
+import { engineEnvironment, isInstalled, type Variables } from "@untether/core"
 import {
   GIT_STEP_MINUTES,
   type GitOutcome,
@@ -10,7 +10,6 @@ import {
 } from "@untether/machine"
 import { Context, Duration, Effect } from "effect"
 import { makeRedactor } from "./credentials.ts"
-import type { Environment } from "./private-state.ts"
 
 const OUTPUT_KEPT = 2 ** 20
 const STOP_GRACE_MS = 2000
@@ -51,7 +50,7 @@ export interface Ran extends Pick<GitOutcome, "output"> {
 }
 
 /** The hooks that run get an allow-list of variables, as engines do, so none of the bridge's own. */
-export const makePrograms = (all: Environment, { engines }: MachineConfig) => {
+export const makePrograms = (all: Variables, { engines }: MachineConfig) => {
   // `[security]` allows the same variables to every engine.
   const allow = engines[0]?.allow
   const env = { ...engineEnvironment(all, { keeps: (name) => OWN_VARIABLES.test(name) }, allow), ...NO_PROMPTS }

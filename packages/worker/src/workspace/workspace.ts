@@ -1,10 +1,10 @@
-import { makeLocks } from "@untether/core"
+import { makeLocks, type Variables } from "@untether/core"
 import type { MachineConfig, WorkspaceMethods } from "@untether/machine"
 import { Effect } from "effect"
 import { makeBranches } from "./branches/methods.ts"
 import { fileMethods } from "./files/methods.ts"
 import { branchesOf, mentionsAmong } from "./mentions.ts"
-import { closedToTransfers, type Environment, privateStateOf } from "./private-state.ts"
+import { closedToTransfers, privateStateOf } from "./private-state.ts"
 import { makeProjects } from "./projects/methods.ts"
 import { withinReach } from "./reach.ts"
 import { makeSnapshots } from "./snapshots/snapshots.ts"
@@ -13,7 +13,7 @@ import { describeRepository, directoryFor, isDirectory } from "./worktrees.ts"
 /** All that a worker does on its machine's disk, apart from running engines. */
 export const makeWorkspace = Effect.fnUntraced(function* (
   config: Effect.Effect<MachineConfig>,
-  env: Environment,
+  env: Variables,
   closeSessionsIn: (folder: string) => Effect.Effect<unknown>,
 ) {
   const projects = makeLocks()

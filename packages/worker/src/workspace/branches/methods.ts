@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto"
-import { type Locks, makeLocks, realLocation } from "@untether/core"
+import { type Locks, makeLocks, realLocation, type Variables } from "@untether/core"
 import {
   type BRANCH_CALLS,
   type GitFolder,
@@ -12,7 +12,6 @@ import {
 } from "@untether/machine"
 import { Effect, Match } from "effect"
 import { makeLongCalls } from "../long-calls.ts"
-import type { Environment } from "../private-state.ts"
 import { Cancelled, makePrograms } from "../programs.ts"
 import type { PrivateState } from "../snapshots/private.ts"
 import { readCheckout } from "./checkout.ts"
@@ -32,7 +31,7 @@ const inTime = Effect.timeoutFail({
 
 export interface BranchOptions {
   readonly config: Effect.Effect<MachineConfig>
-  readonly env: Environment
+  readonly env: Variables
   readonly privateState: Effect.Effect<PrivateState>
   /** By project, held while a worktree is made. */
   readonly projects: Locks

@@ -1,6 +1,6 @@
 import { homedir } from "node:os"
 import { resolve } from "node:path"
-import { LONGEST_PATH, pathFrom } from "@untether/core"
+import { LONGEST_PATH, pathFrom, type Variables } from "@untether/core"
 import {
   type Cloned,
   type CloneRequest,
@@ -12,12 +12,12 @@ import {
 } from "@untether/machine"
 import { Effect } from "effect"
 import { makeLongCalls } from "../long-calls.ts"
-import { closedToTransfers, type Environment } from "../private-state.ts"
+import { closedToTransfers } from "../private-state.ts"
 import { Cancelled, makePrograms } from "../programs.ts"
 import { clone } from "./clone.ts"
 import { checkProjectFolder, requireNotPrivate } from "./folder.ts"
 
-export const makeProjects = Effect.fnUntraced(function* (config: Effect.Effect<MachineConfig>, env: Environment) {
+export const makeProjects = Effect.fnUntraced(function* (config: Effect.Effect<MachineConfig>, env: Variables) {
   const clones = yield* makeLongCalls<Cloned, WorkspaceError>()
   const privatePaths = Effect.map(config, closedToTransfers)
   const home = env.HOME ?? homedir()
