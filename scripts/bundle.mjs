@@ -28,10 +28,13 @@ const licences = {
   },
 }
 
+// One other character would have V8 keep a file's whole source at two bytes a character.
+const charset = "ascii"
+
 export const bundle = async (folder, { minify, ...options }) => {
   await rm(folder, { recursive: true, force: true })
   const plugins = [localPage, licences]
-  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify } })
+  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify, charset } })
 }
 
 /** One file that needs only Node, to be sent to other machines. The CLI's bundle holds the same packages' licences. */
@@ -39,5 +42,5 @@ export const bundleRemoteWorker = (folder, input = "packages/cli/src/remote-work
   build({
     input,
     platform: "node",
-    output: { file: join(folder, "remote-worker.mjs"), format: "esm", minify: true, codeSplitting: false },
+    output: { file: join(folder, "remote-worker.mjs"), format: "esm", minify: true, charset, codeSplitting: false },
   })

@@ -1,2 +1,3 @@
+export { startBotOn } from "./built-in.ts"
 export { type EmbedOptions, layerBridge } from "./embed.ts"
 export { startBot } from "./start.ts"

@@ -1,9 +1,9 @@
-import { type BridgeOptions, ProcessOwner, Setup, startBridge } from "@untether/bridge"
+import { type BridgeOptions, ProcessOwner, Setup } from "@untether/bridge"
 import { Configuration, statePath } from "@untether/config"
-import { COMMANDS, FEATURES } from "@untether/features"
 import { Machine } from "@untether/machine"
 import { makeWorker } from "@untether/worker"
 import { Effect } from "effect"
+import { startBotOn } from "./built-in.ts"
 
 const workerInProcess = Effect.gen(function* () {
   const { engines, acp, env } = yield* Setup
@@ -16,6 +16,4 @@ const workerInProcess = Effect.gen(function* () {
 /** The `Machine` that was provided, or else a worker that ends with the bridge. */
 const machine = Effect.orElse(Effect.flatten(Effect.serviceOption(Machine)), () => workerInProcess)
 
-/** The bridge with its built-in commands and features. */
-export const startBot = (options: BridgeOptions = {}) =>
-  startBridge({ machine, commands: COMMANDS, features: FEATURES }, options)
+export const startBot = (options: BridgeOptions = {}) => startBotOn(machine, options)

@@ -33,6 +33,8 @@ interface Description {
   readonly modes?: Readonly<Record<string, Permissions>>
   /** How it shares the sessions that are open in its terminal UI. */
   readonly desk?: Desk
+  /** Loads the code that it would otherwise load on first use, before an upgrade can replace that. */
+  readonly preload?: () => Promise<unknown>
 }
 
 /** The machine, as one engine sees it. */

@@ -1,4 +1,5 @@
-import type { Engine } from "@untether/core"
+import { type Engine, isInstalled } from "@untether/core"
+import { loadAcp } from "./acp/index.ts"
 import { amp } from "./amp/index.ts"
 import { claude } from "./claude/index.ts"
 import { codex } from "./codex/index.ts"
@@ -14,6 +15,9 @@ export { amp, claude, codex, gemini, opencode, pi }
 /** The built-in engines, in order of preference. */
 export const ENGINES: ReadonlyArray<Engine> = [claude, codex, opencode, pi, gemini, amp]
 
-/** Loads now the packages that the engines would load on first use. */
-export const preloadEngines = (): Promise<unknown> =>
-  Promise.all([import("toml"), import("diff"), import("ws"), process.platform === "darwin" && loadSeatbelt()])
+/** Loads now all that those of the engines that are on this PATH would load on first use. */
+export const preloadEngines = (engines: ReadonlyArray<Engine>, path: string | undefined): Promise<unknown> =>
+  Promise.all([
+    ...engines.filter((engine) => isInstalled(engine, path)).map(({ preload }) => preload?.()),
+    ...[loadAcp(), import("diff"), process.platform === "darwin" && loadSeatbelt()],
+  ])

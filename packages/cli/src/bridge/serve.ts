@@ -1,6 +1,6 @@
 import { basename, join } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
-import { startBot } from "@untether/bot"
+import { startBotOn } from "@untether/bot"
 import { holdLock, Lifecycle, problem, Setup, withSettings } from "@untether/bridge"
 import { Links, Machine } from "@untether/machine"
 import { Context, Deferred, Effect, Either, Exit, Layer, Option, Redacted } from "effect"
@@ -69,14 +69,13 @@ export const serve = Effect.fnUntraced(function* (
   )
   const outside = Context.merge(yield* Layer.build(transport.layer), services).pipe(
     Context.add(Setup, { ...Context.get(services, Setup), tryRestart: trial, drainAtStop }),
-    Context.add(Machine, machine),
     Context.add(Links, yield* linksOf(folder, token)),
   )
   const signalled = yield* Deferred.make<void>()
 
   const runBridge = Effect.fnUntraced(function* (notes: ReadonlyArray<string>) {
     const options = { commands, features, warnings: [...warnings, ...notes] }
-    const bridge = yield* Effect.provide(startBot(options), outside)
+    const bridge = yield* Effect.provide(startBotOn(Effect.succeed(machine), options), outside)
     const lifecycle = Context.get(bridge.services, Lifecycle)
     const refusal = (why: string) => problem(`The bridge was not restarted, as it would not have come back. ${why}`)
     const restart = Effect.gen(function* () {

@@ -30,10 +30,11 @@ const enginesOfPlugins = Effect.fnUntraced(function* (names: string, folder: str
 })
 
 /** An upgrade replaces our files under a worker that still has turns to finish. The wait lets its first turn go first. */
-const preload = Effect.delay(
-  Effect.promise(() => Promise.allSettled([preloadPolicy(), preloadEngines(), preloadWorkspace()])),
-  "1 second",
-)
+const preload = (...installed: Parameters<typeof preloadEngines>) =>
+  Effect.delay(
+    Effect.promise(() => Promise.allSettled([preloadPolicy(), preloadEngines(...installed), preloadWorkspace()])),
+    "1 second",
+  )
 
 /** It never reads the config, which holds the bot token. The bridge tells it what it needs. */
 const run = Effect.fnUntraced(function* (flags: Command.Command.ParseConfig<typeof options>) {
@@ -44,7 +45,7 @@ const run = Effect.fnUntraced(function* (flags: Command.Command.ParseConfig<type
   yield* startLogging()
   yield* outliveStrayErrors
   const engines = [...ENGINES, demo, ...(plugins ? yield* enginesOfPlugins(plugins, pluginsIn) : [])]
-  yield* Effect.forkScoped(preload)
+  yield* Effect.forkScoped(preload(engines, env.PATH))
   yield* serveWorker({ engines, acp: acpEngine, env, platform, folder: workerFolder(folder), instance, build })
 })
 

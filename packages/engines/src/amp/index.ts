@@ -3,8 +3,10 @@ import { capture, defineEngine, type Inspection } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
+import { withLoaded } from "../on-demand.ts"
 import { versionIn } from "../output.ts"
-import { openSession } from "./session.ts"
+
+const load = () => import("./session.ts")
 
 export const amp = defineEngine({
   id: "amp",
@@ -31,10 +33,11 @@ export const amp = defineEngine({
     /** Older configs set it. Prompts now always go that way. */
     stream_json_input: Schema.optional(Schema.Boolean),
   }),
+  preload: load,
   make: (options, host) =>
     Effect.succeed({
       defaults: { model: options.model, permissions: options.dangerously_allow_all ? "full" : undefined },
-      open: (given) => openSession(options.mode, host, given),
+      open: (given) => withLoaded(load, ({ openSession }) => openSession(options.mode, host, given)),
       inspect: Effect.map(
         capture(host, { command: "amp", args: ["--version"], cwd: host.home }),
         ({ stdout }): Inspection => ({ version: versionIn(stdout), login: "unknown" }),

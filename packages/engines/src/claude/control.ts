@@ -10,9 +10,8 @@ import {
   unexpectedExit,
 } from "@untether/core"
 import { Effect, Exit, type Schema } from "effect"
+import { TITLE } from "./about.ts"
 import { Output } from "./schema.ts"
-
-export const TITLE = "Claude Code"
 
 type Response = Extract<Output, { type: "control_response" }>
 export type Incoming = Exclude<Output, Response>

@@ -6,7 +6,7 @@ import { Effect, Schema } from "effect"
 import { markNotFound } from "../copies.ts"
 import { keyed, lenient } from "../fields.ts"
 import { linesOf } from "../session-files.ts"
-import { TITLE } from "./control.ts"
+import { TITLE } from "./about.ts"
 import { SESSION_ID, sessionFile } from "./stored.ts"
 
 const decodeRow = lenient(Schema.parseJson(keyed(Schema.Unknown)))

@@ -3,7 +3,7 @@ import type { EngineEnvironment } from "@untether/core"
 import { Effect, Record, Schema } from "effect"
 import { DOLLAR_NAME, namesIn, textOf, valuesUnder } from "../configured-variables.ts"
 import { keyed, lenient } from "../fields.ts"
-import { configFolder } from "./stored.ts"
+import { configFolder } from "./about.ts"
 
 const CLOUDS = Object.entries({
   CLAUDE_CODE_USE_BEDROCK: /^AWS_/,

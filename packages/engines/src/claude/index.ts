@@ -1,14 +1,12 @@
-import { defineEngine, Level, type QuotaWindow } from "@untether/core"
+import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
-import { makeSandbox } from "../sandbox/sandbox.ts"
-import { TITLE } from "./control.ts"
-import { copySession } from "./copy.ts"
-import { desk } from "./desk/index.ts"
+import { driverOnDemand, withLoaded } from "../on-demand.ts"
+import { startupFiles, TITLE } from "./about.ts"
+import { plugin } from "./desk/plugin.ts"
 import { environment } from "./environment.ts"
 import { configuredPermissions, MODES, Options } from "./options.ts"
-import { makeQueries } from "./queries.ts"
-import { openSession } from "./session.ts"
-import { startupFiles, storedSessions } from "./stored.ts"
+
+const load = () => import("./driver.ts")
 
 export const claude = defineEngine({
   id: "claude",
@@ -32,22 +30,27 @@ export const claude = defineEngine({
   resume: { line: (id) => `claude --resume ${id}`, pattern: /\bclaude\s+(?:--resume|-r)\s+(\w[\w-]*)/ },
   environment,
   modes: MODES,
-  desk,
+  desk: {
+    plugin,
+    serve: (host) => withLoaded(load, ({ serveDesk }) => serveDesk(host)),
+    isOpen: (place, sessionId) => withLoaded(load, ({ isOpen }) => isOpen(place, sessionId)),
+  },
   options: Options,
+  preload: load,
   make: (options, host) =>
-    Effect.map(makeSandbox(host), (sandbox) => {
-      const queries = makeQueries(options, host)
-      // Some logins cannot be asked for their quota, yet report it during a turn.
-      let reported: ReadonlyArray<QuotaWindow> = []
-      return {
-        ...queries,
-        quota: Effect.map(queries.quota, (windows) => (windows.length > 0 ? windows : reported)),
+    Effect.map(
+      driverOnDemand(async () => (await load()).makeDriver(options, host), {
+        sessions: true,
+        copySession: true,
+        models: true,
+        quota: true,
+        inspect: true,
+        checkSandbox: true,
+      }),
+      (driver) => ({
+        ...driver,
         defaults: { permissions: configuredPermissions(options), model: options.model },
-        sessions: (cwd, limit) => storedSessions(host, cwd, limit),
-        checkSandbox: sandbox.check,
-        copySession: (cwd, before) => copySession(host, cwd, before),
         startupFiles: (cwd) => startupFiles(host, cwd),
-        open: (given) => openSession(options, host, sandbox, given, (windows) => (reported = windows)),
-      }
-    }),
+      }),
+    ),
 })

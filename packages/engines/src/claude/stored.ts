@@ -1,13 +1,12 @@
 import { access, readdir } from "node:fs/promises"
-import { basename, dirname, join } from "node:path"
+import { basename, join } from "node:path"
 import { type DeskPlace, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { Content, textOf } from "../stream-json/messages.ts"
+import { configFolder } from "./about.ts"
 
 export const SESSION_ID = /^\w[\w-]*$/
-
-export const configFolder = (host: DeskPlace) => host.env.CLAUDE_CONFIG_DIR ?? join(host.home, ".claude")
 
 const projectFolders = (host: DeskPlace) => {
   const root = join(configFolder(host), "projects")
@@ -90,15 +89,3 @@ const CostRow = Schema.Struct({ type: Schema.Literal("cost-state"), totalCostUSD
 
 /** Where the running total of a process that resumes this session starts. Each process saves it as it exits. */
 export const savedCost = (file: string) => Effect.map(lastRow(file, CostRow), (row) => row?.totalCostUSD ?? 0)
-
-const lineage = (folder: string): Array<string> =>
-  dirname(folder) === folder ? [folder] : [folder, ...lineage(dirname(folder))]
-
-export const startupFiles = (host: Host, cwd: string): ReadonlyArray<string> => {
-  const own = ["CLAUDE.md", "settings.json", "settings.local.json", "rules", "commands", "skills", "agents"]
-  const beside = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json", ...own.map((name) => join(".claude", name))]
-  return [
-    ...[...own, ".credentials.json"].map((name) => join(configFolder(host), name)),
-    ...lineage(cwd).flatMap((folder) => beside.map((name) => join(folder, name))),
-  ]
-}

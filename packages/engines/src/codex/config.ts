@@ -1,24 +1,9 @@
-import { readFile } from "node:fs/promises"
-import { join } from "node:path"
-import { type DeskPlace, engineError, type Host } from "@untether/core"
+import { engineError, type Host } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
+import { configFile, profileFile, readToml } from "./about.ts"
 import { Config, Table } from "./schema.ts"
 import type { Server } from "./server.ts"
-
-export const codexHome = ({ env, home }: DeskPlace) => env.CODEX_HOME ?? join(home, ".codex")
-const configFile = (host: Host) => join(codexHome(host), "config.toml")
-const profileFile = (host: Host, name: string) => join(codexHome(host), `${name}.config.toml`)
-
-export const startupFiles = (host: Host, profile: string | undefined, cwd: string) => [
-  configFile(host),
-  ...(profile ? [profileFile(host, profile)] : []),
-  join(cwd, ".codex", "config.toml"),
-  ...[codexHome(host), cwd].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "AGENTS.override.md")]),
-]
-
-export const readToml = (path: string) =>
-  Effect.tryPromise(async (): Promise<unknown> => (await import("toml")).parse(await readFile(path, "utf8")))
 
 const OlderProfiles = Schema.Struct({ profiles: keyed(Table) })
 

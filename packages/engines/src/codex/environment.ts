@@ -1,7 +1,7 @@
 import type { EngineEnvironment } from "@untether/core"
 import { Effect, Predicate } from "effect"
 import { allowing, filesIn, valuesUnder } from "../configured-variables.ts"
-import { codexHome, readToml } from "./config.ts"
+import { codexHome, readToml } from "./about.ts"
 
 /** Each holds a variable's name, or a list or table of names. */
 const NAMING_KEYS = ["env_key", "bearer_token_env_var", "env_vars", "env_http_headers"]

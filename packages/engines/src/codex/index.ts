@@ -1,14 +1,12 @@
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
-import { onceItWorks } from "../sandbox/once.ts"
-import { makeTemporary } from "../sandbox/temporary.ts"
-import { readConfig, startupFiles } from "./config.ts"
-import { desk } from "./desk/index.ts"
+import { driverOnDemand, withLoaded } from "../on-demand.ts"
+import { startupFiles } from "./about.ts"
+import { plugin } from "./desk/plugin.ts"
 import { environment } from "./environment.ts"
-import { facilities } from "./facilities.ts"
 import { launchOf, Options } from "./options.ts"
-import { shareServer } from "./server.ts"
-import { openSession } from "./session.ts"
+
+const load = () => import("./driver.ts")
 
 export const codex = defineEngine({
   id: "codex",
@@ -29,24 +27,24 @@ export const codex = defineEngine({
   resume: { line: (id) => `codex resume ${id}`, pattern: /codex\s+resume\s+(\w[\w-]*)/i },
   environment,
   modes: { safe: "ask", auto: "edits" },
-  desk,
+  desk: { plugin, serve: (host) => withLoaded(load, ({ serveDesk }) => serveDesk(host)) },
   options: Options,
-  make: Effect.fnUntraced(function* (options, host) {
-    const { args, profile, model } = launchOf(options)
-    const temporary = yield* makeTemporary(host)
-    const hold = Effect.map(yield* shareServer(host, args), (server) => ({
-      server,
-      host,
-      args,
-      temporary,
-      userConfig: (cwd: string) => readConfig(server, host, profile, cwd),
-    }))
-    return {
-      ...facilities(hold),
-      defaults: { model },
-      checkSandbox: yield* onceItWorks(Effect.scoped(Effect.flatMap(hold, ({ server }) => server.checkSandbox))),
-      startupFiles: (cwd) => startupFiles(host, profile, cwd),
-      open: (session) => Effect.flatMap(hold, (context) => openSession(context, session)),
-    }
-  }),
+  preload: () => Promise.all([load(), import("toml"), import("ws")]),
+  make: (options, host) =>
+    Effect.map(
+      driverOnDemand(async () => (await load()).makeDriver(options, host), {
+        sessions: true,
+        copySession: true,
+        models: true,
+        quota: true,
+        inspect: true,
+        checkSandbox: true,
+        login: true,
+      }),
+      (driver) => ({
+        ...driver,
+        defaults: { model: launchOf(options).model },
+        startupFiles: (cwd) => startupFiles(host, launchOf(options).profile, cwd),
+      }),
+    ),
 })

@@ -16,7 +16,7 @@ import {
 import { Effect, Record } from "effect"
 import { installFile } from "../install.ts"
 import type { Temporary } from "../sandbox/temporary.ts"
-import { codexHome } from "./config.ts"
+import { codexHome } from "./about.ts"
 import { PRELUDE_VARIABLES } from "./prelude.ts"
 import type { Config, Table } from "./schema.ts"
 

@@ -7,9 +7,9 @@ import { denialOf } from "../denial.ts"
 import { typed } from "../fields.ts"
 import { makeGate } from "../gate.ts"
 import { installFile } from "../install.ts"
+import { geminiFolder } from "./about.ts"
 import { approvalOfCall, Call, isAllowedByUser } from "./calls.ts"
 import { GATE_VARIABLE, PRELOAD } from "./preload.ts"
-import { geminiFolder } from "./sessions.ts"
 
 const Hook = Schema.Union(typed("hello", {}), typed("hooks", { any: Schema.Boolean }), Call)
 

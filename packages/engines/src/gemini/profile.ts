@@ -4,6 +4,7 @@ import { Effect } from "effect"
 import type { Call, Profile } from "../acp/profile.ts"
 import type { Update } from "../acp/schema.ts"
 import { approvalOf, describeCall } from "../acp/tools.ts"
+import { NAMES } from "./about.ts"
 
 /**
  * Above `plan`, we decide. Gemini's own `autoEdit` and `yolo` fail in an untrusted folder, and would not ask about git
@@ -66,4 +67,4 @@ const request = (call: Call, cwd: string): Effect.Effect<Request> => {
   )
 }
 
-export const profile: Profile = { id: "gemini", title: "Gemini CLI", modes: MODES, normalise, describe, request }
+export const profile: Profile = { ...NAMES, modes: MODES, normalise, describe, request }

@@ -4,9 +4,7 @@ import { fingerprint, type Host, realLocation, type StoredSession, withoutBriefi
 import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
 import { describeUpTo, firstRow, newestFiles, type SessionFile } from "../session-files.ts"
-
-export const geminiFolder = ({ env, home }: Pick<Host, "env" | "home">): string =>
-  join(env.GEMINI_CLI_HOME ?? home, ".gemini")
+import { geminiFolder } from "./about.ts"
 
 const Projects = Schema.parseJson(Schema.Struct({ projects: keyed(Schema.String) }))
 const Header = Schema.Struct({ sessionId: Schema.String, kind: Schema.optional(Schema.String) })

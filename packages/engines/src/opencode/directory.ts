@@ -10,10 +10,11 @@ import {
 import { Effect, Schema } from "effect"
 import { listSessions, sessionGone } from "../acp/stored.ts"
 import { markNotFound } from "../copies.ts"
+import { TITLE } from "./about.ts"
 import type { Api } from "./api.ts"
 import { MARKER } from "./plugin.ts"
 import { Agents, Commands, Config, Identified, Messages, Providers, SessionInfo } from "./schema.ts"
-import { type Server, TITLE } from "./server.ts"
+import type { Server } from "./server.ts"
 
 const COMPACT: EngineCommand = { name: "compact", description: "Summarise the conversation to free up context" }
 const UNTITLED = /^New session - \d{4}-/

@@ -1,20 +1,17 @@
-import { join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { capture, consume, type DeskPlace, type EngineError, engineError, type Host } from "@untether/core"
+import { capture, consume, type EngineError, engineError, type Host } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
 import { installFile } from "../install.ts"
 import { LOOPBACK } from "../loopback.ts"
 import { versionIn } from "../output.ts"
+import { configFolder, INSTALL, TITLE } from "./about.ts"
 import { type Api, makeApi, USER } from "./api.ts"
 import { type Hooks, makeHooks } from "./hooks.ts"
 import { PLUGIN } from "./plugin.ts"
 import type { ServerEvent } from "./schema.ts"
 import { SHELL } from "./shell.ts"
-
-export const TITLE = "OpenCode"
-export const INSTALL = "npm install -g opencode-ai"
 
 type Listener = (event: ServerEvent) => Effect.Effect<void>
 
@@ -36,9 +33,6 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
     )
   return version
 })
-
-export const configFolder = ({ env, home }: DeskPlace): string =>
-  join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode")
 
 const InlineConfig = Schema.parseJson(
   Schema.Struct({ plugin: Schema.optional(Schema.Array(Schema.Unknown)) }, keyed(Schema.Unknown)),

@@ -1,23 +1,10 @@
-import { join } from "node:path"
 import { engineError, fingerprint, type Host, kindAt, removeStalePlaceholders } from "@untether/core"
 import { Effect, RcMap, Schedule } from "effect"
-import { checkVersion, configFolder, type Server, startServer } from "./server.ts"
+import { startupFiles } from "./about.ts"
+import { checkVersion, type Server, startServer } from "./server.ts"
 
 /** Long enough to carry a process from one session, or a listing, to the next. */
 const IDLE_TIME = "20 seconds"
-
-const CONFIG = ["opencode.json", "opencode.jsonc", "agent", "agents", "command", "commands", "skills", "plugins"]
-
-/** OpenCode reads these once for each directory. */
-export const startupFiles = (host: Host, cwd: string): ReadonlyArray<string> => {
-  const { env, home } = host
-  return [
-    ...[configFolder(host), join(cwd, ".opencode")].flatMap((folder) => CONFIG.map((name) => join(folder, name))),
-    join(cwd, "opencode.json"),
-    join(cwd, "opencode.jsonc"),
-    join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode", "auth.json"),
-  ]
-}
 
 /** While a sandboxed command runs, a folder stands in for each of these that is absent, and OpenCode fails on that. */
 const hasPlaceholder = (cwd: string) =>

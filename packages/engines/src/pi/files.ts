@@ -1,23 +1,10 @@
 import { join, resolve } from "node:path"
-import { type DeskPlace, entriesOf, expandHome, type Host, realLocation, type StoredSession } from "@untether/core"
+import { entriesOf, expandHome, type Host, realLocation, type StoredSession } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { describeUpTo, firstRow, lastRow, newestFiles } from "../session-files.ts"
+import { agentDir } from "./about.ts"
 import { flagValue, type Options } from "./options.ts"
 import { Content, textOf } from "./schema.ts"
-
-export const agentDir = ({ env, home }: DeskPlace, options: Options) =>
-  resolve(expandHome(flagValue(options, "--agent-dir") ?? env.PI_CODING_AGENT_DIR ?? "~/.pi/agent", home))
-
-const READ_AT_START =
-  "settings.json models.json auth.json mcp.json SYSTEM.md APPEND_SYSTEM.md extensions skills prompts"
-
-export const startupFiles = (host: Host, options: Options, cwd: string) => {
-  const own = agentDir(host, options)
-  return [
-    ...[own, join(cwd, ".pi")].flatMap((folder) => READ_AT_START.split(" ").map((name) => join(folder, name))),
-    ...[own, cwd].flatMap((folder) => [join(folder, "AGENTS.md"), join(folder, "CLAUDE.md")]),
-  ]
-}
 
 /** Whether Pi is given, or finds, an extension that is not ours. Its settings can name more. */
 export const findsExtensions = Effect.fnUntraced(function* (host: Host, options: Options, cwd: string) {

@@ -2,13 +2,12 @@ import { join } from "node:path"
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
-import { makeSandbox } from "../sandbox/sandbox.ts"
-import { copySession } from "./copy.ts"
-import { desk } from "./desk.ts"
-import { agentDir, startupFiles, storedSessions } from "./files.ts"
+import { driverOnDemand, withLoaded } from "../on-demand.ts"
+import { agentDir, INSTALL, startupFiles } from "./about.ts"
+import { plugin } from "./desk-plugin.ts"
 import { Options } from "./options.ts"
-import { INSTALL, inspect, listModels, usableVersion } from "./queries.ts"
-import { openSession } from "./session.ts"
+
+const load = () => import("./driver.ts")
 
 export const pi = defineEngine({
   id: "pi",
@@ -48,29 +47,22 @@ export const pi = defineEngine({
       /"(?:apiKey|key)"\s*:\s*"(\w+)"/g,
     ),
   },
-  desk,
+  desk: { plugin, serve: (host) => withLoaded(load, ({ serveDesk }) => serveDesk(host)), isOpen: "processes" },
   options: Options,
+  preload: load,
   make: (options, host) =>
-    Effect.map(makeSandbox(host), (sandbox) => {
-      let recentEnough = false
-      // Asked only until it has passed once, and beside the start rather than before it.
-      const checkVersion = Effect.suspend(() => (recentEnough ? Effect.void : usableVersion(host))).pipe(
-        Effect.tap(() => {
-          recentEnough = true
-        }),
-      )
-      return {
+    Effect.map(
+      driverOnDemand(async () => (await load()).makeDriver(options, host), {
+        sessions: true,
+        copySession: true,
+        models: true,
+        inspect: true,
+        checkSandbox: true,
+      }),
+      (driver) => ({
+        ...driver,
         defaults: { model: options.model },
-        open: (session) =>
-          Effect.zipRight(checkVersion, Effect.either(openSession(host, options, sandbox, session)), {
-            concurrent: true,
-          }).pipe(Effect.flatten),
-        sessions: (cwd, limit) => storedSessions(host, options, cwd, limit),
-        copySession: (cwd, before) => copySession(host, options, cwd, before),
-        models: (cwd) => listModels(host, options, cwd),
-        checkSandbox: sandbox.check,
-        inspect: inspect(host, options),
         startupFiles: (cwd) => startupFiles(host, options, cwd),
-      }
-    }),
+      }),
+    ),
 })

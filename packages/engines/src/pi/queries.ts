@@ -1,12 +1,11 @@
 import { capture, type EngineError, engineError, type Host, type Inspection, unexpectedExit } from "@untether/core"
 import { Effect } from "effect"
+import { INSTALL } from "./about.ts"
 import { CANCELLED, isDialog } from "./dialogs.ts"
 import { describeModel } from "./models.ts"
 import type { Options } from "./options.ts"
 import { connect } from "./rpc.ts"
 import { Models, SessionState } from "./schema.ts"
-
-export const INSTALL = "npm install -g @earendil-works/pi-coding-agent"
 
 /** Older versions never say that a turn is over. */
 const OLDEST = "1.1.0"

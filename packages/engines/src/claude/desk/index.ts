@@ -1,9 +1,8 @@
-import type { Desk, DeskHost } from "@untether/core"
+import type { DeskHost, DeskPlace } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, FiberMap, RcMap, Schema, Scope } from "effect"
 import { type PluginLink, servePlugins, taken } from "../../desk/links.ts"
 import { typed } from "../../fields.ts"
-import { TITLE } from "../control.ts"
-import { plugin } from "./plugin.ts"
+import { TITLE } from "../about.ts"
 import { asText } from "./prompt.ts"
 import { type Entry, openSessions, titleOf, urgencyOf } from "./registry.ts"
 import { type Followed, followSession, HookCall, type Mod, TurnReport } from "./session.ts"
@@ -20,7 +19,7 @@ const Report = Schema.Union(
   ...TurnReport.members,
 )
 
-const serve = Effect.fnUntraced(function* (host: DeskHost) {
+export const serve = Effect.fnUntraced(function* (host: DeskHost) {
   const described = new Map<string, Parameters<typeof followSession>[1]>()
   const sessions = yield* RcMap.make({
     lookup: (sessionId: string) => followSession(host, described.get(sessionId) ?? { sessionId, cwd: host.home }),
@@ -94,9 +93,5 @@ const serve = Effect.fnUntraced(function* (host: DeskHost) {
   yield* Effect.forever(Effect.delay(look, LOOK_EVERY))
 })
 
-export const desk: Desk = {
-  plugin,
-  serve,
-  isOpen: (place, sessionId) =>
-    Effect.map(openSessions(place), (entries) => entries.some((entry) => entry.sessionId === sessionId)),
-}
+export const isOpen = (place: DeskPlace, sessionId: string) =>
+  Effect.map(openSessions(place), (entries) => entries.some((entry) => entry.sessionId === sessionId))

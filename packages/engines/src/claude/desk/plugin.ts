@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { type Desk, type DeskAddress, deskStamp } from "@untether/core"
 import { LINK, NODE_TRANSPORT, POLL_MILLIS } from "../../desk/client.ts"
-import { configFolder } from "../stored.ts"
+import { configFolder } from "../about.ts"
 
 /** The mod tells of turns, and takes prompts and interrupts. It has no Node APIs, and changes no event but an Esc that takes back a held request. */
 const mod = (address: DeskAddress) => `// ${deskStamp(address)}

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { type DeskPlace, entriesOf } from "@untether/core"
 import { Effect, Either, Schema } from "effect"
 import { maybe } from "../../fields.ts"
-import { configFolder } from "../stored.ts"
+import { configFolder } from "../about.ts"
 
 const text = maybe(Schema.String)
 

@@ -3,7 +3,7 @@ import { createConnection } from "node:net"
 import { join } from "node:path"
 import { type DeskPlace, MAX_LINE_BYTES, makePeer, type Peer, type RpcCall } from "@untether/core"
 import { Effect, Exit, Mailbox } from "effect"
-import { codexHome } from "../config.ts"
+import { codexHome } from "../about.ts"
 import { Greeting } from "../schema.ts"
 import { HELLO } from "../server.ts"
 

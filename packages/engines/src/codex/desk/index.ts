@@ -1,8 +1,6 @@
-import { join } from "node:path"
-import { type Desk, type DeskHost, deskStamp, makeDecoder, type RpcCall, statIfThere } from "@untether/core"
+import { type Desk, type DeskHost, makeDecoder, type RpcCall, statIfThere } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, FiberMap, Mailbox, Option, Schema, Scope } from "effect"
 import { lenient } from "../../fields.ts"
-import { codexHome } from "../config.ts"
 import { ServerRequest, ThreadNotice } from "../schema.ts"
 import { daemonSocket, joinDaemon } from "./daemon.ts"
 import { type Followed, followThread, Status, Thread, UserMessage } from "./thread.ts"
@@ -90,19 +88,12 @@ const attendDaemon = Effect.fnUntraced(function* (host: DeskHost) {
   yield* Effect.raceFirst(Effect.forever(working), peer.closed)
 }, Effect.scoped)
 
-/** Codex needs no plugin, so its file only says that the worker may join the daemon. */
-export const desk: Desk = {
-  plugin: (place, address) => {
-    const root = join(codexHome(place), "untether-desk.txt")
-    return { root, files: [[root, `${deskStamp(address)}\nIt lets untether follow this Codex's terminals.\n`]] }
-  },
-  serve: (host) =>
-    Effect.whenEffect(attendDaemon(host), Effect.map(statIfThere(daemonSocket(host)), Boolean)).pipe(
-      Effect.catchAll((error) =>
-        // A daemon that has ended leaves its socket behind.
-        error._tag === "UnknownException" ? Effect.void : host.noteShortfall(`its daemon refused: ${error.message}`),
-      ),
-      Effect.zipRight(Effect.sleep(LOOK_EVERY)),
-      Effect.forever,
+export const serve: Desk["serve"] = (host) =>
+  Effect.whenEffect(attendDaemon(host), Effect.map(statIfThere(daemonSocket(host)), Boolean)).pipe(
+    Effect.catchAll((error) =>
+      // A daemon that has ended leaves its socket behind.
+      error._tag === "UnknownException" ? Effect.void : host.noteShortfall(`its daemon refused: ${error.message}`),
     ),
-}
+    Effect.zipRight(Effect.sleep(LOOK_EVERY)),
+    Effect.forever,
+  )

@@ -1,12 +1,10 @@
-import { join } from "node:path"
 import type { Controls, Desk, DeskHost, Prompt, Reply, Reporter, Request } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { denialMessage } from "../../denial.ts"
 import { type PluginLink, servePlugins, taken } from "../../desk/links.ts"
+import { TITLE } from "../about.ts"
 import { approvalOfRequest } from "../calls.ts"
 import { questionOf } from "../questions.ts"
-import { configFolder, TITLE } from "../server.ts"
-import { plugin } from "./plugin.ts"
 import { noTurn, Report, type Turn, translate } from "./translate.ts"
 
 const Hello = Schema.Struct({ cwd: Schema.String, pid: Schema.Number, canReply: Schema.Boolean })
@@ -109,11 +107,5 @@ const attend = Effect.fnUntraced(function* (host: DeskHost, link: PluginLink<typ
   yield* link.each(onReport)
 })
 
-export const desk: Desk = {
-  plugin: (place, address) => {
-    const root = join(configFolder(place), "plugins", "untether.js")
-    return { root, files: [[root, plugin(address)]] }
-  },
-  serve: (host) => servePlugins(host, { title: TITLE, hello: Hello, message: Report }, (link) => attend(host, link)),
-  isOpen: "processes",
-}
+export const serve: Desk["serve"] = (host) =>
+  servePlugins(host, { title: TITLE, hello: Hello, message: Report }, (link) => attend(host, link))

@@ -1,11 +1,14 @@
+import { join } from "node:path"
+import type { Desk } from "@untether/core"
 import { type DeskAddress, deskStamp } from "@untether/core"
 import { LINK, NODE_TRANSPORT } from "../../desk/client.ts"
+import { configFolder } from "../about.ts"
 
 /**
  * A terminal listens on no port, so only a plugin's `client` reaches it. That has no call for approvals or questions,
  * which go by its private `_client`. Each report names its `root`, the session that a subagent's belongs to.
  */
-export const plugin = (address: DeskAddress) => `// ${deskStamp(address)}
+const source = (address: DeskAddress) => `// ${deskStamp(address)}
 const linkTo = ${LINK}
 const transport = (${NODE_TRANSPORT})(${JSON.stringify(address.socket)}, "opencode")
 const REPORTED = /^(session\\.(status|error)|message\\.(part\\.)?updated|(permission|question)\\.(asked|replied|rejected))$/
@@ -74,3 +77,8 @@ export const UntetherDesk = async ({ client, directory }) => {
   }
 }
 `
+
+export const plugin: Desk["plugin"] = (place, address) => {
+  const root = join(configFolder(place), "plugins", "untether.js")
+  return { root, files: [[root, source(address)]] }
+}
