@@ -22,17 +22,10 @@ export const Usage = Schema.Struct({
 })
 export type Usage = typeof Usage.Type
 
-/** The usage of a run that took more than one turn. */
-export const addUsage = (earlier: Usage | undefined, later: Usage | undefined): Usage | undefined => {
-  if (!earlier || !later) return later ?? earlier
-  const sum = (key: "costUsd" | "inputTokens" | "outputTokens" | "modelCalls") =>
-    earlier[key] === undefined ? later[key] : earlier[key] + (later[key] ?? 0)
-  return {
-    ...earlier,
-    ...later,
-    costUsd: sum("costUsd"),
-    inputTokens: sum("inputTokens"),
-    outputTokens: sum("outputTokens"),
-    modelCalls: sum("modelCalls"),
-  }
+/** The usage of two calls or turns together. What is not a count is taken from the later one. */
+export const addUsage = (earlier: Usage | undefined, later: Usage): Usage => {
+  const total = { ...earlier, ...later }
+  for (const key of ["costUsd", "inputTokens", "outputTokens", "modelCalls"] as const)
+    if (earlier?.[key] !== undefined) total[key] = earlier[key] + (later[key] ?? 0)
+  return total
 }

@@ -1,23 +1,10 @@
 // The variables that each engine's own config names. Only the user's files are read: a project's could name any secret.
-import { readdir, readFile } from "node:fs/promises"
-import { join } from "node:path"
+
 import type { EngineEnvironment } from "@untether/core"
 import { Effect, Predicate } from "effect"
+import { textIn } from "./files.ts"
 
 type Finder = NonNullable<EngineEnvironment["configured"]>
-
-/** A file that is missing or unreadable names nothing, and the engine reports it itself. */
-export const textOf = (file: string): Effect.Effect<string> =>
-  Effect.orElseSucceed(
-    Effect.tryPromise(() => readFile(file, "utf8")),
-    () => "",
-  )
-
-export const filesIn = (folder: string, ending: string): Effect.Effect<ReadonlyArray<string>> =>
-  Effect.tryPromise(() => readdir(folder)).pipe(
-    Effect.map((names) => names.flatMap((name) => (name.endsWith(ending) ? join(folder, name) : []))),
-    Effect.orElseSucceed(() => []),
-  )
 
 /** `$NAME` and `${NAME}`. */
 export const DOLLAR_NAME = /\$\{?([A-Za-z_]\w*)/g
@@ -39,7 +26,7 @@ export const allowing = (names: ReadonlyArray<unknown>, usesBedrock: boolean) =>
 export const namedInFiles =
   (files: (...given: Parameters<Finder>) => ReadonlyArray<string>, ...patterns: ReadonlyArray<RegExp>): Finder =>
   (place) =>
-    Effect.map(Effect.forEach(files(place), textOf, { concurrency: "unbounded" }), (texts) => {
+    Effect.map(Effect.forEach(files(place), textIn, { concurrency: "unbounded" }), (texts) => {
       const text = texts.join("\n").replace(/^[ \t]*\/\/.*/gm, "")
       return allowing(
         patterns.flatMap((pattern) => namesIn(text, pattern)),

@@ -1,5 +1,5 @@
 import type { TodoItem } from "@untether/core"
-import { Option, Schema } from "effect"
+import { Option, Predicate, Schema } from "effect"
 
 /** Agents write an absent field as `null` as often as they leave it out. */
 export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
@@ -10,6 +10,14 @@ export const nullish = <A, I>(schema: Schema.Schema<A, I>) =>
 
 /** A string in an engine's config table. */
 export const setting = Schema.optional(Schema.Trim.pipe(Schema.nonEmptyString({ message: () => "it is blank" })))
+
+/** One of an engine's `extra_args`, which must not be a flag that we set. */
+export const extraArgument = (reserved: RegExp) =>
+  Schema.String.pipe(
+    Schema.filter(
+      (argument) => !reserved.test(argument) || `untether sets ${argument.split("=")[0]} itself, so leave it out`,
+    ),
+  )
 
 export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: Schema.String, value })
 
@@ -22,6 +30,10 @@ export const lenient = <A, I>(schema: Schema.Schema<A, I>) => {
   const decode = Schema.decodeUnknownOption(schema)
   return (value: unknown): A | undefined => Option.getOrUndefined(decode(value))
 }
+
+/** The first of these fields that holds text. */
+export const textField = (record: unknown, ...keys: ReadonlyArray<string>): string | undefined =>
+  Predicate.isRecord(record) ? keys.map((key) => record[key]).find(Predicate.isString) : undefined
 
 export const todoStatus = (status: string): TodoItem["status"] =>
   status === "completed" ? "done" : /^in.?progress$/i.test(status) ? "active" : "pending"

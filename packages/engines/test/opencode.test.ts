@@ -109,7 +109,7 @@ describe("OpenCode", () => {
       const { finished } = yield* turn(yield* open(), "/etc is full", undefined, () => Effect.void)
       expect(finished).toMatchObject([
         { detail: { text: "The model's provider is overloaded or has a fault. Trying again.", retrying: true } },
-        { detail: { text: "Compacting the conversation." } },
+        { detail: { text: "Compacting the conversation" } },
         { id: "q", ok: false },
       ])
       expect(sent.at(-1)).toMatchObject({ params: { prompt: [{ text: "\u200b/etc is full" }] } })

@@ -42,7 +42,11 @@ export const runWithPermissions = (
             ...notRepeatedIn(plan.answer, plan.messages ?? []),
             ...(event.messages ?? []),
           ])
-          return new Completed({ ...event, messages, usage: addUsage(plan.usage, event.usage) })
+          return new Completed({
+            ...event,
+            messages,
+            usage: event.usage ? addUsage(plan.usage, event.usage) : plan.usage,
+          })
         },
       )
     return Stream.concat(

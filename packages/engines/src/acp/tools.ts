@@ -1,13 +1,11 @@
 import { isAbsolute, resolve } from "node:path"
 import type { ActionDetail, Approval, FileChange, TodoItem } from "@untether/core"
-import { Effect, Predicate, Schema } from "effect"
+import { Effect, Predicate } from "effect"
 import { unifiedDiff } from "../edit-diff.ts"
-import { keyed, lenient, todoStatus } from "../fields.ts"
+import { textField, todoStatus } from "../fields.ts"
 import { commandOutput, outputTail } from "../output.ts"
 import type { Call } from "./profile.ts"
 import type { Todos } from "./schema.ts"
-
-const fieldsOf = lenient(keyed(Schema.Unknown))
 
 /** ACP leaves a tool's input to the agent. These are the names in use for where a command runs. */
 const FOLDER_FIELDS = ["cwd", "workdir", "dir_path", "directory", "cd", "working_directory", "workingDirectory"]
@@ -26,9 +24,7 @@ const locate = (cwd: string, path: string) =>
 const pathsOf = (call: Call, cwd: string) => [
   ...new Set([...(call.locations ?? []), ...diffsOf(call)].map(({ path }) => locate(cwd, path))),
 ]
-const textField = ({ rawInput }: Call, names: ReadonlyArray<string>) =>
-  names.map((name) => fieldsOf(rawInput)?.[name]).find(Predicate.isString)
-const commandOf = (call: Call) => textField(call, ["command"])
+const commandOf = (call: Call) => textField(call.rawInput, "command")
 
 export const isOver = ({ status }: Call): boolean => status === "completed" || status === "failed"
 
@@ -76,9 +72,9 @@ export const approvalOf = Effect.fnUntraced(function* (call: Call, cwd: string):
   const whole = [title, ...inputOf(call)].join("\n")
   const opaque = rawInput == null
   if (tool === "execute") {
-    const folder = textField(call, FOLDER_FIELDS)
+    const folder = textField(rawInput, ...FOLDER_FIELDS)
     const known = ["command", ...FOLDER_FIELDS, ...INERT_FIELDS]
-    const isAllKnown = Object.keys(fieldsOf(rawInput) ?? {}).every((name) => known.includes(name))
+    const isAllKnown = Object.keys(Predicate.isRecord(rawInput) ? rawInput : {}).every((name) => known.includes(name))
     const subject = (isAllKnown && commandOf(call)) || whole
     return { ...request, access: "command", subject, folder: folder && locate(cwd, folder), opaque }
   }

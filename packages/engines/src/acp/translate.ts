@@ -1,5 +1,6 @@
 import { type ActionDetail, eventsOf, type Failure, type RunEvent, type Usage } from "@untether/core"
 import { Record } from "effect"
+import { COMPACTED } from "../compaction.ts"
 import type { Call, Profile } from "./profile.ts"
 import type { PromptResult, ToolCall, Update } from "./schema.ts"
 import { isOver, todoList } from "./tools.ts"
@@ -104,7 +105,7 @@ export const makeTranslator = (
   /** The answer is in the `text` actions. A summary is taken back, in case it was not known for one as it came. */
   const ending = (result: PromptResult | undefined) => {
     const summaries = messages.filter(isHidden)
-    const answer = summaries.length > 0 && summaries.length === messages.length ? "Compacted the conversation." : ""
+    const answer = summaries.length > 0 && summaries.length === messages.length ? COMPACTED : ""
     const last = [...hush(), ...summaries.map((message) => events.finish(message.id, textOf(message)))]
     return { last, answer, usage: { ...usage, ...result?.usage } }
   }

@@ -1,5 +1,5 @@
 import { join } from "node:path"
-import { capture, defineEngine, type Inspection } from "@untether/core"
+import { capture, defineEngine, type Inspection, xdgFolders } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
 import { setting } from "../fields.ts"
@@ -20,9 +20,7 @@ export const amp = defineEngine({
   environment: {
     prefixes: ["AMP_"],
     configured: namedInFiles(
-      ({ env, home }) => [
-        env.AMP_SETTINGS_FILE ?? join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "amp", "settings.json"),
-      ],
+      ({ env, home }) => [env.AMP_SETTINGS_FILE ?? join(xdgFolders(env, home).config, "amp", "settings.json")],
       DOLLAR_NAME,
     ),
   },

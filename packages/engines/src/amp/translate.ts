@@ -1,4 +1,4 @@
-import { eventsOf, providerFailure, type RunEvent, type Usage } from "@untether/core"
+import { addUsage, eventsOf, providerFailure, type RunEvent, type Usage } from "@untether/core"
 import { Schema } from "effect"
 import { maybe } from "../fields.ts"
 import { type Activity, followActivity, noActivity } from "../stream-json/activity.ts"
@@ -28,12 +28,13 @@ export interface State {
 export const initial: State = { activity: noActivity, answer: "", usage: {} }
 
 const afterReply = (state: State, { message, parent_tool_use_id }: Assistant): State => {
-  const { inputTokens = 0, outputTokens = 0, modelCalls = 0 } = state.usage
-  const usage = message.usage && {
-    inputTokens: inputTokens + tokensIn(message.usage),
-    outputTokens: outputTokens + (message.usage.output_tokens ?? 0),
-    modelCalls: modelCalls + 1,
-  }
+  const usage =
+    message.usage &&
+    addUsage(state.usage, {
+      inputTokens: tokensIn(message.usage),
+      outputTokens: message.usage.output_tokens ?? 0,
+      modelCalls: 1,
+    })
   const answer = parent_tool_use_id ? "" : textOf(message.content)
   return { ...state, usage: usage ?? state.usage, answer: answer || state.answer }
 }

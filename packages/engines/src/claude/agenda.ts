@@ -1,8 +1,7 @@
 import type { ActionDetail, TodoItem } from "@untether/core"
 import { Predicate, Record } from "effect"
-import { todoStatus } from "../fields.ts"
+import { textField, todoStatus } from "../fields.ts"
 import type { FinishedCall } from "../stream-json/activity.ts"
-import { textField } from "../stream-json/tools.ts"
 
 export type Tasks = Readonly<Record<string, TodoItem>>
 

@@ -1,8 +1,10 @@
 import { join } from "node:path"
 import type { EngineEnvironment } from "@untether/core"
 import { Effect, Record, Schema } from "effect"
-import { DOLLAR_NAME, namesIn, textOf, valuesUnder } from "../configured-variables.ts"
+import { DOLLAR_NAME, namesIn, valuesUnder } from "../configured-variables.ts"
 import { keyed, lenient } from "../fields.ts"
+import { textIn } from "../files.ts"
+
 import { configFolder } from "./about.ts"
 
 const CLOUDS = Object.entries({
@@ -30,7 +32,7 @@ export const environment: EngineEnvironment = {
       join(configFolder(place), "settings.json"),
       join(place.env.CLAUDE_CONFIG_DIR ?? place.home, ".claude.json"),
     ]
-    const [settings = "", state = ""] = yield* Effect.forEach(files, textOf, { concurrency: "unbounded" })
+    const [settings = "", state = ""] = yield* Effect.forEach(files, textIn, { concurrency: "unbounded" })
     const set = Record.map(decodeSettings(settings)?.env ?? {}, String)
     // The rest of that file is large, and can hold old prompts.
     const servers = state.includes("${") ? JSON.stringify(valuesUnder(decodeJson(state), ["mcpServers"])) : ""

@@ -19,7 +19,7 @@ const ask = (more?: object) => decided("ask", OUR_REASON, more)
 export const deny = (reason: string) => decided("deny", reason)
 
 /** One of the user's rules for commands, as a wildcard pattern. */
-export interface CommandRule {
+interface CommandRule {
   readonly allows: boolean
   readonly pattern: string
 }

@@ -1,6 +1,6 @@
 import type { Permissions } from "@untether/core"
 import { Schema } from "effect"
-import { setting } from "../fields.ts"
+import { extraArgument, setting } from "../fields.ts"
 
 const Mode = Schema.Literal("default", "plan", "plan-auto", "auto", "acceptEdits", "bypassPermissions")
 
@@ -18,17 +18,13 @@ export const SKIP_PERMISSIONS = "--dangerously-skip-permissions"
 const RESERVED =
   /^(-[prc]|--(print|output-format|input-format|resume|continue|permission-mode|permission-prompt-tool))(=|$)/
 
-const ExtraArgument = Schema.String.pipe(
-  Schema.filter((argument) => !RESERVED.test(argument) || `untether sets ${argument.split("=")[0]} itself`),
-)
-
 export const Options = Schema.Struct({
   model: setting,
   permission_mode: Schema.optional(Mode),
   allowed_tools: Schema.optional(Schema.Union(Schema.Array(Schema.String), Schema.String)),
   dangerously_skip_permissions: Schema.optional(Schema.Boolean),
   use_api_billing: Schema.optional(Schema.Boolean),
-  extra_args: Schema.optional(Schema.Array(ExtraArgument)),
+  extra_args: Schema.optional(Schema.Array(extraArgument(RESERVED))),
   stream_idle_timeout_ms: Schema.optional(Schema.Int.pipe(Schema.positive())),
 })
 export type Options = typeof Options.Type

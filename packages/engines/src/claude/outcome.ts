@@ -35,13 +35,11 @@ export const costOf = (before: Total, result: Result): { costUsd: number | undef
   return { costUsd: usd === undefined ? undefined : total.usd - from, total }
 }
 
-const plus = (a: number | undefined, b: number | undefined) => (a === undefined ? b : a + (b ?? 0))
-
-export const addUsage = (usage: Usage, result: Result, costUsd: number | undefined): Usage => ({
-  costUsd: plus(usage.costUsd, costUsd),
-  inputTokens: plus(usage.inputTokens, tokensIn(result.usage)),
-  outputTokens: plus(usage.outputTokens, result.usage?.output_tokens ?? undefined),
-  modelCalls: plus(usage.modelCalls, result.num_turns),
+export const usageOf = (result: Result, costUsd: number | undefined): Usage => ({
+  costUsd,
+  inputTokens: tokensIn(result.usage),
+  outputTokens: result.usage?.output_tokens ?? undefined,
+  modelCalls: result.num_turns,
 })
 
 /** Advice that ours repeats, or that only works in the CLI's own terminal. */

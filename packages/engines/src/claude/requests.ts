@@ -12,8 +12,8 @@ import {
 } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
-import { lenient, maybe } from "../fields.ts"
-import { EDITING_TOOLS, pathOf, type ToolCall, textField } from "../stream-json/tools.ts"
+import { lenient, maybe, textField } from "../fields.ts"
+import { EDITING_TOOLS, pathOf, type ToolCall } from "../stream-json/tools.ts"
 import { modeFor } from "./launch.ts"
 import type { ToolRequest } from "./schema.ts"
 

@@ -1,8 +1,10 @@
 // Claude Code's own sandbox can be widened by a project's settings, and leaves files in the project, so commands run in
 // ours. The hook makes each one ask, the CLI applies the user's rules to it, and our answer puts the sandbox around it.
+
 import { quote } from "shlex"
+import { textField } from "../fields.ts"
 import { sandboxBriefing } from "../sandbox/briefing.ts"
-import { type ToolCall, textField } from "../stream-json/tools.ts"
+import type { ToolCall } from "../stream-json/tools.ts"
 
 type Input = ToolCall["input"]
 

@@ -1,17 +1,15 @@
-import { access, readdir } from "node:fs/promises"
 import { basename, join } from "node:path"
-import { type DeskPlace, type Host, realLocation, type StoredSession } from "@untether/core"
+import { type DeskPlace, type Host, realLocation, type StoredSession, statIfThere } from "@untether/core"
+
 import { Effect, Option, Schema } from "effect"
+import { filesIn } from "../files.ts"
 import { describeUpTo, firstRow, lastRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { Content, textOf } from "../stream-json/messages.ts"
 import { configFolder } from "./about.ts"
 
 export const SESSION_ID = /^\w[\w-]*$/
 
-const projectFolders = (host: DeskPlace) => {
-  const root = join(configFolder(host), "projects")
-  return Effect.promise(async () => (await readdir(root).catch(() => [])).map((name) => join(root, name)))
-}
+const projectFolders = (host: DeskPlace) => filesIn(join(configFolder(host), "projects"))
 
 /** The CLI cuts a longer name here, and adds a hash. */
 const LONGEST_NAME = 200
@@ -63,7 +61,7 @@ export const sessionFile = Effect.fnUntraced(function* (host: DeskPlace, cwd: st
   const among = (folders: ReadonlyArray<string>) =>
     Effect.findFirst(
       folders.map((folder) => join(folder, `${id}.jsonl`)),
-      (path) => Effect.isSuccess(Effect.tryPromise(() => access(path))),
+      (path) => Effect.map(statIfThere(path), Boolean),
     )
   const near = yield* among(yield* foldersOf(host, cwd))
   return Option.getOrUndefined(Option.isSome(near) ? near : yield* among(yield* projectFolders(host)))

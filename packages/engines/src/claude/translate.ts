@@ -1,8 +1,17 @@
-import { type ActionDetail, eventsOf, type Failure, type RunEvent, retryNotice, type Usage } from "@untether/core"
+import {
+  type ActionDetail,
+  addUsage,
+  eventsOf,
+  type Failure,
+  type RunEvent,
+  retryNotice,
+  type Usage,
+} from "@untether/core"
+import { COMPACTING } from "../compaction.ts"
 import { type Activity, dropDraft, extendDraft, followActivity, noActivity } from "../stream-json/activity.ts"
 import { type Assistant, textOf, tokensIn, type User } from "../stream-json/messages.ts"
 import { scheduleOf, type Tasks, tasksAfter } from "./agenda.ts"
-import { addUsage, costOf, failureIn, overageOf, quotaOf, type Total } from "./outcome.ts"
+import { costOf, failureIn, overageOf, quotaOf, type Total, usageOf } from "./outcome.ts"
 import { realReason } from "./requests.ts"
 import type { Event, RateLimit, Result, StreamEvent, System } from "./schema.ts"
 
@@ -124,7 +133,7 @@ const onResult = (before: State, result: Result): Step => {
     announced: was.announced,
     unanswered: was.unanswered.filter((uuid) => !answered.includes(uuid)),
     answers: result.result && !result.is_error ? [...was.answers, result.result] : was.answers,
-    usage: addUsage(was.usage, result, costUsd),
+    usage: addUsage(was.usage, usageOf(result, costUsd)),
     cancelled,
     failure,
   }
@@ -151,7 +160,7 @@ const onSystem = (state: State, event: System): Step => {
     }
     case "status": {
       const next = { ...state, mode: event.permissionMode ?? state.mode }
-      return event.status === "compacting" ? notice(next, "Compacting the conversation") : [next, []]
+      return event.status === "compacting" ? report(next, COMPACTING) : [next, []]
     }
     case "session_state_changed":
       return [{ ...state, working: event.state !== "idle" }, []]

@@ -1,5 +1,6 @@
 import type { EngineCommand, Prompt } from "@untether/core"
 import { Effect } from "effect"
+import { COMPACT } from "../compaction.ts"
 import { Skills } from "./schema.ts"
 import type { Server } from "./server.ts"
 
@@ -10,8 +11,7 @@ const skills = (server: Server, cwd: string): Effect.Effect<ReadonlyArray<Engine
     Effect.orElseSucceed(() => []),
   )
 
-export const commands = (server: Server, cwd: string) =>
-  Effect.map(skills(server, cwd), (all) => [{ name: "compact", description: "Shorten the conversation" }, ...all])
+export const commands = (server: Server, cwd: string) => Effect.map(skills(server, cwd), (all) => [COMPACT, ...all])
 
 /** The slash command that the user typed. To Codex itself, these are plain text. */
 export const commandIn = ({ text, literal }: Prompt) => (literal ? undefined : /^\/(\S+)/.exec(text)?.[1])

@@ -1,6 +1,6 @@
 import type { Driver, Host } from "@untether/core"
 import { Effect } from "effect"
-import { onceItWorks } from "../sandbox/once.ts"
+import { onceItWorks } from "../once.ts"
 import { makeTemporary } from "../sandbox/temporary.ts"
 import { readConfig } from "./config.ts"
 import { facilities } from "./facilities.ts"

@@ -1,6 +1,7 @@
 import type { EngineEnvironment } from "@untether/core"
 import { Effect, Predicate } from "effect"
-import { allowing, filesIn, valuesUnder } from "../configured-variables.ts"
+import { allowing, valuesUnder } from "../configured-variables.ts"
+import { filesIn } from "../files.ts"
 import { codexHome, readToml } from "./about.ts"
 
 /** Each holds a variable's name, or a list or table of names. */

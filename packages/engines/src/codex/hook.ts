@@ -1,8 +1,10 @@
 // Codex runs a sandboxed command unasked, and also one that the user's allow rules match. Its PreToolUse hook sees each
 // first. A hook cannot make Codex ask, so ours waits at the gate while we do.
+
 import { type Approval, pathFrom } from "@untether/core"
 import { Effect, Predicate } from "effect"
 import { GATE_CLIENT } from "../gate.ts"
+import { onFiles } from "../on-files.ts"
 import { type HookCall, Hooks, type Table } from "./schema.ts"
 import type { Server } from "./server.ts"
 
@@ -62,10 +64,9 @@ export const approvalsOf = ({ tool_name, tool_input: { command }, cwd }: HookCal
     change,
     path: pathFrom(cwd, path.trim(), home),
   }))
-  const paths = [...new Set(headers.map(({ path }) => path))]
+  const paths = headers.map(({ path }) => path)
   const deleted = headers.flatMap(({ change, path }) => (change === "Delete File" ? [path] : []))
-  const touches = { kind: "approval", paths, deletes: deleted.length > 0 ? deleted : undefined } as const
-  const edit: Approval = { ...touches, tool: "Edit", access: "edit", subject: paths.join("\n"), diff: command }
+  const edit = { ...onFiles("Edit", "edit", paths), deletes: deleted.length > 0 ? deleted : undefined, diff: command }
   if (tool_name !== "Bash") return [edit]
   const shell: Approval = { kind: "approval", tool: "Shell", access: "command", subject: command, folder: cwd }
   return /\bapply_?patch\b/.test(command) && paths.length > 0 ? [shell, edit] : [shell]

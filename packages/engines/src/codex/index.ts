@@ -1,8 +1,10 @@
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
+
 import { driverOnDemand, withLoaded } from "../on-demand.ts"
 import { startupFiles } from "./about.ts"
 import { plugin } from "./desk/plugin.ts"
+
 import { environment } from "./environment.ts"
 import { launchOf, Options } from "./options.ts"
 

@@ -1,4 +1,5 @@
 import type { ActionDetail } from "@untether/core"
+import { COMPACTING } from "../compaction.ts"
 import { commandOutput } from "../output.ts"
 import { withoutPrelude } from "./prelude.ts"
 import type { Item } from "./schema.ts"
@@ -44,7 +45,7 @@ export const detailOf = (item: Item): ActionDetail => {
     case "collabAgentToolCall":
       return { kind: "subagent", task: item.prompt ?? item.tool }
     case "contextCompaction":
-      return { kind: "notice", text: "Compacting the conversation" }
+      return COMPACTING
   }
 }
 

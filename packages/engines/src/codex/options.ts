@@ -1,19 +1,12 @@
 import { parseArgs } from "node:util"
 import { Schema } from "effect"
-import { setting } from "../fields.ts"
+import { extraArgument, setting } from "../fields.ts"
 
 /** Flags of `codex exec`, or ones that would go round the permission ladder. */
 const REFUSED = /^(--(ask-for-approval|skip-git-repo-check|json|output-schema|output-last-message|color)|-o)(=|$)/
 
-const ExtraArgs = Schema.Array(Schema.String).pipe(
-  Schema.filter((args) => {
-    const refused = args.find((arg) => REFUSED.test(arg))
-    return refused === undefined || `${refused} is set by untether, so leave it out`
-  }),
-)
-
 export const Options = Schema.Struct({
-  extra_args: Schema.optionalWith(ExtraArgs, { default: () => ["-c", "notify=[]"] }),
+  extra_args: Schema.optionalWith(Schema.Array(extraArgument(REFUSED)), { default: () => ["-c", "notify=[]"] }),
   profile: setting,
 })
 export type Options = typeof Options.Type

@@ -1,4 +1,4 @@
-import { type Approval, answerTo, type Reply, type Request } from "@untether/core"
+import { type Approval, answerTo, type Reply, type Request, type RpcId } from "@untether/core"
 import { Schema } from "effect"
 import { parseElicitation } from "../elicitation.ts"
 import { keyed, maybe } from "../fields.ts"
@@ -7,8 +7,10 @@ import { reasonWithoutPrelude } from "./prelude.ts"
 import type { Change, Config, ServerRequest } from "./schema.ts"
 import type { State } from "./translate.ts"
 
+export const requestId = (id: RpcId) => `request-${id}`
+
 /** What Codex asks, and how a reply is put to it. */
-export interface ParsedRequest {
+interface ParsedRequest {
   readonly request: Request
   readonly result: (reply: Reply) => unknown
 }

@@ -1,6 +1,6 @@
 // Codex's permission profiles, which hold its sandbox to the policy. They list what may be read and deny nothing,
 // because with any `deny` entry Codex keeps even an approved command in the sandbox, off the network.
-import { readFile } from "node:fs/promises"
+
 import { delimiter, join } from "node:path"
 import {
   type Confinement,
@@ -14,6 +14,7 @@ import {
   statIfThere,
 } from "@untether/core"
 import { Effect, Record } from "effect"
+import { textIn } from "../files.ts"
 import { installFile } from "../install.ts"
 import type { Temporary } from "../sandbox/temporary.ts"
 import { codexHome } from "./about.ts"
@@ -62,7 +63,7 @@ const entries = (paths: ReadonlyArray<string>, access: "read" | "write") =>
 /** Codex puts an empty file in the place of each absent one, and `git add -A` must not take those. */
 const hidingPlaceholders = Effect.fnUntraced(
   function* ({ absent }: Confinement, theirs: string, bounds: HostBounds) {
-    const own = yield* Effect.promise(() => readFile(theirs, "utf8").catch(() => ""))
+    const own = yield* textIn(theirs)
     const file = yield* installFile(codexHome(bounds), [own, ...absent, ""].join("\n"), ".gitignore")
     return { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: file }
   },

@@ -48,7 +48,6 @@ const TurnError = Schema.Struct({
 export type TurnError = typeof TurnError.Type
 
 const Tokens = Schema.Struct({ totalTokens: Schema.Number, inputTokens: Schema.Number, outputTokens: Schema.Number })
-export type Tokens = typeof Tokens.Type
 
 const Window = maybe(
   Schema.Struct({
@@ -62,8 +61,14 @@ export type Limit = typeof Limit.Type
 export const RateLimits = Schema.Struct({ rateLimits: Limit, rateLimitsByLimitId: maybe(keyed(Limit)) })
 export type RateLimits = typeof RateLimits.Type
 
+export const notice = <const Method extends string, Fields extends Schema.Struct.Fields>(
+  method: Method,
+  fields: Fields,
+) => Schema.Struct({ method: Schema.Literal(method), params: Schema.Struct(fields) })
+
+/** A notice or a request about one thread. */
 const call = <const Method extends string, Fields extends Schema.Struct.Fields>(method: Method, fields: Fields) =>
-  Schema.Struct({ method: Schema.Literal(method), params: Schema.Struct({ threadId: Schema.String, ...fields }) })
+  notice(method, { threadId: Schema.String, ...fields })
 
 const RequestId = Schema.Union(Schema.Number, Schema.String)
 
@@ -88,15 +93,9 @@ export const ThreadNotice = Schema.Union(
 export type ThreadNotice = typeof ThreadNotice.Type
 
 export const AccountNotice = Schema.Union(
-  Schema.Struct({
-    method: Schema.Literal("warning"),
-    params: Schema.Struct({ threadId: text, message: Schema.String }),
-  }),
-  Schema.Struct({ method: Schema.Literal("account/rateLimits/updated"), params: RateLimits }),
-  Schema.Struct({
-    method: Schema.Literal("account/login/completed"),
-    params: Schema.Struct({ loginId: Schema.String, success: Schema.Boolean, error: text }),
-  }),
+  notice("warning", { threadId: text, message: Schema.String }),
+  notice("account/rateLimits/updated", RateLimits.fields),
+  notice("account/login/completed", { loginId: Schema.String, success: Schema.Boolean, error: text }),
 )
 
 export const ServerRequest = Schema.Union(

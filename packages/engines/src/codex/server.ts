@@ -10,7 +10,7 @@ import {
 } from "@untether/core"
 import { Deferred, Effect, Option, RcMap, Schema } from "effect"
 import { makeGate, type Verdict } from "../gate.ts"
-import { onceItWorks } from "../sandbox/once.ts"
+import { onceItWorks } from "../once.ts"
 import { explainError } from "./failures.ts"
 import { hookLaunch } from "./hook.ts"
 import {

@@ -28,13 +28,11 @@ import { guardKindOf } from "./guard.ts"
 import { approvalsOf } from "./hook.ts"
 import { needsSandbox, turnPolicy } from "./levels.ts"
 import { withPrelude } from "./prelude.ts"
-import { parseRequest } from "./requests.ts"
+import { parseRequest, requestId } from "./requests.ts"
 import { type AnyHookCall, type ServerRequest, Terminals, type ThreadNotice } from "./schema.ts"
 import { type LoadedThread, makeThread } from "./thread.ts"
 import { answered, events, initial, translate } from "./translate.ts"
 import { STILL_LOADED, unconfinedWarning } from "./unconfined.ts"
-
-const requestId = (id: RpcId) => `request-${id}`
 
 const BRIEFING = sandboxBriefing('`sandbox_permissions: "require_escalated"`')
 

@@ -1,9 +1,9 @@
-import { eventsOf, type QuotaWindow, type RunEvent, type Usage } from "@untether/core"
+import { addUsage, eventsOf, type QuotaWindow, type RunEvent, type Usage } from "@untether/core"
+import { COMPACTED } from "../compaction.ts"
 import { todoStatus } from "../fields.ts"
 import { retryOf, turnFailure } from "./failures.ts"
 import { detailOf } from "./items.ts"
 import type { Change, Item, ThreadNotice } from "./schema.ts"
-import { withCall } from "./usage.ts"
 
 export const events = eventsOf("codex")
 
@@ -68,7 +68,7 @@ const track = (state: State, { method, params }: ThreadNotice): State => {
 }
 
 const said = (turn: Turn, item: Item): Turn => {
-  if (item.type === "contextCompaction") return { ...turn, lastWords: turn.lastWords || "Compacted the conversation." }
+  if (item.type === "contextCompaction") return { ...turn, lastWords: turn.lastWords || COMPACTED }
   if ((item.type !== "plan" && item.type !== "agentMessage") || !item.text.trim()) return turn
   const final = item.type === "plan" || (item.phase === "final_answer" && item.delivery !== "async")
   return final ? { ...turn, answers: [...turn.answers, item.text.trim()] } : { ...turn, lastWords: item.text }
@@ -120,7 +120,8 @@ const onTokens = (state: State, { params }: Notice<"thread/tokenUsage/updated">)
   const { total, last, modelContextWindow: size } = params.tokenUsage
   const { turn } = state
   if (turn?.id !== params.turnId) return { ...state, tokens: total.totalTokens }
-  const spent = total.totalTokens === state.tokens ? turn.usage : withCall(turn.usage, last)
+  const call = { inputTokens: last.inputTokens, outputTokens: last.outputTokens, modelCalls: 1 }
+  const spent = total.totalTokens === state.tokens ? turn.usage : addUsage(turn.usage, call)
   const usage = size ? { ...spent, context: { used: last.totalTokens, size } } : spent
   return { ...state, tokens: total.totalTokens, turn: { ...turn, usage } }
 }

@@ -1,5 +1,5 @@
-import type { QuotaWindow, Usage } from "@untether/core"
-import type { Limit, RateLimits, Tokens } from "./schema.ts"
+import type { QuotaWindow } from "@untether/core"
+import type { Limit, RateLimits } from "./schema.ts"
 
 const HOUR = 60
 const DAY = 24 * HOUR
@@ -44,11 +44,3 @@ export const quotaOf = (limits: Limits): ReadonlyArray<QuotaWindow> =>
       return { name, usedPercent: window.usedPercent, resetsAt: window.resetsAt && window.resetsAt * 1000 }
     }),
   )
-
-/** Adds a model call to a turn's usage. */
-export const withCall = (usage: Usage, call: Tokens): Usage => ({
-  ...usage,
-  inputTokens: (usage.inputTokens ?? 0) + call.inputTokens,
-  outputTokens: (usage.outputTokens ?? 0) + call.outputTokens,
-  modelCalls: (usage.modelCalls ?? 0) + 1,
-})

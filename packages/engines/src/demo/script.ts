@@ -15,7 +15,7 @@ import { Effect } from "effect"
 import { BUG, SOURCE, TEST } from "./repository.ts"
 
 /** What the script needs of its session. */
-export interface ScriptContext {
+interface ScriptContext {
   readonly host: Host
   readonly bounds: Bounds
   readonly show: (id: string, detail: ActionDetail, ok?: boolean) => Effect.Effect<void>

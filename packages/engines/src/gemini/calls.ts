@@ -1,9 +1,11 @@
 // What Gemini's calls would do, in the policy's terms.
+
 import { resolve } from "node:path"
 import { type Approval, isInside, realLocation, searchRoot } from "@untether/core"
 import { Effect, Option, Schema } from "effect"
 import { editDiff } from "../edit-diff.ts"
 import { lenient, maybe } from "../fields.ts"
+import { onFiles } from "../on-files.ts"
 
 const Text = maybe(Schema.String)
 const Decision = Schema.Literal("allow", "ask_user", "deny")
@@ -63,31 +65,27 @@ const foldersOf = ({ directory, workspace }: Call, given: string | undefined) =>
 
 const describe = Effect.fnUntraced(function* (call: Call): Effect.fn.Return<Approval | undefined> {
   const { tool, kind, directory, plans } = call
-  const on = (access: "read" | "edit", named: ReadonlyArray<string>): Approval => {
-    const paths = [...new Set(named)]
-    return { kind: "approval", tool, access, subject: paths.join("\n"), paths }
-  }
   const args = argsOf(call.args)
   const [file] = call.paths
   if (args) {
     const { command, dir_path: folder, pattern = "", content, old_string: from = "", new_string: to = "" } = args
     if (tool === "run_shell_command" && command !== undefined && !args.additional_permissions)
       return { kind: "approval", tool, access: "command", subject: command, folder: resolve(directory, folder ?? ".") }
-    if (tool === "list_directory") return on("read", foldersOf(call, folder))
-    if (tool === "grep_search") return { ...on("read", foldersOf(call, folder)), search: true }
+    if (tool === "list_directory") return onFiles(tool, "read", foldersOf(call, folder))
+    if (tool === "grep_search") return { ...onFiles(tool, "read", foldersOf(call, folder)), search: true }
     if (tool === "glob") {
       const roots = foldersOf(call, folder).map((root) => searchRoot(root, pattern))
-      return { ...on("read", roots), search: true }
+      return { ...onFiles(tool, "read", roots), search: true }
     }
-    if (tool === "read_many_files") return { ...on("read", foldersOf(call, undefined)), search: true }
+    if (tool === "read_many_files") return { ...onFiles(tool, "read", foldersOf(call, undefined)), search: true }
     if (kind === "edit" && file !== undefined) {
       // A plan is a note to the user, and writing one is all that planning may change.
-      if (plans !== undefined && isInside(yield* realLocation(plans), file)) return on("read", call.paths)
+      if (plans !== undefined && isInside(yield* realLocation(plans), file)) return onFiles(tool, "read", call.paths)
       const edit = content === undefined ? { from, to, all: args.allow_multiple === true } : { content }
-      return { ...on("edit", call.paths), diff: yield* editDiff(file, edit) }
+      return { ...onFiles(tool, "edit", call.paths), diff: yield* editDiff(file, edit) }
     }
   }
-  if (kind === "read" && file !== undefined) return on("read", call.paths)
+  if (kind === "read" && file !== undefined) return onFiles(tool, "read", call.paths)
   const isOwnAffair = call.decision === "allow" && !call.confirms && !isAllowedByUser(call)
   if (isOwnAffair && kind !== "execute" && kind !== "edit" && file === undefined) return undefined
   return { kind: "approval", tool, access: "other", subject: JSON.stringify(call.args, null, 2), paths: call.paths }

@@ -1,8 +1,8 @@
-import { readdir, readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { fingerprint, type Host, realLocation, type StoredSession, withoutBriefing } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { keyed } from "../fields.ts"
+import { filesIn, textIn } from "../files.ts"
 import { describeUpTo, firstRow, newestFiles, type SessionFile } from "../session-files.ts"
 import { geminiFolder } from "./about.ts"
 
@@ -17,7 +17,7 @@ const TypedPrompt = Schema.Struct({
 
 /** Fails where Gemini has never run. */
 const chatsFolder = Effect.fnUntraced(function* (host: Host, cwd: string) {
-  const index = yield* Effect.tryPromise(() => readFile(join(geminiFolder(host), "projects.json"), "utf8"))
+  const index = yield* textIn(join(geminiFolder(host), "projects.json"))
   const { projects } = yield* Schema.decode(Projects)(index)
   const slug = yield* Effect.fromNullable(projects[cwd] ?? projects[yield* realLocation(cwd)])
   return join(geminiFolder(host), "tmp", slug, "chats")
@@ -38,9 +38,8 @@ export const storedSessions = (host: Host, cwd: string, limit: number): Effect.E
 
 /** Changes when a session's file does. The file's name ends in the start of the id. */
 export const sessionRevision = (host: Host, cwd: string, sessionId: string): Effect.Effect<string> =>
-  Effect.gen(function* () {
-    const folder = yield* chatsFolder(host, cwd)
-    const names = yield* Effect.tryPromise(() => readdir(folder))
-    const ending = `-${sessionId.slice(0, 8)}.jsonl`
-    return yield* fingerprint(names.filter((name) => name.endsWith(ending)).map((name) => join(folder, name)))
-  }).pipe(Effect.orElseSucceed(() => ""))
+  chatsFolder(host, cwd).pipe(
+    Effect.flatMap((folder) => filesIn(folder, `-${sessionId.slice(0, 8)}.jsonl`)),
+    Effect.flatMap(fingerprint),
+    Effect.orElseSucceed(() => ""),
+  )

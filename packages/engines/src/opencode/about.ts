@@ -1,13 +1,12 @@
 // What is known of OpenCode without loading its driver.
 import { join } from "node:path"
-import type { DeskPlace, Host } from "@untether/core"
+import { type DeskPlace, type Host, xdgFolders } from "@untether/core"
 
 export const ID = "opencode"
 export const TITLE = "OpenCode"
 export const INSTALL = "npm install -g opencode-ai"
 
-export const configFolder = ({ env, home }: DeskPlace): string =>
-  join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "opencode")
+export const configFolder = ({ env, home }: DeskPlace): string => join(xdgFolders(env, home).config, "opencode")
 
 const CONFIG = ["opencode.json", "opencode.jsonc", "agent", "agents", "command", "commands", "skills", "plugins"]
 
@@ -18,6 +17,6 @@ export const startupFiles = (host: Host, cwd: string): ReadonlyArray<string> => 
     ...[configFolder(host), join(cwd, ".opencode")].flatMap((folder) => CONFIG.map((name) => join(folder, name))),
     join(cwd, "opencode.json"),
     join(cwd, "opencode.jsonc"),
-    join(env.XDG_DATA_HOME ?? join(home, ".local", "share"), "opencode", "auth.json"),
+    join(xdgFolders(env, home).data, "opencode", "auth.json"),
   ]
 }

@@ -1,10 +1,12 @@
 // What OpenCode's calls and requests would do, in the policy's terms.
+
 import { dirname, isAbsolute, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import { type Approval, realLocation, statIfThere } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { editDiff } from "../edit-diff.ts"
 import { lenient, maybe } from "../fields.ts"
+import { onFiles } from "../on-files.ts"
 import type { HookCall, PermissionAsked } from "./schema.ts"
 
 const Text = maybe(Schema.String)
@@ -34,11 +36,6 @@ const HARMLESS = new Set([
   ..."task todowrite todoread question skill websearch codesearch invalid".split(" "),
   ..."list_mcp_resources list_mcp_resource_templates read_mcp_resource".split(" "),
 ])
-
-const onFiles = (tool: string, access: "read" | "edit", named: ReadonlyArray<string>): Approval => {
-  const paths = [...new Set(named)]
-  return { kind: "approval", tool, access, subject: paths.join("\n"), paths }
-}
 
 /** Given anything but a folder, `grep` searches the whole folder that holds it. */
 const grepRoots = Effect.fnUntraced(function* (path: string) {

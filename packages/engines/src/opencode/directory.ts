@@ -1,5 +1,4 @@
 import {
-  type EngineCommand,
   engineError,
   type Model,
   realLocation,
@@ -9,6 +8,7 @@ import {
 } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { listSessions, sessionGone } from "../acp/stored.ts"
+import { COMPACT } from "../compaction.ts"
 import { markNotFound } from "../copies.ts"
 import { TITLE } from "./about.ts"
 import type { Api } from "./api.ts"
@@ -16,7 +16,6 @@ import { MARKER } from "./plugin.ts"
 import { Agents, Commands, Config, Identified, Messages, Providers, SessionInfo } from "./schema.ts"
 import type { Server } from "./server.ts"
 
-const COMPACT: EngineCommand = { name: "compact", description: "Summarise the conversation to free up context" }
 const UNTITLED = /^New session - \d{4}-/
 
 /** The agents that a session may work as, the user's default first. Fails unless every agent is made to ask. */

@@ -1,5 +1,7 @@
 import { pathToFileURL } from "node:url"
+
 import { capture, consume, type EngineError, engineError, type Host } from "@untether/core"
+
 import { Effect, ExecutionStrategy, Exit, Schema, Scope } from "effect"
 import { type Connection, connect } from "../acp/connection.ts"
 import { keyed } from "../fields.ts"
@@ -23,7 +25,7 @@ export interface Server {
   readonly answerHooks: Hooks["answer"]
 }
 
-/** The installed version, unless it is one that we cannot drive. */
+/** Fails if the installed version is one that we cannot drive. */
 export const checkVersion = Effect.fnUntraced(function* (host: Host) {
   const { stdout } = yield* capture(host, { command: "opencode", args: ["--version"], cwd: host.home })
   const version = versionIn(stdout)
@@ -31,7 +33,6 @@ export const checkVersion = Effect.fnUntraced(function* (host: Host) {
     return yield* engineError(
       `OpenCode ${version} is not supported: 2.x handles permissions differently, so it could act without asking. Install 1.x with \`${INSTALL}\`.`,
     )
-  return version
 })
 
 const InlineConfig = Schema.parseJson(

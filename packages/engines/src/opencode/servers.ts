@@ -1,5 +1,6 @@
 import { engineError, fingerprint, type Host, kindAt, removeStalePlaceholders } from "@untether/core"
 import { Effect, RcMap, Schedule } from "effect"
+import { onceItWorks } from "../once.ts"
 import { startupFiles } from "./about.ts"
 import { checkVersion, type Server, startServer } from "./server.ts"
 
@@ -38,14 +39,14 @@ interface Generation {
 export const makeServers = Effect.fnUntraced(function* (host: Host) {
   const oneAtATime = yield* Effect.makeSemaphore(1)
   let newest: Generation | undefined
-  let versionChecked = false
 
   // The check takes a third of a second. After it, 2.x can only turn up as a failed start: it refuses our flags.
-  const start = Effect.fnUntraced(function* (_generation: number) {
-    if (!versionChecked) yield* checkVersion(host)
-    versionChecked = true
-    return yield* Effect.tapError(startServer(host), () => checkVersion(host))
-  })
+  const supported = yield* onceItWorks(checkVersion(host))
+  const start = (_generation: number) =>
+    Effect.zipRight(
+      supported,
+      Effect.tapError(startServer(host), () => checkVersion(host)),
+    )
   const servers = yield* RcMap.make({ lookup: start, idleTimeToLive: IDLE_TIME })
 
   const serverFor = Effect.fnUntraced(function* (cwd: string) {

@@ -1,6 +1,7 @@
-import { retryNotice, type Usage } from "@untether/core"
+import { addUsage, retryNotice, type Usage } from "@untether/core"
 import { Effect } from "effect"
 import type { SideChannel, SideChannelContext } from "../acp/profile.ts"
+import { COMPACTING } from "../compaction.ts"
 import type { Sandbox } from "../sandbox/sandbox.ts"
 import { makeApprovals } from "./approvals.ts"
 import { replacedTools } from "./directory.ts"
@@ -11,11 +12,11 @@ import type { Server } from "./server.ts"
 /** A turn's last events come over HTTP, so they can arrive after the prompt's response. This limits the wait. */
 const LATE_EVENTS_TIMEOUT = "2 seconds"
 
-const withStep = (usage: Usage, { cost, tokens }: Step): Usage => ({
-  costUsd: (usage.costUsd ?? 0) + cost,
-  inputTokens: (usage.inputTokens ?? 0) + tokens.input + tokens.cache.read + tokens.cache.write,
-  outputTokens: (usage.outputTokens ?? 0) + tokens.output + tokens.reasoning,
-  modelCalls: (usage.modelCalls ?? 0) + 1,
+const usageOf = ({ cost, tokens }: Step): Usage => ({
+  costUsd: cost,
+  inputTokens: tokens.input + tokens.cache.read + tokens.cache.write,
+  outputTokens: tokens.output + tokens.reasoning,
+  modelCalls: 1,
 })
 
 /**
@@ -77,11 +78,11 @@ export const sideChannel = ({ api, listen, answerHooks }: Server, cwd: string, h
             return Effect.sync(() => properties.sessionID === sessionId && notePrompt(properties.info.id))
           if (summaries.has(properties.info.id)) return Effect.void
           summaries.add(properties.info.id)
-          return report(`notice-${++notices}`, { kind: "notice", text: "Compacting the conversation." })
+          return report(`notice-${++notices}`, COMPACTING)
         case "message.part.updated": {
           const { part } = properties
           if (part.type === "step-finish") {
-            usage = withStep(usage, part)
+            usage = addUsage(usage, usageOf(part))
             return report("usage", { kind: "usage", usage })
           }
           return Effect.sync(() => approvals.onCallEnded(properties.sessionID, part.callID))

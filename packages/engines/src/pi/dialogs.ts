@@ -14,7 +14,7 @@ import { approvalOf, onlyReads, withDiff } from "./tools.ts"
 export type Answer = { readonly value: string } | { readonly confirmed: boolean } | { readonly cancelled: true }
 
 /** A dialog that a person must answer. */
-export interface PendingDialog {
+interface PendingDialog {
   readonly request: Request
   readonly answer: (reply: Reply) => Effect.Effect<Answer>
   readonly judge?: Judge

@@ -2,9 +2,11 @@ import { join } from "node:path"
 import { defineEngine, Level } from "@untether/core"
 import { Effect } from "effect"
 import { DOLLAR_NAME, namedInFiles } from "../configured-variables.ts"
+
 import { driverOnDemand, withLoaded } from "../on-demand.ts"
 import { agentDir, INSTALL, startupFiles } from "./about.ts"
 import { plugin } from "./desk-plugin.ts"
+
 import { Options } from "./options.ts"
 
 const load = () => import("./driver.ts")

@@ -21,7 +21,7 @@ export const describeModel = (model: PiModel, current: PiModel | undefined): Mod
 })
 
 /** As on Pi's command line: `provider/id`, an id, or part of one. */
-export const findModel = (models: ReadonlyArray<PiModel>, name: string, provider: string | undefined) => {
+const findModel = (models: ReadonlyArray<PiModel>, name: string, provider: string | undefined) => {
   const wanted = name.toLowerCase()
   const whole = (model: PiModel) => nameOf(model).toLowerCase() === wanted
   const offered = models.filter((model) => provider === undefined || model.provider === provider)

@@ -1,7 +1,6 @@
-import { lstat } from "node:fs/promises"
 import { resolve } from "node:path"
 import { fileURLToPath } from "node:url"
-import { expandHome } from "@untether/core"
+import { expandHome, lstatIfThere } from "@untether/core"
 import { Effect } from "effect"
 
 /** Pi's own working directory, which has no link in it, and its home. */
@@ -19,7 +18,7 @@ const variantsOf = (path: string) =>
     ...[each, each.normalize("NFD")].flatMap((form) => [form, form.replaceAll("'", "\u2019")]),
   ])
 
-const isThere = (path: string) => Effect.isSuccess(Effect.tryPromise(() => lstat(path)))
+const isThere = (path: string) => Effect.map(lstatIfThere(path), Boolean)
 
 /** Every file that Pi may take a path to mean, the written one first. Fails on a `file:` URL that names none. */
 export const pathsMeant = Effect.fnUntraced(function* (given: string, { cwd, home }: PiFolders) {

@@ -13,6 +13,7 @@ import {
   type Settings,
 } from "@untether/core"
 import { Effect, Schema } from "effect"
+import { COMPACT } from "../compaction.ts"
 import { lenient } from "../fields.ts"
 import { installFile } from "../install.ts"
 import type { Sandbox } from "../sandbox/sandbox.ts"
@@ -211,7 +212,7 @@ export const openSession = Effect.fnUntraced(function* (
     commands: rpc.request("get_commands", {}, Commands).pipe(
       Effect.map(({ commands }) => commands.map(({ name, description = name }) => ({ name, description }))),
       Effect.orElseSucceed(() => []),
-      Effect.map((own) => [{ name: "compact", description: "Shorten the conversation" }, ...own]),
+      Effect.map((own) => [COMPACT, ...own]),
     ),
   } satisfies DriverSession
 })

@@ -1,6 +1,7 @@
 import type { ActionDetail, Approval } from "@untether/core"
 import { Effect, Option, Predicate, Schema } from "effect"
 import { type Edit, editDiff } from "../edit-diff.ts"
+import { textField } from "../fields.ts"
 import { type PiFolders, pathsMeant } from "./paths.ts"
 import type { ToolInput } from "./schema.ts"
 
@@ -21,17 +22,15 @@ const BUILT_IN = new Map<string, BuiltIn>([
   ["tool_search", { access: "read", fields: ["query", "limit"] }],
 ])
 
-const word = (value: unknown) => (Predicate.isString(value) ? value : undefined)
-
 export const onlyReads = (tool: string): boolean => BUILT_IN.get(tool)?.access === "read"
 
 /** How a tool call shows in progress. */
 export const detailOf = (tool: string, input: ToolInput): ActionDetail => {
-  const [command, path] = [word(input.command), word(input.path)]
+  const [command, path] = [textField(input, "command"), textField(input, "path")]
   if (tool === "bash" && command !== undefined) return { kind: "command", command }
   if (BUILT_IN.get(tool)?.access === "edit" && path !== undefined)
     return { kind: "files", changes: [{ path, change: tool === "write" ? "add" : "update" }] }
-  return { kind: "tool", name: tool, target: word(input.pattern) ?? path, mcp: tool.startsWith("mcp__") }
+  return { kind: "tool", name: tool, target: textField(input, "pattern") ?? path, mcp: tool.startsWith("mcp__") }
 }
 
 interface ToolCall {
@@ -50,9 +49,9 @@ export const approvalOf = Effect.fnUntraced(function* (
   // Most replacements only change how a tool is drawn. One with other fields may take its paths from them.
   if (!builtIn || (custom && Object.keys(input).some((name) => !builtIn.fields.includes(name)))) return inFull
   const { access, search } = builtIn
-  const command = word(input.command)
+  const command = textField(input, "command")
   if (access === "command") return command === undefined ? inFull : { ...inFull, access, subject: command }
-  return Option.match(yield* Effect.option(pathsMeant(word(input.path) ?? ".", place)), {
+  return Option.match(yield* Effect.option(pathsMeant(textField(input, "path") ?? ".", place)), {
     onNone: () => inFull,
     onSome: (paths) => ({ ...inFull, access, subject: paths.join("\n"), paths, search }),
   })

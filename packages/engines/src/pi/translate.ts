@@ -1,5 +1,14 @@
-import { type ActionDetail, eventsOf, providerFailure, type RunEvent, retryNotice, type Usage } from "@untether/core"
+import {
+  type ActionDetail,
+  addUsage,
+  eventsOf,
+  providerFailure,
+  type RunEvent,
+  retryNotice,
+  type Usage,
+} from "@untether/core"
 import { Predicate } from "effect"
+import { COMPACTED, COMPACTING } from "../compaction.ts"
 import { commandOutput } from "../output.ts"
 import { type PiEvent, type PiUsage, textOf } from "./schema.ts"
 import { detailOf } from "./tools.ts"
@@ -48,17 +57,19 @@ const started = ({ sessionId, model, hasReasoning }: Identity) => events.started
 export const prompted = (turn: Turn | undefined, identity: Identity): Step =>
   turn ? [{ ...turn, unanswered: turn.unanswered + 1 }, []] : [{ ...fresh, unanswered: 1 }, [started(identity)]]
 
-const withCall = (usage: Usage, spent: PiUsage): Usage => ({
-  ...usage,
-  costUsd: (usage.costUsd ?? 0) + spent.cost.total,
-  inputTokens: (usage.inputTokens ?? 0) + spent.input + spent.cacheRead + spent.cacheWrite,
-  outputTokens: (usage.outputTokens ?? 0) + spent.output,
-  modelCalls: (usage.modelCalls ?? 0) + 1,
+const usageOf = ({ cost, input, cacheRead, cacheWrite, output }: PiUsage): Usage => ({
+  costUsd: cost.total,
+  inputTokens: input + cacheRead + cacheWrite,
+  outputTokens: output,
+  modelCalls: 1,
 })
 
 const spending = (turn: Turn, spent: PiUsage | undefined, size?: number): Step => {
   if (!spent?.totalTokens) return [turn, []]
-  const usage = { ...withCall(turn.usage, spent), ...(size ? { context: { used: spent.totalTokens, size } } : {}) }
+  const usage = {
+    ...addUsage(turn.usage, usageOf(spent)),
+    ...(size ? { context: { used: spent.totalTokens, size } } : {}),
+  }
   return [{ ...turn, usage }, [events.update("usage", { kind: "usage", usage })]]
 }
 
@@ -93,11 +104,9 @@ const onResponse = (turn: Turn, { command, success, data, error }: Event<"respon
   if (command !== "prompt" && command !== "compact") return turn
   const next = { ...turn, unanswered: turn.unanswered - 1 }
   if (!success) return turn.accepted || next.unanswered > 0 ? next : { ...next, error: error ?? "Pi refused." }
-  const notes = command === "compact" ? ["Compacted the conversation."] : turn.notes
+  const notes = command === "compact" ? [COMPACTED] : turn.notes
   return { ...next, notes, accepted: true, working: turn.working || data?.disposition === "started" }
 }
-
-const COMPACTING: ActionDetail = { kind: "notice", text: "Compacting the conversation" }
 
 const advance = (turn: Turn, event: PiEvent, identity: Identity): Step => {
   switch (event.type) {

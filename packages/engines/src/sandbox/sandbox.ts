@@ -10,9 +10,9 @@ import {
 } from "@untether/core"
 import { Effect, type Either } from "effect"
 import { quote } from "shlex"
+import { onceItWorks } from "../once.ts"
 import type { Backend } from "./backend.ts"
 import { bubblewrap } from "./bubblewrap.ts"
-import { onceItWorks } from "./once.ts"
 import { seatbelt } from "./seatbelt.ts"
 import { makeTemporary } from "./temporary.ts"
 

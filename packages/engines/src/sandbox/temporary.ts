@@ -2,7 +2,7 @@ import { lstat, mkdir } from "node:fs/promises"
 import { join } from "node:path"
 import { type EngineError, engineError, existing, type Host, realLocation } from "@untether/core"
 import { Effect } from "effect"
-import { onceItWorks } from "./once.ts"
+import { onceItWorks } from "../once.ts"
 
 export interface Temporary {
   /** The machine's temporary folders, by their real locations, the user's choice first. */

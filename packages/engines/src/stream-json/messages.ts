@@ -1,12 +1,12 @@
 import type { Prompt } from "@untether/core"
 import { Predicate, Schema } from "effect"
-import { nullish } from "../fields.ts"
+import { nullish, typed } from "../fields.ts"
 
 /** Taken as it is: a record schema would copy it key by key. */
 export const ToolInput = Schema.declare(Predicate.isRecord)
 export type ToolInput = typeof ToolInput.Type
 
-const Text = Schema.Struct({ type: Schema.Literal("text"), text: Schema.String })
+const Text = typed("text", { text: Schema.String })
 
 /** Thinking, images and kinds yet to come must not cost us the rest of their message. */
 const Other = Schema.transform(Schema.Unknown, Schema.Struct({ type: Schema.Literal("other") }), {
@@ -16,9 +16,8 @@ const Other = Schema.transform(Schema.Unknown, Schema.Struct({ type: Schema.Lite
 
 const Block = Schema.Union(
   Text,
-  Schema.Struct({ type: Schema.Literal("tool_use"), id: Schema.String, name: Schema.String, input: ToolInput }),
-  Schema.Struct({
-    type: Schema.Literal("tool_result"),
+  typed("tool_use", { id: Schema.String, name: Schema.String, input: ToolInput }),
+  typed("tool_result", {
     tool_use_id: Schema.String,
     content: nullish(Schema.Union(Schema.String, Schema.Array(Schema.Union(Text, Other)))),
     is_error: nullish(Schema.Boolean),
@@ -44,8 +43,7 @@ export const Tokens = Schema.Struct({
 export const tokensIn = (tokens: typeof Tokens.Type | null | undefined): number =>
   (tokens?.input_tokens ?? 0) + (tokens?.cache_creation_input_tokens ?? 0) + (tokens?.cache_read_input_tokens ?? 0)
 
-export const Assistant = Schema.Struct({
-  type: Schema.Literal("assistant"),
+export const Assistant = typed("assistant", {
   uuid: nullish(Schema.String),
   /** Set on what a subagent says and does. */
   parent_tool_use_id: nullish(Schema.String),
@@ -55,8 +53,7 @@ export const Assistant = Schema.Struct({
 })
 export type Assistant = typeof Assistant.Type
 
-export const User = Schema.Struct({
-  type: Schema.Literal("user"),
+export const User = typed("user", {
   parent_tool_use_id: nullish(Schema.String),
   message: Schema.Struct({ content: Content }),
   tool_use_result: Schema.optional(Schema.Unknown),

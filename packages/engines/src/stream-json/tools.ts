@@ -1,6 +1,6 @@
 import type { ActionDetail } from "@untether/core"
-import { Option, Predicate, Schema } from "effect"
-import { todoStatus } from "../fields.ts"
+import { Option, Schema } from "effect"
+import { textField, todoStatus } from "../fields.ts"
 import { commandOutput, outputTail } from "../output.ts"
 import type { ToolInput } from "./messages.ts"
 
@@ -14,10 +14,6 @@ export interface ToolOutcome {
   /** The result in the tool's own shape, where the engine gives one. */
   readonly structured: unknown
 }
-
-/** The first of these fields that holds text. */
-export const textField = (record: unknown, ...keys: ReadonlyArray<string>): string | undefined =>
-  Predicate.isRecord(record) ? keys.map((key) => record[key]).find(Predicate.isString) : undefined
 
 export const pathOf = (input: ToolInput) => textField(input, "file_path", "notebook_path", "path")
 

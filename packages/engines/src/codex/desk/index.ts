@@ -1,15 +1,15 @@
 import { type Desk, type DeskHost, makeDecoder, type RpcCall, statIfThere } from "@untether/core"
 import { Effect, ExecutionStrategy, Exit, FiberMap, Mailbox, Option, Schema, Scope } from "effect"
 import { lenient } from "../../fields.ts"
-import { ServerRequest, ThreadNotice } from "../schema.ts"
+
+import { notice, ServerRequest, ThreadNotice } from "../schema.ts"
+
 import { daemonSocket, joinDaemon } from "./daemon.ts"
 import { type Followed, followThread, Status, Thread, UserMessage } from "./thread.ts"
 
 const LOOK_EVERY = "1 second"
 const REST_AFTER = "2 seconds"
 
-const notice = <const Method extends string, Fields extends Schema.Struct.Fields>(method: Method, fields: Fields) =>
-  Schema.Struct({ method: Schema.Literal(method), params: Schema.Struct(fields) })
 const threadId = Schema.String
 
 const asOwnNotice = lenient(

@@ -16,7 +16,7 @@ import { Clock, Effect, Schedule, Schema } from "effect"
 import { denialMessage } from "../../denial.ts"
 import { lenient, maybe, typed } from "../../fields.ts"
 import { plainInput } from "../commands.ts"
-import { parseRequest } from "../requests.ts"
+import { parseRequest, requestId } from "../requests.ts"
 import { type ServerRequest, ThreadNotice } from "../schema.ts"
 import { answered, initial, type State, translate } from "../translate.ts"
 
@@ -91,7 +91,7 @@ export const followThread = Effect.fnUntraced(function* (host: DeskHost, peer: P
   const onNotice = Effect.fnUntraced(function* (notice: ThreadNotice) {
     if (notice.method === "serverRequest/resolved") {
       waiting.delete(notice.params.requestId)
-      return reporter.settled(`request-${notice.params.requestId}`)
+      return reporter.settled(requestId(notice.params.requestId))
     }
     const isOwn = notice.params.threadId === threadId
     // Catching up may have told of this turn already.
@@ -161,7 +161,7 @@ export const followThread = Effect.fnUntraced(function* (host: DeskHost, peer: P
       if (reply._tag === "Deny" && asked.kind === "approval" && !asked.subagent) yield* steerIn(denialMessage(reply))
       return yield* Effect.as(peer.respond(id, parsed.result(reply)), true)
     })
-    return reporter.ask(`request-${id}`, parsed.request, answer)
+    return reporter.ask(requestId(id), parsed.request, answer)
   }
 
   yield* onStatus(thread.status)

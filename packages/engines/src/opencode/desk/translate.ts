@@ -1,8 +1,7 @@
 import { type ActionDetail, eventsOf, type Failure, providerFailure, type RunEvent, retryNotice } from "@untether/core"
 import { Schema } from "effect"
-import { keyed, maybe, typed } from "../../fields.ts"
+import { keyed, maybe, textField, typed } from "../../fields.ts"
 import { commandOutput } from "../../output.ts"
-import { textField } from "../../stream-json/tools.ts"
 import { PermissionAsked, QuestionAsked } from "../schema.ts"
 
 const events = eventsOf("opencode")
