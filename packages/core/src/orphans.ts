@@ -1,6 +1,7 @@
 import type { ChildProcess } from "node:child_process"
-import { readdir, readFile } from "node:fs/promises"
+import { readdir } from "node:fs/promises"
 import { Effect, Schedule } from "effect"
+import { readProc } from "./proc.ts"
 import { type Marks, makePsMarks } from "./ps-marks.ts"
 
 /** The variable that marks an engine's process. Whatever that process starts inherits it. */
@@ -11,7 +12,7 @@ const fromProc = async (prefix: string) => {
   const found: Marks = []
   // One at a time: a busy machine has more processes than we have descriptors.
   for (const pid of pids) {
-    const environment = await readFile(`/proc/${pid}/environ`, "latin1").catch(() => "")
+    const environment = await readProc(`/proc/${pid}/environ`, "latin1")
     const at = `\0${environment}`.indexOf(`\0${MARK}=${prefix}`)
     if (at >= 0) found.push([pid, environment.slice(at + MARK.length + 1).split("\0", 1)[0] ?? ""])
   }

@@ -1,19 +1,19 @@
-import { readdir, readFile, readlink, stat } from "node:fs/promises"
+import { readdir, readlink, stat } from "node:fs/promises"
 import { uptime } from "node:os"
+import { readProc } from "@untether/core"
 import type { Endpoint, Inspector, ProcessFacts } from "./facts.ts"
 
 const TICK_MS = 10
 const [ESTABLISHED, LISTENING] = ["01", "0A"]
 
-const text = (path: string) => readFile(path, "utf8").catch(() => "")
 const target = (link: string) => readlink(link).catch(() => "")
 
 const allPids = async () => (await readdir("/proc")).map(Number).filter(Number.isInteger)
-const commandOf = async (pid: number) => (await text(`/proc/${pid}/cmdline`)).replaceAll("\0", " ").trim()
+const commandOf = async (pid: number) => (await readProc(`/proc/${pid}/cmdline`)).replaceAll("\0", " ").trim()
 
 const statusOf = async (pid: number) => {
   // Counted from the end of the name, which may hold spaces.
-  const fields = (await text(`/proc/${pid}/stat`)).split(") ").at(-1)?.split(" ") ?? []
+  const fields = (await readProc(`/proc/${pid}/stat`)).split(") ").at(-1)?.split(" ") ?? []
   const { 1: parent, 2: group = 0, 11: user = 0, 12: system = 0, 19: started = 0 } = fields.map(Number)
   if (parent === undefined || fields[0] === "Z") return undefined
   return { pid, started, parent, group, cpuMs: (user + system) * TICK_MS }
@@ -21,7 +21,7 @@ const statusOf = async (pid: number) => {
 
 /** The TCP sockets of the network that this process is in, by the name that a descriptor's link has. */
 const socketsSeenBy = async (pid: number) => {
-  const rows = `${await text(`/proc/${pid}/net/tcp`)}${await text(`/proc/${pid}/net/tcp6`)}`.split("\n")
+  const rows = `${await readProc(`/proc/${pid}/net/tcp`)}${await readProc(`/proc/${pid}/net/tcp6`)}`.split("\n")
   return new Map<string, { state: string | undefined; port: number }>(
     rows.map((row) => {
       const { 1: address = "", 3: state, 9: inode } = row.trim().split(/\s+/)
