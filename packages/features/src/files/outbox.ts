@@ -17,6 +17,7 @@ import type { Config } from "@untether/config"
 import { makeLocks } from "@untether/core"
 import { OutboxContents, type OutboxItem } from "@untether/machine"
 import { Effect, Fiber, Schema } from "effect"
+import { firstFew } from "../lists.ts"
 import { type Enclosure, fenceAround, fileSettings } from "./access.ts"
 import { pack } from "./get.ts"
 
@@ -55,8 +56,7 @@ const toEmpty = Effect.fnUntraced(function* ({ job, status, origin }: Run, { out
 const notice = (reasons: ReadonlyArray<string>) =>
   lines(
     "⚠️ Not sent from the outbox:",
-    ...reasons.slice(0, MOST_NAMED).map((reason) => sentence(`• ${reason}`)),
-    reasons.length > MOST_NAMED && `…and ${reasons.length - MOST_NAMED} more.`,
+    firstFew(reasons, MOST_NAMED, (reason) => sentence(`• ${reason}`)),
   )
 
 const heldBack = ({ path }: OutboxItem) => `\`${path}\` stays, as the run did not finish. Use \`/file get\` for it.`

@@ -16,6 +16,7 @@ import {
 } from "@untether/chat"
 import type { BaseStatus, BranchStatus, Head, PullRequest, RemoteStatus, Worktree } from "@untether/machine"
 import { Array as Arr } from "effect"
+import { shortCommit } from "../review/view.ts"
 import { button, type StepName } from "./buttons.ts"
 
 const MOST_CHECKS_NAMED = 3
@@ -23,9 +24,10 @@ const MOST_CHECKS_NAMED = 3
 /** What is known of the branch's pull request. A string says why nothing is. */
 export type PullRequestNews = PullRequest | string | undefined
 
-export const shortCommit = (commit: string | undefined) => commit?.slice(0, 7) ?? ""
+/** A sentence that holds what git or a repository gave, such as a branch's name. */
+export const cleanSentence = (text: string) => sentence(cleanText(text))
 
-export const headName = ({ branch, commit }: Head) => cleanText(branch ?? `detached at ${shortCommit(commit)}`)
+const headName = ({ branch, commit }: Head) => cleanText(branch ?? `detached at ${shortCommit(commit)}`)
 
 const againstBase = ({ name, ahead, behind, merged }: BaseStatus) => {
   if (ahead > 0 && merged) return `Its changes are in \`${name}\` already, squashed or rebased`
@@ -40,7 +42,7 @@ const againstRemote = ({ remote, exists, unpushed, behind }: RemoteStatus) => {
 }
 
 const pullRequestLines = (news: PullRequestNews): Piece => {
-  if (typeof news === "string") return sentence(cleanText(news))
+  if (typeof news === "string") return cleanSentence(news)
   if (news?._tag === "SignedOut") return sentence("For pull requests, run `gh auth login` on this machine.")
   if (news?._tag !== "Found") return undefined
   const { passed, pending, failed } = news.checks
@@ -57,7 +59,7 @@ const pullRequestLines = (news: PullRequestNews): Piece => {
 }
 
 /** The steps that apply, each with its button's label. */
-export const stepsFor = (status: BranchStatus, news: PullRequestNews): ReadonlyArray<readonly [StepName, string]> => {
+const stepsFor = (status: BranchStatus, news: PullRequestNews): ReadonlyArray<readonly [StepName, string]> => {
   const { head, operation, base, uncommitted, remote, baseUnpushed, removable, hasGh } = status
   const ready = head.branch !== undefined && !operation
   const hasWork = ready && base?.isBranch === true && !base.merged
@@ -97,7 +99,7 @@ export const card = (id: string, where: string, status: BranchStatus, news?: Pul
   return {
     body: lines(
       bold(untappable(dotted(headName(head), where))),
-      ...facts.map((fact) => fact && sentence(cleanText(fact))),
+      ...facts.map((fact) => fact && cleanSentence(fact)),
       pullRequestLines(news),
     ),
     buttons: Arr.chunksOf(

@@ -14,9 +14,9 @@ import { bold, dotted, lines, type Piece, paragraphs, rich } from "@untether/cha
 import { Duration, Effect, Either, Fiber } from "effect"
 import { beneath, sayingIfAway } from "../away.ts"
 import { button, nameOf, opposite, rowWith } from "./buttons.ts"
+import { cleanSentence } from "./card-view.ts"
 import { type Cards, type Destination, keepCard } from "./cards.ts"
 import { askToConfirm, busyFor, draftKey, SETTLED } from "./confirm.ts"
-import { say } from "./confirmation-view.ts"
 import { OUTPUT_SHOWN, outcomeView, taskAfter, WORDING } from "./outcome-view.ts"
 import { type Confirmation, records } from "./records.ts"
 import { leaveBranch } from "./removed.ts"
@@ -120,7 +120,12 @@ export const carryOut = Effect.fnUntraced(function* (cards: Cards, underWay: Und
       tap.once(Effect.zipLeft(sending, Effect.zipRight(confirmations.remove(chat, id), delivery.post(...log)))),
   }
   const refused = (error: { readonly message: string }) =>
-    reportFailure(tap, destination, confirmation, lines(bold(started ? CUT_OFF : notDone), say(error.message)))
+    reportFailure(
+      tap,
+      destination,
+      confirmation,
+      lines(bold(started ? CUT_OFF : notDone), cleanSentence(error.message)),
+    )
 
   yield* Effect.gen(function* () {
     if (Either.isLeft(ended)) return yield* refused(ended.left)

@@ -13,14 +13,14 @@ import {
   type Piece,
   paragraphs,
   pre,
-  sentence,
   untappable,
 } from "@untether/chat"
 import type { Commits, GitPlan, LeftOut, Push, Suspect } from "@untether/machine"
 import { Match } from "effect"
-import { fileLine, listed, named, oneLine, tally } from "../review/view.ts"
+import { firstFew } from "../lists.ts"
+import { fileLine, listed, named, oneLine, shortCommit, tally } from "../review/view.ts"
 import { button, rowWith } from "./buttons.ts"
-import { shortCommit } from "./card-view.ts"
+import { cleanSentence } from "./card-view.ts"
 import type { Confirmation } from "./records.ts"
 
 const MOST_COMMITS = 10
@@ -49,9 +49,7 @@ const SUSPECT: Record<Suspect["reason"], string> = {
   "no-filter": "its git filter is not set up",
 }
 
-export const say = (text: string) => sentence(cleanText(text))
-
-const under = (heading: string, list: Piece, count: number) => count > 0 && lines(say(heading), list)
+const under = (heading: string, list: Piece, count: number) => count > 0 && lines(cleanSentence(heading), list)
 
 const withReasons = <Reason extends string>(
   heading: string,
@@ -66,13 +64,8 @@ const withReasons = <Reason extends string>(
 
 const paths = (heading: string, all: ReadonlyArray<string>) => under(heading, named(all), all.length)
 
-const commitList = ({ count, subjects }: Commits) => {
-  const shown = subjects.slice(0, MOST_COMMITS)
-  return lines(
-    ...shown.map((subject) => untappable(`• ${cleanText(gist(subject, 72))}`)),
-    count > shown.length && `and ${count - shown.length} more`,
-  )
-}
+const commitList = ({ count, subjects }: Commits) =>
+  firstFew(subjects, MOST_COMMITS, (subject) => untappable(`• ${cleanText(gist(subject, 72))}`), count)
 
 const messageBlock = (message: string, what: string) =>
   lines(pre(cleanText(message)), italic(`To change ${what}, reply with your own.`))
@@ -109,7 +102,9 @@ const commit = (id: string, plan: Plan<"Commit">, { step, message }: Confirmatio
 const pushWarnings = ({ remote, behind, suspects }: Push) =>
   paragraphs(
     behind > 0 &&
-      say(`⚠️ \`${remote}\` has ${counted(behind, "commit")} that this branch lacks, so it will likely refuse.`),
+      cleanSentence(
+        `⚠️ \`${remote}\` has ${counted(behind, "commit")} that this branch lacks, so it will likely refuse.`,
+      ),
     paths("⚠️ These commits add files that may be secret:", suspects),
   )
 
@@ -134,7 +129,7 @@ const pullRequest = (id: string, { base, commits, push: first }: Plan<"PullReque
   details: [
     lines(
       counted(commits.count, "commit"),
-      (!first.exists || first.unpushed > 0) && say(`The branch is pushed to \`${first.remote}\` first.`),
+      (!first.exists || first.unpushed > 0) && cleanSentence(`The branch is pushed to \`${first.remote}\` first.`),
     ),
     pushWarnings(first),
     messageBlock(message, "the title (the first line) and description"),
@@ -149,8 +144,8 @@ const merge = ({ branch, base, checkout, commits, uncommitted, baseBehind }: Pla
     lines(counted(commits.count, "commit"), commitList(commits)),
     lines(
       uncommitted > 0 && `⚠️ Not included: ${counted(uncommitted, "uncommitted file")}.`,
-      baseBehind > 0 && say(`⚠️ \`${base}\` is ${counted(baseBehind, "commit")} behind its remote.`),
-      say(`${checkout ? `This changes the files in \`${checkout}\`. ` : ""}Nothing is pushed.`),
+      baseBehind > 0 && cleanSentence(`⚠️ \`${base}\` is ${counted(baseBehind, "commit")} behind its remote.`),
+      cleanSentence(`${checkout ? `This changes the files in \`${checkout}\`. ` : ""}Nothing is pushed.`),
     ),
   ],
   verb: "Merge",
@@ -173,7 +168,7 @@ const remove = (plan: Plan<"Remove">): View => {
   return {
     question: "Remove this worktree?",
     details: [
-      lines(code(cleanText(path)), fate && say(fate)),
+      lines(code(cleanText(path)), fate && cleanSentence(fate)),
       operation && `⚠️ Its unfinished ${operation} will be lost.`,
       under("⚠️ Commits on no branch, which will be lost:", commitList(stranded), stranded.count),
       paths("⚠️ Uncommitted, and will be lost:", uncommitted),
@@ -202,7 +197,7 @@ export const confirmationView = (id: string, confirmation: Confirmation, note?: 
   const cancel = button("Cancel", id, "cancel")
   const style = plan._tag === "Remove" ? "danger" : "primary"
   return {
-    body: paragraphs(note && italic(note), bold(say(question)), ...details),
+    body: paragraphs(note && italic(note), bold(cleanSentence(question)), ...details),
     buttons: [
       ...choices.map((choice) => [choice]),
       verb ? rowWith(side, { ...button(verb, id, "go"), style }, cancel) : [cancel],

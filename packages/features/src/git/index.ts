@@ -19,7 +19,7 @@ import { isStepName, opposite, STEPS } from "./buttons.ts"
 import { type Cards, type Destination, folderOf, makeCards, showWorktrees } from "./cards.ts"
 import { carryOut } from "./carry-out.ts"
 import { askToConfirm, replaceMessage, SETTLED } from "./confirm.ts"
-import { outputBlock } from "./outcome-view.ts"
+import { gitOutput } from "./outcome-view.ts"
 import { type Confirmation, records } from "./records.ts"
 import { makeUnderWay } from "./under-way.ts"
 
@@ -47,7 +47,7 @@ const onCard = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: 
     const { result, output } = yield* (yield* workspaceFor(origin)).fetch(yield* folderOf(origin))
     yield* cards.show(inPlace(tap), origin, {
       id,
-      above: result === "done" ? "✓ Fetched" : lines(bold("Not fetched"), outputBlock(output)),
+      above: result === "done" ? "✓ Fetched" : lines(bold("Not fetched"), gitOutput(output)),
     })
   } else if (action === "diff") {
     const { directory } = yield* folderOf(origin)

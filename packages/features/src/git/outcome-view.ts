@@ -1,10 +1,11 @@
 import { quoted } from "@untether/bridge/api"
-import { bold, cleanText, gist, lines, link, paragraphs, pre, untappable, wholeCharacter } from "@untether/chat"
+import { bold, cleanText, gist, lines, link, paragraphs, pre, untappable } from "@untether/chat"
 import { GIT_STEP_MINUTES, type GitOutcome, type GitPlan, printable } from "@untether/machine"
 import { Match } from "effect"
-import { named } from "../review/view.ts"
-import { shortCommit } from "./card-view.ts"
-import { fateOfBranch, say } from "./confirmation-view.ts"
+import { lastLines } from "../output/readable.ts"
+import { named, shortCommit } from "../review/view.ts"
+import { cleanSentence } from "./card-view.ts"
+import { fateOfBranch } from "./confirmation-view.ts"
 import type { Confirmation } from "./records.ts"
 
 /** A hook says what is wrong last. All of a longer output comes as a file. */
@@ -20,10 +21,10 @@ export const WORDING: Record<GitPlan["_tag"], { readonly doing: string; readonly
   Remove: { doing: "Removing…", notDone: "Not removed" },
 }
 
-const tail = (output: string, most: number) =>
-  cleanText(output.length > most ? `…${output.slice(wholeCharacter(output, output.length - most))}` : output)
+const tail = (output: string, characters: number) =>
+  cleanText(lastLines(output, { characters, lines: Number.POSITIVE_INFINITY }))
 
-export const outputBlock = (output: string) => pre(tail(output, OUTPUT_SHOWN))
+export const gitOutput = (output: string) => pre(tail(output, OUTPUT_SHOWN))
 
 const pushIn = (plan: GitPlan) => (plan._tag === "Push" ? plan : plan._tag === "PullRequest" ? plan.push : undefined)
 
@@ -31,26 +32,27 @@ const success = ({ plan, message }: Confirmation, { commit, url, paths = [], war
   Match.valueTags(plan, {
     Commit: () =>
       lines(
-        bold(say(`✓ Committed \`${shortCommit(commit)}\``)),
+        bold(cleanSentence(`✓ Committed \`${shortCommit(commit)}\``)),
         untappable(cleanText(gist(message.split("\n")[0] ?? "", 100))),
         paths.length > 0 && lines("A hook added:", named(paths)),
       ),
-    Push: ({ branch, remote }) => bold(say(`✓ Pushed \`${branch}\` to \`${remote}\``)),
+    Push: ({ branch, remote }) => bold(cleanSentence(`✓ Pushed \`${branch}\` to \`${remote}\``)),
     PullRequest: () => lines(bold("✓ Opened the pull request"), url && link(url, url)),
-    Merge: ({ branch, base }) => bold(say(`✓ Merged \`${branch}\` into \`${base}\``)),
-    Remove: (removal) => lines(bold("✓ Removed the worktree"), !warning && say(fateOfBranch(removal, true) ?? "")),
+    Merge: ({ branch, base }) => bold(cleanSentence(`✓ Merged \`${branch}\` into \`${base}\``)),
+    Remove: (removal) =>
+      lines(bold("✓ Removed the worktree"), !warning && cleanSentence(fateOfBranch(removal, true) ?? "")),
   })
 
 const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => {
   const { notDone } = WORDING[plan._tag]
-  const restored = plan._tag === "Merge" && !warning && say(`\`${plan.base}\` is as it was.`)
+  const restored = plan._tag === "Merge" && !warning && cleanSentence(`\`${plan.base}\` is as it was.`)
   switch (result) {
     case "conflict":
       return lines(bold(`${notDone}: these files conflict`), named(paths), restored)
     case "rejected":
       return lines(
         bold(notDone),
-        say(`\`${pushIn(plan)?.remote}\` has commits that this branch lacks. They must be merged in first.`),
+        cleanSentence(`\`${pushIn(plan)?.remote}\` has commits that this branch lacks. They must be merged in first.`),
       )
     case "cancelled":
       // A hook on the remote runs once the commits are there.
@@ -71,8 +73,8 @@ const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => 
 export const outcomeView = (confirmation: Confirmation, outcome: GitOutcome) =>
   paragraphs(
     outcome.result === "done" ? success(confirmation, outcome) : failure(confirmation.plan, outcome),
-    outcome.warning && say(`⚠️ ${outcome.warning}`),
-    outputBlock(outcome.output),
+    outcome.warning && cleanSentence(`⚠️ ${outcome.warning}`),
+    gitOutput(outcome.output),
   )
 
 /** What to ask of the agent after a failure, where it could help. */

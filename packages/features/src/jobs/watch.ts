@@ -11,10 +11,11 @@ import {
   Origin,
   type Services,
 } from "@untether/bridge/api"
-import { addressKey, lines } from "@untether/chat"
+import { addressKey } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { BackgroundJob } from "@untether/machine"
 import { Array as Arr, Duration, Effect, Schema } from "effect"
+import { firstFew } from "../lists.ts"
 import { makePresentable } from "../output/show.ts"
 import { endNotice, isNews, type Reason, serverNotice } from "./view.ts"
 
@@ -58,8 +59,7 @@ const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
     const byFolder = Arr.groupBy(notices, ({ to, origin }) => `${addressKey(to)} ${origin?.project} ${origin?.branch}`)
     for (const group of Object.values(byFolder)) {
       const { to, origin } = group[0]
-      const more = group.length > NAMED_AT_ONCE && `And ${group.length - NAMED_AT_ONCE} more.`
-      const body = lines(...group.slice(0, NAMED_AT_ONCE).map(({ line }) => line), more)
+      const body = firstFew(group, NAMED_AT_ONCE, ({ line }) => line)
       yield* delivery.post({ to, origin, body, silent: !group.some(({ kept }) => kept) })
     }
     for (const { job } of untold) yield* told.set(NO_CHAT, job.id, null)

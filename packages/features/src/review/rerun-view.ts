@@ -1,5 +1,6 @@
 import { bold, counted, dotted, inline, lines, paragraphs, sentence } from "@untether/chat"
 import type { Restoration } from "@untether/machine"
+import { firstFew } from "../lists.ts"
 import type { Since } from "./since.ts"
 import type { UndoOfAll } from "./undo-plan.ts"
 import { leftAlone, named, planned } from "./view.ts"
@@ -20,8 +21,7 @@ const notUndone = ({ stuck }: UndoOfAll) =>
   stuck.length > 0 &&
   lines(
     "Not undone:",
-    ...stuck.slice(0, MOST_STUCK).map(({ title, why }) => inline(`• ${title}: `, sentence(why))),
-    stuck.length > MOST_STUCK && `and ${stuck.length - MOST_STUCK} more`,
+    firstFew(stuck, MOST_STUCK, ({ title, why }) => inline(`• ${title}: `, sentence(why))),
   )
 
 /** `conversation` says what becomes of what the agent knows. */

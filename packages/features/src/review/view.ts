@@ -8,6 +8,7 @@ import {
   type SkipReason,
   type Unseen,
 } from "@untether/machine"
+import { firstFew } from "../lists.ts"
 
 const MOST_LISTED = 25
 const MOST_UNCOMPARED = 10
@@ -36,6 +37,8 @@ const SKIPS: Record<SkipReason, string> = {
   failed: "could not be written",
 }
 
+export const shortCommit = (commit: string | undefined) => commit?.slice(0, 7) ?? ""
+
 export const oneLine = (path: string) => cleanText(printable(path)).replaceAll("\n", "⏎")
 
 /** Where the list is cut short, one source file must not be lost among a thousand of a build's. */
@@ -43,11 +46,7 @@ export const listed = <A extends { readonly path: string }>(
   items: ReadonlyArray<A>,
   line: (item: A) => Piece,
   most = MOST_LISTED,
-) => {
-  if (items.length <= most) return lines(...items.map(line))
-  const first = rarestFirst(items, ({ path }) => path).slice(0, most)
-  return lines(...first.map(line), `and ${items.length - most} more`)
-}
+) => firstFew(items.length <= most ? items : rarestFirst(items, ({ path }) => path), most, line)
 
 export const lineCounts = (files: ReadonlyArray<DiffedFile>) => {
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + (file.lines?.[side] ?? 0), 0)
@@ -100,7 +99,7 @@ export const named = (paths: ReadonlyArray<string>) =>
   )
 
 const headStays = ({ was, is }: NonNullable<Restoration["head"]>) => {
-  const commit = (head: typeof was) => (head.commit ? code(head.commit.slice(0, 7)) : "no commit")
+  const commit = (head: typeof was) => (head.commit ? code(shortCommit(head.commit)) : "no commit")
   const branch = (head: typeof was) => (head.branch ? code(oneLine(head.branch)) : commit(head))
   return was.commit && was.branch !== is.branch
     ? inline("The branch stays: it is ", branch(is), ", and was ", branch(was), " before that turn.")

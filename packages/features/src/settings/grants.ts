@@ -1,6 +1,7 @@
 import { engineKey, engineOf, Grants, History, type Place, Router, Runs, type SessionRef } from "@untether/bridge/api"
 import { bold, code, gist, inline, lines, sameAddress } from "@untether/chat"
 import { Array as Arr, Effect } from "effect"
+import { firstFew } from "../lists.ts"
 import { currentSession } from "./approved-plan.ts"
 import { optionTag } from "./pages.ts"
 
@@ -52,16 +53,15 @@ const grantsHere = Effect.fnUntraced(function* (place: Place) {
 export const showGrants = Effect.fnUntraced(function* (place: Place) {
   const all = yield* Effect.orElseSucceed(grantsHere(place), () => [])
   if (all.length === 0) return undefined
-  const shown = all.slice(0, MOST_SHOWN)
+
   const button = (label: string, tag: string) => [{ label, data: `permissions:withdraw:${tag}` }]
   return {
     body: lines(
       bold("Also allowed in this session"),
-      ...shown.map(({ label }) => inline("• ", code(gist(label, 120)))),
-      all.length > shown.length && `and ${all.length - shown.length} more`,
+      firstFew(all, MOST_SHOWN, ({ label }) => inline("• ", code(gist(label, 120)))),
     ),
     buttons: [
-      ...shown.map(({ label, tag }) => button(`Withdraw ${gist(label, 32)}`, tag)),
+      ...all.slice(0, MOST_SHOWN).map(({ label, tag }) => button(`Withdraw ${gist(label, 32)}`, tag)),
       ...(all.length > 1 ? [button("Withdraw all", ALL)] : []),
     ],
   }

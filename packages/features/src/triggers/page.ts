@@ -2,6 +2,7 @@ import { type Command, Moves, NO_CHAT, requireAdmin } from "@untether/bridge/api
 import { bold, code, dotted, duration, inline, lines, paragraphs } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Clock, Effect, Ref } from "effect"
+import { firstFew } from "../lists.ts"
 import { BACK_TO_CONFIG } from "../settings/pages.ts"
 import { servedWebhooks } from "./auth.ts"
 import { activeCrons } from "./crons.ts"
@@ -27,12 +28,7 @@ const page = Effect.fnUntraced(function* (chat: string, paused: boolean) {
     return inline(`• ${trigger.id} · `, code(source), ` · ${dotted(trigger.project, trigger.engine, when)}`)
   }
   const section = (title: string, all: ReadonlyArray<Trigger>) =>
-    all.length > 0 &&
-    lines(
-      bold(title),
-      ...all.slice(0, MOST_LISTED).map(entry),
-      all.length > MOST_LISTED && `…and ${all.length - MOST_LISTED} more`,
-    )
+    all.length > 0 && lines(bold(title), firstFew(all, MOST_LISTED, entry))
   const body = paragraphs(
     bold("Triggers"),
     paused && "⏸ Paused in every chat, until you resume them or the bridge restarts.",

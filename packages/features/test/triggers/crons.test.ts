@@ -74,7 +74,7 @@ describe("a cron", () => {
       const { chat, command, offers, agent } = yield* startTestBridge({ config })
       yield* chat.tap(yield* command("/config"), "Triggers")
       const page = yield* offers(/Pause/)
-      expect(page.text).toMatch(/tick · 1,2 \* \* \* \* · never fired.*…and 2 more/s)
+      expect(page.text).toMatch(/tick · 1,2 \* \* \* \* · never fired.*\nand 2 more/s)
       yield* chat.tap(page, /Pause/)
       const pausedPage = yield* offers(/Resume/)
       yield* TestClock.adjust("1 minute")
