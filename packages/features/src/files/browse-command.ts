@@ -1,6 +1,7 @@
 import { type Command, collection, newId, Origin, usage, words } from "@untether/bridge/api"
 import type { Content } from "@untether/chat"
 import { Effect, Schema } from "effect"
+import { replyingTo } from "../destination.ts"
 import { locate, requireAccess, type Site, siteOf } from "./access.ts"
 import { Step, viewOf } from "./browse-view.ts"
 import { sendPath } from "./get.ts"
@@ -42,7 +43,8 @@ export const browseCommand: Command = {
     return yield* show(place.at.chat, site, { action: "open", path })
   }),
 
-  onTap: Effect.fnUntraced(function* ({ place, messageId, action, id, once }) {
+  onTap: Effect.fnUntraced(function* (tap) {
+    const { place, action, id } = tap
     yield* requireAccess(place)
     const shown = yield* (yield* shownViews).get(place.at.chat, id)
     const [y = -1, x = -1] = action.split(".").map(Number)
@@ -51,7 +53,7 @@ export const browseCommand: Command = {
     const site = yield* siteOf(shown)
     if (site.fence.root !== shown.root || site.context.machine !== shown.machine) return LAPSED
     if (step.action === "open") return { replace: yield* show(place.at.chat, site, step) }
-    yield* sendPath(site, step.path, { to: place.at, replyTo: messageId }, once)
+    yield* sendPath(site, step.path, replyingTo(tap))
     return { toast: "On its way." }
   }),
 }

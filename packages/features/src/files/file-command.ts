@@ -1,5 +1,6 @@
 import { type Call, type Command, doubtBranch, problem, Router, usage, words } from "@untether/bridge/api"
 import { Effect } from "effect"
+import { replyingTo } from "../destination.ts"
 import { locate, requireAccess } from "./access.ts"
 import { sendPath } from "./get.ts"
 import { describeUploads, saveAll } from "./put.ts"
@@ -25,11 +26,11 @@ const put = Effect.fnUntraced(function* ({ place, message }: Call, text: string)
   return { body: describeUploads(site, yield* saveAll(site, attachments, { path, force })), origin: site.context }
 })
 
-const get = Effect.fnUntraced(function* ({ place, message, once }: Call, text: string) {
-  const { site, rest } = yield* locate(place, { ...message, text })
+const get = Effect.fnUntraced(function* (call: Call, text: string) {
+  const { site, rest } = yield* locate(call.place, { ...call.message, text })
   const [path, ...surplus] = yield* words(rest)
   if (!path || surplus.length > 0) return yield* usage('/file get "a path"')
-  yield* sendPath(site, path, { to: place.at, replyTo: message.id, origin: site.context }, once)
+  yield* sendPath(site, path, replyingTo(call), site.context)
   return undefined
 })
 

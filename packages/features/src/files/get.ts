@@ -1,7 +1,8 @@
-import { Delivery, type Once, type OutgoingMessage, problem, Spool } from "@untether/bridge/api"
+import { type Origin, problem, Spool } from "@untether/bridge/api"
 import { fileSize, rich, Transport } from "@untether/chat"
 import type { Entry } from "@untether/machine"
 import { Effect, Stream } from "effect"
+import { type Destination, post } from "../destination.ts"
 import type { Enclosure } from "./access.ts"
 
 /** Copies a file, or a directory's archive, into the spool, and gives it a caption. */
@@ -23,13 +24,13 @@ export const pack = Effect.fnUntraced(function* ({ workspace, fence }: Enclosure
 export const sendPath = Effect.fnUntraced(function* (
   enclosure: Enclosure,
   path: string,
-  envelope: Pick<OutgoingMessage, "to" | "replyTo" | "origin">,
-  once: Once,
+  destination: Destination,
+  origin?: Origin,
 ) {
   const mostBytes = (yield* Transport).limits.uploadBytes
   const packed = yield* pack(
     enclosure,
     yield* enclosure.workspace.describeDownload({ ...enclosure.fence, path, mostBytes }),
   )
-  yield* once((yield* Delivery).post({ ...envelope, ...packed }))
+  yield* post(destination, { ...packed, origin })
 })

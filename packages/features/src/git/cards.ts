@@ -1,19 +1,11 @@
 import { basename } from "node:path"
-import {
-  Database,
-  Delivery,
-  newId,
-  type Origin,
-  type OutgoingMessage,
-  Router,
-  workspaceFor,
-} from "@untether/bridge/api"
+import { Database, Delivery, newId, type Origin, Router, workspaceFor } from "@untether/bridge/api"
 import { type Piece, paragraphs } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { GitFolder } from "@untether/machine"
 import { Effect, FiberMap } from "effect"
+import { type Destination, post } from "../destination.ts"
 import { gitFolderOf } from "../review/folder.ts"
-import { answer, type Reader } from "../review/reader.ts"
 import { card, type PullRequestNews, worktreeList } from "./card-view.ts"
 import { records } from "./records.ts"
 
@@ -35,9 +27,6 @@ export const keepCard = Effect.fnUntraced(function* (chat: string, origin: Origi
   const id = newId()
   return yield* Effect.as((yield* records).cards.set(chat, id, origin), id)
 })
-
-/** Where a message goes, and which message of ours it takes the place of. */
-export interface Destination extends Reader, Pick<OutgoingMessage, "edits" | "replaces"> {}
 
 export const makeCards = Effect.gen(function* () {
   const delivery = yield* Delivery
@@ -79,15 +68,15 @@ export const makeCards = Effect.gen(function* () {
 })
 export type Cards = Effect.Effect.Success<typeof makeCards>
 
-export const showWorktrees = Effect.fnUntraced(function* (reader: Reader, origin: Origin) {
+export const showWorktrees = Effect.fnUntraced(function* (destination: Destination, origin: Origin) {
   const { machine, project } = origin
   const folder = yield* folderOf(origin)
   const all = yield* (yield* workspaceFor(origin)).listWorktrees(folder)
   const listed = yield* Effect.forEach(all.slice(0, MOST_WORKTREES), (worktree) => {
     const { reach } = worktree
     const branch = typeof reach === "object" ? reach.name : undefined
-    const kept = reach ? keepCard(reader.to.chat, { machine, project, branch }) : Effect.succeed(undefined)
+    const kept = reach ? keepCard(destination.to.chat, { machine, project, branch }) : Effect.succeed(undefined)
     return Effect.map(kept, (cardId) => ({ ...worktree, cardId }))
   }).pipe((yield* Database).transaction)
-  yield* answer(reader, [worktreeList(yield* nameOf(origin, folder), listed, all.length - listed.length)])
+  yield* post(destination, worktreeList(yield* nameOf(origin, folder), listed, all.length - listed.length))
 })

@@ -5,7 +5,6 @@ import {
   machineFor,
   newId,
   Offers,
-  type OutgoingMessage,
   Router,
   Spool,
   type TapCall,
@@ -13,9 +12,10 @@ import {
 import { bold, dotted, lines, type Piece, paragraphs, rich } from "@untether/chat"
 import { Duration, Effect, Either, Fiber } from "effect"
 import { beneath, sayingIfAway } from "../away.ts"
+import { type Destination, post } from "../destination.ts"
 import { button, nameOf, opposite, rowWith } from "./buttons.ts"
 import { cleanSentence } from "./card-view.ts"
-import { type Cards, type Destination, keepCard } from "./cards.ts"
+import { type Cards, keepCard } from "./cards.ts"
 import { askToConfirm, busyFor, draftKey, SETTLED } from "./confirm.ts"
 import { OUTPUT_SHOWN, outcomeView, taskAfter, WORDING } from "./outcome-view.ts"
 import { type Confirmation, records } from "./records.ts"
@@ -48,9 +48,6 @@ const jobFor = Effect.fnUntraced(function* (
     prompt: { text, literal: true },
   } satisfies Job
 })
-
-const post = ({ once, ...envelope }: Destination, content: Omit<OutgoingMessage, "to">) =>
-  Effect.flatMap(Delivery, (delivery) => once(delivery.post({ ...envelope, ...content })))
 
 const reportFailure = Effect.fnUntraced(function* (
   tap: TapCall,

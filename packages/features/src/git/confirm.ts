@@ -1,7 +1,6 @@
 import {
   type Arrival,
   checkoutOf,
-  Delivery,
   machineFor,
   newId,
   type Origin,
@@ -16,7 +15,8 @@ import { Configuration } from "@untether/config"
 import { isInside } from "@untether/core"
 import type { GitPlan, GitStep } from "@untether/machine"
 import { Effect } from "effect"
-import { type Destination, folderOf } from "./cards.ts"
+import { alongWith, type Destination, post } from "../destination.ts"
+import { folderOf } from "./cards.ts"
 import { confirmationView } from "./confirmation-view.ts"
 import { proposeCommit, pullRequestMessage } from "./message.ts"
 import { type Confirmation, records } from "./records.ts"
@@ -70,11 +70,11 @@ const keptJobsIn = Effect.fnUntraced(function* (origin: Origin, worktree: string
 
 /** Works out what a step would do now, and asks whether to. */
 export const askToConfirm = Effect.fnUntraced(function* (
-  { once, ...envelope }: Destination,
+  destination: Destination,
   { origin, step, side }: Pick<Confirmation, "origin" | "step" | "side">,
   note?: string,
 ) {
-  const { chat } = envelope.to
+  const { chat } = destination.to
   const folder = yield* folderOf(origin)
   const { plan, state } = yield* (yield* workspaceFor(origin)).planGit({
     folder,
@@ -86,10 +86,11 @@ export const askToConfirm = Effect.fnUntraced(function* (
   const id = newId()
   const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
   const about = draftKey(plan, origin) && ABOUT + id
-  const shown = { ...envelope, ...confirmationView(id, confirmation, notes), origin: { ...origin, about } }
-  yield* once(
-    Effect.zipRight((yield* records).confirmations.set(chat, id, confirmation), (yield* Delivery).post(shown)),
-  )
+  const keep = (yield* records).confirmations.set(chat, id, confirmation)
+  yield* post(alongWith(destination, keep), {
+    ...confirmationView(id, confirmation, notes),
+    origin: { ...origin, about },
+  })
 })
 
 /** A reply to a confirmation that has a message replaces that message. One that begins with a slash is not meant so. */
@@ -113,12 +114,7 @@ export const replaceMessage = Effect.fnUntraced(function* (about: string, { plac
   const retire = Effect.flatMap(Effect.either(open), (still) =>
     still._tag === "Right" ? confirmations.remove(chat, id) : Effect.void,
   )
-  const destination: Destination = {
-    to: place.at,
-    replyTo: message.id,
-    replaces: message.replyTo?.id,
-    once: (sending) => once(Effect.zipRight(retire, sending)),
-  }
-  yield* askToConfirm(destination, confirmation)
+  const destination: Destination = { to: place.at, replyTo: message.id, replaces: message.replyTo?.id, once }
+  yield* askToConfirm(alongWith(destination, retire), confirmation)
   return "handled" as const
 })

@@ -12,11 +12,11 @@ import {
 } from "@untether/bridge/api"
 import { bold, lines, rich } from "@untether/chat"
 import { Effect } from "effect"
+import { alongWith, inPlaceOf, replyingTo } from "../destination.ts"
 import { folderMeant } from "../review/folder.ts"
-import { readerOf } from "../review/reader.ts"
 import { show as showDiff } from "../review/show.ts"
 import { isStepName, opposite, STEPS } from "./buttons.ts"
-import { type Cards, type Destination, folderOf, makeCards, showWorktrees } from "./cards.ts"
+import { type Cards, folderOf, makeCards, showWorktrees } from "./cards.ts"
 import { carryOut } from "./carry-out.ts"
 import { askToConfirm, replaceMessage, SETTLED } from "./confirm.ts"
 import { gitOutput } from "./outcome-view.ts"
@@ -25,38 +25,40 @@ import { makeUnderWay } from "./under-way.ts"
 
 const FORM = "/git [/project] [@branch]"
 
-const inPlace = ({ place, messageId, once }: TapCall): Destination => ({ to: place.at, edits: messageId, once })
-
 const showCard = Effect.fnUntraced(function* (cards: Cards, call: Call) {
   const { origin, rest } = yield* folderMeant(call, call.args)
   if (!/^(status)?$/i.test(rest))
     return yield* usage(FORM, "Send /git by itself, and use its buttons. For any other git command, ask the agent.")
-  yield* cards.show(readerOf(call), origin)
+  yield* cards.show(replyingTo(call), origin)
 })
 
 const onCard = Effect.fnUntraced(function* (cards: Cards, tap: TapCall, action: string, detail: string) {
   const { place, id } = tap
   const origin = yield* (yield* records).cards.get(place.at.chat, id)
   if (!origin) return { toast: "That card has lapsed. Send /git again." }
-  const reader = readerOf(tap)
+  const destination = replyingTo(tap)
   if (isStepName(action)) {
     yield* requireAdmin(place)
-    yield* askToConfirm(reader, { origin, step: STEPS[action], side: opposite(detail === "left" ? "left" : "right") })
+    yield* askToConfirm(destination, {
+      origin,
+      step: STEPS[action],
+      side: opposite(detail === "left" ? "left" : "right"),
+    })
   } else if (action === "fetch") {
     yield* requireAdmin(place)
     const { result, output } = yield* (yield* workspaceFor(origin)).fetch(yield* folderOf(origin))
-    yield* cards.show(inPlace(tap), origin, {
+    yield* cards.show(inPlaceOf(tap), origin, {
       id,
       above: result === "done" ? "✓ Fetched" : lines(bold("Not fetched"), gitOutput(output)),
     })
   } else if (action === "diff") {
     const { directory } = yield* folderOf(origin)
-    yield* showDiff(reader, {
+    yield* showDiff(destination, {
       source: { _tag: "Branch", directory, project: origin.project, branch: origin.branch },
       origin,
     })
-  } else if (action === "trees") yield* showWorktrees(reader, origin)
-  else yield* action === "refresh" ? cards.show(inPlace(tap), origin, { id }) : cards.show(reader, origin)
+  } else if (action === "trees") yield* showWorktrees(destination, origin)
+  else yield* action === "refresh" ? cards.show(inPlaceOf(tap), origin, { id }) : cards.show(destination, origin)
   return {}
 })
 
@@ -68,7 +70,7 @@ const amended = ({ step, plan }: Confirmation, detail: string) => {
 }
 
 const onConfirmation = Effect.fnUntraced(function* (tap: TapCall, action: string, detail: string) {
-  const { place, id, once } = tap
+  const { place, id } = tap
   yield* requireAdmin(place)
   const { confirmations } = yield* records
   const confirmation = yield* confirmations.get(place.at.chat, id)
@@ -76,7 +78,7 @@ const onConfirmation = Effect.fnUntraced(function* (tap: TapCall, action: string
   const retire = confirmations.remove(place.at.chat, id)
   if (action === "cancel")
     return yield* Effect.as(retire, { replace: { body: rich("Nothing was changed."), origin: confirmation.origin } })
-  const destination: Destination = { ...inPlace(tap), once: (sending) => once(Effect.zipRight(retire, sending)) }
+  const destination = alongWith(inPlaceOf(tap), retire)
   return yield* Effect.as(askToConfirm(destination, { ...confirmation, step: amended(confirmation, detail) }), {})
 })
 

@@ -1,6 +1,7 @@
-import { type Command, Delivery, History, origins, Spool } from "@untether/bridge/api"
+import { type Command, History, origins, Spool } from "@untether/bridge/api"
 import { renderMarkdown, rich } from "@untether/chat"
 import { Effect } from "effect"
+import { post, replyingTo } from "../destination.ts"
 
 const MOST_FILES = 5
 
@@ -10,7 +11,7 @@ const fileName = (language: string, number: number) => {
 }
 
 /** An answer's code blocks that have tabs, as files. If they are many, or there are none, the whole answer is one. */
-export const filesWithTabs = (answer: string): ReadonlyArray<{ readonly name: string; readonly text: string }> => {
+const filesWithTabs = (answer: string): ReadonlyArray<{ readonly name: string; readonly text: string }> => {
   const { text, spans } = renderMarkdown(answer)
   const files = spans
     .filter(({ style }) => style === "pre")
@@ -27,14 +28,14 @@ export const exactCodeButton = (runId: string) => ({ label: "📄 Get it with it
 /** Telegram turns each tab in a message into a space, which breaks a Makefile. A file arrives unchanged. */
 export const exactCode: Command = {
   name: "tabs",
-  onTap: Effect.fnUntraced(function* ({ place, messageId, id, once }) {
+  onTap: Effect.fnUntraced(function* (tap) {
+    const { place, messageId, id } = tap
     const run = yield* (yield* History).get(id)
     if (run?.at.chat !== place.at.chat) return { toast: "That answer is no longer kept." }
     const spool = yield* Spool
     const origin = yield* (yield* origins).get(place.at.chat, messageId)
     const files = yield* Effect.forEach(filesWithTabs(run.answer), ({ name, text }) => spool.text(name, text))
-    const envelope = { to: place.at, replyTo: messageId, body: rich(""), silent: true, origin }
-    yield* once((yield* Delivery).post(...files.map((file) => ({ ...envelope, file }))))
+    yield* post(replyingTo(tap), ...files.map((file) => ({ body: rich(""), silent: true, origin, file })))
     return {}
   }),
 }

@@ -2,7 +2,6 @@ import {
   type Call,
   type Command,
   costLine,
-  Delivery,
   engineOf,
   History,
   type PastRun,
@@ -16,6 +15,7 @@ import {
 } from "@untether/bridge/api"
 import { counted, dotted, pre, rich } from "@untether/chat"
 import { Effect } from "effect"
+import { post, replyingTo } from "../destination.ts"
 import { type StepOutputs, stepOutputs, transcriptOf } from "./step-output.ts"
 
 const SHOWN_UP_TO = 3000
@@ -91,7 +91,7 @@ export const exportSession: Command = {
   description: "This session as Markdown or JSON",
   overtakable: true,
   onText: Effect.fnUntraced(function* (call) {
-    const { place, message, args, once } = call
+    const { args } = call
     if (!/^(json|md|markdown)?$/i.test(args)) return yield* usage("/export [json]")
     const format = args.toLowerCase() === "json" ? "json" : "md"
     const turns = yield* turnsMeant(call)
@@ -104,6 +104,6 @@ export const exportSession: Command = {
     if (text.length <= SHOWN_UP_TO && !text.includes("\t")) return pre(text, format)
     const file = yield* (yield* Spool).text(`${latest.engine}-session.${format}`, `${text}\n`)
     const body = rich(`📄 ${dotted(latest.engine, counted(turns.length, "turn"))}`)
-    yield* once((yield* Delivery).post({ to: place.at, replyTo: message.id, body, file }))
+    yield* post(replyingTo(call), { body, file })
   }),
 }

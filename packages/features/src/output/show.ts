@@ -1,8 +1,9 @@
 import { setImmediate } from "node:timers/promises"
-import { Delivery, origins, Secrets, Setup, Spool, type TapCall } from "@untether/bridge/api"
+import { origins, Secrets, Setup, Spool, type TapCall } from "@untether/bridge/api"
 import { lines, pre, type RichText, rich } from "@untether/chat"
 import { mask, secretsByName } from "@untether/config"
 import { Effect, Stream } from "effect"
+import { post, replyingTo } from "../destination.ts"
 import { joinBinary, lastLines, piecesOf, readable } from "./readable.ts"
 
 /** The most output that one message shows. It leaves room for a heading, and for tabs to be expanded. */
@@ -36,11 +37,11 @@ export const makePresentable = Effect.gen(function* () {
 
 /** Answers a tap with output. A reply to that leads where a reply to the tapped message would. */
 export const postOutput = Effect.fnUntraced(function* (
-  { place: { at }, messageId, once }: TapCall,
+  tap: TapCall,
   { heading, output, name }: { readonly heading: RichText; readonly output: string; readonly name: string },
 ) {
-  const tapped = yield* (yield* origins).get(at.chat, messageId)
-  const envelope = { to: at, replyTo: messageId, origin: tapped && { ...tapped, about: undefined } }
-  const file = fitsMessage(output) ? [] : [{ ...envelope, body: rich(""), file: yield* outputFile(name, output) }]
-  yield* once((yield* Delivery).post({ ...envelope, body: lines(heading, outputBlock(output)) }, ...file))
+  const tapped = yield* (yield* origins).get(tap.place.at.chat, tap.messageId)
+  const origin = tapped && { ...tapped, about: undefined }
+  const file = fitsMessage(output) ? [] : [{ origin, body: rich(""), file: yield* outputFile(name, output) }]
+  yield* post(replyingTo(tap), { origin, body: lines(heading, outputBlock(output)) }, ...file)
 })

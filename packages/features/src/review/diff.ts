@@ -1,9 +1,9 @@
 import { type Call, type Command, words } from "@untether/bridge/api"
 import { italic, sentence } from "@untether/chat"
 import { Effect, Either } from "effect"
+import { type Destination, post, replyingTo } from "../destination.ts"
 import { underDiff } from "./buttons.ts"
 import { folderMeant } from "./folder.ts"
-import { answer, type Reader, readerOf } from "./reader.ts"
 import type { TurnRecord } from "./records.ts"
 import { narrow, type Subject, show, showNarrowed, turnPage } from "./show.ts"
 import { NO_CHANGES } from "./source.ts"
@@ -19,9 +19,9 @@ const ofTurn = Effect.fnUntraced(function* (turn: TurnRecord) {
   } satisfies Subject
 })
 
-const showTurn = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord) {
-  if (neededNoSnapshot(turn)) return yield* answer(reader, [{ body: sentence(NO_CHANGES), origin: turn.origin }])
-  yield* show(reader, yield* ofTurn(turn))
+const showTurn = Effect.fnUntraced(function* (destination: Destination, turn: TurnRecord) {
+  if (neededNoSnapshot(turn)) return yield* post(destination, { body: sentence(NO_CHANGES), origin: turn.origin })
+  yield* show(destination, yield* ofTurn(turn))
 })
 
 export const diffCommand = (turns: Turns): Command => {
@@ -38,23 +38,24 @@ export const diffCommand = (turns: Turns): Command => {
     description: "What the last turn changed, or the whole branch",
     overtakable: true,
     onText: Effect.fnUntraced(function* (call) {
-      const reader = readerOf(call)
+      const destination = replyingTo(call)
       const [, word, typed = ""] = /^(?:(all|branch)(?:\s+|$))?(.*)$/is.exec(call.args) ?? []
       const folder = ofFolder(call, word?.toLowerCase() === "all" ? "Uncommitted" : "Branch")
-      if (typed === "") return yield* word ? show(reader, yield* folder) : showTurn(reader, yield* turnMeant(call))
+      if (typed === "")
+        return yield* word ? show(destination, yield* folder) : showTurn(destination, yield* turnMeant(call))
       // A name with a space or an apostrophe in it is seldom quoted.
       const paths = [typed, ...Either.getOrElse(words(typed), () => [])]
       const inFolder = Effect.flatMap(folder, (subject) => narrow(subject, paths))
       const inTurn = Effect.flatMap(Effect.flatMap(turnMeant(call), ofTurn), (subject) => narrow(subject, paths))
       const changedInTurn = Effect.filterOrFail(inTurn, ({ diff }) => diff.files.length > 0)
-      yield* showNarrowed(reader, typed, yield* word ? inFolder : Effect.orElse(changedInTurn, () => inFolder))
+      yield* showNarrowed(destination, typed, yield* word ? inFolder : Effect.orElse(changedInTurn, () => inFolder))
     }),
     onTap: Effect.fnUntraced(function* (tap) {
       if (tap.action !== "show" && tap.action !== "all") return yield* turnPage(tap)
       const subject = yield* ofTurn(yield* turns.find(tap.place.at.chat, tap.id))
       const { source, origin } = subject
       const all: Subject = { source: { _tag: "Uncommitted", directory: source.after.directory }, origin }
-      yield* show(readerOf(tap), tap.action === "all" ? all : subject)
+      yield* show(replyingTo(tap), tap.action === "all" ? all : subject)
     }),
   }
 }

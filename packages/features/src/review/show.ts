@@ -1,9 +1,9 @@
-import { Delivery, newId, Spool, type TapCall } from "@untether/bridge/api"
+import { newId, Spool, type TapCall } from "@untether/bridge/api"
 import { type Content, excerptLength, italic, type Piece, paragraphs, rich, sentence, Transport } from "@untether/chat"
 import { Effect } from "effect"
+import { type Destination, inPlaceOf, post, replyingTo } from "../destination.ts"
 import { shortPatch } from "./hunks.ts"
 import { contentsOf, filePage, type Listing, listings, listPage } from "./listing.ts"
-import { answer, type Reader, readerOf } from "./reader.ts"
 import { type Compare, type Compared, compare, filesMeant } from "./source.ts"
 import { notCompared, summary } from "./view.ts"
 
@@ -17,27 +17,32 @@ export interface Subject extends Compare {
 
 const room = Effect.map(Transport, ({ limits }) => excerptLength(limits))
 
-const send = Effect.fnUntraced(function* (reader: Reader, subject: Subject, compared: Compared, narrowed: boolean) {
+const send = Effect.fnUntraced(function* (
+  destination: Destination,
+  subject: Subject,
+  compared: Compared,
+  narrowed: boolean,
+) {
   const { source, caveat, buttons } = subject
   const { diff, title, allClear } = compared
   const origin = { ...subject.origin, about: DIFF }
   if (diff.files.length === 0) {
     const doubtful = notCompared(diff)
     const body = doubtful ? paragraphs("What could be compared is the same.", doubtful) : sentence(allClear)
-    return yield* answer(reader, [{ body, origin }])
+    return yield* post(destination, { body, origin })
   }
   const short = shortPatch(diff, yield* room)
-  if (short) return yield* answer(reader, [{ body: paragraphs(summary(title, diff), caveat, short), buttons, origin }])
+  if (short) return yield* post(destination, { body: paragraphs(summary(title, diff), caveat, short), buttons, origin })
 
   const id = newId()
   const listing: Listing = { source, origin, title, narrowed, buttons: buttons ?? [], ...contentsOf(diff, caveat) }
-  yield* (yield* listings).set(reader.to.chat, id, listing)
+  yield* (yield* listings).set(destination.to.chat, id, listing)
   const first = diff.files.length === 1 ? filePage(id, listing, 0, 0, diff, yield* room) : listPage(id, listing, 0)
-  yield* answer(reader, [{ ...first, origin }])
+  yield* post(destination, { ...first, origin })
 })
 
-export const show = (reader: Reader, subject: Subject) =>
-  Effect.flatMap(compare(subject), (compared) => send(reader, subject, compared, false))
+export const show = (destination: Destination, subject: Subject) =>
+  Effect.flatMap(compare(subject), (compared) => send(destination, subject, compared, false))
 
 /** The changes to the files that these paths mean, which may be none. */
 export const narrow = Effect.fnUntraced(function* (subject: Subject, paths: ReadonlyArray<string>) {
@@ -50,15 +55,15 @@ export const narrow = Effect.fnUntraced(function* (subject: Subject, paths: Read
 })
 
 export const showNarrowed = (
-  reader: Reader,
+  destination: Destination,
   typed: string,
   { subject, ...compared }: Compared & { subject: Subject },
 ) => {
   // An Undo button here would seem to mean these files alone.
-  if (compared.diff.files.length > 0) return send(reader, { ...subject, buttons: undefined }, compared, true)
+  if (compared.diff.files.length > 0) return send(destination, { ...subject, buttons: undefined }, compared, true)
   const none = `\`${typed}\` matches no file that is known to have changed ${compared.span}. Files that git ignores are not compared.`
   const body = paragraphs(sentence(none), notCompared(compared.diff))
-  return answer(reader, [{ body, origin: { ...subject.origin, about: DIFF } }])
+  return post(destination, { body, origin: { ...subject.origin, about: DIFF } })
 }
 
 const sendAsFile = Effect.fnUntraced(function* (tap: TapCall, { source, origin, files, narrowed }: Listing) {
@@ -66,12 +71,12 @@ const sendAsFile = Effect.fnUntraced(function* (tap: TapCall, { source, origin, 
   if (diff.patch === "") return { refusal: "None of these files has lines to show." }
   const file = yield* (yield* Spool).text("changes.diff", diff.patch)
   const body = rich(diff.truncated && italic("The diff is too long to send whole, so it stops early."))
-  return yield* Effect.as(answer(readerOf(tap), [{ body, file, silent: true, origin }]), {})
+  return yield* Effect.as(post(replyingTo(tap), { body, file, silent: true, origin }), {})
 })
 
 /** A tap on a listing's buttons. The list and its files take turns in one message. */
 export const turnPage = Effect.fnUntraced(function* (tap: TapCall) {
-  const { place, messageId, id, once } = tap
+  const { place, id } = tap
   const listing = yield* (yield* listings).get(place.at.chat, id)
   if (!listing) return { toast: "That list has lapsed. Send /diff again." }
   const [action, ...numbers] = tap.action.split(".")
@@ -81,6 +86,6 @@ export const turnPage = Effect.fnUntraced(function* (tap: TapCall) {
   const page = file
     ? filePage(id, listing, index, part, (yield* compare(listing, [file.path])).diff, yield* room)
     : listPage(id, listing, index)
-  yield* once((yield* Delivery).post({ ...page, to: place.at, edits: messageId, origin: listing.origin }))
+  yield* post(inPlaceOf(tap), { ...page, origin: listing.origin })
   return {}
 })

@@ -3,8 +3,8 @@ import { bold, counted, dotted, lines, type Piece, paragraphs, sentence } from "
 import type { Restoration } from "@untether/machine"
 import { Data, Effect, Option, Stream } from "effect"
 import { beneath, sayingIfAway } from "../away.ts"
+import { alongWith, type Destination, post, replyingTo } from "../destination.ts"
 import { underConfirmation } from "./buttons.ts"
-import { answer, type Reader, readerOf } from "./reader.ts"
 import { records, type TurnRecord } from "./records.ts"
 import { keep, pathsIn, type Reverser } from "./reverse.ts"
 import { folderOfTurn, mayHaveChanges, neededNoSnapshot, type Turns } from "./turns.ts"
@@ -39,28 +39,28 @@ const heading = (words: string, { title, origin }: TurnRecord) =>
   bold(dotted(words, title, origin?.branch && `@${origin.branch}`))
 
 /** Asks for the confirmation, or says why there is none to ask for. */
-const present = Effect.fnUntraced(function* (reader: Reader, turn: TurnRecord, prospect: Prospect) {
+const present = Effect.fnUntraced(function* (destination: Destination, turn: TurnRecord, prospect: Prospect) {
   const { origin } = turn
   if (prospect._tag === "Stuck")
-    return yield* answer(reader, [{ body: lines(heading("No undo", turn), prospect.why), origin }])
+    return yield* post(destination, { body: lines(heading("No undo", turn), prospect.why), origin })
   const { plan } = prospect
   if (prospect._tag === "Empty")
-    return yield* answer(reader, [{ body: paragraphs("There is nothing to undo.", leftAlone(plan)), origin }])
+    return yield* post(destination, { body: paragraphs("There is nothing to undo.", leftAlone(plan)), origin })
   const paths = plan.files.map(({ path }) => path)
   yield* requireQuiet(yield* folderOfTurn(turn), paths)
-  const buttons = underConfirmation(yield* keep(reader.to.chat, { way: "undo", turnId: turn.id, paths }))
+  const buttons = underConfirmation(yield* keep(destination.to.chat, { way: "undo", turnId: turn.id, paths }))
   const body = paragraphs(lines(heading("Undo this turn?", turn), planned(plan)), leftAlone(plan))
-  yield* answer(reader, [{ body, buttons, origin }])
+  yield* post(destination, { body, buttons, origin })
 })
 
-const offer = (reader: Reader, turn: TurnRecord) =>
-  Effect.flatMap(prospectOf(turn), (prospect) => present(reader, turn, prospect))
+const offer = (destination: Destination, turn: TurnRecord) =>
+  Effect.flatMap(prospectOf(turn), (prospect) => present(destination, turn, prospect))
 
 export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
   /** Offers the newest turn that has changes left. One that cannot be undone is explained once, and then passed. */
   const walkBack = Effect.fnUntraced(function* (call: Call) {
     const { at } = call.place
-    const reader = readerOf(call)
+    const destination = replyingTo(call)
     const last = yield* turns.last(at)
     const newest = yield* turns.backFrom(at.chat, last).pipe(
       Stream.filter((turn) => !turn.passed && mayHaveChanges(turn)),
@@ -70,14 +70,13 @@ export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
     )
     if (Option.isNone(newest))
       return yield* last.passed
-        ? answer(reader, [{ body: sentence("There is nothing to undo.") }])
-        : offer(reader, last)
+        ? post(destination, { body: sentence("There is nothing to undo.") })
+        : offer(destination, last)
     const { turn, prospect } = newest.value
-    if (prospect._tag !== "Stuck") return yield* present(reader, turn, prospect)
+    if (prospect._tag !== "Stuck") return yield* present(destination, turn, prospect)
     const why = paragraphs(prospect.why, turn.previous !== undefined && FURTHER_BACK)
-    const once: Reader["once"] = (sending) =>
-      reader.once(Effect.zipRight(turns.update(at.chat, turn, { passed: true }), sending))
-    yield* present({ ...reader, once }, turn, Prospect.Stuck({ why }))
+    const pass = turns.update(at.chat, turn, { passed: true })
+    yield* present(alongWith(destination, pass), turn, Prospect.Stuck({ why }))
   })
 
   const carryOut = Effect.fnUntraced(function* (tap: TapCall) {
@@ -115,12 +114,12 @@ export const undoCommand = (turns: Turns, reverser: Reverser): Command => {
       const { place, message, args } = call
       if (args !== "") return yield* usage("/undo")
       if (!message.replyTo) return yield* walkBack(call)
-      yield* offer(readerOf(call), yield* turns.repliedTo(place.at.chat, message.replyTo.id))
+      yield* offer(replyingTo(call), yield* turns.repliedTo(place.at.chat, message.replyTo.id))
     }),
     onTap: Effect.fnUntraced(function* (tap) {
       const { chat } = tap.place.at
       if (tap.action === "go") return yield* carryOut(tap)
-      if (tap.action === "ask") return yield* Effect.as(offer(readerOf(tap), yield* turns.find(chat, tap.id)), {})
+      if (tap.action === "ask") return yield* Effect.as(offer(replyingTo(tap), yield* turns.find(chat, tap.id)), {})
       return (yield* (yield* records).reversals.take(chat, tap.id)) ? { replace: "Kept. Nothing was changed." } : LAPSED
     }),
   }
