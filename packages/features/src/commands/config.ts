@@ -2,12 +2,13 @@ import { type Command, type Place, SETTINGS, type SettingName, Setup, type TapCa
 import { bold, code, inline, lines, paragraphs } from "@untether/chat"
 import { Configuration, modeOf } from "@untether/config"
 import { Effect, Record } from "effect"
-import { changeSetting, standing } from "../settings/change.ts"
+import { changeSetting, settingsAt } from "../settings/change.ts"
 import { showGrants } from "../settings/grants.ts"
-import { BACK_TO_CONFIG, homePage, optionTag, settingPage } from "../settings/pages.ts"
+import { BACK_TO_CONFIG, homePage, settingPage } from "../settings/pages.ts"
+import { shortHash } from "../short-hash.ts"
 
 export const showSetting = Effect.fnUntraced(function* (place: Place, name: SettingName) {
-  const now = yield* standing(place)
+  const now = yield* settingsAt(place)
   const page = yield* Effect.match(now.options(name), {
     onSuccess: (options) => settingPage(now, name, options),
     onFailure: ({ message }) => settingPage(now, name, [], message),
@@ -18,7 +19,7 @@ export const showSetting = Effect.fnUntraced(function* (place: Place, name: Sett
 })
 
 const showHome = Effect.fnUntraced(function* ({ place, commands }: Pick<TapCall, "place" | "commands">) {
-  const now = yield* standing(place)
+  const now = yield* settingsAt(place)
   const pages = commands.flatMap(({ name, configPage, listed }) =>
     configPage && (listed?.(now.around.config) ?? true) ? [{ label: configPage, data: `${name}:show:` }] : [],
   )
@@ -47,8 +48,8 @@ export const config: Command = {
     if (name === undefined) return { replace: yield* action === "about" ? showAbout : showHome(tap) }
     if (action === "page") return { replace: yield* showSetting(place, name) }
 
-    const options = action === "set" ? yield* (yield* standing(place)).options(name) : []
-    const picked = options.find(({ value }) => optionTag(value) === tag)
+    const options = action === "set" ? yield* (yield* settingsAt(place)).options(name) : []
+    const picked = options.find(({ value }) => shortHash(value) === tag)
     if (action === "set" && !picked)
       return { refusal: "That choice is no longer offered.", replace: yield* showSetting(place, name) }
     const changed = yield* Effect.either(changeSetting(place, name, picked?.value))

@@ -22,15 +22,15 @@ import {
 import { sentence } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Array as Arr, Effect } from "effect"
-import { optionTag } from "../settings/pages.ts"
 import { reachesTopics, reachOf } from "../settings/reach.ts"
+import { shortHash } from "../short-hash.ts"
 import { describeFolder } from "../where.ts"
 
 const FORM = "/ctx [show | set [project] [@branch] | clear]"
 
 export const workInButton = (key: string, alias: string) => ({
   label: `Work in ${alias}`,
-  data: `ctx:set:${optionTag(key)}`,
+  data: `ctx:set:${shortHash(key)}`,
 })
 
 /** A project's own chat is not offered the others. */
@@ -104,7 +104,7 @@ export const ctx: Command = {
   }),
   onTap: Effect.fnUntraced(function* ({ place, id }) {
     const { projects } = yield* (yield* Configuration).current
-    const project = Object.keys(projects).find((key) => optionTag(key) === id)
+    const project = Object.keys(projects).find((key) => shortHash(key) === id)
     return project ? { replace: yield* set(place, [project]) } : { toast: "That project is no longer in the config." }
   }),
 }

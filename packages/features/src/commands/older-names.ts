@@ -1,7 +1,7 @@
 import { type Command, problem, usage } from "@untether/bridge/api"
 import { paragraphs } from "@untether/chat"
 import { Effect } from "effect"
-import { changeSetting, standing } from "../settings/change.ts"
+import { changeSetting, settingsAt } from "../settings/change.ts"
 import { inForce } from "../settings/pages.ts"
 import { onSettingText } from "./setting.ts"
 
@@ -21,7 +21,7 @@ export const planmode: Command = {
     const { place, once } = call
     const word = call.args.toLowerCase()
     if (word === "show" || word === "clear") return yield* onSettingText("permissions")(call)
-    const planning = inForce(yield* standing(place), "permissions")?.startsWith("plan")
+    const planning = inForce(yield* settingsAt(place), "permissions")?.startsWith("plan")
     const level = PLAN_MODES.get(word || (planning ? "off" : "on"))
     if (level === undefined) return yield* usage("/planmode [on | plan-auto | auto | off | show | clear]")
     return yield* changeSetting(place, "permissions", level, { once })

@@ -63,7 +63,7 @@ export interface Work {
   readonly desk?: ReadonlyArray<PlacedDeskSession>
 }
 
-export const deskItem = (session: PlacedDeskSession, projects: Config["projects"]): Item => {
+const deskItem = (session: PlacedDeskSession, projects: Config["projects"]): Item => {
   const { title, at, engine, project, branch, machine, folder, startedAt, requests, blocked } = session
   const asked = [...requests.map(askedIn), ...(blocked ? [{ kind: "dialog", text: gist(blocked, 160) } as const] : [])]
   return {

@@ -10,7 +10,7 @@ import {
   words,
 } from "@untether/bridge/api"
 import { Effect, Record } from "effect"
-import { changeSetting, standing } from "../settings/change.ts"
+import { changeSetting, settingsAt } from "../settings/change.ts"
 import { withdrawGrants } from "../settings/grants.ts"
 import { showSetting } from "./config.ts"
 
@@ -21,7 +21,7 @@ export const onSettingText = (name: SettingName) =>
     const given = yield* words(args)
     const verb = given[0]?.toLowerCase()
     if (verb === undefined && command?.toggles)
-      return yield* changeSetting(place, name, isOn((yield* standing(place)).settings[name]) ? "off" : "on", { once })
+      return yield* changeSetting(place, name, isOn((yield* settingsAt(place)).settings[name]) ? "off" : "on", { once })
     if (verb === undefined || (verb === "show" && given.length === 1)) return yield* showSetting(place, name)
 
     const clears = verb === "clear" || verb === "reset"

@@ -4,7 +4,7 @@ import type { Entry } from "@untether/machine"
 import { Effect } from "effect"
 import { fileSettings, type Site } from "./access.ts"
 
-export interface Uploads {
+interface Uploads {
   readonly saved: ReadonlyArray<Entry>
   /** Each is a whole sentence. */
   readonly failures: ReadonlyArray<string>

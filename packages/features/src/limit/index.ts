@@ -17,7 +17,7 @@ import {
 import { dotted, gist, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Duration, Effect } from "effect"
-import { confirmScheduled } from "../schedule/confirm.ts"
+import { configuredZone, confirmScheduled } from "../schedule/confirm.ts"
 import { retryJob, type Stopped, stoppedRun, stoppedRuns, successors } from "./choices.ts"
 
 /** The provider's clock may be behind ours. */
@@ -26,7 +26,7 @@ const RETRY = "-"
 const TAKEN = { toast: "One of these has been chosen already, or they have lapsed." }
 
 /** `3:00 pm`, with the date when that alone could mislead. */
-const clockTime = (at: number, now: number, timeZone: string | undefined) => {
+const shortTime = (at: number, now: number, timeZone: string | undefined) => {
   const date = at - now > Duration.toMillis("20 hours") ? ({ day: "numeric", month: "short" } as const) : {}
   return new Date(at).toLocaleString("en-AU", { ...date, hour: "numeric", minute: "2-digit", timeZone })
 }
@@ -81,11 +81,11 @@ const offer = Effect.fnUntraced(function* (run: Run, resetsAt: number | undefine
   const id = newId()
   yield* (yield* stoppedRuns).set(run.job.place.at.chat, id, stopped)
   const now = yield* Clock.currentTimeMillis
-  const zone = (yield* (yield* Configuration).current).triggers.default_timezone
+  const zone = yield* configuredZone
   const row = (label: string, action: string) => [{ label, data: `limit:${action}:${id}` }]
   return {
     buttons: [
-      row(resetsAt !== undefined && resetsAt > now ? `Retry at ${clockTime(resetsAt, now, zone)}` : "Retry", RETRY),
+      row(resetsAt !== undefined && resetsAt > now ? `Retry at ${shortTime(resetsAt, now, zone)}` : "Retry", RETRY),
       ...(yield* successors(stopped)).map(({ engine }) => row(`Continue with ${engine}`, engine)),
     ],
   }

@@ -25,7 +25,7 @@ import {
 import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Effect, FiberSet } from "effect"
-import { optionTag } from "../settings/pages.ts"
+import { shortHash } from "../short-hash.ts"
 import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
 
 const TRIGGER = "🔁 loop"
@@ -118,9 +118,10 @@ export const loop: Feature = Effect.gen(function* () {
   })
 
   const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
+    if (resumes === undefined) return undefined
     const held = (yield* loops.list()).filter(({ value }) => value.sessionId === resumes && value.heldBy === "process")
     // The worker is asked last, since the prompt waits for its answer.
-    if (resumes === undefined || held.length === 0) return undefined
+    if (held.length === 0) return undefined
     const isLive = machines.on(job).patient.calls.IsLive({ engine: job.engine, sessionId: resumes })
     if (yield* Effect.orElseSucceed(isLive, () => false)) return undefined
     for (const { key } of held) {
@@ -162,7 +163,7 @@ export const loop: Feature = Effect.gen(function* () {
         at: job.place.at,
         messageId: job.replyTo,
         text: dotted(`🔁 ${gist(job.prompt.text, 48)}`, `in ${duration(at - now)}`),
-        cancel: { id: optionTag(key), drop: cancel(key, job, sessionId) },
+        cancel: { id: shortHash(key), drop: cancel(key, job, sessionId) },
       }))
     }),
     drop: Effect.fnUntraced(function* (_command, place) {

@@ -3,14 +3,14 @@ import { dollars } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
 
-export interface Spending {
+interface Spending {
   readonly run: number
   /** Across all chats, this run included. */
   readonly day: number
 }
 
 /** Each limit that is set, with how much of it is spent. */
-export const standings = (
+const limitsSet = (
   { max_cost_per_run, max_cost_per_day, warn_at_pct }: Config["cost_budget"],
   { run, day }: Spending,
 ) =>
@@ -37,16 +37,16 @@ export const budget: Feature = Effect.gen(function* () {
   const history = yield* History
   const runs = yield* Runs
 
-  const standing = Effect.fnUntraced(function* (run: Run, cost: number) {
+  const limitsFor = Effect.fnUntraced(function* (run: Run, cost: number) {
     const finished = yield* history.totalsSince(dayOf(yield* Clock.currentTimeMillis))
     const others = runs.all().flatMap((other) => (other === run ? [] : (other.status.usage ?? [])))
     const day = [...finished, ...others].reduce((sum, { costUsd = 0 }) => sum + costUsd, cost)
-    return standings((yield* configuration.current).cost_budget, { run: cost, day })
+    return limitsSet((yield* configuration.current).cost_budget, { run: cost, day })
   })
 
   return {
     beforeRun: Effect.fnUntraced(function* (run) {
-      const limits = enforces(run) ? yield* standing(run, 0) : []
+      const limits = enforces(run) ? yield* limitsFor(run, 0) : []
       const spent = limits.find(({ left }) => left <= 0)
       if (spent)
         return yield* problem(
@@ -58,11 +58,11 @@ export const budget: Feature = Effect.gen(function* () {
       // The report covers one turn, and the status all of the run's.
       const spent = run.status.usage?.costUsd
       if (report.kind !== "usage" || !spent || !enforces(run)) return
-      if ((yield* standing(run, spent)).some(({ left }) => left <= 0)) yield* runs.stop(run, OVER_BUDGET)
+      if ((yield* limitsFor(run, spent)).some(({ left }) => left <= 0)) yield* runs.stop(run, OVER_BUDGET)
     }),
     garnish: Effect.fnUntraced(function* (run, { usage }) {
       if (!checks(run) || usage?.costUsd === undefined) return undefined
-      const near = (yield* standing(run, usage.costUsd)).filter((each) => each.near)
+      const near = (yield* limitsFor(run, usage.costUsd)).filter((each) => each.near)
       return { lines: near.map(({ left, text }) => `${left <= 0 ? "🛑" : "⚠️"} ${text}`) }
     }),
   }

@@ -41,8 +41,9 @@ export const makeNotes = Effect.gen(function* () {
     /** Text in front of a slash command would keep the engine from running it. */
     give: Effect.fnUntraced(function* (run: Run) {
       const { prompt } = run.job
-      const all =
-        !prompt.literal && prompt.text.startsWith("/") ? [] : yield* owed(engineKey(run.job, run.status.resumes))
+      const { resumes } = run.status
+      if (resumes === undefined || (!prompt.literal && prompt.text.startsWith("/"))) return undefined
+      const all = yield* owed(engineKey(run.job, resumes))
       return all.length === 0 ? undefined : all.join("\n")
     }),
     /** A note stays owed until a prompt that carried it has reached the agent. */

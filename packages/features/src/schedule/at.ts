@@ -17,10 +17,9 @@ import {
   withContext,
 } from "@untether/bridge/api"
 import { dotted, gist, lines, Message } from "@untether/chat"
-import { Configuration } from "@untether/config"
 import { Prompt } from "@untether/core"
 import { Clock, Duration, Effect, Schema } from "effect"
-import { clockTime, confirmScheduled } from "./confirm.ts"
+import { clockTime, configuredZone, confirmScheduled } from "./confirm.ts"
 import { MINUTE } from "./cron-times.ts"
 import type { Reading } from "./when.ts"
 
@@ -48,10 +47,6 @@ const undecided = collection(
   "1 day",
 )
 
-const zone = Effect.flatMap(Configuration, ({ current }) =>
-  Effect.map(current, ({ triggers }) => triggers.default_timezone),
-)
-
 /** Checks a reading, and gives the step that stores and confirms it. */
 const plan = Effect.fnUntraced(function* (
   place: Call["place"],
@@ -61,7 +56,7 @@ const plan = Effect.fnUntraced(function* (
 ) {
   const { messageId, replyTo, context = { text: "" } } = sent
   const now = yield* Clock.currentTimeMillis
-  if (at <= now) return yield* problem(`${clockTime(at, yield* zone)} has passed. Give a later time.`)
+  if (at <= now) return yield* problem(`${clockTime(at, yield* configuredZone)} has passed. Give a later time.`)
   if (!(at <= now + FURTHEST))
     return yield* problem("That is over 30 days away. Give an earlier time, or set up a cron.")
 
@@ -87,7 +82,7 @@ const plan = Effect.fnUntraced(function* (
 
 const askWhich = Effect.fnUntraced(function* ({ place, message }: Call, sent: Sent, readings: ReadonlyArray<Reading>) {
   const id = newId()
-  const timeZone = yield* zone
+  const timeZone = yield* configuredZone
   yield* (yield* undecided).set(place.at.chat, id, { ...sent, readings })
   const choices = readings.map(({ at, prompt }) => dotted(clockTime(at, timeZone), gist(prompt, 48)))
   yield* (yield* Delivery).post({
@@ -104,7 +99,7 @@ export const at: Command = {
   onText: Effect.fnUntraced(function* (call) {
     const { readWhen } = yield* Effect.promise(() => import("./when.ts"))
     const now = yield* Clock.currentTimeMillis
-    const readings = readWhen(call.args, now, yield* zone)
+    const readings = readWhen(call.args, now, yield* configuredZone)
     const [reading, other] = readings
     if (!reading) return yield* usage(FORM, EXAMPLES)
     const { id: messageId, replyTo, attachments } = call.message

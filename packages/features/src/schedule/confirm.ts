@@ -4,6 +4,10 @@ import { Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
 import { cancelButton } from "./waiting.ts"
 
+export const configuredZone = Effect.flatMap(Configuration, ({ current }) =>
+  Effect.map(current, ({ triggers }) => triggers.default_timezone),
+)
+
 /** `Mon, 4 Jan, 9:30 am AEDT`. With no `timeZone`, this machine's applies. */
 export const clockTime = (at: number, timeZone: string | undefined): string =>
   new Date(at).toLocaleString("en-AU", {
@@ -18,7 +22,7 @@ export const confirmScheduled = Effect.fnUntraced(function* (
   replyTo: string,
   wording: (when: string) => Piece,
 ) {
-  const zone = (yield* (yield* Configuration).current).triggers.default_timezone
+  const zone = yield* configuredZone
   // Rounded up, or `/at 1h` would be confirmed as 59m 59s.
   const seconds = Math.ceil((at - (yield* Clock.currentTimeMillis)) / 1000)
   const when = `in ${duration(seconds * 1000)}, on ${clockTime(at, zone)}`

@@ -23,8 +23,8 @@ import { Data, Effect } from "effect"
 import { levelAfterPlan } from "./approved-plan.ts"
 import { reachesTopics, reachOf } from "./reach.ts"
 
-/** How things stand in a place, for the engine named or else the one that a plain message would go to. */
-export const standing = Effect.fnUntraced(function* (place: Place, named?: string) {
+/** The settings of a place, for the engine named or else the one that a plain message would go to. */
+export const settingsAt = Effect.fnUntraced(function* (place: Place, named?: string) {
   const router = yield* Router
   const around = yield* router.surroundings(place)
   const route = yield* router.resolve(place)
@@ -43,13 +43,13 @@ export const standing = Effect.fnUntraced(function* (place: Place, named?: strin
   const reach = yield* reachOf(place)
   return { reach, around, route, afterPlan, known, engine, settings, options, scope: scopeOf(around.config, place) }
 })
-export type Standing = Effect.Effect.Success<ReturnType<typeof standing>>
+export type PlaceSettings = Effect.Effect.Success<ReturnType<typeof settingsAt>>
 
 export class NotAChoice extends Data.TaggedError("NotAChoice")<{ readonly message: string }> {}
 
 const CHOICES_NAMED = 12
 
-const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName, typed: string) {
+const validated = Effect.fnUntraced(function* (now: PlaceSettings, name: SettingName, typed: string) {
   const setting = SETTINGS[name]
   const wanted = setting.command?.synonyms?.[typed.toLowerCase()] ?? typed.toLowerCase()
   const engines = yield* enginesOn(now.route)
@@ -69,7 +69,7 @@ const validated = Effect.fnUntraced(function* (now: Standing, name: SettingName,
 })
 
 /** Takes a choice to the runs that are under way where it applies. Gives whether one of them follows it. */
-const reachRuns = Effect.fnUntraced(function* ({ scope }: Standing, name: SettingName, value: string | undefined) {
+const reachRuns = Effect.fnUntraced(function* ({ scope }: PlaceSettings, name: SettingName, value: string | undefined) {
   const runs = yield* Runs
   const router = yield* Router
   let reached = false
@@ -104,7 +104,7 @@ export const changeSetting = Effect.fnUntraced(function* (
 ) {
   const setting = SETTINGS[name]
   if (!setting.anyone) yield* requireAdmin(place)
-  const before = yield* standing(place, engine)
+  const before = yield* settingsAt(place, engine)
   const value = typed === undefined || (setting.open && !listedOnly) ? typed : yield* validated(before, name, typed)
   // Choosing a level again is how a person goes back to planning.
   if (name === "permissions") yield* (yield* Grants).plans.clear(place.at.chat)
@@ -112,7 +112,7 @@ export const changeSetting = Effect.fnUntraced(function* (
   if (name === "engine") yield* startAhead(place)
   const reached = (name === "permissions" || name === "diffPreview") && (yield* reachRuns(before, name, value))
 
-  const { value: inForce, source } = (yield* standing(place, engine)).settings[name]
+  const { value: inForce, source } = (yield* settingsAt(place, engine)).settings[name]
   const subject = `${setting.title}${setting.perEngine ? ` for ${before.engine}` : ""}`
   const caveat = reached ? " The running turn has it too." : ""
   if (value !== undefined) return `${subject}: \`${value}\` in ${before.reach}.${caveat}`

@@ -2,8 +2,8 @@ import { engineKey, engineOf, Grants, History, type Place, Router, Runs, type Se
 import { bold, code, gist, inline, lines, sameAddress } from "@untether/chat"
 import { Array as Arr, Effect } from "effect"
 import { firstFew } from "../lists.ts"
+import { shortHash } from "../short-hash.ts"
 import { currentSession } from "./approved-plan.ts"
-import { optionTag } from "./pages.ts"
 
 const MOST_SHOWN = 12
 const ALL = "all"
@@ -36,11 +36,11 @@ const grantsHere = Effect.fnUntraced(function* (place: Place) {
   const { running, sessions } = yield* sessionsHere(place)
   const forTurns = running
     .filter(({ status }) => status.restAllowed)
-    .map((run) => ({ tag: optionTag(run.job.id), label: "the rest of this turn", withdraw: runs.withdrawRest(run) }))
+    .map((run) => ({ tag: shortHash(run.job.id), label: "the rest of this turn", withdraw: runs.withdrawRest(run) }))
   const forSessions = yield* Effect.forEach(sessions, (session) =>
     Effect.map(approvals.list(session), (all) =>
       all.map(({ key, label }) => ({
-        tag: optionTag(`${session.sessionId} ${key}`),
+        tag: shortHash(`${session.sessionId} ${key}`),
         label: sessions.length > 1 ? `${session.engine}: ${label}` : label,
         withdraw: approvals.remove(session, key),
       })),

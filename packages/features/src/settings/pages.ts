@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import { chosen, type Option, SETTINGS, type SettingName } from "@untether/bridge/api"
 import {
   type Button,
@@ -14,21 +13,19 @@ import {
   sentence,
 } from "@untether/chat"
 import { Array as Arr, Record } from "effect"
-import type { Standing } from "./change.ts"
+import { shortHash } from "../short-hash.ts"
+import type { PlaceSettings } from "./change.ts"
 import { reachesTopics } from "./reach.ts"
 
 const MOST_OPTIONS = 30
 
 export const BACK_TO_CONFIG: Button = { label: "← Back", data: "config:home:" }
 
-/** Stands for a value in a button's data, where a model's id may not fit. */
-export const optionTag = (value: string) => createHash("sha256").update(value).digest("base64url").slice(0, 10)
-
 /** A setting's value for the next message here, which for permissions an approved plan may have changed. */
-export const inForce = ({ settings, afterPlan }: Standing, name: SettingName) =>
+export const inForce = ({ settings, afterPlan }: PlaceSettings, name: SettingName) =>
   (name === "permissions" ? afterPlan : undefined) ?? settings[name].value
 
-const stated = (now: Standing, name: SettingName): Piece => {
+const stated = (now: PlaceSettings, name: SettingName): Piece => {
   const { value, source } = now.settings[name]
   if (value !== inForce(now, name))
     return sentence(
@@ -42,7 +39,7 @@ const stated = (now: Standing, name: SettingName): Piece => {
 }
 
 /** The engine's page also says what runs on it, and what each level would choose. */
-const engineDetails = (now: Standing, options: ReadonlyArray<Option>): Piece => {
+const engineDetails = (now: PlaceSettings, options: ReadonlyArray<Option>): Piece => {
   const { topic, chat, config } = now.around
   const levels = {
     topic: chosen(topic, "engine", ""),
@@ -60,7 +57,7 @@ const engineDetails = (now: Standing, options: ReadonlyArray<Option>): Piece => 
 }
 
 export const settingPage = (
-  now: Standing,
+  now: PlaceSettings,
   name: SettingName,
   options: ReadonlyArray<Option>,
   trouble?: string,
@@ -70,7 +67,7 @@ export const settingPage = (
   const current = inForce(now, name) ?? options.find(({ isDefault }) => isDefault)?.value
   const buttons = shown.map(({ value, label = value }) => ({
     label: `${value === current ? "✓ " : ""}${gist(label, 40)}`,
-    data: `config:set:${name}=${optionTag(value)}`,
+    data: `config:set:${name}=${shortHash(value)}`,
   }))
   return {
     body: paragraphs(
@@ -85,7 +82,7 @@ export const settingPage = (
   }
 }
 
-export const homePage = (now: Standing, others: ReadonlyArray<Button>): Content => {
+export const homePage = (now: PlaceSettings, others: ReadonlyArray<Button>): Content => {
   const buttons = Record.keys(SETTINGS)
     .filter((name) => SETTINGS[name].fits?.(now.known) ?? true)
     .map((name) => ({

@@ -17,14 +17,14 @@ import { makeBodies } from "./bodies.ts"
 import { cronAction } from "./cron-action.ts"
 import type { Posted } from "./payload.ts"
 import { triggerFirings } from "./records.ts"
-import { labelOf, nameOf, type Trigger } from "./target.ts"
+import { isCron, labelOf, nameOf, type Trigger } from "./target.ts"
 import { planNote, webhookAction } from "./webhook-action.ts"
 
 /** It holds the trigger's name only, so that no secret of the config is stored. */
 const Firing = Schema.Struct({ name: Schema.String, contentType: Schema.optional(Schema.String) })
 
 const wantsFailures = (trigger: Trigger) =>
-  "schedule" in trigger || trigger.notify_on_failure || ["agent_run", "notify_only"].includes(trigger.action)
+  isCron(trigger) || trigger.notify_on_failure || ["agent_run", "notify_only"].includes(trigger.action)
 
 /** Firings, stored from their acceptance until their work is done: in order for each trigger, and after a crash. */
 export const makeFirings = Effect.gen(function* () {
@@ -47,7 +47,7 @@ export const makeFirings = Effect.gen(function* () {
     if (!trigger) return yield* finish(Effect.logWarning(`${firing.name} left the config before its work was done.`))
 
     const act = Effect.gen(function* () {
-      if ("schedule" in trigger) return yield* finish(yield* cronAction(trigger))
+      if (isCron(trigger)) return yield* finish(yield* cronAction(trigger))
       const posted = { contentType: firing.contentType ?? "", body: yield* bodies.read(id) }
       yield* finish(yield* webhookAction(trigger, posted))
     })

@@ -7,7 +7,7 @@ import { BACK_TO_CONFIG } from "../settings/pages.ts"
 import { servedWebhooks } from "./auth.ts"
 import { activeCrons } from "./crons.ts"
 import { triggerFirings } from "./records.ts"
-import { chatOf, type Trigger } from "./target.ts"
+import { chatOf, isCron, type Trigger } from "./target.ts"
 
 const MOST_LISTED = 10
 
@@ -24,7 +24,7 @@ const page = Effect.fnUntraced(function* (chat: string, paused: boolean) {
   const entry = (trigger: Trigger) => {
     const last = fired.get(trigger.id)
     const when = last === undefined ? "never fired" : `fired ${duration(now - last)} ago`
-    const source = "schedule" in trigger ? trigger.schedule : trigger.path
+    const source = isCron(trigger) ? trigger.schedule : trigger.path
     return inline(`• ${trigger.id} · `, code(source), ` · ${dotted(trigger.project, trigger.engine, when)}`)
   }
   const section = (title: string, all: ReadonlyArray<Trigger>) =>

@@ -16,7 +16,7 @@ import { Clock, Effect } from "effect"
 
 export type Trigger = Cron | Webhook
 
-const isCron = (trigger: Trigger) => "schedule" in trigger
+export const isCron = (trigger: Trigger) => "schedule" in trigger
 
 export const nameOf = (trigger: Trigger) => `${isCron(trigger) ? "cron" : "webhook"}:${trigger.id}`
 
