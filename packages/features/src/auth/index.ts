@@ -10,7 +10,7 @@ import {
   problem,
   usage,
 } from "@untether/bridge/api"
-import { code, inline, lines, type Piece, paragraphs } from "@untether/chat"
+import { code, inline, lines, type Piece, paragraphs, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Duration, Effect, FiberHandle, Option } from "effect"
 import { plainRoute } from "../where.ts"
@@ -53,7 +53,8 @@ export const auth: Feature = Effect.gen(function* () {
         Effect.timeoutFail({ duration: LONGEST, onTimeout: () => problem("The code was not entered in time.") }),
         Effect.matchEffect({
           onSuccess: () => say(`✅ ${id} is signed in.`),
-          onFailure: (error) => say(`⚠️ ${id} was not signed in. ${error.message} Send /auth ${args} to try again.`),
+          onFailure: (error) =>
+            say(sentence(`⚠️ ${id} was not signed in. ${error.message} Send /auth ${args} to try again.`)),
         }),
       )
       yield* FiberHandle.run(signingIn, signIn)

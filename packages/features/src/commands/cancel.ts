@@ -9,7 +9,7 @@ import {
   type ScheduledWork,
   tenantOf,
 } from "@untether/bridge/api"
-import { counted, lines, sameAddress } from "@untether/chat"
+import { counted, lines, sameAddress, untappable } from "@untether/chat"
 import { Effect } from "effect"
 import { cancelDeskHere, cancelDeskOf, cancelDeskTapped } from "../desk/cancel.ts"
 import { scheduledAt, scheduledIn, withScheduled } from "../schedule/waiting.ts"
@@ -23,7 +23,7 @@ const stop = (run: Run) => Effect.flatMap(Runs, (runs) => runs.cancel(run))
 const drop = (scheduled: ReadonlyArray<ScheduledWork>) =>
   Effect.as(
     Effect.forEach(scheduled, ({ cancel }) => cancel?.drop ?? Effect.void),
-    lines(...scheduled.map(({ text }) => `Cancelled: ${text}`)),
+    lines(...scheduled.map(({ text }) => untappable(`Cancelled: ${text}`))),
   )
 
 const cancelRepliedTo = Effect.fnUntraced(function* ({ place, message, once }: Call, messageId: string) {

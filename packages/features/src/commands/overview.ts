@@ -14,6 +14,7 @@ import {
   paragraphs,
   type RichText,
   type Transport,
+  untappable,
 } from "@untether/chat"
 import type { Config } from "@untether/config"
 import type { Request } from "@untether/core"
@@ -109,7 +110,7 @@ export const overviewOf = (
 const MARKS = { plan: "📋", question: "❓", dialog: "🖥 Only the terminal can answer:" }
 
 const askedLine = ({ kind, text }: Asked) =>
-  inline("   ", kind === "approval" ? inline("🔐 ", code(text)) : `${MARKS[kind]} ${text}`)
+  inline("   ", kind === "approval" ? inline("🔐 ", code(text)) : untappable(`${MARKS[kind]} ${text}`))
 
 /** Empty if there is nothing to tell. */
 export const renderOverview = (
@@ -136,7 +137,7 @@ export const renderOverview = (
     const where = name && `${name}${branch ? ` @${branch}` : ""}${machine ? ` on ${machine}` : ""}`
     const facts = dotted(engine, where, permissions, state, startedAt !== undefined && duration(now - startedAt))
     return lines(
-      inline("• ", url ? link(title, url) : title, facts && inline(" · ", code(facts))),
+      inline("• ", url ? link(title, url) : untappable(title), facts && inline(" · ", code(facts))),
       ...requests.map(askedLine),
     )
   }

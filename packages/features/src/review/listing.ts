@@ -11,6 +11,7 @@ import {
   paragraphs,
   RichText,
   sentence,
+  untappable,
   wholeCharacter,
 } from "@untether/chat"
 import { type Diff, DiffedFile, KEPT_DAYS, rarestFirst } from "@untether/machine"
@@ -76,7 +77,10 @@ export const listPage = (id: string, { title, overview, files, buttons }: Listin
   const end = start + shown.length
   const range = files.length > ON_A_PAGE && `Files ${start + 1}–${end} of ${files.length}.`
   return {
-    body: paragraphs(lines(bold(title), overview), [range, "Tap a file to read it."].filter(Boolean).join(" ")),
+    body: paragraphs(
+      lines(bold(untappable(title)), overview),
+      [range, "Tap a file to read it."].filter(Boolean).join(" "),
+    ),
     buttons: [
       ...shown.map((file, at) => [button(labelOf(file), id, "file", start + at, 0)]),
       ...row(
@@ -120,7 +124,7 @@ export const filePage = (
   const next = isLast ? index + 1 < files.length && [index + 1, 0] : [index, at + 1]
   return {
     body: paragraphs(
-      lines(bold(title), alone && overview, position, !isPlain && facts),
+      lines(bold(untappable(title)), alone && overview, position, !isPlain && facts),
       part && section(path, part.rows),
       cut &&
         italic(part?.clipped ? "Long lines are cut short." : "The diff is too long to show whole, so it stops here."),

@@ -1,4 +1,4 @@
-import { bold, counted, dotted, inline, lines, paragraphs, sentence } from "@untether/chat"
+import { bold, counted, dotted, inline, lines, paragraphs, sentence, untappable } from "@untether/chat"
 import type { Restoration } from "@untether/machine"
 import { firstFew } from "../lists.ts"
 import type { Since } from "./since.ts"
@@ -21,7 +21,7 @@ const notUndone = ({ stuck }: UndoOfAll) =>
   stuck.length > 0 &&
   lines(
     "Not undone:",
-    firstFew(stuck, MOST_STUCK, ({ title, why }) => inline(`• ${title}: `, sentence(why))),
+    firstFew(stuck, MOST_STUCK, ({ title, why }) => inline(untappable(`• ${title}: `), sentence(why))),
   )
 
 /** `conversation` says what becomes of what the agent knows. */

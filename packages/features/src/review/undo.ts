@@ -1,5 +1,5 @@
 import { type Call, type Command, Delivery, type TapCall, usage } from "@untether/bridge/api"
-import { bold, counted, dotted, lines, type Piece, paragraphs, sentence } from "@untether/chat"
+import { bold, counted, dotted, lines, type Piece, paragraphs, sentence, untappable } from "@untether/chat"
 import type { Restoration } from "@untether/machine"
 import { Data, Effect, Option, Stream } from "effect"
 import { beneath, sayingIfAway } from "../away.ts"
@@ -36,7 +36,7 @@ const prospectOf = Effect.fnUntraced(function* (turn: TurnRecord) {
 })
 
 const heading = (words: string, { title, origin }: TurnRecord) =>
-  bold(dotted(words, title, origin?.branch && `@${origin.branch}`))
+  bold(untappable(dotted(words, title, origin?.branch && `@${origin.branch}`)))
 
 /** Asks for the confirmation, or says why there is none to ask for. */
 const present = Effect.fnUntraced(function* (destination: Destination, turn: TurnRecord, prospect: Prospect) {

@@ -1,4 +1,15 @@
-import { bold, cleanText, code, counted, dotted, inline, lines, type Piece, paragraphs } from "@untether/chat"
+import {
+  bold,
+  cleanText,
+  code,
+  counted,
+  dotted,
+  inline,
+  lines,
+  type Piece,
+  paragraphs,
+  untappable,
+} from "@untether/chat"
 import {
   type Diff,
   type DiffedFile,
@@ -83,7 +94,7 @@ export const fileLine = (file: DiffedFile, hidden = false) => {
 export const summary = (title: string, diff: Diff) => {
   const hidden = new Set(diff.withheld)
   return paragraphs(
-    lines(bold(title), tally(diff.files)),
+    lines(bold(untappable(title)), tally(diff.files)),
     listed(diff.files, (file) => fileLine(file, hidden.has(file.path))),
     notCompared(diff),
   )

@@ -16,7 +16,7 @@ import {
   usage,
   withContext,
 } from "@untether/bridge/api"
-import { dotted, gist, lines, Message } from "@untether/chat"
+import { dotted, gist, lines, Message, untappable } from "@untether/chat"
 import { Prompt } from "@untether/core"
 import { Clock, Duration, Effect, Schema } from "effect"
 import { clockTime, configuredZone, confirmScheduled } from "./confirm.ts"
@@ -76,7 +76,9 @@ const plan = Effect.fnUntraced(function* (
     trigger: "⏰ at",
   }
   const label = gist(route.prompt, 48)
-  const confirm = confirmScheduled(job, at, messageId, (when) => lines(`⏳ Scheduled: it runs ${when}.`, label))
+  const confirm = confirmScheduled(job, at, messageId, (when) =>
+    lines(`⏳ Scheduled: it runs ${when}.`, untappable(label)),
+  )
   return Effect.zipRight(scheduler.add({ job, at, label }), confirm)
 })
 
@@ -88,7 +90,7 @@ const askWhich = Effect.fnUntraced(function* ({ place, message }: Call, sent: Se
   yield* (yield* Delivery).post({
     to: place.at,
     replyTo: message.id,
-    body: lines("Nothing is scheduled yet. Which do you mean?", ...choices.map((choice) => `• ${choice}`)),
+    body: lines("Nothing is scheduled yet. Which do you mean?", ...choices.map((choice) => untappable(`• ${choice}`))),
     buttons: choices.map((choice, index) => [{ label: gist(choice, 60), data: `at:${index}:${id}` }]),
   })
 })

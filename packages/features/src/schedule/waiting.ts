@@ -9,6 +9,7 @@ import {
   lines,
   type Piece,
   paragraphs,
+  untappable,
 } from "@untether/chat"
 import { Effect } from "effect"
 
@@ -40,6 +41,7 @@ export const withScheduled = (said: Piece, scheduled: ReadonlyArray<ScheduledWor
   const buttons = scheduled.flatMap(({ text, cancel }) =>
     cancel ? [[{ label: `Cancel: ${gist(text, 40)}`, data: `cancel:listed:${cancel.id}` }]] : [],
   )
-  const list = scheduled.length > 0 && lines("Still scheduled:", ...scheduled.map(({ text }) => `• ${text}`))
+  const list =
+    scheduled.length > 0 && lines("Still scheduled:", ...scheduled.map(({ text }) => untappable(`• ${text}`)))
   return { body: paragraphs(said, list), buttons: buttons.length > 0 ? buttons.slice(0, MOST_BUTTONS) : undefined }
 }

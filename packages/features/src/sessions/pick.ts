@@ -17,7 +17,7 @@ import {
   startAhead,
   type TapCall,
 } from "@untether/bridge/api"
-import { bold, cleanText, code, duration, gist, inline, lines, paragraphs } from "@untether/chat"
+import { bold, cleanText, code, duration, gist, inline, lines, paragraphs, untappable } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Effect } from "effect"
 
@@ -72,7 +72,10 @@ export const pick = Effect.fnUntraced(function* (
 
   const next = isNext ? "Your next message continues it." : yield* replyToContinue(where, chosen.id)
   const origin = { runId: newId(), machine, engine, project, branch, folder, sessionId: chosen.id }
-  const tell = (yield* Delivery).say(place.at, lines(bold(chosen.title), next), { replyTo: messageId, origin })
+  const tell = (yield* Delivery).say(place.at, lines(bold(untappable(chosen.title)), next), {
+    replyTo: messageId,
+    origin,
+  })
   yield* once(Effect.zipRight(key ? continueNext(key, chosen.id) : Effect.void, tell))
   if (isNext) yield* startAhead(place)
   return key !== undefined

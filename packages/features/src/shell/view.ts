@@ -1,4 +1,16 @@
-import { type Content, clip, code, dotted, duration, fileSize, inline, lines, paragraphs, pre } from "@untether/chat"
+import {
+  type Content,
+  clip,
+  code,
+  dotted,
+  duration,
+  fileSize,
+  inline,
+  lines,
+  paragraphs,
+  pre,
+  untappable,
+} from "@untether/chat"
 import { headAndTail } from "@untether/core/text"
 import { SHELL_LOG, type ShellEnd, type ShellState } from "@untether/machine"
 import { lastLines } from "../output/readable.ts"
@@ -42,7 +54,7 @@ export const liveContent = (shown: Shown, { millis = 0 }: ShellState, output: st
     heading(shown),
     pre(lastLines(output, LIVE)),
     away === undefined
-      ? dotted("⏳ running", duration(millis), shown.where)
+      ? untappable(dotted("⏳ running", duration(millis), shown.where))
       : `📡 ${away} is away. This catches up when it is back.`,
   ),
   buttons: [[{ label: "Cancel", data: `sh:cancel:${shown.id}` }]],
@@ -53,7 +65,7 @@ export const resultBody = (shown: Shown, end: ShellEnd, { millis, leftRunning }:
   return lines(
     heading(shown),
     outputBlock(output),
-    dotted(`${mark} ${describeEnd(end)}`, millis !== undefined && duration(millis), shown.where),
+    untappable(dotted(`${mark} ${describeEnd(end)}`, millis !== undefined && duration(millis), shown.where)),
     ADVICE[end._tag],
     leftRunning && "It left something running in the background. See /jobs.",
   )
@@ -80,7 +92,7 @@ export const question = ({ id, where }: Shown, reasons: ReadonlyArray<string>, c
   ]
   return {
     body: paragraphs(
-      lines(`${reasons.join(" ")} Run this${where ? ` in ${where}` : ""}?`, pre(command)),
+      lines(untappable(`${reasons.join(" ")} Run this${where ? ` in ${where}` : ""}?`), pre(command)),
       asSent !== undefined && lines("As sent, it is:", pre(asSent)),
     ),
     buttons: [[...run, { label: "Drop", data: `sh:drop:${id}` }]],
