@@ -125,6 +125,17 @@ describe("loop mode", () => {
     }),
   )
 
+  it.scoped("tells the agent once to delete a cron that was cancelled, but not in front of a slash command", () =>
+    Effect.gen(function* () {
+      const { ask, command, chat, prompts } = yield* begin()
+      yield* ask(everyMinute)
+      yield* chat.tap(yield* command("/cancel"), /^Cancel: 🔁/)
+      yield* chat.waitFor("Cancelled: 🔁")
+      for (const prompt of ["/looper /tidy", "one", "two"]) yield* ask(prompt)
+      expect(prompts()).toEqual(["/tidy", expect.stringMatching(/delete them first: job\n\none$/), "two"])
+    }),
+  )
+
   it.scoped("says so when a loop ends because it was switched off", () =>
     Effect.gen(function* () {
       const { ask, command, chat } = yield* begin()

@@ -24,7 +24,7 @@ import {
 } from "@untether/bridge/api"
 import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Clock, Effect, FiberSet } from "effect"
+import { Clock, Effect, FiberSet, Schema } from "effect"
 import { shortHash } from "../short-hash.ts"
 import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
 
@@ -43,6 +43,15 @@ export const loop: Feature = Effect.gen(function* () {
   const [machines, runs, sessions, moves] = [yield* Machines, yield* Runs, yield* SessionStore, yield* Moves]
   const fork = yield* FiberSet.makeRuntime()
   const loops = yield* collection("loops", Loop, KEPT_FOR)
+  /** By session, the names of the crons that have ended here. The engine would take them up again on resuming it. */
+  const ended = yield* collection("ended-loops", Schema.Array(Schema.String), KEPT_FOR)
+
+  const end = Effect.fnUntraced(function* (key: string, { job, sessionId, name, heldBy }: Loop) {
+    yield* loops.remove(NO_CHAT, key)
+    if (heldBy !== "session" || name === undefined) return
+    const session = engineKey(job, sessionId)
+    yield* ended.set(NO_CHAT, session, [...((yield* ended.get(NO_CHAT, session)) ?? []), name])
+  })
 
   const isEnabled = ({ place, engine }: Job) =>
     Effect.map(router.surroundings(place), (around) => isOn(resolveSettings(around, engine).loop))
@@ -86,7 +95,7 @@ export const loop: Feature = Effect.gen(function* () {
       // While its process is there, the engine fires its own.
       if (due.heldBy !== "nothing" && isLive) return yield* keep(key, { ...due, at })
       const cap = capReached(caps, due, now)
-      if (cap) return yield* tell(`A loop has ended: ${cap}.`)
+      if (cap) return yield* Effect.zipRight(end(key, due), tell(`A loop has ended: ${cap}.`))
       if (runs.all().some((run) => sameAddress(run.job.place.at, job.place.at)))
         return yield* keep(key, { ...due, at: at ?? now + caps.min_interval_seconds * 1000 })
       yield* Effect.catchAll(submit(due, now), ({ message }) => tell(`A loop could not run: ${message}`))
@@ -114,20 +123,39 @@ export const loop: Feature = Effect.gen(function* () {
     }
     const tally = parent ?? { createdAt: now, firings: 0 }
     const heldBy = cron === undefined ? "process" : "session"
-    yield* keep(key, { ...tally, job: next, sessionId, at, heldBy, cron: report.recurring ? cron : undefined })
+    yield* keep(key, {
+      ...tally,
+      job: next,
+      sessionId,
+      name: report.name,
+      at,
+      heldBy,
+      cron: report.recurring ? cron : undefined,
+    })
   })
 
-  const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
-    if (resumes === undefined) return undefined
+  const takeOverWakeUps = Effect.fnUntraced(function* (job: Job, resumes: string) {
     const held = (yield* loops.list()).filter(({ value }) => value.sessionId === resumes && value.heldBy === "process")
     // The worker is asked last, since the prompt waits for its answer.
-    if (held.length === 0) return undefined
+    if (held.length === 0) return
     const isLive = machines.on(job).patient.calls.IsLive({ engine: job.engine, sessionId: resumes })
-    if (yield* Effect.orElseSucceed(isLive, () => false)) return undefined
+    if (yield* Effect.orElseSucceed(isLive, () => false)) return
     for (const { key } of held) {
       const value = yield* loops.get(NO_CHAT, key)
       if (value) yield* loops.set(NO_CHAT, key, { ...value, heldBy: "nothing" })
     }
+  })
+
+  const beforeRun: Hooks["beforeRun"] = Effect.fnUntraced(function* ({ job, status: { resumes } }) {
+    if (resumes === undefined) return undefined
+    yield* takeOverWakeUps(job, resumes)
+    // With a note before it, a slash command would be plain text.
+    const names = job.prompt.text.startsWith("/") ? undefined : yield* ended.take(NO_CHAT, engineKey(job, resumes))
+    return (
+      names && {
+        note: `The user has ended your scheduled tasks with these ids, so delete them first: ${names.join(", ")}`,
+      }
+    )
   })
 
   /** A resumed engine takes its crons up again: left live, it would repeat this firing and go on past the caps. */
@@ -143,11 +171,15 @@ export const loop: Feature = Effect.gen(function* () {
     )
 
   /** Its process is closed too, or the engine would go on firing it. */
-  const cancel = (key: string, job: Job, sessionId: string) =>
+  const cancel = (key: string, loop: Loop) =>
     Effect.zipRight(
-      loops.remove(NO_CHAT, key),
+      end(key, loop),
       Effect.sync(() =>
-        fork(Effect.interruptible(Effect.ignore(machines.on(job).patient.calls.CloseIdle({ sessionId })))),
+        fork(
+          Effect.interruptible(
+            Effect.ignore(machines.on(loop.job).patient.calls.CloseIdle({ sessionId: loop.sessionId })),
+          ),
+        ),
       ),
     )
 
@@ -159,11 +191,11 @@ export const loop: Feature = Effect.gen(function* () {
     afterRun,
     scheduled: Effect.fnUntraced(function* (chat) {
       const now = yield* Clock.currentTimeMillis
-      return (yield* pendingIn(chat)).map(({ key, value: { job, sessionId, at = now } }) => ({
-        at: job.place.at,
-        messageId: job.replyTo,
-        text: dotted(`🔁 ${gist(job.prompt.text, 48)}`, `in ${duration(at - now)}`),
-        cancel: { id: shortHash(key), drop: cancel(key, job, sessionId) },
+      return (yield* pendingIn(chat)).map(({ key, value }) => ({
+        at: value.job.place.at,
+        messageId: value.job.replyTo,
+        text: dotted(`🔁 ${gist(value.job.prompt.text, 48)}`, `in ${duration((value.at ?? now) - now)}`),
+        cancel: { id: shortHash(key), drop: cancel(key, value) },
       }))
     }),
     drop: Effect.fnUntraced(function* (_command, place) {
@@ -171,7 +203,7 @@ export const loop: Feature = Effect.gen(function* () {
       const isOurs = ({ place: from }: Job) =>
         from.at.topic === place.at.topic && ownerOf(config, from) === ownerOf(config, place)
       const ours = (yield* pendingIn(place.at.chat)).filter(({ value }) => isOurs(value.job))
-      yield* Effect.forEach(ours, ({ key }) => loops.remove(NO_CHAT, key))
+      yield* Effect.forEach(ours, ({ key, value }) => end(key, value))
       return ours.length > 0 ? counted(ours.length, "loop") : undefined
     }),
   }

@@ -14,6 +14,8 @@ export const Loop = Schema.Struct({
   /** What each firing runs. */
   job: Job,
   sessionId: Schema.String,
+  /** The engine's id for it. */
+  name: Schema.optional(Schema.String),
   /** Set when it recurs. */
   cron: Schema.optional(Schema.String),
   /** Its next firing. A wake-up that has fired has none, and is kept so that the next one inherits its tally. */
