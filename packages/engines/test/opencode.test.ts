@@ -23,7 +23,7 @@ const exchange = (method: string, result: object, ...between: Recording): Record
   ...between,
   { dir: "out", data: { id: method, result } },
 ]
-const greeting: Recording = [
+const started: Recording = [
   { dir: "spawn", data: [] },
   ...exchange("initialize", {
     protocolVersion: 1,
@@ -31,7 +31,6 @@ const greeting: Recording = [
     agentCapabilities: { sessionCapabilities: { list: {} } },
   }),
 ]
-const started = [...version("1.19.5"), ...greeting]
 const modes = { currentModeId: "build", availableModes: [{ id: "build", name: "build" }] }
 const event = (type: string, properties: object): Recording[number] => ({
   dir: "out",
@@ -134,25 +133,37 @@ describe("OpenCode", () => {
         { dir: "in", data: { method: "session/new" } },
         { dir: "exit", data: { code: 1, signal: null } },
       ]
-      const { open, launches } = yield* start([...started, ...greeting, ...dying, ...greeting])
+      const { open, launches } = yield* start([...started, ...started, ...dying, ...started])
       const first = yield* open({ level: "edits" }, cwd)
       yield* open({ level: "plan" })
-      expect(launches).toHaveLength(2)
+      expect(launches).toHaveLength(1)
       expect(yield* first.reusable({ level: "ask", strict: true })).toBe(true)
 
       writeFileSync(join(cwd, "opencode.json"), "{}")
       const doomed = yield* open({ level: "edits" }, cwd)
       expect((yield* turn(doomed, "hi")).end.outcome).toBe("error")
       expect(yield* (yield* open({ level: "edits" }, cwd)).reusable({ level: "edits" })).toBe(true)
-      expect(launches).toHaveLength(4)
+      expect(launches).toHaveLength(3)
     }),
   )
 
-  it.scopedLive("refuses 2.x before starting it", () =>
+  it.scopedLive.each<{ how: string; lines: Recording }>([
+    {
+      how: "refuses our flags",
+      lines: [{ dir: "exit", data: { code: 1, signal: null } }, ...version("opencode v2.2.5")],
+    },
+    {
+      how: "tells its version",
+      lines: exchange("initialize", { protocolVersion: 1, agentInfo: { version: "2.2.5" } }),
+    },
+    {
+      how: "does not tell it",
+      lines: [...exchange("initialize", { protocolVersion: 1 }), ...version("opencode v2.2.5")],
+    },
+  ])("refuses a 2.x that $how", ({ lines }) =>
     Effect.gen(function* () {
-      const { refusal, launches } = yield* start(version("opencode v2.2.5"))
+      const { refusal } = yield* start([{ dir: "spawn", data: [] }, ...lines])
       expect((yield* refusal())?.message).toContain("2.2.5 is not supported")
-      expect(launches).toHaveLength(1)
     }),
   )
 
@@ -165,9 +176,13 @@ describe("OpenCode", () => {
 
   it.scopedLive("goes on in a copy of a session, and never in the session itself", () =>
     Effect.gen(function* () {
-      const able = exchange("initialize", { protocolVersion: 1, agentCapabilities: { loadSession: true } })
+      const able = exchange("initialize", {
+        protocolVersion: 1,
+        agentInfo: { version: "1.19.5" },
+        agentCapabilities: { loadSession: true },
+      })
       const recording: Recording = [
-        ...[...version("1.19.5"), { dir: "spawn", data: [] } as const, ...able],
+        ...[{ dir: "spawn", data: [] } as const, ...able],
         posted("/session/ses_0/fork", {}),
         ...exchange("session/load", { modes }),
         ...exchange(
@@ -218,8 +233,8 @@ describe("OpenCode", () => {
       ])
       expect(yield* runner.inspect ?? Effect.void).toEqual({ version: "1.19.5", login: "signed in" })
       expect(runner.startupFiles?.("/project")).toContain("/project/opencode.json")
-      expect(launches[1]?.env?.npm_config_fetch_retries).toBe("0")
-      const config = JSON.parse(launches[1]?.env?.OPENCODE_CONFIG_CONTENT ?? "")
+      expect(launches[0]?.env?.npm_config_fetch_retries).toBe("0")
+      const config = JSON.parse(launches[0]?.env?.OPENCODE_CONFIG_CONTENT ?? "")
       expect(config).toMatchObject({ share: "disabled", plugin: ["theirs", expect.anything()] })
       expect(config.plugin[1][0]).toContain(`${home}/.config/opencode/untether/`)
     }),

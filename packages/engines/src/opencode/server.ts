@@ -25,15 +25,18 @@ export interface Server {
   readonly answerHooks: Hooks["answer"]
 }
 
-/** Fails if the installed version is one that we cannot drive. */
-export const checkVersion = Effect.fnUntraced(function* (host: Host) {
-  const { stdout } = yield* capture(host, { command: "opencode", args: ["--version"], cwd: host.home })
-  const version = versionIn(stdout)
-  if (version && Number.parseInt(version, 10) > 1)
-    return yield* engineError(
-      `OpenCode ${version} is not supported: 2.x handles permissions differently, so it could act without asking. Install 1.x with \`${INSTALL}\`.`,
-    )
-})
+const refuseUnsupported = (version: string | undefined) =>
+  version && Number.parseInt(version, 10) > 1
+    ? engineError(
+        `OpenCode ${version} is not supported: 2.x handles permissions differently, so it could act without asking. Install 1.x with \`${INSTALL}\`.`,
+      )
+    : Effect.void
+
+/** This takes a third of a second, so it is only for a process that has not told its version. */
+const checkInstalled = (host: Host) =>
+  Effect.flatMap(capture(host, { command: "opencode", args: ["--version"], cwd: host.home }), ({ stdout }) =>
+    refuseUnsupported(versionIn(stdout)),
+  )
 
 const InlineConfig = Schema.parseJson(
   Schema.Struct({ plugin: Schema.optional(Schema.Array(Schema.Unknown)) }, keyed(Schema.Unknown)),
@@ -70,7 +73,13 @@ export const startServer = Effect.fnUntraced(function* (
   const env = yield* environment(host, api, hooks.address)
   const args = ["acp", "--hostname", LOOPBACK, "--port", String(api.port), "--mdns=false"]
   const life = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
-  const connection = yield* Scope.extend(connect(TITLE, host, { command: "opencode", args, cwd: host.home, env }), life)
+  const connection = yield* connect(TITLE, host, { command: "opencode", args, cwd: host.home, env }).pipe(
+    Scope.extend(life),
+    // 2.x refuses our flags.
+    Effect.tapError(() => checkInstalled(host)),
+  )
+  const version = versionIn(connection.agent.agentInfo?.version ?? "")
+  yield* version ? refuseUnsupported(version) : checkInstalled(host)
   const listeners = new Set<Listener>()
   const events = yield* api.subscribe
   yield* consume(events, (event) => Effect.forEach([...listeners], (hear) => hear(event), { discard: true })).pipe(

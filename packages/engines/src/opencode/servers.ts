@@ -1,8 +1,7 @@
 import { engineError, fingerprint, type Host, kindAt, removeStalePlaceholders } from "@untether/core"
 import { Effect, RcMap, Schedule } from "effect"
-import { onceItWorks } from "../once.ts"
 import { startupFiles } from "./about.ts"
-import { checkVersion, type Server, startServer } from "./server.ts"
+import { type Server, startServer } from "./server.ts"
 
 /** Long enough to carry a process from one session, or a listing, to the next. */
 const IDLE_TIME = "20 seconds"
@@ -40,14 +39,7 @@ export const makeServers = Effect.fnUntraced(function* (host: Host) {
   const oneAtATime = yield* Effect.makeSemaphore(1)
   let newest: Generation | undefined
 
-  // The check takes a third of a second. After it, 2.x can only turn up as a failed start: it refuses our flags.
-  const supported = yield* onceItWorks(checkVersion(host))
-  const start = (_generation: number) =>
-    Effect.zipRight(
-      supported,
-      Effect.tapError(startServer(host), () => checkVersion(host)),
-    )
-  const servers = yield* RcMap.make({ lookup: start, idleTimeToLive: IDLE_TIME })
+  const servers = yield* RcMap.make({ lookup: (_generation: number) => startServer(host), idleTimeToLive: IDLE_TIME })
 
   const serverFor = Effect.fnUntraced(function* (cwd: string) {
     const last = newest
