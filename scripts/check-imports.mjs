@@ -17,7 +17,10 @@ for (const [name, { dependencies = {} }] of manifests) {
   const root = `packages/${name}/src`
   for (const path of readdirSync(root, { recursive: true }).filter((each) => each.endsWith(".ts"))) {
     const file = join(root, path)
-    for (const [, specifier] of readFileSync(file, "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)) {
+    const text = readFileSync(file, "utf8")
+    if (/\} = (Schema|Effect|Stream)$/m.test(text))
+      faults.push(`${file}: destructuring an Effect module bundles all of it. Import the names from "effect/<module>".`)
+    for (const [, specifier] of text.matchAll(/(?:from |import\()"([^"]+)"/g)) {
       const [, other, entry = ""] = /^@untether\/(\w+)(\/.+)?$/.exec(specifier) ?? []
       const target = join(dirname(path), specifier)
       if (other) {

@@ -1,7 +1,6 @@
 import { Address, Attachment, type Batch, Button, Content, RichText } from "@untether/chat"
 import { Schema } from "effect"
-
-const { optional } = Schema
+import { optional } from "effect/Schema"
 
 export const FileFacts = Schema.Struct({
   id: Schema.String,

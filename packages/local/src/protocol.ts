@@ -1,8 +1,8 @@
 import { Schema } from "effect"
+import { optional } from "effect/Schema"
 import type { ChatState, MessageRecord } from "./chat-state.ts"
 import { LONGEST_TOPIC_NAME } from "./page-rules.ts"
 
-const { optional } = Schema
 const Id = Schema.String.pipe(Schema.maxLength(64))
 const Name = Schema.String.pipe(Schema.maxLength(255))
 

@@ -1,9 +1,9 @@
 import * as Rpc from "@effect/rpc/Rpc"
 import { Schema } from "effect"
+import { Number as Count, Boolean as Flag, optional, String as Text } from "effect/Schema"
 import { WorkspaceFailure as error } from "./errors.ts"
 import { Diff, DiffedFile, DiffOptions, Head } from "./snapshots.ts"
 
-const { Boolean: Flag, Number: Count, String: Text, optional } = Schema
 const Texts = Schema.Array(Text)
 
 /** How long a commit, push or merge may take, its hooks included. */

@@ -1,10 +1,10 @@
 // Sessions that are open in an engine's own terminal UI.
+
 import * as Rpc from "@effect/rpc/Rpc"
 import { Request } from "@untether/core"
 import { Schema } from "effect"
+import { optional } from "effect/Schema"
 import { MachineError } from "./errors.ts"
-
-const { optional } = Schema
 
 export const DeskSettings = Schema.Struct({
   /** All is sent to the phone at once. */

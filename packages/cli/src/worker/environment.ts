@@ -8,5 +8,6 @@ export const workerEnvironment = (env: Machine["env"], token: string | undefined
   Object.fromEntries(
     Object.entries(env)
       .filter(([name, value]) => !BRIDGE_ONLY.test(name) && !(token && value?.includes(token)))
-      .sort(([a], [b]) => a.localeCompare(b)),
+      // Not `localeCompare`, whose tables take megabytes and a noticeable part of start-up to load.
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
   )

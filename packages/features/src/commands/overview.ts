@@ -19,9 +19,8 @@ import {
 import type { Config } from "@untether/config"
 import type { Request } from "@untether/core"
 import { Schema } from "effect"
+import { optional, String as Text } from "effect/Schema"
 import type { PlacedDeskSession } from "../desk/sessions.ts"
-
-const { optional, String: Text } = Schema
 
 const Asked = Schema.Struct({ kind: Schema.Literal("approval", "question", "plan", "dialog"), text: Text })
 type Asked = typeof Asked.Type

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util"
 import { Either, Schema } from "effect"
+import { optional } from "effect/Schema"
 import {
   bad,
   characters,
@@ -12,8 +13,6 @@ import {
   must,
 } from "./rules.ts"
 import { BOT, type FakeMessage, type World } from "./world.ts"
-
-const { optional } = Schema
 
 /** An uploaded file, once it has been read. */
 const Upload = Schema.Struct({ name: Schema.String, bytes: Schema.Uint8ArrayFromSelf })

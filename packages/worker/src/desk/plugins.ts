@@ -1,5 +1,5 @@
 /** `@untether/worker/desk-plugins`: puts our plugin into each engine's own folder, and takes it out. */
-import { lstat, mkdir, readFile, rm, rmdir } from "node:fs/promises"
+import { mkdir, readFile, rm, rmdir } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import {
@@ -9,6 +9,7 @@ import {
   deskStamp,
   type Engine,
   isInstalled,
+  lstatIfThere,
   writeWhole,
 } from "@untether/core"
 import { type DeskAction, type DeskPluginState, MachineError } from "@untether/machine"
@@ -56,11 +57,15 @@ export const pluginsOf = ({ engines, env, folder }: DeskSetup) => {
         catch: (error) =>
           new MachineError({ message: `${plugin.root} could not be changed (${error}). Make it writable.` }),
       })
-    const state = Effect.promise(async (): Promise<DeskPluginState["state"]> => {
+    const stateOfFiles = Effect.promise(async (): Promise<DeskPluginState["state"]> => {
       const stamped = await read(plugin.files[0][0])
-      if (stamped?.includes(DESK_STAMP)) return stamped.includes(deskStamp(address)) ? "installed" : "elsewhere"
-      return (await lstat(plugin.root).catch(() => undefined)) ? "blocked" : "absent"
+      if (!stamped?.includes(DESK_STAMP)) return "blocked"
+      return stamped.includes(deskStamp(address)) ? "installed" : "elsewhere"
     })
+    // It is asked every second, and is usually absent, which this finds without making an error.
+    const state = Effect.flatMap(lstatIfThere(plugin.root), (found) =>
+      found ? stateOfFiles : Effect.succeed("absent" as const),
+    )
     const seen = Effect.promise(() => read(seenFile)).pipe(
       Effect.flatMap(Schema.decodeUnknown(Seen)),
       Effect.orElseSucceed(() => undefined),

@@ -1,11 +1,10 @@
 import { AgentMessage, Failure, FailureKind, Permissions, SessionMark, Usage } from "@untether/core"
 import { Schema } from "effect"
+import { optional } from "effect/Schema"
 import { OpenRequest } from "../../requests/open-request.ts"
 import { Job } from "../../routing/job.ts"
 import { Resolved } from "../../settings/resolve.ts"
 import { Outcome } from "../../store/history.ts"
-
-const { optional } = Schema
 
 /** Why a run was told to stop, as its last message will say. */
 export const Stop = Schema.Struct({

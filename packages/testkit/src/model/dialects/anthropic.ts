@@ -1,8 +1,7 @@
 import { Effect, Schema } from "effect"
+import { optional } from "effect/Schema"
 import * as Wire from "../dialect.ts"
 import type { Call, Move, Seen } from "../script.ts"
-
-const { optional } = Schema
 
 const Block = Schema.Struct({
   type: Schema.String,

@@ -1,8 +1,7 @@
 import { Effect, Schema } from "effect"
+import { optional } from "effect/Schema"
 import * as Wire from "../dialect.ts"
 import type { Call, Move, Seen } from "../script.ts"
-
-const { optional } = Schema
 
 const Fields = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 const Tool = Schema.Struct({
