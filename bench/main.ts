@@ -53,7 +53,8 @@ const measureLatency = Effect.fnUntraced(function* (names: string | undefined, g
 const measureScale = Effect.fnUntraced(function* (names: string | undefined) {
   const chosen = yield* choose(SCALE, names)
   yield* Console.log(
-    `${hardware()}\nThe engine is replayed, Telegram simulated and the heap capped at ${HEAP_CAP_MB} MB.\n`,
+    `${hardware()}\nThe engine is replayed, Telegram simulated and each heap capped at ${HEAP_CAP_MB} MB. Memory is that of the bridge and its worker together.
+\`alone\` is the job without untether. It, the slowest \`/ping\` of ten a second from other chats, and the peak so far are at the larger size.\n`,
   )
   for (const { id, method, rows } of chosen) {
     yield* Console.log(`### ${id}\n\n${method}\n`)

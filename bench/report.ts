@@ -27,6 +27,35 @@ export const atBothSizes = <E>(usual: number, measure: (size: number) => Effect.
     return [small, large, Object.fromEntries(growth)]
   })
 
+export interface Timing {
+  readonly ms: number
+  /** What the job takes without untether. */
+  readonly alone?: number | undefined
+  /** The slowest reply to another chat's `/ping` meanwhile. */
+  readonly ping?: number | undefined
+  readonly peakMb?: number | undefined
+}
+
+/** Times some steps at the usual size and at ten times it. Each step gets a row, which ends with the larger size's details. */
+export const stepsAtBothSizes = <E>(
+  usual: number,
+  unit: string,
+  measure: (size: number) => Effect.Effect<Readonly<Record<string, Timing>>, E>,
+) =>
+  Effect.zipWith(
+    measure(usual),
+    measure(usual * 10),
+    (small, large): ReadonlyArray<Row> =>
+      Object.entries(large).map(([step, { ms, alone, ping, peakMb }]) => ({
+        ms: step,
+        [`${cell(usual)} ${unit}`]: small[step]?.ms,
+        [`${cell(usual * 10)} ${unit}`]: ms,
+        alone,
+        "slowest `/ping`": ping,
+        "peak MB": peakMb,
+      })),
+  )
+
 const cell = (value: Row[string] = "–") =>
   typeof value === "number" ? value.toLocaleString("en-AU", { maximumFractionDigits: value < 10 ? 1 : 0 }) : value
 

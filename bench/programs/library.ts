@@ -13,22 +13,16 @@ const measure = Effect.gen(function* () {
   const session = yield* runner.open({ cwd: process.cwd(), settings: { level: "full" } })
   // The first turn pays for the engine's start.
   yield* Stream.runDrain(session.run({ text: "hello" }))
-  let events = 0
-  const run = Stream.runForEachChunk(session.run({ text: `[[replay: ${file}]]` }), ({ length }) =>
-    Effect.sync(() => {
-      events += length
-    }),
-  )
-  const libraryMs = yield* millisOf(run)
+  const ms = yield* millisOf(Stream.runDrain(session.run({ text: `[[replay: ${file}]]` })))
   const peakMb = peakMemoryMb()
 
   const lines = readFileSync(file, "utf8").trimEnd().split("\n")
-  const bareMs = yield* millisOf(
+  const alone = yield* millisOf(
     Effect.sync(() => {
       for (const line of lines) JSON.parse(line)
     }),
   )
-  return { events, libraryMs, bareMs, peakMb }
+  return { ms, alone, peakMb }
 })
 
 console.log(JSON.stringify(await Effect.runPromise(Effect.scoped(measure))))

@@ -1,4 +1,5 @@
-// Loaded into the bridge with `--import`. It tells the process's vital signs to whoever connects, and is otherwise still.
+// Loaded into the bridge with `--import`, which its worker inherits. It tells the process's vital signs to
+// whoever connects, and is otherwise still.
 import { readdirSync } from "node:fs"
 import { createServer } from "node:net"
 import { homedir } from "node:os"

@@ -33,15 +33,15 @@ const SHAPES: Readonly<Record<string, (size: number) => string>> = {
 
 /** A bridge for each shape and size, so that none inherits another's queue or peak. */
 const deliver = Effect.fnUntraced(function* (answer: string) {
-  const { save, start, guests } = yield* makeScaleStage(2)
-  const bridge = yield* start
+  const { save, start, guests, vitals } = yield* makeScaleStage(2)
+  yield* start
   const ask = Effect.fnUntraced(function* (index: number, content: string) {
     const guest = yield* Effect.fromNullable(guests[index])
-    return yield* guest.ask(`[[answer: ${yield* save([content])}]]`)
+    return yield* guest.ask(`[[answer: ${yield* save(content)}]]`)
   })
   yield* ask(0, PROSE)
   const first = yield* ask(1, answer)
-  return { ms: first.at - finishedAt(first), peakMb: (yield* bridge.vitals).peakMb }
+  return { ms: first.at - finishedAt(first), peakMb: (yield* vitals).peakMb }
 }, Effect.scoped)
 
 export const answers: Benchmark = {

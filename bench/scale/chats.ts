@@ -8,8 +8,8 @@ const WORK_SECONDS = 10
 const IN_TRANSIT_MS = 250
 
 const atOnce = Effect.fnUntraced(function* (count: number) {
-  const { start, guests, telegram, floodRefusals } = yield* makeScaleStage(count)
-  const bridge = yield* start
+  const { start, guests, telegram, floodRefusals, vitals } = yield* makeScaleStage(count)
+  yield* start
   const since = yield* Clock.currentTimeMillis
   const finals = yield* Effect.forEach(guests, (guest) => guest.ask(`[[work: ${WORK_SECONDS}]]`), {
     concurrency: "unbounded",
@@ -36,7 +36,7 @@ const atOnce = Effect.fnUntraced(function* (count: number) {
     "slowest answer ms": Math.max(...chats.map(({ answer }) => answer)),
     "answers behind an edit": chats.filter(({ overtaken }) => overtaken).length,
     "all done ms": Math.max(...finals.map(({ at }) => at)) - since,
-    "peak MB": (yield* bridge.vitals).peakMb,
+    "peak MB": (yield* vitals).peakMb,
   }
 }, Effect.scoped)
 

@@ -1,76 +1,58 @@
-import { runToEnd } from "@untether/testkit/live/index"
-import { Array as Arr, Clock, Effect, Fiber, Schema } from "effect"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import { DONE, runToEnd } from "@untether/testkit/live/index"
+import { Array as Arr, Effect, Schema } from "effect"
 import { bundled } from "../programs/paths.ts"
-import { atBothSizes, type Benchmark, median, ratio } from "../report.ts"
-import { commandLines } from "../stream-json.ts"
+import { type Benchmark, millisOf, stepsAtBothSizes } from "../report.ts"
+import { shell } from "../repository.ts"
+import { commandLines, messageLines } from "../stream-json.ts"
 import { HEAP_CAP, makeScaleStage } from "./stage.ts"
 
-const recording = (count: number) => [Arr.makeBy(count / 2, commandLines).join("")]
+const Figures = Schema.parseJson(Schema.Struct({ ms: Schema.Number, alone: Schema.Number, peakMb: Schema.Number }))
 
-const Figures = Schema.parseJson(
-  Schema.Struct({ events: Schema.Number, libraryMs: Schema.Number, bareMs: Schema.Number, peakMb: Schema.Number }),
-)
+const throughEach = Effect.fnUntraced(function* (recording: string) {
+  const { save, start, owner, place, home, timed, untether, poll } = yield* makeScaleStage()
+  const file = yield* save(recording)
+  const prompt = `[[replay: ${file}]]`
+  const output = yield* runToEnd(process.execPath, [HEAP_CAP, bundled("library"), file], place)
+  const library = yield* Schema.decode(Figures)(output)
+  const { alone } = library
+  const run = { ms: yield* millisOf(untether("run", prompt)), alone }
 
-const throughLibrary = Effect.fnUntraced(function* (count: number) {
-  const { save, place, home } = yield* makeScaleStage()
-  const args = [HEAP_CAP, bundled("library"), yield* save(recording(count))]
-  const output = yield* runToEnd(process.execPath, args, { ...place, cwd: home })
-  const { events, libraryMs, bareMs, peakMb } = yield* Schema.decode(Figures)(output)
-  return {
-    lines: count,
-    "events seen": events,
-    ms: libraryMs,
-    "lines/s": (count / libraryMs) * 1000,
-    "bare lines/s": (count / bareMs) * 1000,
-    "of bare": ratio(bareMs, libraryMs),
-    "peak MB": peakMb,
-  }
-}, Effect.scoped)
-
-export const library: Benchmark = {
-  id: "library",
-  method: "One run through the library, from a pipe, beside a bare `JSON.parse` loop over the same lines in memory.",
-  rows: atBothSizes(10_000, throughLibrary),
-}
-
-/** Enough that pings at this pace never meet a flood limit. */
-const PINGERS = 40
-const PING_EVERY = "100 millis"
-
-const throughBridge = Effect.fnUntraced(function* (count: number) {
-  const { save, start, owner, guests } = yield* makeScaleStage(PINGERS)
-  const file = yield* save(recording(count))
   const bridge = yield* start
   yield* owner.ask("hello")
-  yield* Effect.delay(owner.command("/ping"), "3200 millis")
-  const before = yield* Effect.delay(bridge.vitalsAfterCollecting, "3200 millis")
+  const chat = yield* timed(owner.ask(prompt), alone)
 
-  const since = yield* Clock.currentTimeMillis
-  const run = yield* Effect.forkScoped(owner.ask(`[[replay: ${file}]]`))
-  const pings: Array<Fiber.Fiber<number, Error>> = []
-  const pingEach = Effect.forEach(guests, (guest) => {
-    const ping = Effect.zipWith(Clock.currentTimeMillis, guest.command("/ping"), (sentAt, { at }) => at - sentAt)
-    return Effect.delay(
-      Effect.map(Effect.forkScoped(ping), (fiber) => pings.push(fiber)),
-      PING_EVERY,
+  const marked = (name: string) =>
+    poll(
+      `the turn to be ${name}`,
+      Effect.sync(() => existsSync(join(home, name))),
     )
-  })
-  const final = yield* Effect.raceFirst(Fiber.join(run), Effect.forever(pingEach))
-  const waits = yield* Fiber.joinAll(pings)
-  const after = yield* bridge.vitalsAfterCollecting
-  return {
-    events: count,
-    ms: final.at - since,
-    pings: waits.length,
-    "/ping median ms": median(waits),
-    "/ping worst ms": waits.length > 0 ? Math.max(...waits) : undefined,
-    "peak MB": after.peakMb,
-    "heap kept MB": after.heapMb - before.heapMb,
-  }
+  const held = "touch ~/held; until [ -e ~/go ]; do sleep 0.1; done"
+  const sent = yield* owner.send(`[[bash: ${held}]] ${prompt} [[bash: touch ~/replayed]]`)
+  yield* marked("held")
+  yield* bridge.stop("SIGKILL")
+  yield* shell("touch ~/go", place)
+  yield* marked("replayed")
+  const caughtUp = yield* timed(Effect.zipRight(start, owner.sees(DONE, sent)), alone)
+  return { library, "`untether run`": run, chat, "a restarted bridge, from its start": caughtUp }
 }, Effect.scoped)
 
 export const events: Benchmark = {
   id: "events",
-  method: "One run through the bridge, from prompt to answer, while other chats send `/ping` ten times a second.",
-  rows: atBothSizes(10_000, throughBridge),
+  method:
+    "One turn of many commands, to its answer. The restarted bridge was killed before the first, and is given them by its worker. `alone` is a bare `JSON.parse` loop over the lines, in memory.",
+  rows: stepsAtBothSizes(10_000, "events", (count) => throughEach(Arr.makeBy(count / 2, commandLines).join(""))),
+}
+
+const WORDS = "Some **bold** words, `code` and [a link](https://example.com), in one usual sentence.\n\n".split(
+  /(?<= )/,
+)
+
+export const stream: Benchmark = {
+  id: "stream",
+  method: "The same for one message that is written a word at a time, of about 80 KB and 800 KB.",
+  rows: stepsAtBothSizes(10_000, "words", (count) =>
+    throughEach(messageLines(Arr.makeBy(count, (index) => WORDS[index % WORDS.length] ?? ""))),
+  ),
 }

@@ -1,14 +1,20 @@
 import { join } from "node:path"
-import { Database, History, layerDatabase, type PastRun } from "@untether/bridge"
+import { Database, History, indexHistory, layerDatabase, type PastRun } from "@untether/bridge"
 import { OWNER } from "@untether/testkit/telegram/index"
-import { Clock, Duration, Effect, Layer } from "effect"
-import { atBothSizes, type Benchmark, median } from "../report.ts"
+import { Array as Arr, Clock, Duration, Effect, Layer } from "effect"
+import { type Benchmark, millisOf, stepsAtBothSizes } from "../report.ts"
 import { makeScaleStage } from "./stage.ts"
-
-const ROUNDS = 3
 
 /** Short of the age at which runs are pruned. */
 const SPAN = Duration.toMillis("80 days")
+
+const COMMON = "The fault is fixed and a test covers that case now".split(" ")
+
+/** A quarter of the words are common, and the rest come from 50,000 others. */
+const answerOf = (run: number) =>
+  Arr.makeBy(100, (at) =>
+    at % 4 === 0 ? COMMON[(at / 4) % COMMON.length] : `w${(run * 7919 + at * at * 31) % 50_000}`,
+  ).join(" ")
 
 const pastRun = (index: number, directory: string, endedAt: number): PastRun => ({
   id: `run-${index}`,
@@ -18,7 +24,7 @@ const pastRun = (index: number, directory: string, endedAt: number): PastRun => 
   sessionId: `session-${Math.floor(index / 10)}`,
   prompt: `Fix fault ${index}`,
   outcome: "done",
-  answer: "The fault is fixed, and a test covers it. ".repeat(10),
+  answer: answerOf(index),
   steps: 3,
   actions: ["read src/app.ts", "edit src/app.ts", "npm test"],
   usage: { costUsd: 0.05, inputTokens: 4000, outputTokens: 300 },
@@ -35,36 +41,30 @@ const fill = Effect.fnUntraced(function* (count: number, directory: string) {
 })
 
 const withHistory = Effect.fnUntraced(function* (count: number) {
-  const { start, owner, home, project } = yield* makeScaleStage()
-  const database = layerDatabase(join(home, ".untether/untether.db"))
-  yield* Effect.provide(fill(count, project), Layer.provideMerge(History.Default, database))
+  const { start, home, project, timed, expect, poll, untether } = yield* makeScaleStage()
+  const store = yield* Layer.build(
+    Layer.provideMerge(History.Default, layerDatabase(join(home, ".untether/untether.db"))),
+  )
+  yield* Effect.provide(fill(count, project), store)
+  const indexed = Effect.map(Effect.provide(indexHistory(0), store), (waiting) => waiting === 0)
+  const whenIndexed = Effect.map(Effect.zipRight(poll("the index", indexed), Clock.currentTimeMillis), (at) => ({ at }))
 
-  const timed = Effect.fnUntraced(function* (command: string) {
-    const since = yield* Effect.delay(Clock.currentTimeMillis, "1100 millis")
-    const { at, text } = yield* owner.command(command)
-    return { ms: at - since, text }
-  })
-  const round = Effect.gen(function* () {
-    const bridge = yield* start
-    const [stats, status] = [yield* timed("/stats all"), yield* timed("/status")]
-    const { peakMb } = yield* bridge.vitals
-    yield* bridge.stop()
-    return { ready: bridge.readyMs, stats: stats.ms, status: status.ms, peakMb, told: stats.text }
-  })
-  const rounds = yield* Effect.replicateEffect(round, ROUNDS)
-  const middle = (name: "ready" | "stats" | "status" | "peakMb") => median(rounds.map((each) => each[name]))
   return {
-    runs: count,
-    "/stats counts": /([\d,]+) runs/.exec(rounds[0]?.told ?? "")?.[1],
-    "start-up ms": middle("ready"),
-    "/stats ms": middle("stats"),
-    "/status ms": middle("status"),
-    "peak MB": middle("peakMb"),
+    "start-up": { ms: (yield* start).readyMs },
+    "indexing them all, as after an upgrade": yield* timed(whenIndexed),
+    "`/stats all`": yield* timed(expect("/stats all", /runs/)),
+    "`/sessions`, a rare word": yield* timed(expect(`/sessions ${count - 7}`, /^1 session/)),
+    "a word in every run": yield* timed(expect("/sessions fault", /^The newest/)),
+    "11 such words and one in none": yield* timed(expect(`/sessions ${COMMON.join(" ")} zebra`, /^Nothing/)),
+    "10 such words and two in different runs": yield* timed(
+      expect(`/sessions ${COMMON.slice(1).join(" ")} ${count - 7} ${count - 8}`, /^1 session/),
+    ),
+    "`untether status`": { ms: yield* millisOf(untether("status")) },
   }
 }, Effect.scoped)
 
 export const history: Benchmark = {
   id: "history",
-  method: `A bridge started on a full history, then its first \`/stats all\` and \`/status\`. Medians of ${ROUNDS}.`,
-  rows: atBothSizes(10_000, withHistory),
+  method: "A bridge started on a full history, whose answers have 100 words each.",
+  rows: stepsAtBothSizes(10_000, "runs", withHistory),
 }

@@ -2,15 +2,16 @@ import { Effect } from "effect"
 import type { Benchmark, Row } from "../report.ts"
 import { makeScaleStage } from "./stage.ts"
 
-const CHATS = 10
-const TURNS_IN_SESSION = 10
-const SESSIONS = 10
+const CHATS = 25
+const TURNS_IN_SESSION = 4
+const SESSIONS = 5
+const IDLE_SECONDS = 10
 
 export const turns: Benchmark = {
   id: "turns",
-  method: `Turn after turn, shared among ${CHATS} chats so that flood limits allow them in minutes, with \`/new\` after every ${TURNS_IN_SESSION}. The heap is read after a collection.`,
+  method: `Turn after turn, shared among ${CHATS} chats so that flood limits allow them in a minute, with \`/new\` after every ${TURNS_IN_SESSION}. The heap is read after a collection.`,
   rows: Effect.gen(function* () {
-    const { start, guests } = yield* makeScaleStage(CHATS)
+    const { start, guests, vitalsAfterCollecting } = yield* makeScaleStage(CHATS)
     const bridge = yield* start
     const rows: Array<Row> = []
     for (let session = 1; session <= SESSIONS; session++) {
@@ -19,29 +20,27 @@ export const turns: Benchmark = {
         (guest) => Effect.zipRight(guest.command("/new"), Effect.replicateEffect(guest.ask("hello"), TURNS_IN_SESSION)),
         { concurrency: "unbounded" },
       )
-      const { rssMb, heapMb, descriptors } = yield* bridge.vitalsAfterCollecting
+      const { rssMb, heapMb, descriptors } = yield* vitalsAfterCollecting
       rows.push({
         turns: session * CHATS * TURNS_IN_SESSION,
         "rss MB": rssMb,
         "heap MB": heapMb.toFixed(1),
         descriptors,
-        "child processes": (yield* bridge.family).length - 1,
+        processes: (yield* bridge.family).length,
       })
     }
     return rows
   }).pipe(Effect.scoped),
 }
 
-const IDLE_SECONDS = 20
-
 export const idle: Benchmark = {
   id: "idle",
   method: `Spells of ${IDLE_SECONDS} seconds after one turn. A wake-up is a voluntary context switch of any thread, V8's own among them.`,
   rows: Effect.gen(function* () {
-    const { start, owner } = yield* makeScaleStage()
-    const { vitals } = yield* start
+    const { start, owner, vitals } = yield* makeScaleStage()
+    yield* start
     yield* owner.ask("hello")
-    return yield* Effect.forEach([1, 2, 3], (spell) =>
+    return yield* Effect.forEach([1, 2], (spell) =>
       Effect.zipWith(vitals, Effect.delay(vitals, IDLE_SECONDS * 1000), (before, after) => ({
         spell,
         "wake-ups/s": (after.wakeUps - before.wakeUps) / IDLE_SECONDS,

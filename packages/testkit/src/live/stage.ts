@@ -39,7 +39,7 @@ interface Place {
 export const runToEnd = (command: string, args: ReadonlyArray<string>, { cwd, env }: Place) =>
   Effect.tryPromise({
     try: async (signal) => {
-      const running = promisify(execFile)(command, args, { cwd, env, signal, timeout: 120_000 })
+      const running = promisify(execFile)(command, args, { cwd, env, signal, timeout: 120_000, maxBuffer: 2 ** 26 })
       running.child.stdin?.end()
       return (await running).stdout
     },
