@@ -12,4 +12,5 @@ export class ConfigError extends Error {
   }
 }
 
-export { codeOf } from "@untether/core"
+// Not from the index, which `config get` would then have to load.
+export { codeOf } from "@untether/core/error-code"

@@ -111,7 +111,3 @@ export const watchFolder = (path: string): Effect.Effect<Effect.Effect<boolean>,
     ),
     Effect.orElseSucceed(() => Effect.succeed(false)),
   )
-
-/** The system's name for a failure, such as `EACCES`. */
-export const codeOf = (error: unknown): string =>
-  error instanceof Error && "code" in error ? String(error.code) : "unknown error"

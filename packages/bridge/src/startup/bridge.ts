@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises"
 import type { TransportDown } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Context, Effect, Fiber, Layer, Schedule } from "effect"
@@ -82,6 +83,8 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   yield* launcher.recover
   const receiver = yield* makeReceiver(commands)
   const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
+  // The first poll leaves before the chores take the thread.
+  yield* Effect.promise(() => setImmediate())
   const chores: ReadonlyArray<Effect.Effect<unknown, never, Services | TurnContexts>> = [
     launcher.attendMachines,
     (yield* Desks).attend,
