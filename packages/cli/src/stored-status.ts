@@ -21,7 +21,7 @@ export const storedStatus = Effect.fnUntraced(function* (bridge: Bridge) {
   const stored = !work
     ? "Its database can be read once this version has started on it."
     : work.runs.length + work.entries.length > 0 &&
-      "This is the work as it last stored it, without crons and loops. A run may have ended since."
+      "This is the work as it last stored it, without crons, loops and jobs. A run may have ended since."
   const headline = [what, stored].filter(Boolean).join("\n")
   return { state: pid === undefined ? "down" : "unresponsive", pid, headline, overview }
 })

@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { describe, expect, it } from "@effect/vitest"
+import { stateFolder } from "@untether/config"
 import { Effect } from "effect"
+import { serveControl, workerFolderOf } from "../src/worker/control.ts"
 import { makeWorld } from "./world.ts"
 
 const withAgents = Effect.tap(makeWorld, ({ program }) => void ["claude", "pi"].map((name) => program(name, "exit 0")))
@@ -40,6 +42,21 @@ describe("untether desk", () => {
       expect(readdirSync(join(skill, "..")).map((name) => readFileSync(join(skill, "..", name), "utf8"))).toEqual([
         "mine",
       ])
+    }),
+  )
+
+  it.scopedLive("doctor asks the running bridge about another machine's terminals", () =>
+    Effect.gen(function* () {
+      const { run, configure, configPath: path } = yield* makeWorld
+      configure('transport = "local"', "[machines.far]", 'exec = ["absent"]')
+      const state = { engine: "pi", path: "/p", state: "installed", seen: { shortfall: "it is too old" } } as const
+      const unused = () => Effect.dieMessage("doctor changes nothing")
+      yield* serveControl(workerFolderOf({ path, folder: stateFolder(dirname(path), "local") }), {
+        ...{ Restart: unused, Status: unused, Notify: unused },
+        DeskPlugins: ({ machine, action }) =>
+          machine === "far" && action === "status" ? Effect.succeed([state]) : unused(),
+      })
+      expect((yield* run(["doctor"])).stdout).toContain("- desk pi on far: warning (installed, but it is too old)")
     }),
   )
 

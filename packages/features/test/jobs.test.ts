@@ -26,6 +26,8 @@ it.scopedLive("a server is announced, read, kept through /new and stopped, and w
     expect((yield* chat.waitFor(/was ended/)).text).toBe("⏹ sleep 61 was ended with its session.")
     const later = yield* command("/jobs")
     expect(later.text).toMatch(/^node.*\nport \d+ · \d+s · kept/)
+    expect((yield* command("/status")).text).toMatch(/^Left running\n• node.* · processes · app · kept$/)
+    expect((yield* command("/status", { chat: "2", sender: "2" })).text).toContain("Nothing")
     yield* Effect.zipRight(chat.tap(later, "Stop"), replyTo(later, /Stopped node/))
     expect((yield* command("/jobs")).text).toContain("Nothing")
     expect((yield* chat.messages).filter(({ text }) => text.startsWith("⏹"))).toHaveLength(2)

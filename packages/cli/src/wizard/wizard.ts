@@ -104,6 +104,7 @@ export const onboard = Effect.fnUntraced(function* (found: Installation) {
   }
   const set = leaves({
     ...(engine && { default_engine: engine }),
+    ...(!found.exists && { watch_config: true }),
     transport: "telegram",
     transports: { telegram },
     ...level,

@@ -1,5 +1,6 @@
 // What waits, runs, is queued or is scheduled: for `/status` and `untether status` alike.
 
+import { basename } from "node:path"
 import type { Run, ScheduledWork } from "@untether/bridge/api"
 import {
   Address,
@@ -21,6 +22,7 @@ import type { Request } from "@untether/core"
 import { Schema } from "effect"
 import { optional, String as Text } from "effect/Schema"
 import type { PlacedDeskSession } from "../desk/sessions.ts"
+import type { SeenJob } from "../jobs/records.ts"
 
 const Asked = Schema.Struct({ kind: Schema.Literal("approval", "question", "plan", "dialog"), text: Text })
 type Asked = typeof Asked.Type
@@ -37,14 +39,21 @@ const Item = Schema.Struct({
   permissions: optional(Text),
   startedAt: optional(Schema.Number),
   requests: optional(Schema.Array(Asked)),
-  /** Of a session in a terminal: its folder if that is not its project's, and what it is doing. */
+  /** Of a session in a terminal, or a job: its folder if that is not its project's, and what it is doing. */
   folder: optional(Text),
-  state: optional(Schema.Literal("waiting", "working", "idle")),
+  state: optional(Schema.Literal("waiting", "working", "idle", "kept")),
 })
 type Item = typeof Item.Type
 
 const Items = Schema.Array(Item)
-export const Overview = Schema.Struct({ waiting: Items, running: Items, queued: Items, scheduled: Items, desk: Items })
+export const Overview = Schema.Struct({
+  waiting: Items,
+  running: Items,
+  queued: Items,
+  scheduled: Items,
+  desk: Items,
+  jobs: Items,
+})
 export type Overview = typeof Overview.Type
 
 const LONGEST_TITLE = 48
@@ -61,6 +70,7 @@ export interface Work {
   readonly other?: ReadonlyArray<Item>
   readonly scheduled: ReadonlyArray<ScheduledWork>
   readonly desk?: ReadonlyArray<PlacedDeskSession>
+  readonly jobs?: ReadonlyArray<SeenJob>
 }
 
 const deskItem = (session: PlacedDeskSession, projects: Config["projects"]): Item => {
@@ -74,8 +84,13 @@ const deskItem = (session: PlacedDeskSession, projects: Config["projects"]): Ite
   }
 }
 
+const jobItem = ({ command, at, engine, cwd, machine, kept }: SeenJob): Item => ({
+  ...{ at, engine, machine, title: gist(command, LONGEST_TITLE), folder: basename(cwd) || cwd },
+  state: kept ? "kept" : undefined,
+})
+
 export const overviewOf = (
-  { runs, other = [], scheduled, desk = [] }: Work,
+  { runs, other = [], scheduled, desk = [], jobs = [] }: Work,
   projects: Config["projects"] = {},
 ): Overview => {
   const itemOf = ({ job, status: { messageId, startedAt, permissions, atDesk }, waitingOn }: Run): Item => ({
@@ -103,6 +118,7 @@ export const overviewOf = (
     desk: desk
       .filter(({ sessionId, followed }) => !followed || !runs.some(({ status }) => status.sessionId === sessionId))
       .map((session) => deskItem(session, projects)),
+    jobs: jobs.map(jobItem),
   }
 }
 
@@ -146,6 +162,7 @@ export const renderOverview = (
     section("Waiting for you", overview.waiting),
     section("Running", overview.running),
     section("At the desk", overview.desk),
+    section("Left running", overview.jobs),
     section("Queued", overview.queued),
     section("Scheduled", overview.scheduled),
   )

@@ -3,6 +3,7 @@ import { lines, paragraphs, sentence, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { Clock, Effect } from "effect"
 import { deskButtons, deskSessionsIn } from "../desk/sessions.ts"
+import { jobsLastSeen } from "../jobs/records.ts"
 import { scheduledIn } from "../schedule/waiting.ts"
 import { describeLink } from "./machines.ts"
 import { overviewOf, renderOverview, type Work } from "./overview.ts"
@@ -15,7 +16,8 @@ const overviewIn = Effect.fnUntraced(function* (chats: ReadonlySet<string>, desk
   const other = (yield* Effect.forEach(chats, runningIn))
     .flat()
     .map(({ text, at, messageIds, startedAt }) => ({ title: text, at, messageId: messageIds[0], startedAt }))
-  return overviewOf({ runs, other, scheduled, desk }, projects)
+  const jobs = (yield* jobsLastSeen).filter(({ at }) => chats.has(at.chat))
+  return overviewOf({ runs, other, scheduled, desk, jobs }, projects)
 })
 
 /** Of every chat that can have work. */

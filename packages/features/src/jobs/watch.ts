@@ -13,10 +13,11 @@ import {
 } from "@untether/bridge/api"
 import { addressKey } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { BackgroundJob } from "@untether/machine"
+import type { BackgroundJob } from "@untether/machine"
 import { Array as Arr, Duration, Effect, Schema } from "effect"
 import { firstFew } from "../lists.ts"
 import { makePresentable } from "../output/show.ts"
+import { knownJobs, nameOn } from "./records.ts"
 import { endNotice, isNews, type Reason, serverNotice } from "./view.ts"
 
 const CHECK_EVERY = "3 seconds"
@@ -27,18 +28,15 @@ const stateOf = ({ kept, ports }: BackgroundJob) => `${kept} ${ports}`
 const watchMachine = Effect.fnUntraced(function* (machine: MachineHandle) {
   const machines = yield* Machines
   const { calls } = machine
-  /** A job's id is unique only on its machine, so each machine has its own records. */
-  const ownName = (name: string) => (machine.machine === undefined ? name : `${name}@${machine.name}`)
   const delivery = yield* Delivery
   const configuration = yield* Configuration
   const lifecycle = yield* Lifecycle
   const { transaction } = yield* Database
-  /** The jobs as last seen. A worker that dies cannot say what went with it. */
-  const known = yield* collection(ownName("jobs"), BackgroundJob)
+  const known = yield* knownJobs(machine)
   /** The jobs whose end has been told, in case a crash keeps the worker from hearing so. */
-  const told = yield* collection(ownName("ended-jobs"), Schema.Null, "7 days")
+  const told = yield* collection(nameOn(machine, "ended-jobs"), Schema.Null, "7 days")
   /** By the run or command that may have left a job, where a reply to that job's notice goes. */
-  const origins = yield* collection(ownName("job-origins"), Origin, Duration.days(LIMITS.historyDays))
+  const origins = yield* collection(nameOn(machine, "job-origins"), Origin, Duration.days(LIMITS.historyDays))
   // A turn's id is its run's, with a number after it.
   const originOf = ({ startedBy = "" }: BackgroundJob) => origins.get(NO_CHAT, startedBy.replace(/\/\d+$/, ""))
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
