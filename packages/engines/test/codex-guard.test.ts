@@ -91,22 +91,6 @@ it.scopedLive("commands run unasked only on a profile that leaves out private pa
   }),
 )
 
-it.scopedLive.each([
-  { project: "app", markers: undefined, searches: false },
-  { project: "app/data", markers: undefined, searches: true },
-  { project: "app", markers: [".hg"], searches: true },
-])(
-  "searches for the project's root only if it may be further up: $project, $markers",
-  ({ project, markers, searches }) =>
-    Effect.gen(function* () {
-      const loading = turnUpTo([...hooks(OURS), ...probe(0)], { ...NO_TMP, project_root_markers: markers })
-      const { open, sent } = yield* world([...loading, ...parks, ...ends, ...parks], {}, project)
-      yield* run(yield* open({ level: "edits" }), "Hello")
-      expect(sent("turn/start")).toMatchObject([{ permissions: "untether-write" }])
-      expect(JSON.stringify(sent("thread/start")).includes('"project_root_markers":[]')).toBe(!searches)
-    }),
-)
-
 it.scopedLive.each<{ why: string; lines: Recording; options?: object; project?: string; level?: Settings["level"] }>([
   { why: "your home folder", lines: turnUpTo([...hooks(OURS), ...probe(0)]), project: "home" },
   { why: "user namespaces", lines: turnUpTo([...hooks(OURS), ...probe(1)]) },

@@ -11,7 +11,6 @@ import {
   type HostBounds,
   isInside,
   realLocation,
-  statIfThere,
 } from "@untether/core"
 import { Effect, Record } from "effect"
 import { textIn } from "../files.ts"
@@ -77,15 +76,6 @@ const crowdIn = Effect.fnUntraced(function* (folder: string, { home }: Confineme
   return paths.filter((path) => !needed.some((each) => isInside(path, each)))
 })
 
-/** Each time that Codex looks at a file it starts a sandbox, so it is spared the search for a root that it is in. */
-const isProjectRoot = Effect.fnUntraced(function* ({ project_root_markers: markers }: Config, project: string) {
-  if (markers && !markers.includes(".git")) return false
-  // An empty `.git` is only the placeholder of a running command.
-  return Boolean(
-    (yield* statIfThere(join(project, ".git")))?.isFile() || (yield* statIfThere(join(project, ".git/HEAD"))),
-  )
-})
-
 /**
  * The thread settings that define our profiles, or why none would hold, as the end of a sentence. `temporary` is given
  * at the `sandbox` level, where the user's config widens nothing.
@@ -139,7 +129,6 @@ export const sandboxSettings = Effect.fnUntraced(function* (
       filesystem: { ...reading, ...writing },
       network: temporary ? OWN_LOOPBACK : { enabled: config.sandbox_workspace_write?.network_access ?? false },
     },
-    ...((yield* isProjectRoot(config, project)) && { project_root_markers: [] }),
     ...(temporary && { [`features.${PROXY_FEATURE}`]: true }),
     ...Record.mapKeys(variables, (name) => `shell_environment_policy.set.${name}`),
   }

@@ -157,7 +157,6 @@ export const Config = Schema.Struct({
   model: text,
   model_provider: text,
   default_permissions: text,
-  project_root_markers: maybe(Schema.Array(Schema.String)),
   sandbox_workspace_write: maybe(
     Schema.Struct({
       writable_roots: maybe(Schema.Array(Schema.String)),
