@@ -31,10 +31,10 @@ const licences = {
 // One other character would have V8 keep a file's whole source at two bytes a character.
 const charset = "ascii"
 
-export const bundle = async (folder, { minify, ...options }) => {
+export const bundle = async (folder, { minify, codeSplitting, ...options }) => {
   await rm(folder, { recursive: true, force: true })
   const plugins = [localPage, licences]
-  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify, charset } })
+  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify, charset, codeSplitting } })
 }
 
 /** One file that needs only Node, to be sent to other machines. The CLI's bundle holds the same packages' licences. */
