@@ -34,7 +34,12 @@ const charset = "ascii"
 export const bundle = async (folder, { minify, codeSplitting, ...options }) => {
   await rm(folder, { recursive: true, force: true })
   const plugins = [localPage, licences]
-  await build({ ...options, platform: "node", plugins, output: { dir: folder, format: "esm", minify, charset, codeSplitting } })
+  await build({
+    ...options,
+    platform: "node",
+    plugins,
+    output: { dir: folder, format: "esm", minify, charset, codeSplitting },
+  })
 }
 
 /** One file that needs only Node, to be sent to other machines. The CLI's bundle holds the same packages' licences. */

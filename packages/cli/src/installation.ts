@@ -81,13 +81,13 @@ export const usableEngine = (found: Installation, path: string | undefined): str
 export const projectNamed = ({ table }: Survey, alias: string): string | undefined =>
   Object.keys(tableAt(table, "projects")).find((name) => name.toLowerCase() === alias.trim().toLowerCase())
 
+export const noProject = (alias: string) => quit(1, `There is no project \`${alias}\`. Add it with \`untether init\`.`)
+
 /** The project that a `--project` flag names, if one was given. */
 export const projectIn = ({ projects }: Config, alias: string | undefined): Either.Either<Project | undefined, Quit> =>
   alias === undefined
     ? Either.right(undefined)
-    : Either.fromNullable(projects[alias.toLowerCase()], () =>
-        quit(1, `There is no project \`${alias}\`. Add it with \`untether init\`.`),
-      )
+    : Either.fromNullable(projects[alias.toLowerCase()], () => noProject(alias))
 
 /** A bot may be set up by the environment alone, as in a container. */
 export const isSetUp = (found: Survey) => hasFile(found) || found.setting("transports.telegram.bot_token") !== undefined

@@ -10,7 +10,8 @@ const MOST_COMMANDS = 100
 /** Telegram also limits a menu's size, by a figure that it does not publish. These bytes of text are well within it. */
 const MOST_BYTES = 4000
 const FEWEST_BYTES = 1000
-const DESCRIPTION_LENGTHS = [256, 80, 64, 48, 40, 32, 24, 16, 8]
+const DESCRIPTION_LENGTHS = [256, 80, 64, 48, 40, 32, 24, 16]
+const SHORTEST = 8
 
 const sizeOf = (commands: ReadonlyArray<{ readonly command: string; readonly description: string }>) =>
   commands.reduce((sum, { command, description }) => sum + Buffer.byteLength(command + description), 0)
@@ -19,10 +20,9 @@ const sizeOf = (commands: ReadonlyArray<{ readonly command: string; readonly des
 export const fitMenu = (menu: Menu, mostBytes: number) => {
   // One name that Telegram does not take would cost the whole menu.
   const valid = menu.filter(({ name }) => /^[a-z0-9_]{1,32}$/.test(name)).slice(0, MOST_COMMANDS)
-  const versions = DESCRIPTION_LENGTHS.map((length) =>
-    valid.map(({ name, description }) => ({ command: name, description: clipped(description.trim() || name, length) })),
-  )
-  const commands = versions.find((version) => sizeOf(version) <= mostBytes) ?? versions.at(-1) ?? []
+  const clippedTo = (length: number) =>
+    valid.map(({ name, description }) => ({ command: name, description: clipped(description.trim() || name, length) }))
+  const commands = clippedTo(DESCRIPTION_LENGTHS.find((length) => sizeOf(clippedTo(length)) <= mostBytes) ?? SHORTEST)
   return commands.filter((_, index) => sizeOf(commands.slice(0, index + 1)) <= mostBytes)
 }
 

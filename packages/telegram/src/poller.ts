@@ -6,7 +6,7 @@ import { type ApiError, BadToken, isBadToken } from "./errors.ts"
 import { getMe } from "./lookups.ts"
 import { patiently, request, unreadable } from "./request.ts"
 import { translate } from "./translate.ts"
-import { Update } from "./update.ts"
+import { ALLOWED_UPDATES, Update } from "./update.ts"
 
 /** Ten seconds inside the call's deadline, which is what replaces a hung poll. */
 const POLL_SECONDS = 25
@@ -69,7 +69,7 @@ const poll = (offset: number | undefined) =>
   request(
     "getUpdates",
     // The list sticks from the last call, even another program's, so it is always sent.
-    { offset, timeout: POLL_SECONDS, allowed_updates: ["message", "edited_message", "callback_query"] },
+    { offset, timeout: POLL_SECONDS, allowed_updates: ALLOWED_UPDATES },
     Schema.Array(Schema.Unknown),
   ).pipe(
     patiently,

@@ -1,4 +1,4 @@
-import { Schema } from "effect"
+import { Schema, Struct } from "effect"
 
 const text = Schema.optional(Schema.String)
 const number = Schema.optional(Schema.Number)
@@ -105,3 +105,5 @@ export const Update = Schema.Struct({
   ),
 })
 export type Update = typeof Update.Type
+
+export const ALLOWED_UPDATES = Struct.keys(Update.fields)

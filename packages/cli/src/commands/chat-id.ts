@@ -2,7 +2,7 @@ import * as Command from "@effect/cli/Command"
 import { problem } from "@untether/bridge"
 import { Effect } from "effect"
 import { configPath, leaf, option } from "../command.ts"
-import { installation, projectNamed } from "../installation.ts"
+import { installation, noProject, projectNamed } from "../installation.ts"
 import { save } from "../save.ts"
 import { print, Shell } from "../shell.ts"
 import { allowedUsers, askForToken, awaitMessage, connectBot, savedToken } from "../wizard/bot.ts"
@@ -17,8 +17,7 @@ const run = Effect.fnUntraced(function* (given: Command.Command.ParseConfig<type
   const { interactive, printError } = yield* Shell
   const found = yield* installation(given.configPath)
   const project = given.project && projectNamed(found, given.project)
-  if (given.project && !project)
-    return yield* problem(`There is no project \`${given.project}\`. Add it with \`untether init\`.`)
+  if (given.project && !project) return yield* noProject(given.project)
   const token = given.token ?? savedToken(found) ?? (interactive ? yield* askForToken : undefined)
   if (!token) return yield* problem("No bot token is set. Give one with `--token`.")
 

@@ -1,6 +1,4 @@
 import * as Command from "@effect/cli/Command"
-import { enginesOf } from "@untether/bridge"
-import { acpEngine } from "@untether/engines"
 import { Chunk, Effect, Either, Stream } from "effect"
 import { configPath, leaf } from "../command.ts"
 import { filesFinding, telegramFindings, voiceFinding } from "../doctor/chat.ts"
@@ -13,6 +11,7 @@ import { thisMachine } from "../doctor/site.ts"
 import { quit } from "../exit.ts"
 import { installation, isSetUp, readConfig, usableEngine } from "../installation.ts"
 import { startLogging } from "../logging.ts"
+import { enginesFor } from "../runner.ts"
 import { Shell } from "../shell.ts"
 import { trialLinks } from "../worker/links.ts"
 
@@ -25,7 +24,7 @@ const examine = Effect.fnUntraced(function* (path: string | undefined) {
     return Stream.fromIterable(loaded.left.message.split("\n").map((fault) => error("config", fault)))
 
   const { config, warnings } = loaded.right
-  const known = enginesOf({ ...found, acp: acpEngine }, config)
+  const known = enginesFor(found, config)
   const here = yield* thisMachine(config, found.path)
   const links = yield* trialLinks(found)
   const elsewhere = yield* machineFindings({ links, config, configPath: found.path, engines: known })

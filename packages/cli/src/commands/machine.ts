@@ -1,14 +1,14 @@
 import * as Command from "@effect/cli/Command"
-import { enginesOf, problem } from "@untether/bridge"
+import { problem } from "@untether/bridge"
 import { check, loadTable, MachineTable, machineNameFault, valueAt, withValue } from "@untether/config"
 import { describeCause } from "@untether/core"
-import { acpEngine } from "@untether/engines"
 import type { MachineAddress } from "@untether/machine"
 import { Effect, Either, Stream } from "effect"
 import { argument, configPath, type Group, leaf, option } from "../command.ts"
 import { printFinding } from "../doctor/finding.ts"
 import { visitMachine } from "../doctor/machines.ts"
 import { type Installation, installation } from "../installation.ts"
+import { enginesFor } from "../runner.ts"
 import { save } from "../save.ts"
 import { print, Shell } from "../shell.ts"
 import { trialLinks } from "../worker/links.ts"
@@ -49,7 +49,7 @@ const add = Effect.fnUntraced(function* ({
   )
 
   const config = yield* configWith(found, name, address)
-  const engines = enginesOf({ ...found, acp: acpEngine }, config)
+  const engines = enginesFor(found, config)
   yield* print(`Connecting to ${host}…`)
   const how = { links: yield* trialLinks(found), config, configPath: found.path, engines }
   yield* Effect.catchAllCause(Stream.runForEach(visitMachine(name, address, how), printFinding), (cause) =>

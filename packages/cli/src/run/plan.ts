@@ -1,10 +1,9 @@
-import { enginesOf, problem, resolveSettings, SETTINGS } from "@untether/bridge"
+import { problem, resolveSettings, SETTINGS } from "@untether/bridge"
 import { Permissions } from "@untether/core"
-import { acpEngine } from "@untether/engines"
 import { Effect, Either, Schema } from "effect"
 import { quit, USAGE } from "../exit.ts"
 import { installation, projectIn, readConfig, usableEngine } from "../installation.ts"
-import { runnerFor } from "../runner.ts"
+import { enginesFor, runnerFor } from "../runner.ts"
 import { Shell, warn } from "../shell.ts"
 
 /** The engine, directory and settings for a run in the terminal, by the same rules as in a chat. */
@@ -31,7 +30,7 @@ export const planRun = Effect.fnUntraced(function* (asked: {
     )
   const fallback = found.setting("default_engine") ? undefined : usableEngine(found, env.PATH)
   const id = asked.engine?.toLowerCase() ?? project?.default_engine ?? fallback ?? config.default_engine
-  const engines = enginesOf({ ...found, acp: acpEngine }, config)
+  const engines = enginesFor(found, config)
   const engine = engines.find((each) => each.id === id)
   if (!engine)
     return yield* problem(`There is no engine \`${id}\`. Choose from: ${engines.map((each) => each.id).join(", ")}.`)

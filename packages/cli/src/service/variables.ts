@@ -1,12 +1,13 @@
 // A service starts with next to none of the shell's variables, so those that it needs are kept in a private file.
+
 import { dirname } from "node:path"
 import { FileSystem } from "@effect/platform/FileSystem"
-import { enginesOf, runnerOptions } from "@untether/bridge"
+import { runnerOptions } from "@untether/bridge"
 import { type Config, type Environment, expandPath } from "@untether/config"
 import { engineEnvironment, inheritedBy, isInside, isInstalled } from "@untether/core"
-import { acpEngine } from "@untether/engines"
 import { Effect, Record } from "effect"
 import type { Installation } from "../installation.ts"
+import { enginesFor } from "../runner.ts"
 import { print, Shell, warn } from "../shell.ts"
 
 /** No agent may read that folder unasked, wherever the config is. */
@@ -37,14 +38,14 @@ const stored = Effect.flatMap(Effect.all([FileSystem, Shell]), ([fs, { env }]) =
 )
 
 /** Of this shell's variables, those that the bridge or an installed engine would use, and those recorded before. */
-export const chooseVariables = Effect.fnUntraced(function* ({ engines, table }: Installation, config: Config) {
+export const chooseVariables = Effect.fnUntraced(function* (found: Installation, config: Config) {
   const { env } = yield* Shell
-  const installed = enginesOf({ engines, acp: acpEngine }, config).filter((engine) => isInstalled(engine, env.PATH))
+  const installed = enginesFor(found, config).filter((engine) => isInstalled(engine, env.PATH))
   const inherited = yield* Effect.forEach(
     installed,
     (engine) => inheritedBy(engine, { ...runnerOptions(config, engine), env }).passed,
   )
-  const inTemplates = Array.from(JSON.stringify(table).matchAll(/\{\{\s*env\.(\w+)/g), ([, name]) => name)
+  const inTemplates = Array.from(JSON.stringify(found.table).matchAll(/\{\{\s*env\.(\w+)/g), ([, name]) => name)
   const used = new Set([...[engineEnvironment(env), ...inherited].flatMap(Object.keys), ...inTemplates])
   const lasts = (name: string, value: string) =>
     !OF_THIS_SESSION.test(name) && (!PATH_OF_LOGIN.test(name) || isInside(expandPath("~", "/", env), value))

@@ -5,7 +5,7 @@ import { valueAt } from "@untether/config"
 import { BotApi, getMe, layerBotApi } from "@untether/telegram"
 import { patiently, request } from "@untether/telegram/request"
 import { translate } from "@untether/telegram/translate"
-import { Update } from "@untether/telegram/update"
+import { ALLOWED_UPDATES, Update } from "@untether/telegram/update"
 import { Effect, Layer, Option, Redacted, Schema } from "effect"
 import type { Survey } from "../installation.ts"
 import { Shell } from "../shell.ts"
@@ -38,13 +38,7 @@ const BATCH = 100
 const Updates = Schema.Array(Schema.Struct({ update_id: Schema.Int }, { key: Schema.String, value: Schema.Unknown }))
 
 const poll = (offset: number | undefined, timeout: number) =>
-  patiently(
-    request(
-      "getUpdates",
-      { offset, timeout, allowed_updates: ["message", "edited_message", "callback_query"] },
-      Updates,
-    ),
-  ).pipe(
+  patiently(request("getUpdates", { offset, timeout, allowed_updates: ALLOWED_UPDATES }, Updates)).pipe(
     Effect.retry({ while: ({ _tag }) => _tag === "Unreachable", times: 2 }),
     Effect.mapError(({ message }) =>
       problem(`The bot's messages cannot be read (${message}). Stop any other program that uses it, then try again.`),
