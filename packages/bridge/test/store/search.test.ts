@@ -96,6 +96,19 @@ it.scoped("a session is found once, by its latest match, and only from its own c
   }).pipe(withStore),
 )
 
+it.scoped("words in different runs find the newest sessions that have them all, in whatever order they are typed", () =>
+  Effect.gen(function* () {
+    const runs = ["a common", "b common", "c rare", "a rare", "b rare", "d common", "c common", "a other", "e rare"]
+    for (const run of runs) yield* add(run, run.slice(2), { sessionId: run[0] })
+    yield* add("d common again", "common", { sessionId: "d" })
+    for (const query of ["common rare", "rare common"])
+      expect(yield* search(query)).toEqual(["c common", "b rare", "a rare"])
+    expect(yield* searchHistory("1", phrasesOf("common rare"), 2)).toEqual(["c common", "b rare"])
+    expect(yield* search("common other rare")).toEqual(["a other"])
+    expect(yield* search("common absent rare")).toEqual([])
+  }).pipe(withStore),
+)
+
 it.scoped("the index forgets what is pruned or replaced, whether or not it was indexed", () =>
   Effect.gen(function* () {
     const { sql, rows } = yield* Database
