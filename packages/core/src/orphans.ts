@@ -1,23 +1,17 @@
 import type { ChildProcess } from "node:child_process"
-import { readdir } from "node:fs/promises"
 import { Effect, Schedule } from "effect"
-import { readProc } from "./proc.ts"
+import { mapProcesses, readProc } from "./proc.ts"
 import { type Marks, makePsMarks } from "./ps-marks.ts"
 
 /** The variable that marks an engine's process. Whatever that process starts inherits it. */
 export const MARK = "UNTETHER_PROCESS"
 
-const fromProc = async (prefix: string) => {
-  const pids = (await readdir("/proc")).map(Number).filter(Number.isInteger)
-  const found: Marks = []
-  // One at a time: a busy machine has more processes than we have descriptors.
-  for (const pid of pids) {
+const fromProc = (prefix: string) =>
+  mapProcesses(async (pid): Promise<Marks[number] | undefined> => {
     const environment = await readProc(`/proc/${pid}/environ`, "latin1")
     const at = `\0${environment}`.indexOf(`\0${MARK}=${prefix}`)
-    if (at >= 0) found.push([pid, environment.slice(at + MARK.length + 1).split("\0", 1)[0] ?? ""])
-  }
-  return found
-}
+    return at < 0 ? undefined : [pid, environment.slice(at + MARK.length + 1).split("\0", 1)[0] ?? ""]
+  })
 
 const ps = process.platform === "linux" ? undefined : makePsMarks(MARK)
 

@@ -1,5 +1,7 @@
 import { close, open, read } from "node:fs"
+import { readdir } from "node:fs/promises"
 import { promisify } from "node:util"
+import { Iterable as Iter } from "effect"
 
 const [opened, readInto, closed] = [promisify(open), promisify(read), promisify(close)]
 
@@ -26,4 +28,18 @@ export const readProc = async (path: string, encoding: BufferEncoding = "utf8"):
   } finally {
     await closed(file)
   }
+}
+
+/** A busy machine has more processes than we have descriptors, and one at a time would wait on each read in turn. */
+const PROCESSES_AT_ONCE = 32
+
+/** What `look` finds of these processes, or else of all, in order. */
+export const mapProcesses = async <A>(
+  look: (pid: number) => Promise<A | undefined>,
+  pids?: ReadonlyArray<number>,
+): Promise<Array<A>> => {
+  const all = pids ?? (await readdir("/proc")).map(Number).filter(Number.isInteger)
+  const found: Array<A | undefined> = []
+  for (const some of Iter.chunksOf(all, PROCESSES_AT_ONCE)) found.push(...(await Promise.all(some.map(look))))
+  return found.filter((each) => each !== undefined)
 }

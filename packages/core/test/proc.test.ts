@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
+import { setTimeout } from "node:timers/promises"
 import { expect, it, onTestFinished } from "vitest"
-import { readProc } from "../src/proc.ts"
+import { mapProcesses, readProc } from "../src/proc.ts"
 
 it.runIf(process.platform === "linux")(
   "a long file of /proc is read whole, and an ended process has none",
@@ -17,3 +18,16 @@ it.runIf(process.platform === "linux")(
     expect(await readProc(`/proc/${child.pid}/environ`)).toBe("")
   },
 )
+
+it("many processes are looked at a few at a time, and what is found keeps their order", async () => {
+  const pids = Array.from({ length: 500 }, (_, index) => index + 1)
+  let [open, most] = [0, 0]
+  const found = await mapProcesses(async (pid) => {
+    most = Math.max(most, ++open)
+    await setTimeout(pid % 3)
+    open--
+    return pid % 2 === 0 ? pid : undefined
+  }, pids)
+  expect(found).toEqual(pids.filter((pid) => pid % 2 === 0))
+  expect(most).toBeLessThanOrEqual(32)
+})

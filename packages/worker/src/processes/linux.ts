@@ -1,6 +1,6 @@
 import { readdir, readlink, stat } from "node:fs/promises"
 import { uptime } from "node:os"
-import { readProc } from "@untether/core"
+import { mapProcesses, readProc } from "@untether/core"
 import type { Endpoint, Inspector, ProcessFacts } from "./facts.ts"
 
 const TICK_MS = 10
@@ -8,7 +8,6 @@ const [ESTABLISHED, LISTENING] = ["01", "0A"]
 
 const target = (link: string) => readlink(link).catch(() => "")
 
-const allPids = async () => (await readdir("/proc")).map(Number).filter(Number.isInteger)
 const commandOf = async (pid: number) => (await readProc(`/proc/${pid}/cmdline`)).replaceAll("\0", " ").trim()
 
 const statusOf = async (pid: number) => {
@@ -36,49 +35,43 @@ const endpointAt = async (link: string): Promise<Endpoint> => {
   return { kind: file?.isFile() ? "file" : name.startsWith("/dev/pts/") ? "terminal" : "none", name }
 }
 
-/** Each goes one process at a time: a busy machine has more processes than we have descriptors. */
-export const linux: Inspector = {
-  lineages: async (pids) => {
-    const found = []
-    for (const pid of pids ?? (await allPids())) found.push(await statusOf(pid))
-    return found.filter((each) => each !== undefined)
-  },
-  commands: async () => {
-    const found = []
-    for (const pid of await allPids()) found.push({ pid, command: await commandOf(pid) })
-    return found
-  },
-  inspect: async (pids) => {
-    const ownNetwork = await target("/proc/self/ns/net")
-    const networks = new Map<string, Awaited<ReturnType<typeof socketsSeenBy>>>()
-    const found: Array<ProcessFacts> = []
-    for (const pid of pids) {
-      const [descriptors, network, command, cwd, stdin, stdout, stderr] = await Promise.all([
-        readdir(`/proc/${pid}/fd`).catch(() => []),
-        target(`/proc/${pid}/ns/net`),
-        commandOf(pid),
-        target(`/proc/${pid}/cwd`),
-        endpointAt(`/proc/${pid}/fd/0`),
-        endpointAt(`/proc/${pid}/fd/1`),
-        endpointAt(`/proc/${pid}/fd/2`),
-      ])
-      const known = networks.get(network) ?? (await socketsSeenBy(pid))
-      const open = await Promise.all(descriptors.map((name) => target(`/proc/${pid}/fd/${name}`)))
-      const sockets = open.flatMap((name) => known.get(name) ?? [])
-      // Read last, so that nothing is kept of one that ended meanwhile.
-      const status = await statusOf(pid)
-      if (!status) continue
-      networks.set(network, known)
-      found.push({
-        ...{ ...status, cwd, stdin, stdout, stderr, command },
+const inspect = async (pids: ReadonlyArray<number>) => {
+  const ownNetwork = await target("/proc/self/ns/net")
+  /** Read only if some process has a socket, since the kernel takes milliseconds to list them. */
+  let ownSockets: ReturnType<typeof socketsSeenBy> | undefined
+  return mapProcesses(async (pid): Promise<ProcessFacts | undefined> => {
+    const [descriptors, network, command, cwd, stdin, stdout, stderr] = await Promise.all([
+      readdir(`/proc/${pid}/fd`).catch(() => []),
+      target(`/proc/${pid}/ns/net`),
+      commandOf(pid),
+      target(`/proc/${pid}/cwd`),
+      endpointAt(`/proc/${pid}/fd/0`),
+      endpointAt(`/proc/${pid}/fd/1`),
+      endpointAt(`/proc/${pid}/fd/2`),
+    ])
+    const isolated = network !== "" && network !== ownNetwork
+    const open = await Promise.all(descriptors.map((name) => target(`/proc/${pid}/fd/${name}`)))
+    const hasSockets = open.some((name) => name.startsWith("socket:"))
+    if (hasSockets && !isolated) ownSockets ??= socketsSeenBy(process.pid)
+    const known = hasSockets ? await (isolated ? socketsSeenBy(pid) : ownSockets) : undefined
+    const sockets = open.flatMap((name) => known?.get(name) ?? [])
+    // Read last, so that nothing is kept of one that ended meanwhile.
+    const status = await statusOf(pid)
+    return (
+      status && {
+        ...{ ...status, cwd, stdin, stdout, stderr, command, isolated },
         startedAt: Date.now() - uptime() * 1000 + status.started * TICK_MS,
         connected: sockets.some(({ state }) => state === ESTABLISHED),
         ports: sockets.flatMap(({ state, port }) => (state === LISTENING ? port : [])),
-        isolated: network !== "" && network !== ownNetwork,
-      })
-    }
-    return found
-  },
+      }
+    )
+  }, pids)
+}
+
+export const linux: Inspector = {
+  lineages: (pids) => mapProcesses(statusOf, pids),
+  commands: () => mapProcesses(async (pid) => ({ pid, command: await commandOf(pid) })),
+  inspect,
   // This reaches a file that was deleted, or that only a sandbox can see.
   outputPath: ({ pid }, output) => `/proc/${pid}/fd/${output === "stdout" ? 1 : 2}`,
 }
