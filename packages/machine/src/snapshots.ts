@@ -109,6 +109,8 @@ export const DiffOptions = Schema.Struct({
   denyGlobs: Schema.Array(Schema.String),
   /** The patch holds only these files. All are listed either way. */
   patchOnly: Schema.optional(Schema.Array(Schema.String)),
+  /** The patch is empty if it would hold more files than this. */
+  patchUpTo: Schema.optional(Schema.Number),
 })
 export type DiffOptions = typeof DiffOptions.Type
 

@@ -4,7 +4,7 @@ import type { Diff } from "@untether/machine"
 import { oneLine } from "./view.ts"
 
 /** More than this is read file by file. */
-const MOST_FILES = 10
+export const MOST_FILES = 10
 const LONGEST_ROW = 1000
 
 /** A file that was deleted has no lines to count. */

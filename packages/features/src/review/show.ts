@@ -2,7 +2,7 @@ import { newId, Spool, type TapCall } from "@untether/bridge/api"
 import { type Content, excerptLength, italic, type Piece, paragraphs, rich, sentence, Transport } from "@untether/chat"
 import { Effect } from "effect"
 import { type Destination, inPlaceOf, post, replyingTo } from "../destination.ts"
-import { shortPatch } from "./hunks.ts"
+import { MOST_FILES, shortPatch } from "./hunks.ts"
 import { contentsOf, filePage, type Listing, listings, listPage } from "./listing.ts"
 import { type Compare, type Compared, compare, filesMeant } from "./source.ts"
 import { notCompared, summary } from "./view.ts"
@@ -14,6 +14,9 @@ export interface Subject extends Compare {
   readonly caveat?: Piece
   readonly buttons?: Content["buttons"]
 }
+
+/** A change of more files is shown as a list, which needs none of their lines. */
+const UNLESS_LISTED = { patchUpTo: MOST_FILES }
 
 const room = Effect.map(Transport, ({ limits }) => excerptLength(limits))
 
@@ -42,15 +45,15 @@ const send = Effect.fnUntraced(function* (
 })
 
 export const show = (destination: Destination, subject: Subject) =>
-  Effect.flatMap(compare(subject), (compared) => send(destination, subject, compared, false))
+  Effect.flatMap(compare(subject, UNLESS_LISTED), (compared) => send(destination, subject, compared, false))
 
 /** The changes to the files that these paths mean, which may be none. */
 export const narrow = Effect.fnUntraced(function* (subject: Subject, paths: ReadonlyArray<string>) {
   const { source } = subject
-  const whole = yield* compare(subject, [])
+  const whole = yield* compare(subject, { patchOnly: [] })
   const files = filesMeant(source, whole.diff, paths)
   const chosen = files.map(({ path }) => path)
-  const compared = files.length > 0 ? yield* compare(subject, chosen) : whole
+  const compared = files.length > 0 ? yield* compare(subject, { ...UNLESS_LISTED, patchOnly: chosen }) : whole
   return { subject, ...compared, diff: { ...compared.diff, files } }
 })
 
@@ -67,7 +70,7 @@ export const showNarrowed = (
 }
 
 const sendAsFile = Effect.fnUntraced(function* (tap: TapCall, { source, origin, files, narrowed }: Listing) {
-  const { diff } = yield* compare({ source, origin }, narrowed ? files.map(({ path }) => path) : undefined)
+  const { diff } = yield* compare({ source, origin }, narrowed ? { patchOnly: files.map(({ path }) => path) } : {})
   if (diff.patch === "") return { refusal: "None of these files has lines to show." }
   const file = yield* (yield* Spool).text("changes.diff", diff.patch)
   const body = rich(diff.truncated && italic("The diff is too long to send whole, so it stops early."))
@@ -84,7 +87,7 @@ export const turnPage = Effect.fnUntraced(function* (tap: TapCall) {
   const [index = 0, part = 0] = numbers.map(Number)
   const file = action === "file" ? listing.files[index] : undefined
   const page = file
-    ? filePage(id, listing, index, part, (yield* compare(listing, [file.path])).diff, yield* room)
+    ? filePage(id, listing, index, part, (yield* compare(listing, { patchOnly: [file.path] })).diff, yield* room)
     : listPage(id, listing, index)
   yield* post(inPlaceOf(tap), { ...page, origin: listing.origin })
   return {}

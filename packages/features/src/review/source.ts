@@ -1,7 +1,7 @@
 import { basename, isAbsolute, normalize, relative } from "node:path"
 import { type Origin, workspaceFor } from "@untether/bridge/api"
 import { dotted } from "@untether/chat"
-import { type Diff, namesOf, printable, TurnSnapshots } from "@untether/machine"
+import { type Diff, type DiffOptions, namesOf, printable, TurnSnapshots } from "@untether/machine"
 import { Effect, Schema } from "effect"
 import { gitFolderOf } from "./folder.ts"
 
@@ -37,7 +37,10 @@ export const NO_CHANGES = "That turn changed no files. `/diff all` shows what is
 
 const directoryOf = (source: Source) => (source._tag === "Turn" ? source.after.directory : source.directory)
 
-export const compare = Effect.fnUntraced(function* ({ source, origin }: Compare, patchOnly?: ReadonlyArray<string>) {
+export const compare = Effect.fnUntraced(function* (
+  { source, origin }: Compare,
+  patch: Omit<DiffOptions, "denyGlobs"> = {},
+) {
   const { machine } = origin
   const workspace = yield* workspaceFor(origin)
   const folder = yield* gitFolderOf(
@@ -54,15 +57,15 @@ export const compare = Effect.fnUntraced(function* ({ source, origin }: Compare,
   switch (source._tag) {
     case "Turn":
       return {
-        diff: yield* workspace.diff({ before: source.before, after: source.after, denyGlobs, patchOnly }),
+        diff: yield* workspace.diff({ before: source.before, after: source.after, denyGlobs, ...patch }),
         title: dotted("Diff", source.title),
         allClear: NO_CHANGES,
         span: "in that turn",
       } satisfies Compared
     case "Uncommitted":
-      return uncommitted(yield* workspace.uncommitted({ root: directory, denyGlobs, patchOnly }))
+      return uncommitted(yield* workspace.uncommitted({ root: directory, denyGlobs, ...patch }))
     case "Branch": {
-      const { since, ...diff } = yield* workspace.branchDiff({ folder, patchOnly })
+      const { since, ...diff } = yield* workspace.branchDiff({ folder, ...patch })
       if (since === undefined) {
         const plain = uncommitted(diff)
         return { ...plain, allClear: `${plain.allClear} There is no base branch to compare its commits with.` }

@@ -25,6 +25,8 @@ describe("a branch's status and diff", () => {
       expect([diff.since, pathsOf(diff), diff.withheld]).toEqual(["develop", [".env", "a", "b"], [".env"]])
       const { patch } = yield* workspace.branchDiff({ folder, patchOnly: [".env", "b"] })
       expect(patch.match(/^\+\w+/gm)).toEqual(["+loose"])
+      expect(yield* workspace.branchDiff({ folder, patchUpTo: 2 })).toEqual(diff)
+      expect(yield* workspace.branchDiff({ folder, patchUpTo: 1 })).toEqual({ ...diff, patch: "" })
       expect((yield* workspace.listWorktrees(folder)).map(({ reach, ahead }) => [reach, ahead])).toEqual([
         ["project", 0],
         [{ name: "fix/cart" }, 1],

@@ -87,9 +87,9 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
   const methods: Methods<(typeof BRANCH_CALLS)[number]> = {
     ReadBranch: (folder) => inTime(Effect.flatMap(contextOf(folder), branchStatus)),
     ListWorktrees: (folder) => inTime(Effect.flatMap(readCheckout(folder), listWorktrees)),
-    BranchDiff: ({ folder, patchOnly }) =>
+    BranchDiff: ({ folder, ...options }) =>
       Effect.flatMap(contextOf(folder), (context) =>
-        branchDiff(context.checkout, { denyGlobs: folder.denyGlobs, patchOnly }, context.privateState),
+        branchDiff(context.checkout, { ...options, denyGlobs: folder.denyGlobs }, context.privateState),
       ).pipe(inTime),
     ReadPullRequest: ({ directory }) => Effect.flatMap(programs, (own) => readPullRequest(directory, own)),
     Fetch: (folder) => Effect.flatMap(contextOf(folder), (context) => fetch(context.checkout, context.programs)),

@@ -8,7 +8,7 @@ import { statsOf } from "../stats.ts"
 import { halvesOf, type RawChange, summarise } from "./changes.ts"
 import { type Comparison, compare } from "./compare.ts"
 import { readManifests } from "./manifest.ts"
-import { among, filtersOf, patchOf } from "./patch.ts"
+import { filtersOf, patchOf, wantedInPatch } from "./patch.ts"
 import type { Sealed } from "./private.ts"
 import type { Store } from "./store.ts"
 
@@ -68,7 +68,7 @@ export const diffOf = Effect.fnUntraced(function* (
   store: Store,
   turn: TurnSnapshots,
   sealed: Sealed,
-  { denyGlobs, patchOnly }: DiffOptions,
+  options: DiffOptions,
 ) {
   const { stored, comparison, files } = yield* changesOf(store, turn, sealed)
   const { git } = yield* scratchCopy(store.git, join(store.folder, "objects"))
@@ -77,13 +77,13 @@ export const diffOf = Effect.fnUntraced(function* (
   const filtersIn = (tree: string) => Effect.zipRight(git(["read-tree", tree]), filtersOf(git, names, "--cached"))
   const lookups = [filtersOf(gitIn(store.directory), names), filtersIn(turn.before.tree), filtersIn(turn.after.tree)]
   const filters = names.length > 0 ? yield* Effect.all(lookups) : []
-  const denied = denyingRule(denyGlobs)
+  const denied = denyingRule(options.denyGlobs)
   const isSecret = (path: string) => denied(path) || comparison.isIgnored(path) || filters.some((one) => one.has(path))
   const hidden = new Set(stored.filter((change) => namesOf(change).some(isSecret)))
   const shown = stored.filter((change) => !hidden.has(change))
   return Diff.make({
     files,
-    ...(yield* patchOf(git, among(shown, patchOnly), { after: "objects" })),
+    ...(yield* patchOf(git, wantedInPatch(shown, options), { after: "objects" })),
     withheld: Array.from(hidden, ({ path }) => path),
     ...unseenIn(store, turn, comparison, sealed),
   })

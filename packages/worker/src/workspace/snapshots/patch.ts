@@ -1,4 +1,5 @@
-import { Array as Arr, Effect } from "effect"
+import type { DiffOptions } from "@untether/machine"
+import { Effect, Iterable as Iter } from "effect"
 import { fields, type Git, line, terminated } from "../git.ts"
 import { DIFF, halvesOf, type RawChange } from "./changes.ts"
 
@@ -7,14 +8,18 @@ const LONGEST_PATCH = 5 * 2 ** 20
 /** The filter that each of these paths has, if any. With `--cached`, by the attributes in the index alone. */
 export const filtersOf = Effect.fnUntraced(function* (git: Git, paths: ReadonlyArray<string>, ...flags: Array<string>) {
   const output = yield* git(["check-attr", "-z", "--stdin", ...flags, "filter"], { input: terminated(paths) })
-  const rows = Arr.chunksOf(fields(output), 3).filter(([, , value]) => value !== "unspecified" && value !== "unset")
-  return new Map(rows.map(([path, , filter = ""]) => [path, filter]))
+  // `Array.chunksOf` takes time in the square of its input's length.
+  const rows = [...Iter.chunksOf(fields(output), 3)].filter(
+    ([, , value]) => value !== "unspecified" && value !== "unset",
+  )
+  return new Map(rows.map(([path = "", , filter = ""]) => [path, filter]))
 })
 
-/** The changes to these files, or all of them if none are named. */
-export const among = (changes: ReadonlyArray<RawChange>, paths: ReadonlyArray<string> | undefined) => {
-  const wanted = paths && new Set(paths)
-  return wanted ? changes.filter(({ path }) => wanted.has(path)) : changes
+/** The changes that the patch should hold. */
+export const wantedInPatch = (changes: ReadonlyArray<RawChange>, { patchOnly, patchUpTo }: DiffOptions) => {
+  const named = patchOnly && new Set(patchOnly)
+  const wanted = named ? changes.filter(({ path }) => named.has(path)) : changes
+  return patchUpTo !== undefined && wanted.length > patchUpTo ? [] : wanted
 }
 
 export interface Sides {

@@ -12,7 +12,7 @@ import { GITLINK, type RawChange, summarise } from "./changes.ts"
 import { byPath, diffedFile } from "./diff.ts"
 import { headOf } from "./head.ts"
 import { LARGEST_FILE } from "./listing.ts"
-import { among, filtersOf, patchOf } from "./patch.ts"
+import { filtersOf, patchOf, wantedInPatch } from "./patch.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
 
 /** The filters that the repository itself defines, which an agent may have written. The user's global ones may run. */
@@ -102,20 +102,20 @@ const isDirty = (folder: string): Effect.Effect<boolean, WorkspaceError> =>
 /** Staged, unstaged and untracked work against `HEAD`, or against the commit `since`. */
 export const uncommitted = Effect.fnUntraced(function* (
   root: string,
-  { denyGlobs, patchOnly }: DiffOptions,
+  options: DiffOptions,
   privateState: PrivateState,
   since?: string,
 ) {
   const { git, prefix, changes, others, filters, unknown } = yield* statusOf(root, since)
   const sealed = yield* sealedIn(yield* realLocation(root), privateState)
-  const denied = denyingRule(denyGlobs)
+  const denied = denyingRule(options.denyGlobs)
   const isSecret = (path: string) => denied(path) !== undefined || sealed.covers(path) || filters.has(path)
   const [shown, hidden] = Arr.partition(changes, (change) => namesOf(change).some(isSecret))
   // A repository above may ignore the whole directory.
   const ignored = prefix !== "" && line(yield* git(["check-ignore", "--no-index", "."], { accept: [1] })) !== ""
   return Diff.make({
     files: [...changes.map(diffedFile), ...others].sort(byPath),
-    ...(yield* patchOf(git, among(shown, patchOnly), { after: "disk", prefix })),
+    ...(yield* patchOf(git, wantedInPatch(shown, options), { after: "disk", prefix })),
     withheld: hidden.map(({ path }) => path),
     uncompared: [...(ignored ? ["./"] : []), ...unknown].map((path) => ({ path, changed: false })),
   })
