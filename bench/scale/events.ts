@@ -11,7 +11,7 @@ import { HEAP_CAP, makeScaleStage } from "./stage.ts"
 const Figures = Schema.parseJson(Schema.Struct({ ms: Schema.Number, alone: Schema.Number, peakMb: Schema.Number }))
 
 const throughEach = Effect.fnUntraced(function* (recording: string) {
-  const { save, start, owner, place, home, timed, untether, poll } = yield* makeScaleStage()
+  const { save, start, owner, place, home, timed, timedNow, untether, poll } = yield* makeScaleStage()
   const file = yield* save(recording)
   const prompt = `[[replay: ${file}]]`
   const output = yield* runToEnd(process.execPath, [HEAP_CAP, bundled("library"), file], place)
@@ -34,8 +34,9 @@ const throughEach = Effect.fnUntraced(function* (recording: string) {
   yield* bridge.stop("SIGKILL")
   yield* shell("touch ~/go", place)
   yield* marked("replayed")
-  const caughtUp = yield* timed(Effect.zipRight(start, owner.sees(DONE, sent)), alone)
-  return { library, "`untether run`": run, chat, "a restarted bridge, from its start": caughtUp }
+  yield* start
+  const caughtUp = yield* timedNow(owner.sees(DONE, sent), alone)
+  return { library, "`untether run`": run, chat, "a restarted bridge, from its first poll": caughtUp }
 }, Effect.scoped)
 
 export const events: Benchmark = {

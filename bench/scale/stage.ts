@@ -62,11 +62,10 @@ export const makeScaleStage = Effect.fnUntraced(function* (guests = PINGERS) {
   })
 
   /** Times a step until the `at` of what it gives, which is usually a message, while the guests send `/ping`. */
-  const timed = Effect.fnUntraced(function* <A extends { readonly at: number }, E, R>(
+  const timedNow = Effect.fnUntraced(function* <A extends { readonly at: number }, E, R>(
     step: Effect.Effect<A, E, R>,
     alone?: number,
   ) {
-    yield* rest
     const pings: Array<Fiber.Fiber<number, Error>> = []
     const pingEach = Effect.forEach(stage.guests, (guest) => {
       const ping = Effect.zipWith(Clock.currentTimeMillis, guest.command("/ping"), (sentAt, { at }) => at - sentAt)
@@ -84,7 +83,9 @@ export const makeScaleStage = Effect.fnUntraced(function* (guests = PINGERS) {
   })
 
   return {
-    ...{ ...stage, rest, timed, vitals },
+    ...{ ...stage, rest, timedNow, vitals },
+    timed: <A extends { readonly at: number }, E, R>(step: Effect.Effect<A, E, R>, alone?: number) =>
+      Effect.zipRight(rest, timedNow(step, alone)),
     vitalsAfterCollecting: probeAll(stage.home, "collect"),
     /** Sends a command, and waits for a message like this. */
     expect: (command: string, pattern: RegExp) =>
