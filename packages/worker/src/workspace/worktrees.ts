@@ -12,6 +12,18 @@ const statOf = (path: string) => onDisk(path, () => stat(path).catch(unlessAbsen
 
 export const isDirectory = (path: string) => Effect.map(statOf(path), (stats) => stats?.isDirectory() === true)
 
+/**
+ * The branch of a checkout's top folder, if git's own files name it plainly. Each prompt to a branch waits for this,
+ * which takes a fraction of the time that starting git does.
+ */
+const namedBranch = (top: string) =>
+  Effect.promise(async () => {
+    const read = (path: string) => readFile(path, "utf8").catch(() => "")
+    const [, gitDir = ".git"] = /^gitdir: (.+)$/m.exec(await read(join(top, ".git"))) ?? []
+    // A repository that keeps its refs in a reftable names `.invalid` here.
+    return /^ref: refs\/heads\/([^.].*)$/m.exec(await read(resolve(top, gitDir, "HEAD")))?.[1]
+  })
+
 const isVacant = Effect.fnUntraced(function* (path: string) {
   const stats = yield* statOf(path)
   return !stats || (stats.isDirectory() && (yield* onDisk(path, () => readdir(path))).length === 0)
@@ -75,6 +87,7 @@ const hideFromStatus = Effect.fnUntraced(function* (git: Git, location: string) 
 })
 
 const checkIsWorktree = Effect.fnUntraced(function* (location: string) {
+  if (yield* namedBranch(location)) return
   if ((yield* statOf(join(location, ".git"))) && (yield* topLevel(gitIn(location))) === location) return
   return yield* workspaceError("refused", `\`${location}\` is not a git worktree. Move it, or choose another branch.`)
 })
@@ -84,7 +97,7 @@ export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout:
   if (!(yield* isDirectory(path))) return yield* noDirectory(path)
   if (branch === undefined) return path
   const git = gitIn(path)
-  if (branch !== "" && branch === (yield* currentBranch(git))) return path
+  if (branch !== "" && branch === ((yield* namedBranch(path)) ?? (yield* currentBranch(git)))) return path
   if (BAD_BRANCH_NAME.test(branch)) return yield* badName(branch)
   const subfolder = (yield* statOf(join(path, ".git"))) ? "" : yield* prefixOf(git)
   const home = resolve(path, worktreesDir)
