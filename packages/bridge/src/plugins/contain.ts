@@ -1,5 +1,5 @@
 import { Address, Message } from "@untether/chat"
-import { Cause, type Duration, Effect, Runtime, Schema } from "effect"
+import { Cause, type Duration, Effect, Fiber, Runtime, Schema } from "effect"
 import type { Command } from "../intake/command.ts"
 import type { Hooks } from "../runs/hooks/extensions.ts"
 import type { Feature } from "./feature.ts"
@@ -70,6 +70,19 @@ const logFault = (part: string, cause: Cause.Cause<unknown>) =>
 const logged = <R>(part: string, effect: Effect.Effect<unknown, never, R>) =>
   Effect.catchAllCause(effect, (cause) => logFault(part, cause))
 
+/** Most hooks end without waiting, and so are spared a timer and a race, a dozen times in each turn. */
+const within = <A, E>(duration: Duration.DurationInput, hook: Effect.Effect<A, E>) =>
+  Effect.acquireUseRelease(
+    Effect.map(Effect.runtime(), (runtime) => Runtime.runFork(runtime, Effect.interruptible(hook))),
+    (fiber) =>
+      fiber.unsafePoll() ??
+      Effect.timeoutFailCause(Effect.interruptible(Fiber.join(fiber)), {
+        duration,
+        onTimeout: () => Cause.die(new Error(`It took over ${duration}.`)),
+      }),
+    (fiber) => (fiber.unsafePoll() ? Effect.void : Fiber.interrupt(fiber)),
+  )
+
 /** Calls a hook that may throw, hang, or give something other than its type says. */
 const call = <A, E>(name: keyof typeof RULES, hook: () => Effect.Effect<A, E> | undefined, fallback: A) => {
   const { gives, timeout, mayRefuse }: Rule = RULES[name]
@@ -77,9 +90,8 @@ const call = <A, E>(name: keyof typeof RULES, hook: () => Effect.Effect<A, E> | 
     const effect = hook() ?? Effect.succeed(fallback)
     return Effect.isEffect(effect) ? effect : Effect.dieMessage("It must return an Effect.")
   }).pipe(Effect.tap((result) => Effect.orDie(Schema.validate(gives)(result))))
-  const onTimeout = () => Cause.die(new Error(`It took over ${timeout}.`))
   return Effect.catchAllCause(
-    timeout ? Effect.timeoutFailCause(Effect.interruptible(checked), { duration: timeout, onTimeout }) : checked,
+    timeout ? within(timeout, checked) : checked,
     (cause): Effect.Effect<A, E> =>
       mayRefuse && Cause.isFailure(cause) ? Effect.failCause(cause) : Effect.as(logFault(name, cause), fallback),
   )

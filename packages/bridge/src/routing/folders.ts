@@ -17,7 +17,7 @@ export interface Folder {
 export interface FolderOptions extends Pick<Checkout, "existingOnly"> {
   /** Wait for a machine that is away. Never in a chat's lane. */
   readonly patient?: boolean
-  /** What another machine last said will do, since it checks a turn's worktree itself. */
+  /** For a turn, whose worker checks the folder itself. Only another machine's also checks a worktree. */
   readonly recall?: boolean
 }
 
@@ -38,7 +38,7 @@ export const makeFolders = Effect.gen(function* () {
   const configuration = yield* Configuration
   const machines = yield* Machines
   const setup = yield* Setup
-  /** The folders that other machines have given, since asking again costs a round trip. */
+  /** The folders that machines have given, since asking again costs a round trip. */
   const heard = new Map<string, string>()
 
   /** A project with its machine, and its folders there. */
@@ -59,9 +59,11 @@ export const makeFolders = Effect.gen(function* () {
     if (alias === undefined) return { machine: undefined, directory: setup.directory } satisfies Folder as Folder
     const { machine, workspace, checkout } = yield* projectOf(alias, patient)
     const key = JSON.stringify([machine, checkout, branch])
-    const known = branch === undefined || recall ? heard.get(key) : undefined
+    const isMain = branch === undefined
+    const mayRecall = machine === undefined ? isMain && recall : isMain || recall
+    const known = mayRecall ? heard.get(key) : undefined
     const directory = known ?? (yield* asProblem(workspace.directoryFor({ ...checkout, branch, existingOnly })))
-    if (machine !== undefined) heard.set(key, directory)
+    heard.set(key, directory)
     return { machine, directory } satisfies Folder
   })
 

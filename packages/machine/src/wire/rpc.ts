@@ -6,7 +6,7 @@ import type * as RpcGroup from "@effect/rpc/RpcGroup"
 import type { FromClientEncoded, FromServerEncoded } from "@effect/rpc/RpcMessage"
 import * as RpcSchema from "@effect/rpc/RpcSchema"
 import * as RpcServer from "@effect/rpc/RpcServer"
-import { Cause, Data, Effect, ExecutionStrategy, Exit, FiberSet, Mailbox, Schema, Scope, Stream } from "effect"
+import { Cause, Context, Data, Effect, ExecutionStrategy, Exit, FiberSet, Mailbox, Schema, Scope, Stream } from "effect"
 import type { Methods } from "../machine.ts"
 import { type Channel, socketChannel } from "./frames.ts"
 
@@ -31,7 +31,7 @@ const forEachMessage = Effect.fnUntraced(function* <Message>(
   }
 })
 
-const FEATURES = { supportsAck: true, supportsTransferables: false, supportsSpanPropagation: true }
+const FEATURES = { supportsAck: true, supportsTransferables: false, supportsSpanPropagation: false }
 
 /** Answers calls until the connection closes, which interrupts those under way. */
 export const serveCalls = Effect.fnUntraced(
@@ -42,6 +42,8 @@ export const serveCalls = Effect.fnUntraced(
       ...FEATURES,
       run: (handle) =>
         forEachMessage(channel, (message: FromClientEncoded) => handle(0, message)).pipe(
+          // The library copies its reader's services for each call, and they include a handler for every call.
+          Effect.mapInputContext((_: Context.Context<never>) => Context.empty()),
           Effect.ensuring(closed.open),
           Effect.zipRight(Effect.never),
         ),
@@ -53,7 +55,7 @@ export const serveCalls = Effect.fnUntraced(
     })
     // The compiler cannot see that these two mapped types agree for every group.
     const handlers = yield* group.toHandlersContext(methods as unknown as RpcGroup.HandlersFrom<Calls>)
-    const server = RpcServer.make(group, { disableFatalDefects: true, spanPrefix: "serve" }).pipe(
+    const server = RpcServer.make(group, { disableFatalDefects: true, disableTracing: true }).pipe(
       Effect.provideService(RpcServer.Protocol, protocol),
       Effect.provide(handlers),
     ) as Effect.Effect<never>
@@ -108,7 +110,7 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
       ).pipe(Effect.ensuring(closed.open), Effect.zipRight(Effect.never)),
     send: (request) => send(channel, request),
   })
-  const made = RpcClient.make(group, { flatten: true, spanPrefix: "call" }).pipe(
+  const made = RpcClient.make(group, { flatten: true, disableTracing: true }).pipe(
     Effect.provideService(RpcClient.Protocol, protocol),
     Scope.extend(scope),
   )
