@@ -22,3 +22,8 @@ export const withAwakeTimers = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect
       sleep: (duration) => (Duration.isFinite(duration) ? sleep(Duration.toMillis(duration)) : clock.sleep(duration)),
     } satisfies Clock.Clock)
   })
+
+/** Lets the event loop take a turn. Node writes an HTTP request only then, however early in a chain of effects it was made. */
+export const yieldToIo: Effect.Effect<void> = Effect.async((resume) => {
+  setImmediate(resume, Effect.void)
+})

@@ -15,6 +15,7 @@ import { Router } from "../routing/router.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { Offers } from "../runs/offers.ts"
 import { Runs } from "../runs/runs.ts"
+import { Database } from "../store/database.ts"
 import { downloadImages, refuseFiles } from "./attachments.ts"
 import { doubtPromptBranch } from "./doubts.ts"
 import { PendingContext } from "./pending-context.ts"
@@ -85,6 +86,7 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
   const session = options.session ?? target.session
   const replied = yield* pointedAt(arrival, { ...target, session, predecessor }, given)
 
+  // If a power cut takes the job, its message is handled again.
   yield* Effect.gen(function* () {
     const prompt = isCommand ? own : [replied, (yield* pending.take(place)) ?? { text: "" }].reduce(withContext, own)
     if (isCommand && (replied.text || replied.images?.length))
@@ -109,5 +111,5 @@ export const startPrompt = Effect.fnUntraced(function* (arrival: Arrival, option
     const steers = route.settings.followUps.value === "steer"
     const wantsToSteer = options.steer ?? (steers && "unless a request waits")
     yield* (yield* Runs).submit(job, { wantsToSteer, openUntil: yield* pending.openUntil })
-  }).pipe(once)
+  }).pipe(once, (yield* Database).unflushed)
 })

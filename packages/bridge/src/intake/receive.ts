@@ -1,6 +1,6 @@
 import { type Address, addressKey, type Batch, type Incoming, type Message, sentence, Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { describeCause } from "@untether/core"
+import { describeCause, yieldToIo } from "@untether/core"
 import { Cause, Clock, Effect, Exit } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { makeLanes } from "../lanes.ts"
@@ -44,18 +44,18 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
     },
     handler: (once: Once) => Effect.Effect<unknown, unknown, Services>,
   ) => {
-    const once = inbox.once(source.updates, source.also)
+    const { once, end } = inbox.handling(source.updates, source.also)
     const report = (cause: Cause.Cause<unknown>) => {
       const say = (ephemeral: boolean) =>
         delivery.say(source.at, sentence(`⚠️ ${describeCause(cause)}`), { replyTo: source.replyTo, ephemeral })
       return Effect.zipRight(
         Cause.isDie(cause) ? Effect.logError(cause) : Effect.void,
-        Effect.catchAllDefect(once(say(false)), () => Effect.zipRight(say(true), pendingWrites.add(once(Effect.void)))),
+        Effect.catchAllDefect(once(say(false)), () => Effect.zipRight(say(true), pendingWrites.add(end))),
       )
     }
     const task = Effect.zipRight(
       Effect.suspend(() => handler(once)),
-      once(Effect.void),
+      end,
     )
     const traced = Effect.withSpan(task, "intake.update", { attributes: { ...source.at }, captureStackTrace: false })
     return lanes.push(lane, traced.pipe(Effect.catchAllCause(report), Effect.asVoid, Effect.provide(services)))
@@ -74,7 +74,7 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
   const gather = yield* makeGatherer(onGathered, (message) => Effect.provide(isCommand(message), services))
 
   const dispatch = Effect.fnUntraced(function* ({ id, incoming }: Update) {
-    const settle = inbox.once([id])
+    const { once: settle } = inbox.handling([id])
     if (!isAdmitted(yield* configuration.current, incoming)) return yield* settle(Effect.void)
     switch (incoming._tag) {
       case "Message":
@@ -131,6 +131,8 @@ export const makeReceiver = Effect.fnUntraced(function* (commands: ReadonlyArray
         inbox.accept(bot.id, { updates: updates.filter(({ incoming }) => wanted(incoming)), cursor: next }),
       )
       yield* Effect.forEach(fresh, dispatch)
+      // The first reply need not wait for the disk. The transport must, since it confirms the batch next.
+      yield* Effect.zipRight(yieldToIo, untilStored(inbox.flush))
     })
     const warn = Effect.fnUntraced(function* (message: string) {
       const { chat_id: chat } = (yield* configuration.current).chat

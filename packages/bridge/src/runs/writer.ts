@@ -59,15 +59,15 @@ const mustStore = (before: RunState, { state, writes = [], store }: Step) => {
  */
 export const makeWriter = Effect.map(
   Effect.all([Database, RunStore]),
-  ([{ transaction, afterTransaction }, store]) =>
+  ([{ transaction, unflushed, flush, afterTransaction }, store]) =>
     (initial: RunState, lane: string, executor: Executor): LiveRun => {
       const current = new Waitable(initial)
       const activity = new Activity()
       const owed: Array<Write> = []
       let stored = initial
-      let flushes = 0
+      let saves = 0
 
-      const flush = Effect.suspend(() => {
+      const save = Effect.suspend(() => {
         const [from, to, writes] = [stored, current.value, owed.splice(0)]
         stored = to
         return Effect.all([
@@ -76,7 +76,8 @@ export const makeWriter = Effect.map(
               if (failure !== undefined) stored = from
             }),
           ),
-          from === to ? Effect.void : store.update(from, to),
+          // Another step has stored this state, and may not have waited for the disk.
+          from === to ? flush : store.update(from, to),
           Effect.forEach(writes, (write) => executor.write(run.view, write)),
         ])
       })
@@ -91,15 +92,17 @@ export const makeWriter = Effect.map(
           const start = (failure?: unknown) =>
             Effect.sync(() => tasks.forEach((task) => void executor.start(run, task, failure)))
           // A task also waits behind a store that is under way, whose writes it may rely on.
-          if (!mustStore(before, next) && (flushes === 0 || tasks.length === 0))
+          if (!mustStore(before, next) && (saves === 0 || tasks.length === 0))
             return Effect.as(afterTransaction(start), next)
-          flushes++
+          saves++
           const done = (failure: unknown) =>
             Effect.zipRight(
-              Effect.sync(() => flushes--),
+              Effect.sync(() => saves--),
               start(failure),
             )
-          return Effect.as(transaction(Effect.zipRight(afterTransaction(done), flush)), next)
+          // Where nothing rests on the new state, it is only a note for a restart.
+          const commit = next.store || writes.length > 0 || tasks.length > 0 ? transaction : unflushed
+          return Effect.as(commit(Effect.zipRight(afterTransaction(done), save)), next)
         }).pipe(Effect.uninterruptible)
 
       const run: LiveRun = { view: viewOf(current, activity, lane), activity, touch: () => current.touch(), dispatch }

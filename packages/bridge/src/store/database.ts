@@ -30,6 +30,8 @@ export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly file
 
 type AfterTransaction = (failure?: unknown) => Effect.Effect<void>
 
+type Transaction = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+
 type Query = Pick<Statement<unknown>, "compile">
 
 /**
@@ -45,8 +47,15 @@ export class Database extends Context.Tag("untether/Database")<
     readonly rows: <A, I>(row: Schema.Schema<A, I>, query: Query) => Effect.Effect<ReadonlyArray<A>>
     /** Reads a column that holds JSON. */
     readonly fromJson: <A, I>(value: Schema.Schema<A, I>, text: string) => Effect.Effect<A>
-    /** All or nothing. It holds the only connection, so nothing slow belongs inside. */
-    readonly transaction: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+    /** All or nothing, and on the disk when it ends. It holds the only connection, so nothing slow belongs inside. */
+    readonly transaction: Transaction
+    /**
+     * A transaction that does not wait for the disk. It outlasts a crash at once, but a power cut only after the next
+     * ordinary write, so nothing that must never be repeated may rest on it. Inside another, it is part of that.
+     */
+    readonly unflushed: Transaction
+    /** An ordinary write that changes nothing. */
+    readonly flush: Effect.Effect<void>
     /** Runs once the enclosing transaction has committed; at once outside one. */
     readonly afterCommit: (effect: Effect.Effect<void>) => Effect.Effect<void>
     /** The same, but it also runs after a rollback, and is then given the reason. */
@@ -55,6 +64,8 @@ export class Database extends Context.Tag("untether/Database")<
 >() {}
 
 class OpenTransaction extends Context.Tag("untether/OpenTransaction")<OpenTransaction, Array<AfterTransaction>>() {}
+
+const SET_VERSION = `PRAGMA user_version = ${MIGRATIONS.length}`
 
 const versionOf = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
@@ -70,7 +81,7 @@ const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
   // Without this, a row that `OR REPLACE` removes fires no trigger.
   yield* sql`PRAGMA recursive_triggers = ON`
   yield* sql`PRAGMA cache_size = -2000`
-  const statements = [...MIGRATIONS.slice(version).flat(), `PRAGMA user_version = ${MIGRATIONS.length}`]
+  const statements = [...MIGRATIONS.slice(version).flat(), SET_VERSION]
   if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))
 })
 
@@ -120,21 +131,34 @@ export const layerDatabase = (
     const orMalformed = <A>(read: () => A) =>
       Effect.orDieWith(Effect.try(read), () => failed("a stored value is malformed"))
 
-    const outermost = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
-      Effect.suspend(() => {
-        const deferred: Array<AfterTransaction> = []
-        return execute(sql`BEGIN`).pipe(
-          Effect.zipRight(Effect.provideService(effect, OpenTransaction, deferred)),
-          Effect.zipLeft(execute(sql`COMMIT`)),
-          // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
-          Effect.onError(() => Effect.exit(execute(sql`ROLLBACK`))),
-          exclusively,
-          Effect.onExit((exit) =>
-            Effect.forEach(deferred, (then) => then(Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined)),
-          ),
-          Effect.uninterruptible,
-        )
-      })
+    const atomically: Transaction = (effect) =>
+      execute(sql`BEGIN`).pipe(
+        Effect.zipRight(effect),
+        Effect.zipLeft(execute(sql`COMMIT`)),
+        // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
+        Effect.onError(() => Effect.exit(execute(sql`ROLLBACK`))),
+      )
+
+    const unflushed: Transaction = (effect) =>
+      Effect.acquireUseRelease(
+        execute(sql`PRAGMA synchronous = NORMAL`),
+        () => atomically(effect),
+        () => execute(sql`PRAGMA synchronous = FULL`),
+      )
+
+    const outermost =
+      (commit: Transaction): Transaction =>
+      (effect) =>
+        Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) => {
+          if (Option.isSome(open)) return effect
+          const deferred: Array<AfterTransaction> = []
+          return exclusively(commit(Effect.provideService(effect, OpenTransaction, deferred))).pipe(
+            Effect.onExit((exit) =>
+              Effect.forEach(deferred, (then) => then(Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined)),
+            ),
+            Effect.uninterruptible,
+          )
+        })
 
     const afterTransaction = (then: AfterTransaction) =>
       Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
@@ -149,10 +173,10 @@ export const layerDatabase = (
           orMalformed(() => found.map((each) => Schema.decodeUnknownSync(row)(each))),
         ),
       fromJson: (value, text) => orMalformed(() => Schema.decodeUnknownSync(value)(JSON.parse(text))),
-      transaction: (effect) =>
-        Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
-          Option.isSome(open) ? effect : outermost(effect),
-        ),
+      transaction: outermost(atomically),
+      unflushed: outermost(unflushed),
+      // SQLite flushes only a commit that wrote something.
+      flush: Effect.asVoid(inTurn(sql.unsafe(SET_VERSION))),
       afterCommit: (effect) => afterTransaction((failure) => (failure === undefined ? effect : Effect.void)),
       afterTransaction,
     })

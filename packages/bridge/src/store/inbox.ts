@@ -10,7 +10,7 @@ export type Update = typeof Update.Type
 /** Updates that a transport handed over, from their arrival until they have taken effect. */
 export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
   effect: Effect.gen(function* () {
-    const { sql, rows, transaction } = yield* Database
+    const { sql, rows, transaction, unflushed, flush, afterCommit } = yield* Database
     const cursors = yield* collection("cursors", Schema.String)
     const firstStarts = yield* collection("first-starts", Schema.Number)
     const encode = Schema.encodeSync(IncomingJson)
@@ -33,21 +33,30 @@ export class Inbox extends Effect.Service<Inbox>()("untether/Inbox", {
               sql`INSERT OR IGNORE INTO inbox (id, incoming, received_at) VALUES (${id}, ${encode(incoming)}, ${now}) RETURNING 1`,
             ).pipe(Effect.map((inserted) => inserted.length > 0)),
           )
-        }).pipe(transaction),
+        }).pipe(unflushed),
+      /** Waits until all that was accepted is on the disk. */
+      flush,
       pending: rows(Update, sql`SELECT id, incoming FROM inbox WHERE incoming IS NOT NULL ORDER BY seq`),
       /**
-       * Makes an effect on the store and the end of these updates one step, so that it happens exactly once. `also` is
-       * part of the step that ends them.
+       * `once` makes an effect on the store and the end of these updates one step, so that it happens exactly once.
+       * `also` is part of the step that ends them.
        */
-      once:
-        (ids: ReadonlyArray<string>, also: Effect.Effect<unknown> = Effect.void) =>
-        <A, E, R>(effect: Effect.Effect<A, E, R>) => {
-          const end = sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)} AND incoming IS NOT NULL RETURNING 1`
-          const ending = Effect.flatMap(rows(Schema.Unknown, end), (ended) => (ended.length > 0 ? also : Effect.void))
-          return transaction(Effect.zipLeft(effect, ending))
-        },
+      handling: (ids: ReadonlyArray<string>, also: Effect.Effect<unknown> = Effect.void) => {
+        let isEnded = false
+        const end = sql`UPDATE inbox SET incoming = NULL WHERE id IN ${sql.in(ids)} AND incoming IS NOT NULL RETURNING 1`
+        const ending = Effect.zipRight(
+          Effect.flatMap(rows(Schema.Unknown, end), (ended) => (ended.length > 0 ? also : Effect.void)),
+          afterCommit(
+            Effect.sync(() => {
+              isEnded = true
+            }),
+          ),
+        )
+        const once = <A, E, R>(effect: Effect.Effect<A, E, R>) => transaction(Effect.zipLeft(effect, ending))
+        return { once, /** Ends them, unless a step has. */ end: Effect.unless(once(Effect.void), () => isEnded) }
+      },
     }
   }),
 }) {}
 
-export type Once = ReturnType<Inbox["once"]>
+export type Once = ReturnType<Inbox["handling"]>["once"]

@@ -136,8 +136,6 @@ export const makeMachine = Effect.fnUntraced(function* (telegram: FakeTelegram, 
     const serving = Effect.gen(function* () {
       const { ended, services } = yield* Effect.provide(startBot({ commands: [count] }), outside)
       const database = Context.get(services, Database)
-      // A kill loses nothing that the system has taken, so flushing would only cost time.
-      yield* database.run(database.sql`PRAGMA synchronous = OFF`)
       if (turnsAtDeath === undefined) idle = Effect.negate(hasWorkLeft(database))
       yield* ended
       idle = Effect.succeed(false)

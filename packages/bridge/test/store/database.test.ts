@@ -37,6 +37,24 @@ describe("the database", () => {
     }),
   )
 
+  it.scoped("waits for the disk in all but an unflushed transaction, and can be made to catch up", () =>
+    Effect.flatMap(scratchFile, (file) =>
+      Effect.gen(function* () {
+        const { sql, rows, transaction, unflushed, flush } = yield* Database
+        const level = rows(Schema.Struct({ synchronous: Schema.Number }), sql`PRAGMA synchronous`)
+        const [NORMAL, FULL] = [[{ synchronous: 1 }], [{ synchronous: 2 }]]
+        const logged = Effect.sync(() => statSync(`${file}-wal`).size)
+
+        expect(yield* unflushed(Effect.zipRight((yield* notes).set("1", "a", "kept"), level))).toEqual(NORMAL)
+        const [before, , after] = yield* Effect.all([logged, flush, logged])
+        expect(after).toBeGreaterThan(before)
+        expect(yield* transaction(unflushed(level))).toEqual(FULL)
+        yield* Effect.flip(unflushed(Effect.fail("no")))
+        expect(yield* level).toEqual(FULL)
+      }).pipe(opening(file)),
+    ),
+  )
+
   it.scoped("undoes a failed transaction, and with it what was to follow the commit", () =>
     Effect.flatMap(scratchFile, (file) =>
       Effect.gen(function* () {

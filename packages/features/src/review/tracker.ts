@@ -27,7 +27,7 @@ const turnIdsOf = ({ status: { earlier = [], turn } }: Run, { steers }: TurnReco
 /** Records the snapshots around each turn, and whether another run could have changed the same files. */
 export const makeTracker = Effect.gen(function* () {
   const database = yield* Database
-  const { transaction } = database
+  const { transaction, unflushed } = database
   const machines = yield* Machines
   const runs = yield* Runs
   const { turns, latest, unsettled } = yield* records
@@ -55,14 +55,14 @@ export const makeTracker = Effect.gen(function* () {
       yield* run.until(({ promptAccepted }) => promptAccepted && turnIdsOf(run, turn).length > asked)
       asked = turnIdsOf(run, turn).length
       const start = yield* startOf(run, turn, machines.on(run.job).patient.calls, false)
-      if (start) return yield* turns.set(chat, turn.id, { ...turn, ...start })
+      if (start) return yield* unflushed(turns.set(chat, turn.id, { ...turn, ...start }))
     }
   })
 
   const open = Effect.fnUntraced(function* (run: Run) {
     const turn = { ...blank(run), steers: run.status.earlier?.length }
     followed.add(run)
-    yield* turns.set(run.job.place.at.chat, turn.id, turn)
+    yield* unflushed(turns.set(run.job.place.at.chat, turn.id, turn))
     yield* Effect.ignore(storeStart(run, turn)).pipe(
       Effect.catchAllDefect(Effect.logError),
       Effect.interruptible,
@@ -128,7 +128,7 @@ export const makeTracker = Effect.gen(function* () {
     if (turn.missingReason === undefined && !usedNoTool)
       yield* unsettled.set(chat, id, { others: [...others, ...working], turnIds: turnIdsOf(run, turn) })
     return closed
-  }, transaction)
+  }, unflushed)
 
   return {
     open,

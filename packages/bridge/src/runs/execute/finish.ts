@@ -1,5 +1,5 @@
 import { sentence } from "@untether/chat"
-import { answerOf, describeCause, joinMessages } from "@untether/core"
+import { answerOf, describeCause, joinMessages, yieldToIo } from "@untether/core"
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import type { OutgoingMessage } from "../../delivery/outgoing.ts"
@@ -109,6 +109,8 @@ export const finishRun = Effect.fnUntraced(function* (run: Run) {
   const result = status.result
     ? yield* tellOutcome(run, status.result)
     : yield* Effect.as(finishSteered(run), undefined)
+  // The answer goes out ahead of the tidying up.
+  yield* yieldToIo
   const ids = heldIds(status)
   if (ids.length > 0) yield* Effect.ignore(machine.Forget({ ids }))
   if (!result) return

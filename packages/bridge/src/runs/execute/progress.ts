@@ -76,7 +76,7 @@ export const showProgress = Effect.fnUntraced(
         if (finished()) return yield* (yield* Delivery).remove(at.chat, messageId)
         yield* dispatch(Input.ProgressShown({ messageId }))
         yield* (yield* origins).set(at.chat, messageId, { ...run.origin, sessionId: undefined, about: ABOUT.progress })
-      }).pipe((yield* Database).transaction)
+      }).pipe((yield* Database).unflushed)
     })
 
     const firstWords = Effect.zipRight(
