@@ -23,7 +23,8 @@ const stage = Effect.fnUntraced(function* (gated: boolean, prompt: Prompt = { te
   )
   const ends = makeEnds(() => Effect.succeed(SNAPSHOT), Effect.runFork)
   ends.watch(turn)
-  const request = { prompt, settings: { level: "full" }, engine: "scripted" } as const
+  turn.give(prompt)
+  const request = { settings: { level: "full" }, engine: "scripted" } as const
   const sending = yield* Effect.fork(guardStart(turn, gate, request, snapshot))
   return {
     ...{ turn, seen, taken, sending },

@@ -5,7 +5,7 @@ import { JournalEntry, MachineError, SteerOutcome, TurnEnd, UnpromptedTurn } fro
 import type { WorkerFolder } from "@untether/machine/wire"
 import { Effect, Schema } from "effect"
 
-export const EndedTurn = Schema.Struct({
+const EndedTurn = Schema.Struct({
   id: Schema.String,
   cwd: Schema.String,
   unprompted: Schema.optional(UnpromptedTurn),

@@ -39,13 +39,13 @@ const awaitSnapshot = (turn: Turn, limit: typeof PROMPT_WAIT | typeof WRITE_WAIT
   )
 
 /**
- * Begins a turn's first snapshot, and returns when its prompt may go: at once if the session can hold back what writes,
- * and otherwise when the snapshot is taken.
+ * Begins a turn's first snapshot, and gives its prompt when that may go: at once if the session can hold back what
+ * writes, and otherwise when the snapshot is taken.
  */
 export const guardStart = Effect.fnUntraced(function* (
   turn: Turn,
   session: Partial<Pick<Session, "holdWrites">>,
-  { prompt, settings, engine }: { readonly prompt: Prompt; readonly settings: Settings; readonly engine: string },
+  { settings, engine }: { readonly settings: Settings; readonly engine: string },
   snapshot: Effect.Effect<Snapshot, WorkspaceError>,
 ) {
   const needed = yield* Effect.makeLatch()
@@ -68,9 +68,12 @@ export const guardStart = Effect.fnUntraced(function* (
     return turn.status.value.stopping ? STOPPED : undefined
   })
 
-  if (mayBeCommand(prompt) || !session.holdWrites || !(yield* session.holdWrites(hold, settings))) {
+  // The engine is asked while the bridge is storing that the prompt is about to go.
+  const holds = session.holdWrites && (yield* session.holdWrites(hold, settings))
+  const prompt = yield* turn.prompt
+  if (mayBeCommand(prompt) || !holds) {
     yield* Effect.forkScoped(take)
-    return yield* Effect.asVoid(awaitSnapshot(turn, PROMPT_WAIT))
+    return yield* Effect.as(awaitSnapshot(turn, PROMPT_WAIT), prompt)
   }
   turn.hold = hold
   turn.gate ??= "unused"
@@ -80,4 +83,5 @@ export const guardStart = Effect.fnUntraced(function* (
   )
   yield* Effect.forkScoped(Effect.zipRight(Effect.raceFirst(needed.await, underWay), take))
   yield* Effect.forkScoped(waitAndTell)
+  return prompt
 })

@@ -71,6 +71,11 @@ export class Turn {
     return kind
   }
 
+  /** Waits until it has been given one. */
+  get prompt() {
+    return this.status.until(({ prompt }) => prompt)
+  }
+
   /** The first prompt is the one that counts. */
   give(prompt: Prompt): void {
     if (!this.status.value.ended && !this.status.value.prompt) this.update({ prompt })

@@ -221,8 +221,9 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     Effect.gen(function* () {
       const ready = Effect.gen(function* () {
         const { session, start } = yield* sessionFor(turn, request, runner)
-        const prompt = yield* turn.status.until(({ prompt }) => prompt)
-        if (request.snapshots) yield* guardStart(turn, session, { ...request, prompt }, snapshots.atStart(turn.cwd))
+        const prompt = yield* request.snapshots
+          ? guardStart(turn, session, request, snapshots.atStart(turn.cwd))
+          : turn.prompt
         return { start, prompt }
       })
       const stopped = Effect.as(
