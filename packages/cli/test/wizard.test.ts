@@ -26,6 +26,7 @@ it.scopedLive("the wizard retries a token, pairs only with the code's sender, sa
     expect((yield* run(["desk", "status"])).stdout).toMatch(/^codex: installed/)
     yield* says(/mode: assistant/)
     expect(config()).toMatch(/default_engine = "codex"[\s\S]*chat_id = 1001\nallowed_user_ids = \[ ?1001 ?\]/)
+    expect(config()).toContain("watch_config = true")
     expect(wizard.seen.stdout + wizard.seen.stderr).not.toContain(TOKEN)
   }),
 )
@@ -48,6 +49,7 @@ it.scopedLive("a workspace waits for the group's topics, and keeps the file's ot
     yield* telegram.until(() => forum.fromBot().find(({ text }) => text?.includes("mode: workspace")))
     expect(config()).toMatch(/chat_id = -200[\s\S]*\[ ?7, 1001 ?\] # a friend/)
     expect(config()).toContain(SAMPLE)
+    expect(config()).not.toContain("watch_config")
     expect(config()).toMatch(/scripted[\s\S]*permissions = "sandbox"/)
   }),
 )
@@ -67,6 +69,7 @@ it.scopedLive("an unparsable config is offered the wizard, and is kept as a copy
     yield* wizard.answer(/Save to/, "y")
     expect((yield* wizard.ended).code).toBe(0)
     expect(config()).toContain("enabled = false")
+    expect(config()).toContain("watch_config = true")
     expect(readFileSync(`${configPath}.bak`, "utf8")).toBe("[broken\n")
   }),
 )

@@ -1,6 +1,6 @@
 import * as Prompt from "@effect/cli/Prompt"
 import { problem } from "@untether/bridge"
-import { type ConfigError, leaves } from "@untether/config"
+import { type ConfigError, leaves, readTable } from "@untether/config"
 import { isInstalled, makeRunner } from "@untether/core"
 import { Effect, Either } from "effect"
 import { AFTER_INSTALL, changeDesk } from "../desk.ts"
@@ -102,9 +102,11 @@ export const onboard = Effect.fnUntraced(function* (found: Installation) {
     show_resume_line: mode === "handoff",
     topics: { enabled: mode === "workspace", scope: "auto" },
   }
+  // A file that is not TOML is replaced, so that one is new too.
+  const isNew = Either.isLeft(readTable(found.path))
   const set = leaves({
     ...(engine && { default_engine: engine }),
-    ...(!found.exists && { watch_config: true }),
+    ...(isNew && { watch_config: true }),
     transport: "telegram",
     transports: { telegram },
     ...level,
