@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto"
-import type { PathLike } from "node:fs"
+import { closeSync, openSync, type PathLike, renameSync, rmSync } from "node:fs"
 import { link, mkdir, open, rename, rm, stat } from "node:fs/promises"
 import { basename, dirname, join, parse } from "node:path"
 import { codeOf } from "@untether/core"
@@ -24,12 +24,29 @@ export const numbered = (file: string, count: number): string => {
 /** A name for a file that is not finished yet, beside where it will go. */
 export const draftIn = (folder: string) => join(folder, `.untether-${randomUUID()}.part`)
 
-/** Unlike a rename, a link fails if the name is taken, so two writers can never both win. */
+/** Takes the name with an empty file, and moves the draft over that. */
+const reserveAndRename = async (draft: PathLike, destination: PathLike) => {
+  closeSync(openSync(destination, "wx", 0o600))
+  try {
+    // In the same tick, so that the empty file is there as briefly as can be.
+    renameSync(draft, destination)
+  } catch (error) {
+    rmSync(destination, { force: true })
+    throw error
+  }
+}
+
+/**
+ * Gives a draft its name unless that is taken, so two writers can never both win. A hard link does it in one step, but
+ * exFAT and many shares have none, and each refuses with an error of its own.
+ */
 export const claim = (draft: PathLike, destination: PathLike): Promise<boolean> =>
-  link(draft, destination).then(
-    () => true,
-    (error) => (codeOf(error) === "EEXIST" ? false : Promise.reject(error)),
-  )
+  link(draft, destination)
+    .catch((error) => (codeOf(error) === "EEXIST" ? Promise.reject(error) : reserveAndRename(draft, destination)))
+    .then(
+      () => true,
+      (error) => (codeOf(error) === "EEXIST" ? false : Promise.reject(error)),
+    )
 
 /** A file on its way in, which appears whole or not at all. What is not committed goes with the scope. */
 export const openDraft = Effect.fnUntraced(function* (guard: Guard, upload: Upload) {
