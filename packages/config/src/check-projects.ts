@@ -1,4 +1,5 @@
-import { posix } from "node:path"
+import { existsSync } from "node:fs"
+import { join, posix } from "node:path"
 import type { Project } from "./config.ts"
 import type { Fault } from "./faults.ts"
 import { type Environment, expandPath } from "./locate.ts"
@@ -21,18 +22,29 @@ interface Surroundings {
   readonly mainChat: string | undefined
 }
 
-/** Another machine's paths are left for it to expand. */
-const pathsOf = ({ machine, path, worktrees_dir }: typeof ProjectTable.Type, { folder, env }: Surroundings) => {
-  if (machine !== undefined)
-    return {
-      path,
-      worktrees_dir: /^(\/|~(\/|$))/.test(worktrees_dir) ? worktrees_dir : posix.join(path, worktrees_dir),
-    }
-  const root = expandPath(path, folder, env)
-  return { path: root, worktrees_dir: expandPath(worktrees_dir, root, env) }
+const HOME_VARIABLE = /^\$(HOME|\{HOME\})(?=\/|$)/
+const VARIABLE = /^\$[{A-Za-z_]/
+const NOT_EXPANDED =
+  "starts with a variable, which is read as a folder's name. Start it with `~` or `/`, or with `./` if you mean that folder."
+
+/** A leading `$HOME` is `~`, unless `base` has a folder of that very name: 0.1.0 and Python put worktrees in one. */
+const withTilde = (path: string, base?: string) =>
+  path.replace(HOME_VARIABLE, (name) => (base !== undefined && existsSync(join(base, name)) ? name : "~"))
+
+/** A project's paths as they are meant, and in full. Another machine's are left for it to expand. */
+const pathsOf = (project: typeof ProjectTable.Type, { folder, env }: Surroundings) => {
+  const isLocal = project.machine === undefined
+  const path = withTilde(project.path, isLocal ? folder : undefined)
+  const root = isLocal ? expandPath(path, folder, env) : path
+  const worktrees_dir = withTilde(project.worktrees_dir, isLocal ? root : undefined)
+  const elsewhere = /^(\/|~(\/|$))/.test(worktrees_dir) ? worktrees_dir : posix.join(root, worktrees_dir)
+  return {
+    meant: { path, worktrees_dir },
+    full: { path: root, worktrees_dir: isLocal ? expandPath(worktrees_dir, root, env) : elsewhere },
+  }
 }
 
-/** The usable projects by lower-case alias, and a warning for each that is left out. */
+/** The usable projects by lower-case alias, and a warning for each that is left out or has a variable for a path. */
 export const checkProjects = (written: Readonly<Record<string, typeof ProjectTable.Type>>, around: Surroundings) => {
   const projects = new Map<string, Project>()
   const chats = new Set([around.mainChat])
@@ -54,7 +66,10 @@ export const checkProjects = (written: Readonly<Record<string, typeof ProjectTab
       warnings.push({ key: ["projects", name], says: `is left out, because ${reason}. Change that to use it.` })
       continue
     }
-    projects.set(alias.toLowerCase(), { ...project, alias, ...pathsOf(project, around) })
+    const { meant, full } = pathsOf(project, around)
+    for (const [key, path] of Object.entries(meant))
+      if (VARIABLE.test(path)) warnings.push({ key: ["projects", name, key], says: NOT_EXPANDED })
+    projects.set(alias.toLowerCase(), { ...project, alias, ...full })
     chats.add(project.chat_id)
   }
   return { projects, warnings }
