@@ -1,20 +1,20 @@
 import type { Incoming, Message } from "@untether/chat"
 import type { Config } from "@untether/config"
 import { slashName } from "../routing/directives.ts"
-import { configuredChats } from "../routing/place.ts"
+import { configuredChats, triggerChats } from "../routing/place.ts"
 
 export const isAllowedUser = ({ chat }: Config, sender: string): boolean =>
   chat.allow_any_user || chat.allowed_user_ids.includes(sender)
 
 /** Whether it comes from an allowed user in a chat that is heard. Anything else gets no response at all. */
 export const isAdmitted = (config: Config, incoming: Incoming): boolean => {
-  if (incoming._tag === "ChatMoved") return configuredChats(config).includes(incoming.from)
+  if (incoming._tag === "ChatMoved")
+    return [...configuredChats(config), ...triggerChats(config)].includes(incoming.from)
   const { at, chatKind, sender } = incoming
   if (!isAllowedUser(config, sender)) return false
   if (configuredChats(config).includes(at.chat)) return true
   // A trigger may report to any chat, and its runs ask for approval there.
-  const triggers = [...config.triggers.crons, ...config.triggers.webhooks]
-  if (incoming._tag === "Tap" && triggers.some(({ chat_id }) => chat_id === at.chat)) return true
+  if (incoming._tag === "Tap" && triggerChats(config).includes(at.chat)) return true
   return chatKind === "private" && config.chat.allowed_user_ids.includes(sender)
 }
 

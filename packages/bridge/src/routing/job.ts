@@ -135,6 +135,12 @@ export const sequel = (job: Job, sessionId: string, text: string): Job => ({
   approvesPlan: undefined,
 })
 
+/** The job under its chat's present id. The message that it replied to stayed behind with the old one. */
+export const inChat = (job: Job, chat: string): Job =>
+  chat === job.place.at.chat
+    ? job
+    : { ...job, place: { ...job.place, at: { ...job.place.at, chat } }, replyTo: undefined }
+
 /** Adds to a prompt what the user did not type, which must not act as a command. */
 export const withContext = (prompt: Prompt, material: Prompt): Prompt => ({
   text: [prompt.text, material.text].filter(Boolean).join("\n\n"),

@@ -1,7 +1,19 @@
 import { type Config, Configuration } from "@untether/config"
 import { Effect, Layer, Record } from "effect"
 import { Moves } from "../store/moves.ts"
-import { configuredChats } from "./place.ts"
+import { configuredChats, triggerChats } from "./place.ts"
+
+const withChatIds = (config: Config, current: (chat: string) => string): Config => {
+  const follow = <A extends { readonly chat_id?: string | undefined }>(table: A): A =>
+    table.chat_id === undefined ? table : { ...table, chat_id: current(table.chat_id) }
+  const { chat, projects, triggers } = config
+  return {
+    ...config,
+    chat: follow(chat),
+    projects: Record.map(projects, follow),
+    triggers: { ...triggers, crons: triggers.crons.map(follow), webhooks: triggers.webhooks.map(follow) },
+  }
+}
 
 /** The config with each chat under the id that it has now, so that a group turned supergroup needs no edit. */
 export const layerMovedChats = Layer.effect(
@@ -9,17 +21,17 @@ export const layerMovedChats = Layer.effect(
   Effect.gen(function* () {
     const configuration = yield* Configuration
     const { current } = yield* Moves
-    const follow = (config: Config): Config =>
-      configuredChats(config).every((chat) => current(chat) === chat)
-        ? config
-        : {
-            ...config,
-            chat: { ...config.chat, chat_id: current(config.chat.chat_id) },
-            projects: Record.map(config.projects, (project) => ({
-              ...project,
-              chat_id: project.chat_id && current(project.chat_id),
-            })),
-          }
+    const hasMoved = (config: Config) =>
+      [...configuredChats(config), ...triggerChats(config)].some((chat) => current(chat) !== chat)
+    /** Readers take a new object for a new config, and configure every worker again. */
+    const followed = new WeakMap<Config, Config>()
+    const follow = (config: Config) => {
+      const last = followed.get(config) ?? config
+      if (!hasMoved(last)) return last
+      const next = withChatIds(config, current)
+      followed.set(config, next)
+      return next
+    }
     return { ...configuration, current: Effect.map(configuration.current, follow) }
   }),
 )

@@ -47,6 +47,9 @@ export const ownerOf = (config: Config, place: Place): string | undefined => {
 
 export const configuredChats = (config: Config): ReadonlyArray<string> => [config.chat.chat_id, ...projectChats(config)]
 
+export const triggerChats = ({ triggers: { crons, webhooks } }: Config): ReadonlyArray<string> =>
+  [...crons, ...webhooks].flatMap(({ chat_id }) => chat_id ?? [])
+
 /** For work that no person's message began. */
 export const placeIn = (config: Config, at: Address): Place => ({
   at,

@@ -5,8 +5,9 @@ import { LIMITS } from "../limits.ts"
 import { type Problem, problem } from "../problem.ts"
 import type { Cards } from "../requests/cards.ts"
 import { cardId, isWaiting } from "../requests/open-request.ts"
-import type { Job } from "../routing/job.ts"
+import { inChat, type Job } from "../routing/job.ts"
 import { Database } from "../store/database.ts"
+import { Moves } from "../store/moves.ts"
 import { answersTo } from "./answers.ts"
 import { answerLateQuestion } from "./late-questions.ts"
 import { Launcher } from "./launcher.ts"
@@ -38,9 +39,11 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
     const store = yield* RunStore
     const queue = yield* RunQueue
     const launcher = yield* Launcher
+    const moves = yield* Moves
     const all = (): ReadonlyArray<Run> => queue.all().map(({ view }) => view)
 
-    const submit = Effect.fnUntraced(function* (given: Job, options: SubmitOptions = {}) {
+    const submit = Effect.fnUntraced(function* (stored: Job, options: SubmitOptions = {}) {
+      const given = inChat(stored, moves.current(stored.place.at.chat))
       // It must not overtake those that came while its machine was away, and have no lane yet.
       const job = given.unplaced || queue.unplacedBefore(given).length === 0 ? given : { ...given, unplaced: {} }
       const lane = queue.laneFor(job)
@@ -75,7 +78,7 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       return yield* Effect.as(give(run, Input.Amended({ prompt, typed, moreUntil })), true)
     })
 
-    const answers = answersTo(queue)
+    const answers = answersTo(queue, moves)
     /** Answers a question that outlived its run. */
     const answerLate = Effect.fnUntraced(function* (...given: Parameters<typeof answerLateQuestion>) {
       const late = yield* Effect.provide(answerLateQuestion(...given), services)

@@ -2,6 +2,9 @@ import { Effect, Schema } from "effect"
 import { collection, NO_CHAT } from "./collection.ts"
 import { Database } from "./database.ts"
 
+/** Message ids start again in the new chat, so these collections' keys would point at the wrong messages. */
+const BY_MESSAGE_ID = ["origins", "heard", "asked", "stale-messages", "review-prompts", "review-rerun-offers"]
+
 /** Groups that became supergroups, and so changed their id. */
 export class Moves extends Effect.Service<Moves>()("untether/Moves", {
   effect: Effect.gen(function* () {
@@ -13,8 +16,7 @@ export class Moves extends Effect.Service<Moves>()("untether/Moves", {
       current: (chat: string) => known.get(chat) ?? chat,
       move: (from: string, to: string) =>
         Effect.gen(function* () {
-          // Message ids start again in the new chat, so what is keyed by them would point at the wrong messages.
-          yield* run(sql`DELETE FROM records WHERE chat = ${from} AND collection = 'origins'`)
+          yield* run(sql`DELETE FROM records WHERE chat = ${from} AND collection IN ${sql.in(BY_MESSAGE_ID)}`)
           for (const table of ["sessions", "records", "history"])
             yield* run(sql`UPDATE OR IGNORE ${sql(table)} SET chat = ${to} WHERE chat = ${from}`)
           yield* records.set(NO_CHAT, from, to)
