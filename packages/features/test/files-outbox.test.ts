@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { existsSync, readdirSync } from "node:fs"
 import { rm, symlink } from "node:fs/promises"
 import { join } from "node:path"
@@ -60,6 +61,23 @@ describe("the outbox", () => {
         { files: [{ name: "b.PNG", kind: "photo" }] },
         { files: [{ name: "c.zip" }] },
       ])
+    }),
+  )
+
+  it.scopedLive("keeps a picture out of git, and out of later runs' files, limits and notices", () =>
+    Effect.gen(function* () {
+      const { chat, ask, project, received, sentNames } = yield* startWithFiles({ outbox_max_files: 1 })
+      const git = (...args: Array<string>) => execFileSync("git", args, { cwd: project, encoding: "utf8" })
+      git("init", "-q")
+      yield* ask(leave("a.png"))
+      yield* received("a.png")
+      yield* ask("[[fail: other]]")
+      yield* ask(leave("b.txt"))
+      yield* received("b.txt")
+      yield* Effect.promise(() => expect.poll(() => git("status", "--short"), { timeout: 20_000 }).not.toContain(BOX))
+      yield* gone(join(project, BOX, "b.txt"))
+      expect([yield* sentNames, readdirSync(join(project, BOX))]).toEqual([["a.png", "b.txt"], ["a.png"]])
+      expect((yield* chat.messages).filter(({ text }) => text.includes("Not sent"))).toEqual([])
     }),
   )
 

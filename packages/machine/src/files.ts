@@ -56,6 +56,7 @@ export const Download = Schema.Struct({ ...Fenced.fields, mostBytes: Schema.Numb
 export type Download = typeof Download.Type
 
 const Outbox = Schema.Struct({ ...Fence.fields, folder: Schema.String })
+export type Outbox = typeof Outbox.Type
 
 export const OutboxRequest = Schema.Struct({
   ...Outbox.fields,
@@ -116,4 +117,6 @@ export const FILE_CALLS = [
   }),
   /** Removes what was delivered, unless it has changed since, and then the outbox if it is empty. */
   Rpc.make("ClearOutbox", { payload: Delivered, error }),
+  /** Has git ignore the outbox, if it is in a repository. */
+  Rpc.make("HideOutbox", { payload: Outbox, error }),
 ] as const

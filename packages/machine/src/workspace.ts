@@ -101,6 +101,7 @@ export const workspaceOf = (machine: Calls) => {
     save: saveThrough(machine),
     collectOutbox: plain(collectOutbox),
     clearOutbox: plain(machine.ClearOutbox),
+    hideOutbox: plain(machine.HideOutbox),
   }
 }
 

@@ -79,7 +79,9 @@ const clearOnceDelivered = Effect.fnUntraced(function* (
   folder: string,
   posted: ReadonlyArray<{ readonly item: OutboxItem; readonly receipt: Receipt }>,
 ) {
-  // A chat may recompress a picture, so its original stays.
+  // A chat may recompress a picture, so its original stays, where `git add -A` must not pick it up.
+  if (posted.some(({ item }) => PICTURE.test(item.name)))
+    yield* Effect.ignoreLogged(workspace.hideOutbox({ ...fence, folder }))
   for (const { item, receipt } of posted)
     if (!PICTURE.test(item.name) && (yield* receipt).length > 0)
       yield* Effect.ignoreLogged(workspace.clearOutbox({ ...fence, folder, delivered: [item] }))

@@ -1,10 +1,11 @@
-import { appendFile, mkdir, readdir, readFile, rmdir, stat } from "node:fs/promises"
-import { dirname, join, relative, resolve } from "node:path"
+import { readdir, readFile, rmdir, stat } from "node:fs/promises"
+import { dirname, join, resolve } from "node:path"
 import { isInside, type Locks, realLocation } from "@untether/core"
 import { type Checkout, Repository, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 import { onDisk, unlessAbsent } from "./error.ts"
-import { ask, type Git, gitIn, gitPath, noDirectory } from "./git.ts"
+import { ask, type Git, gitIn, noDirectory } from "./git.ts"
+import { hideFromStatus } from "./hide-from-status.ts"
 import { currentBranch, prefixOf, resolveRef, topLevel, worktreesOf } from "./repository.ts"
 
 const hasRef = (git: Git, ref: string) => Effect.map(resolveRef(git, ref), Boolean)
@@ -72,20 +73,6 @@ const create = Effect.fnUntraced(function* (git: Git, location: string, branch: 
   return yield* add(["-b", branch], `${start}^{commit}`)
 })
 
-/** Names the one worktree, not its folder, which may hold the user's own files too. */
-const hideFromStatus = Effect.fnUntraced(function* (git: Git, location: string) {
-  const top = yield* topLevel(git)
-  if (!isInside(top, location)) return
-  const rule = `/${relative(top, location).replace(/[\\*?[]/g, "\\$&")}/`
-  const file = yield* gitPath(git, "info/exclude")
-  yield* onDisk(file, async () => {
-    const rules = (await readFile(file, "utf8").catch(unlessAbsent)) ?? ""
-    if (rules.split("\n").includes(rule)) return
-    await mkdir(dirname(file), { recursive: true })
-    await appendFile(file, `${rules === "" || rules.endsWith("\n") ? "" : "\n"}${rule}\n`)
-  })
-})
-
 const checkIsWorktree = Effect.fnUntraced(function* (location: string) {
   if (yield* namedBranch(location)) return
   if ((yield* statOf(join(location, ".git"))) && (yield* topLevel(gitIn(location))) === location) return
@@ -113,6 +100,7 @@ export const directoryFor = Effect.fnUntraced(function* (locks: Locks, checkout:
       )
     yield* forgetDeleted(git, location, branch)
     yield* create(git, location, branch, base)
+    // The one worktree, not its folder, which may hold the user's own files too.
     yield* Effect.ignoreLogged(hideFromStatus(git, location))
   }).pipe(Effect.uninterruptible, locks(yield* realLocation(path)))
   // A worktree holds the whole repository, of which the project may be a subfolder.

@@ -203,3 +203,16 @@ it.effect(
     expect((yield* Effect.flip(deliver)).message).toContain("not a link")
   }),
 )
+
+it.effect(
+  "hides the outbox from git once, and has nothing to do outside a repository",
+  scenario(function* (bench) {
+    const { project, workspace } = bench
+    project.write({ "out/a.png": "1", "src/out/a": "1" })
+    yield* workspace.hideOutbox(outbox(bench))
+    project.init()
+    yield* Effect.repeatN(workspace.hideOutbox(outbox(bench)), 1)
+    expect(project.git("status", "--short", "-uall")).toBe("?? src/out/a")
+    expect(project.contents(".git/info")[".git/info/exclude"]?.match(/^\/out\/$/gm)).toHaveLength(1)
+  }),
+)

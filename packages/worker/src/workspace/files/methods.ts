@@ -4,7 +4,7 @@ import { Clock, Effect, Stream } from "effect"
 import { makeOnce } from "../once.ts"
 import { browse } from "./browse.ts"
 import { type Guard, makeGuard } from "./guard.ts"
-import { clearOutbox, surveyOutbox } from "./outbox.ts"
+import { clearOutbox, hideOutbox, surveyOutbox } from "./outbox.ts"
 import { describeDownload, download } from "./send.ts"
 import { makeUploads } from "./uploads.ts"
 
@@ -30,6 +30,7 @@ export const fileMethods = Effect.fnUntraced(function* (privatePaths: Effect.Eff
     Now: () => Clock.currentTimeMillis,
     CollectOutbox: (request) => once(request.callId, guarded(surveyOutbox)(request)),
     ClearOutbox: guarded(clearOutbox),
+    HideOutbox: guarded(hideOutbox),
   }
   return methods
 })

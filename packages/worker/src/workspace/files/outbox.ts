@@ -3,6 +3,7 @@ import { lstat, mkdir, readdir, rename, rmdir, unlink } from "node:fs/promises"
 import { basename, join } from "node:path"
 import {
   type Delivered,
+  type Outbox,
   type OutboxContents,
   type OutboxItem,
   type OutboxRequest,
@@ -10,6 +11,8 @@ import {
 } from "@untether/machine"
 import { Effect, Either } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
+import { gitIn } from "../git.ts"
+import { hideFromStatus } from "../hide-from-status.ts"
 import { pruneFolders } from "../prune-folders.ts"
 import type { Guard } from "./guard.ts"
 import { numbered } from "./save.ts"
@@ -103,4 +106,13 @@ export const clearOutbox = Effect.fnUntraced(function* (guard: Guard, request: D
   })
   yield* Effect.forEach(request.delivered, (item) => Effect.ignoreLogged(remove(item)))
   yield* Effect.ignore(onDisk(outbox.path, () => rmdir(outbox.real)))
+})
+
+export const hideOutbox = Effect.fnUntraced(function* (guard: Guard, { root, folder }: Outbox) {
+  const outbox = yield* ownFolder(guard, folder)
+  yield* Effect.catchIf(
+    hideFromStatus(gitIn(root), outbox.real),
+    ({ reason }) => reason === "not-a-repository",
+    () => Effect.void,
+  )
 })
