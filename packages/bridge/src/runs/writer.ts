@@ -53,6 +53,10 @@ const mustStore = (before: RunState, { state, writes = [], store }: Step) => {
   return essentials(state).some((value, at) => value !== old[at])
 }
 
+/** Otherwise the new state is only a note for a restart. Resume would repeat a prompt that is not known to be accepted. */
+const mustFlush = (before: RunState, { state, writes = [], tasks = [], store }: Step) =>
+  store || writes.length + tasks.length > 0 || state.promptAccepted !== before.promptAccepted
+
 /**
  * Gives a stored run its one writer. A step takes effect in memory at once, so inputs need no lock, and whichever
  * transaction comes next stores the newest state with all the writes that led to it.
@@ -100,8 +104,7 @@ export const makeWriter = Effect.map(
               Effect.sync(() => saves--),
               start(failure),
             )
-          // Where nothing rests on the new state, it is only a note for a restart.
-          const commit = next.store || writes.length > 0 || tasks.length > 0 ? transaction : unflushed
+          const commit = mustFlush(before, next) ? transaction : unflushed
           return Effect.as(commit(Effect.zipRight(afterTransaction(done), save)), next)
         }).pipe(Effect.uninterruptible)
 
