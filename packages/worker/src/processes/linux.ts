@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs"
 import { readdir, readlink, stat } from "node:fs/promises"
 import { uptime } from "node:os"
 import { mapProcesses, readProc } from "@untether/core"
+import { Either } from "effect"
 import type { Endpoint, Inspector, ProcessFacts } from "./facts.ts"
 
 const TICK_MS = 10
@@ -10,9 +12,16 @@ const target = (link: string) => readlink(link).catch(() => "")
 
 const commandOf = async (pid: number) => (await readProc(`/proc/${pid}/cmdline`)).replaceAll("\0", " ").trim()
 
+/** Unlike a command line, this never waits for the process's memory, so it is read in one go. */
+const statLineOf = (pid: number) =>
+  Either.getOrElse(
+    Either.try(() => readFileSync(`/proc/${pid}/stat`, "utf8")),
+    () => "",
+  )
+
 const statusOf = async (pid: number) => {
   // Counted from the end of the name, which may hold spaces.
-  const fields = (await readProc(`/proc/${pid}/stat`)).split(") ").at(-1)?.split(" ") ?? []
+  const fields = statLineOf(pid).split(") ").at(-1)?.split(" ", 20) ?? []
   const { 1: parent, 2: group = 0, 11: user = 0, 12: system = 0, 19: started = 0 } = fields.map(Number)
   if (parent === undefined || fields[0] === "Z") return undefined
   return { pid, started, parent, group, cpuMs: (user + system) * TICK_MS }
