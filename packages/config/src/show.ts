@@ -1,7 +1,7 @@
+import { namesSecret } from "@untether/core/secrets"
 import * as Either from "effect/Either"
 import { ConfigError } from "./config-error.ts"
 import { readTable } from "./read.ts"
-import { namesSecret } from "./secrets.ts"
 import { BARE_KEY, dotted, isTable, type KeyPath, leaves, valueAt } from "./table.ts"
 
 const HIDDEN = "<hidden>"

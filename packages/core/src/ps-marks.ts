@@ -2,22 +2,16 @@
 // program such as /bin/zsh. So one that shows no mark has its process group's, or its parent's.
 import { execFile } from "node:child_process"
 import { promisify } from "node:util"
+import { PS_COLUMNS, PS_OPTIONS, readPs } from "./ps.ts"
 
 export type Marks = Array<readonly [pid: number, mark: string]>
 
 export type RunPs = (args: ReadonlyArray<string>) => Promise<string>
 
-const runPs: RunPs = async (args) =>
-  (await promisify(execFile)("/bin/ps", args, { env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 2 ** 28 })).stdout
-
-const COLUMNS = "pid=,ppid=,pgid=,state=,lstart=,command="
-const LIVE_ROW = /^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +((?:\S+ +){4}\d{4})(.*)$/gm
+const runPs: RunPs = async (args) => (await promisify(execFile)("/bin/ps", args, PS_OPTIONS)).stdout
 
 const readRows = (listing: string, variable: string) =>
-  Array.from(listing.matchAll(LIVE_ROW), ([, pid, parent, group, start, command = ""]) => ({
-    ...{ pid: Number(pid), parent: Number(parent), group: Number(group), startedAt: Date.parse(`${start} UTC`) },
-    shown: command.split(` ${variable}=`)[1]?.split(" ", 1)[0],
-  }))
+  readPs(listing).map((row) => ({ ...row, shown: ` ${row.command}`.split(` ${variable}=`)[1]?.split(" ", 1)[0] }))
 
 export const makePsMarks = (variable: string, run = runPs, now = Date.now) => {
   /** The groups that held marked processes, and when each was last known to. They outlast a parent that has exited. */
@@ -25,7 +19,7 @@ export const makePsMarks = (variable: string, run = runPs, now = Date.now) => {
   const noteGroup = (group: number, mark: string) => void groups.set(group, { mark, at: now() })
 
   const find = async (prefix: string): Promise<Marks> => {
-    const list = async (flags: string) => readRows(await run([flags, "-o", COLUMNS]), variable)
+    const list = async (flags: string) => readRows(await run([flags, "-o", PS_COLUMNS]), variable)
     const began = now()
     const [rows, plain] = await Promise.all([list("-xwwE"), list("-xww")])
     const onlyMentioning = new Set(plain.flatMap(({ pid, shown }) => (shown === undefined ? [] : pid)))

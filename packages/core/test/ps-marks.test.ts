@@ -20,7 +20,7 @@ const mac = (first: ReadonlyArray<Row>) => {
       .map(({ pid, parent = 1, group = pid, state = "S", command, mark, second = 10 }) => {
         const shows = flags.endsWith("E") && !command.startsWith("/bin/")
         const environment = shows ? `${mark ? ` MARK=${mark}` : ""} HOME=/Users/me` : ""
-        return `  ${pid}  ${parent}  ${group} ${state}   Sat Jan  2 08:00:${second} 2027     ${command}${environment}\n`
+        return `  ${pid}  ${parent}  ${group} ${state}   0:00.01 Sat Jan  2 08:00:${second} 2027     ${command}${environment}\n`
       })
       .join("")
   const marks = makePsMarks("MARK", ps, () => Date.UTC(2027, 0, 2, 8, 0, machine.second, 500))

@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises"
 import { origins, Secrets, Setup, Spool, type TapCall } from "@untether/bridge/api"
 import { lines, pre, type RichText, rich } from "@untether/chat"
-import { mask, secretsByName } from "@untether/config"
+import { mask } from "@untether/config"
+import { secretVariables } from "@untether/core"
 import { Effect, Stream } from "effect"
 import { post, replyingTo } from "../destination.ts"
 import { joinBinary, lastLines, piecesOf, readable } from "./readable.ts"
@@ -22,8 +23,7 @@ export const outputFile = (name: string, output: string) =>
 /** Gives a function that makes output fit to send: readable, and without the config's or the environment's secrets. */
 export const makePresentable = Effect.gen(function* () {
   const { redact } = yield* Secrets
-  // A path, as in `GOOGLE_APPLICATION_CREDENTIALS`, only says where a secret is.
-  const variables = secretsByName({ ...(yield* Setup).env }).filter((value) => !value.startsWith("/"))
+  const variables = secretVariables({ ...(yield* Setup).env })
   return Effect.fnUntraced(function* (raw: string) {
     const done: Array<string> = []
     for (const piece of piecesOf(raw)) {

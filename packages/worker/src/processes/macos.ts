@@ -1,34 +1,14 @@
 import { execFile } from "node:child_process"
+import { PS_COLUMNS, PS_OPTIONS, readPs } from "@untether/core"
 import type { Endpoint, Inspector } from "./facts.ts"
 
 export type RunTool = (program: "/bin/ps" | "/usr/sbin/lsof", args: ReadonlyArray<string>) => Promise<string>
 
 /** Each exits with 1 when one of the processes has gone, and still lists the rest. */
 const runTool: RunTool = (program, args) =>
-  new Promise((done) =>
-    execFile(program, args, { env: { LC_ALL: "C", TZ: "UTC" }, maxBuffer: 2 ** 28 }, (_, stdout) => done(stdout)),
-  )
+  new Promise((done) => execFile(program, args, PS_OPTIONS, (_, stdout) => done(stdout)))
 
-const COLUMNS = "pid=,ppid=,pgid=,state=,time=,lstart=,command="
-const ROW = /^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +(\S+) +((?:\S+ +){4}\d{4}) *(.*)$/gm
-
-/** `[[days-]hours:]minutes:seconds`. */
-const milliseconds = (time = "") =>
-  time
-    .split(/[-:]/)
-    .reverse()
-    .reduce((sum, part, place) => sum + Number(part) * ([1, 60, 3600, 86_400][place] ?? 0) * 1000, 0)
-
-const readRows = (listing: string) =>
-  Array.from(listing.matchAll(ROW), ([, pid, parent, group, cpu, start, command = ""]) => ({
-    pid: Number(pid),
-    started: Date.parse(`${start} UTC`),
-    startedAt: Date.parse(`${start} UTC`),
-    parent: Number(parent),
-    group: Number(group),
-    cpuMs: milliseconds(cpu),
-    command,
-  }))
+const readRows = (listing: string) => readPs(listing).map((row) => ({ ...row, started: row.startedAt }))
 
 /** `lsof -F` gives a line for each field, which starts with its letter. `p` begins a process, and `f` a file. */
 const readOpenFiles = (listing: string) =>
@@ -53,7 +33,7 @@ const endpointOf = ({ type = "", device = "", name = "" } = {}): Endpoint => {
 
 export const macos = (run: RunTool = runTool): Inspector => {
   const rows = async (pids?: ReadonlyArray<number>) =>
-    readRows(await run("/bin/ps", ["-ww", "-o", COLUMNS, ...(pids ? ["-p", pids.join()] : ["-A"])]))
+    readRows(await run("/bin/ps", ["-ww", "-o", PS_COLUMNS, ...(pids ? ["-p", pids.join()] : ["-A"])]))
   return {
     lineages: rows,
     commands: () => rows(),

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util"
-import type { Variables } from "@untether/core"
+import { secretVariables, type Variables } from "@untether/core"
 import { denyingRule } from "./files/guard.ts"
 
 /** Private keys and well-known tokens. Git reads this too, so it keeps to POSIX's extended syntax. */
@@ -26,15 +26,12 @@ export const namedLikeSecret = (denyGlobs: ReadonlyArray<string>) => {
 
 const MASK = "•••"
 const SHORTEST_SECRET = 8
-const SECRET_VARIABLE = /TOKEN|SECRET|PASSWORD$|_KEY$/i
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END [A-Z ]*-----|$)/gs
 const URL_LOGIN = /(?<=https?:\/\/)[^\s/@]+(?=@)/g
 
 /** Masks what a hook or a remote's address may give away. The bridge masks the config's secrets itself. */
 export const makeRedactor = (env: Variables) => {
-  const values = Object.entries(env).flatMap(([name, value = ""]) =>
-    SECRET_VARIABLE.test(name) && value.length >= SHORTEST_SECRET ? value : [],
-  )
+  const values = secretVariables(env).filter((value) => value.length >= SHORTEST_SECRET)
   return (output: string) =>
     [...values, PRIVATE_KEY, URL_LOGIN, new RegExp(CREDENTIAL, "g")].reduce<string>(
       (text, secret) => text.replaceAll(secret, MASK),
