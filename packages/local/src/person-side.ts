@@ -35,11 +35,12 @@ const asAttachment = ({ id, kind, name, mimeType, size }: ChatFile): Attachment 
   size,
 })
 
-const asParent = ({ id, text, fromBot, files }: ChatMessage) => ({
+const asParent = ({ id, text, fromBot, files, buttons }: ChatMessage) => ({
   id,
   text,
   fromBot,
   attachments: files.map(asAttachment),
+  buttons: buttons.flat().map(({ data }) => data),
 })
 
 export const matches = (text: string, pattern: string | RegExp) =>

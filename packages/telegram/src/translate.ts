@@ -67,6 +67,7 @@ const replyOf = (message: Message, botId: string) => {
     text: textOf(target) || (sharedIn(target)?.text ?? ""),
     fromBot: String(target.from?.id) === botId,
     attachments: attachmentsOf(target),
+    buttons: target.reply_markup?.inline_keyboard.flat().flatMap(({ callback_data }) => callback_data ?? []),
   }
 }
 

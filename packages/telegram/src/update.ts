@@ -67,6 +67,8 @@ export type Shared = typeof Shared.Type
 
 const Author = Schema.Struct({ sender_user: Named, sender_chat: Named, chat: Named, sender_user_name: text })
 
+const Keyboard = Schema.Struct({ inline_keyboard: Schema.Array(Schema.Array(Schema.Struct({ callback_data: text }))) })
+
 const common = {
   ...Words.fields,
   ...Media.fields,
@@ -84,7 +86,7 @@ const Message = Schema.Struct({
   sender_chat: Schema.optional(Schema.Unknown),
   message_thread_id: number,
   is_topic_message: flag,
-  reply_to_message: Schema.optional(Schema.Struct(common)),
+  reply_to_message: Schema.optional(Schema.Struct({ ...common, reply_markup: Schema.optional(Keyboard) })),
   external_reply: Schema.optional(
     Schema.Struct({ ...Media.fields, ...Shared.fields, origin: Schema.optional(Author) }),
   ),

@@ -55,6 +55,18 @@ it.each<[string, object, object]>([
   ],
   ["a story, which has no words", { text: undefined, story: { id: 1 } }, { shared: { kind: "story" } }],
   [
+    "a reply to a message with buttons",
+    {
+      reply_to_message: {
+        message_id: 3,
+        reply_markup: {
+          inline_keyboard: [[{ text: "Yes", callback_data: "ask:yes:1" }], [{ text: "Docs", url: "x" }]],
+        },
+      },
+    },
+    { replyTo: { buttons: ["ask:yes:1"] } },
+  ],
+  [
     "a reply to another bot",
     { reply_to_message: { message_id: 3, from: { id: 78, is_bot: true } } },
     { replyTo: { fromBot: false } },

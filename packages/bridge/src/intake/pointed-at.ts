@@ -1,6 +1,7 @@
 import { type Attachment, clip, gist } from "@untether/chat"
 import type { Prompt } from "@untether/core"
 import { Effect } from "effect"
+import { cardOfButton } from "../requests/cards.ts"
 import type { Arrival } from "../routing/arrival.ts"
 import type { Job } from "../routing/job.ts"
 import { Extensions, type PointedAt } from "../runs/hooks/extensions.ts"
@@ -13,8 +14,16 @@ import { quoted } from "./pending-context.ts"
 /** A longer answer came in parts, and the reply means the one that it was made to. */
 const ONE_MESSAGE = 4000
 
-export const originOfReply = ({ place, message: { replyTo } }: Arrival) =>
-  replyTo ? Effect.flatMap(origins, (told) => told.get(place.at.chat, replyTo.id)) : Effect.succeed(undefined)
+/** A card that a crash kept from being recorded is known by its buttons. */
+export const originOfReply = Effect.fnUntraced(function* ({ place, message: { replyTo } }: Arrival) {
+  if (!replyTo) return undefined
+  const { chat } = place.at
+  const recorded = yield* (yield* origins).get(chat, replyTo.id)
+  const cardId = replyTo.fromBot ? replyTo.buttons?.map(cardOfButton).find(Boolean) : undefined
+  if (recorded || cardId === undefined) return recorded
+  const unrecorded: Origin = { about: ABOUT.request, cardId }
+  return unrecorded
+})
 
 /** Lets the feature that sent a message say what a reply to it points at, or take the reply itself. */
 export const askFeatures = Effect.fnUntraced(function* (arrival: Arrival) {

@@ -29,6 +29,9 @@ const FIRST_REMINDER = Duration.minutes(10)
 /** For the hint, which is longest with "More…" open. */
 const ROOM = { length: 700, spans: 8 }
 
+/** The card that a button belongs to, by the button's data. */
+export const cardOfButton = (data: string): string | undefined => /^ask:(?!reason:)[^:]+:(.+)$/.exec(data)?.[1]
+
 /** Whose request it is, and where its card goes. */
 export interface Asker extends Pick<OutgoingMessage, "to" | "replyTo" | "origin"> {
   readonly engine: string

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
+import { rich, Transport } from "@untether/chat"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect, TestClock } from "effect"
@@ -142,6 +143,21 @@ describe("an approval", () => {
       expect(nudges).toEqual(["10m 00s", "30m 00s", "1h 10m", "2h 30m"])
       yield* chat.tap(asked, /Approve/)
       expect((yield* replyTo(sent, FINAL)).text).toMatch(/^done/)
+    }),
+  )
+
+  it.scoped("takes a reply to a copy of its card that a crash kept from being recorded", () =>
+    Effect.gen(function* () {
+      const { chat, offers, bridge, replyTo, agent } = yield* startTestBridge()
+      const sent = yield* chat.say("[[bash: ls]] [[results]]")
+      const { chat: id, buttons } = yield* offers(/Approve/)
+      const transport = yield* bridge.use(Transport)
+      yield* transport.send({ chat: id }, { body: rich("The first copy"), buttons }, { priority: "answer" })
+      const copy = yield* chat.waitFor("The first copy")
+      yield* chat.say("use find", { replyTo: copy.id })
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/results: denied[\s\S]*use find/)
+      yield* replyTo(yield* chat.say("yes", { replyTo: copy.id }), /did not answer it/)
+      expect(agent.turns).toHaveLength(1)
     }),
   )
 

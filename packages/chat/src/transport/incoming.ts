@@ -49,6 +49,8 @@ const message = {
       text: Schema.String,
       fromBot: Schema.Boolean,
       attachments: Schema.optional(Schema.Array(Attachment)),
+      /** The `data` of its buttons. */
+      buttons: Schema.optional(Schema.Array(Schema.String)),
     }),
   ),
   /** A reply to a message in another chat or topic. Of that message's own text, only the quote is known. */
