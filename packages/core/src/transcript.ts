@@ -95,6 +95,17 @@ export class Transcript {
     return messagesOf(followed)[0]
   }
 
+  /** The id of the newest text, until another action follows it. */
+  get newestId(): string | undefined {
+    return this.latest
+  }
+
+  /** One text as it stands, unless it is blank. */
+  message(id: string): AgentMessage | undefined {
+    const entry = this.texts.get(id)
+    return entry && messagesOf(entry)[0]
+  }
+
   /** So far, in order. */
   get messages(): ReadonlyArray<AgentMessage> {
     return [...this.texts.values()].flatMap(messagesOf)

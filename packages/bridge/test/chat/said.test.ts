@@ -114,6 +114,21 @@ describe("what the agent says on the way", () => {
     }),
   )
 
+  it.scoped("outlasts a crash of both processes when nothing has followed it yet", () =>
+    Effect.gen(function* () {
+      const { chat, bridge, start, replyTo, stored } = yield* begin()
+      const sent = yield* chat.say(`[[aside: ${FINDINGS}]] [[sleep: 3600000]]`)
+      const tick = Effect.zipRight(
+        Effect.promise(() => setTimeout(20)),
+        TestClock.adjust("1 second"),
+      )
+      yield* Effect.raceFirst(stored, Effect.forever(tick))
+      yield* bridge.crash
+      yield* start
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^interrupted[\s\S]*older copy/)
+    }),
+  )
+
   it.scoped("does not bury the answer: a long run's narration is a file, and trimming spares the end", () =>
     Effect.gen(function* () {
       const many = Array.from({ length: 40 }, (_, at) => `[[aside: ${at} ${"step ".repeat(40)}]] ${STEP}`).join("")

@@ -1,7 +1,7 @@
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
 import { type JournalEntry, withWholeTexts } from "@untether/machine"
-import { Effect, Fiber, FiberRef, LogLevel, Stream } from "effect"
+import { Effect, Fiber, FiberHandle, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
@@ -53,10 +53,14 @@ const onAction = Effect.fnUntraced(function* (
   if (detail.kind === "usage") yield* extensions.each((hooks) => hooks.onReport?.(view, detail))
 })
 
+/** A message is stored once something follows it, or after this long, so that the usual answer waits for no disk. */
+const KEEP_NEWEST_AFTER = "2 seconds"
+
 /** A store that fails must not cost the turn. */
-const keepSaid = Effect.fnUntraced(function* (turnId: string, seq: number, message: AgentMessage) {
+const keepSaid = Effect.fnUntraced(function* (turnId: string, id: string, message: AgentMessage | undefined) {
+  if (!message) return
   const text = yield* (yield* Secrets).redact(message.text)
-  yield* (yield* saidStore).add(turnId, seq, { ...message, text })
+  yield* (yield* saidStore).set(turnId, id, { ...message, text })
 }, Effect.catchAllDefect(Effect.logError))
 
 /** A bridge that has followed the turn from its start knows all that was said. Any other has only what was stored. */
@@ -77,6 +81,16 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
   const turnId = turn.id
   const transcript = new Transcript()
   activity.said = transcript
+  const keeping = yield* FiberHandle.make()
+  const keepSoon = (id: string) =>
+    FiberHandle.run(
+      keeping,
+      Effect.delay(
+        Effect.suspend(() => keepSaid(turnId, id, transcript.message(id))),
+        KEEP_NEWEST_AFTER,
+      ).pipe(Effect.interruptible),
+      { onlyIfMissing: true },
+    )
   const journalOf = (id: string) => machine.Events({ turnId: id, after: 0 })
   const note = (event: Action) => {
     activity.note(event, clock.unsafeCurrentTimeMillis())
@@ -95,6 +109,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     if (event._tag === "Started") return report(run, Input.TurnBegan({ turnId, event }))
     if (event._tag === "Completed")
       return Effect.gen(function* () {
+        yield* FiberHandle.clear(keeping)
         const retries = retryPolicy(yield* (yield* Configuration).current)
         // The config may have lost the engine since the turn began, which must not cost its answer.
         const known = (yield* (yield* Engines).all).find((each) => each.engine.id === engine)
@@ -105,9 +120,16 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     note(event)
     const routine = seq <= turn.seen || (view.status.promptAccepted && !hasEffect(event))
     const acted = routine ? Effect.void : onAction(run, turnId, seq, event, transcript)
-    // A message is stored only once something follows it, so the usual answer waits for no disk.
+    const { newestId } = transcript
     const followed = transcript.note(event)
-    return followed ? Effect.zipRight(keepSaid(turnId, seq, followed), acted) : acted
+    return Effect.gen(function* () {
+      if (newestId !== undefined && newestId !== transcript.newestId) {
+        yield* FiberHandle.clear(keeping)
+        yield* keepSaid(turnId, newestId, followed)
+      }
+      if (event.id === transcript.newestId) yield* keepSoon(event.id)
+      yield* acted
+    })
   }
 
   yield* Effect.gen(function* () {
@@ -128,7 +150,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     yield* Effect.catchTag(read, "UnknownTurn", () => Effect.zipRight(Fiber.join(sending), read))
   }).pipe(
     Effect.catchTags({
-      UnknownTurn: () => reportLost(run, turnId, transcript),
+      UnknownTurn: () => Effect.zipRight(FiberHandle.clear(keeping), reportLost(run, turnId, transcript)),
       Misplaced: () => report(run, Input.TurnMisplaced({ turnId })),
     }),
   )
