@@ -42,11 +42,14 @@ export { checkoutOf, type Folder, machineOfContext } from "./routing/folders.ts"
 export type { Context } from "./routing/footer-lines.ts"
 export {
   addressOfTenant,
+  carryOn,
+  carryOnPrompt,
   Job,
   originOf,
   type Predecessor,
   sequel,
   sessionKeyOf,
+  taskOf,
   tenantOf,
   withContext,
 } from "./routing/job.ts"

@@ -1,4 +1,4 @@
-import { type Address, addressKey } from "@untether/chat"
+import { type Address, addressKey, gist } from "@untether/chat"
 import { Permissions, Prompt, withBackground } from "@untether/core"
 import { Schema } from "effect"
 import { engineKey, machineOf } from "../store/keys.ts"
@@ -87,6 +87,8 @@ export const Job = Schema.Struct({
   /** Built from a payload, so unless it has `permissions` it gets `edits` at most. */
   untrusted: Schema.optional(Schema.Boolean),
   approvesPlan: Schema.optional(Schema.Boolean),
+  /** The run that it takes up part-way, and the start of what was typed for that. */
+  unfinished: Schema.optional(Schema.Struct({ runId: Schema.String, task: Schema.String })),
 })
 export type Job = typeof Job.Type
 
@@ -133,6 +135,7 @@ export const sequel = (job: Job, sessionId: string, text: string): Job => ({
   predecessor: undefined,
   speaker: undefined,
   approvesPlan: undefined,
+  unfinished: undefined,
 })
 
 /** The job under its chat's present id. The message that it replied to stayed behind with the old one. */
@@ -140,6 +143,23 @@ export const inChat = (job: Job, chat: string): Job =>
   chat === job.place.at.chat
     ? job
     : { ...job, place: { ...job.place, at: { ...job.place.at, chat } }, replyTo: undefined }
+
+/** The words that a person knows a job by. */
+export const taskOf = ({ typed, unfinished, prompt }: Job) => typed ?? unfinished?.task ?? prompt.text
+
+const LONGEST_TASK = 500
+
+/** `why` is a sentence that tells the agent what stopped it. */
+export const carryOnPrompt = (why: string) => `${why} Check what has been done already, then finish the task.`
+
+/** A job that takes up one which stopped part-way. */
+export const carryOn = (job: Job, sessionId: string, why: string): Job => {
+  const task = job.typed === undefined ? job.unfinished?.task : gist(job.typed, LONGEST_TASK)
+  return {
+    ...sequel(job, sessionId, carryOnPrompt(why)),
+    unfinished: task === undefined ? undefined : { runId: job.id, task },
+  }
+}
 
 /** Adds to a prompt what the user did not type, which must not act as a command. */
 export const withContext = (prompt: Prompt, material: Prompt): Prompt => ({

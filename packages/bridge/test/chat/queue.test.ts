@@ -115,7 +115,7 @@ describe("/cancel", () => {
 describe("a restart", () => {
   it.scoped("after a crash reports the cut-off run, never repeats it, and runs the queue", () =>
     Effect.gen(function* () {
-      const { chat, replyTo, first, bridge, start, agent } = yield* busy()
+      const { chat, replyTo, first, bridge, start, agent, offers } = yield* busy()
       const second = yield* chat.say("beta [[history]]")
       yield* replyTo(second, /^queued/)
       yield* bridge.crash
@@ -127,9 +127,22 @@ describe("a restart", () => {
       yield* replyTo(third, FINAL)
 
       yield* chat.tap(interrupted, /Resume/)
+      // The scripted agent acts on the words of the task that it is reminded of.
+      yield* chat.tap(yield* offers(/Approve/), /Approve/)
       yield* replyTo(first, /^done/)
       expect(agent.turns.map(({ sessionId }) => sessionId)).toEqual(Array(4).fill("scripted-1"))
-      expect(agent.turns.at(-1)?.prompt.text).toMatch(/^You were interrupted/)
+      expect(agent.turns.at(-1)?.prompt.text).toMatch(/^You were interrupted[\s\S]*earlier one that began: alpha/)
+    }),
+  )
+
+  it.scoped("does not repeat the prompt to a run that is resumed with nothing in between", () =>
+    Effect.gen(function* () {
+      const { chat, replyTo, first, bridge, start, agent } = yield* busy()
+      yield* bridge.crash
+      yield* start
+      yield* chat.tap(yield* replyTo(first, /^interrupted/), /Resume/)
+      yield* replyTo(first, /^done/)
+      expect(agent.turns.at(-1)?.prompt.text).toMatch(/^You were interrupted.*finish the task\.$/)
     }),
   )
 

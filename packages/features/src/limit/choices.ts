@@ -1,7 +1,17 @@
-import { Checkpoint, collection, enginesOn, heldTo, Job, type Run, sequel, turnSettings } from "@untether/bridge/api"
+import {
+  Checkpoint,
+  carryOn,
+  carryOnPrompt,
+  collection,
+  enginesOn,
+  heldTo,
+  Job,
+  type Run,
+  turnSettings,
+} from "@untether/bridge/api"
 import { Duration, Effect, Schema } from "effect"
 
-const CARRY_ON = "A usage limit stopped you part-way. Check what has been done already, then finish the task."
+const STOPPED = "A usage limit stopped you part-way."
 
 /** A run that a limit stopped. Whichever button is tapped takes the record, so only one can act. */
 export const Stopped = Schema.Struct({
@@ -18,7 +28,7 @@ export type Stopped = typeof Stopped.Type
 export const stoppedRuns = collection("limit-stops", Stopped, Duration.days(30))
 
 export const stoppedRun = ({ job, status, activity, unprompted }: Run, resetsAt: number | undefined): Stopped => ({
-  job: unprompted ? { ...job, prompt: { text: CARRY_ON } } : job,
+  job: unprompted ? { ...job, prompt: { text: carryOnPrompt(STOPPED) } } : job,
   sessionId: status.sessionId,
   permissions: status.permissions,
   strict: status.strict,
@@ -31,7 +41,7 @@ export const retryJob = (stopped: Stopped): Job => {
   const { sessionId, partWay } = stopped
   const job = heldTo(stopped.job, stopped)
   if (sessionId === undefined) return job
-  return partWay ? sequel(job, sessionId, CARRY_ON) : { ...job, session: { _tag: "Given", sessionId } }
+  return partWay ? carryOn(job, sessionId, STOPPED) : { ...job, session: { _tag: "Given", sessionId } }
 }
 
 /** For each other engine that could take the work, its job. That is allowed no more than either engine is. */

@@ -13,6 +13,7 @@ import {
   type Services,
   scopeOf,
   type TapCall,
+  taskOf,
 } from "@untether/bridge/api"
 import { dotted, gist, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
@@ -42,7 +43,7 @@ const retry = Effect.fnUntraced(function* (tap: TapCall, stopped: Stopped) {
   const at = resetsAt + MARGIN_MS
   // By then its owner may be in another session, which this must not displace.
   const owner = sessionId === undefined ? job.owner : undefined
-  const label = dotted("retry", gist(stopped.job.typed ?? stopped.job.prompt.text, 48))
+  const label = dotted("retry", gist(taskOf(stopped.job), 48))
   yield* (yield* Scheduler).add({ job: { ...job, owner }, at, label })
   yield* confirmScheduled(job, at, tap.messageId, (when) => `⏳ It will be tried again ${when}.`)
 })

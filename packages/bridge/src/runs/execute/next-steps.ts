@@ -1,14 +1,14 @@
 import { type Capabilities, type FailureKind, GO_AHEAD } from "@untether/core"
 import { APPROVE_PLAN } from "../../requests/plan.ts"
-import { sequel } from "../../routing/job.ts"
+import { carryOn, sequel } from "../../routing/job.ts"
 import { heldTo } from "../level.ts"
 import type { Alternative } from "../offers.ts"
 import type { Run } from "../state/run.ts"
 import type { Result } from "../state/state.ts"
 
-const RESUME = "You were interrupted part-way. Check what has been done already, then finish the task."
+const INTERRUPTED = "You were interrupted part-way."
 
-const CARRY_ON = "An error stopped you part-way. Check what has been done already, then finish the task."
+const FAILED = "An error stopped you part-way."
 
 /** What can pass, or be put right, with the prompt left as it is. A limit has choices of its own. */
 const WORTH_RETRYING: ReadonlyArray<FailureKind> = [
@@ -32,7 +32,7 @@ export const nextSteps = (
   if (result.outcome === "interrupted") {
     if (status.atDesk) return []
     // An engine that had not acted on the prompt yet may never have stored it.
-    const rest = promptAccepted && sessionId !== undefined ? sequel(job, sessionId, RESUME) : sameSession
+    const rest = promptAccepted && sessionId !== undefined ? carryOn(job, sessionId, INTERRUPTED) : sameSession
     return [{ label: "▶️ Resume", job: heldTo(rest, status) }]
   }
 
@@ -63,5 +63,5 @@ export const nextSteps = (
   // With no session, any other error is a refusal to start, which would only come again.
   if (kind === "other" ? sessionId === undefined : !WORTH_RETRYING.includes(kind)) return []
   const partWay = (activity.count > 0 || unprompted) && sessionId !== undefined
-  return [{ label: "Retry", job: heldTo(partWay ? sequel(job, sessionId, CARRY_ON) : sameSession, status) }]
+  return [{ label: "Retry", job: heldTo(partWay ? carryOn(job, sessionId, FAILED) : sameSession, status) }]
 }

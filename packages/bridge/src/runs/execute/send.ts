@@ -3,7 +3,7 @@
 import { Clock, Effect } from "effect"
 import { EngineCommands } from "../../machines/engine-commands.ts"
 import { machineFor } from "../../machines/machines.ts"
-import { mayJoinDesk, signedPrompt, tenantOf } from "../../routing/job.ts"
+import { type Job, mayJoinDesk, signedPrompt, tenantOf } from "../../routing/job.ts"
 import { Router } from "../../routing/router.ts"
 import { History } from "../../store/history.ts"
 import { Extensions } from "../hooks/extensions.ts"
@@ -50,11 +50,19 @@ export const openTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn) {
   yield* report(run, Input.TurnOpened({ turnId: turn.id, ...chosen, atOnce, now: yield* Clock.currentTimeMillis }))
 })
 
-const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text }: Turn) {
+/** Once its session has had other prompts, "the task" would be taken for the last of those. */
+const reminderOf = Effect.fnUntraced(function* (job: Job, resume: string | undefined) {
+  const { unfinished } = job
+  if (!unfinished || resume === undefined) return []
+  const last = yield* (yield* History).latestOfSession(job, resume)
+  return last?.id === unfinished.runId ? [] : [`That task is the earlier one that began: ${unfinished.task}`]
+})
+
+const promptOf = Effect.fnUntraced(function* ({ job, status }: Run, { text, resume }: Turn) {
   if (text !== undefined) return { text }
   const prompt = signedPrompt(job, status.background)
   const own = yield* (yield* EngineCommands).respell(job, prompt.text)
-  return { ...prompt, text: [...(status.notes ?? []), own].join("\n\n") }
+  return { ...prompt, text: [...(status.notes ?? []), own, ...(yield* reminderOf(job, resume))].join("\n\n") }
 })
 
 /** The worker takes a prompt only once. One that is cancelled on its way is not sent again over a new link. */
