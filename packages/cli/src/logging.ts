@@ -58,7 +58,9 @@ export const startLogging = Effect.fnUntraced(function* (debug = false) {
     const event = masked(
       [...Arr.ensure(message).map(asText), ...(Cause.isEmpty(cause) ? [] : [explain(cause)])].join(" "),
     )
-    const fields = Array.from(annotations, ([key, value]) => [key, masked(asText(value))] as const)
+    const fields = [...annotations].flatMap(([key, value]) =>
+      value === undefined ? [] : [[key, masked(asText(value))] as const],
+    )
     const [timestamp, level] = [date.toISOString(), shown._tag.toLowerCase()]
     const record = `${JSON.stringify({ ...Object.fromEntries(fields), timestamp, level, event })}\n`
     const label = colour && isColoured(level) ? styleText(COLOURS[level], level, { validateStream: false }) : level

@@ -169,6 +169,19 @@ describe("/git", () => {
     }),
   )
 
+  it.scoped("says before a removal that a /sh command is running there, and not of one elsewhere", () =>
+    Effect.gen(function* () {
+      const { command, chat, open } = yield* onBranch()
+      const card = yield* command("/git")
+      yield* chat.say("/sh sleep 600", { replyTo: (yield* command("/git @main")).id })
+      yield* command("/ping")
+      expect((yield* open(card, "Remove…")).text).not.toContain("would go on running")
+      yield* chat.say("/sh sleep 600")
+      expect((yield* open(yield* command("/git"), "Remove…")).text).toContain("1 /sh command would go on running")
+      expect((yield* command("/jobs")).text).toContain("2 /sh commands still running: see /status.")
+    }),
+  )
+
   it.scoped("rolls a conflict back and offers it to the agent, and removes nothing under a run", () =>
     Effect.gen(function* () {
       const { command, chat, agent, main, tree, open, settle, offers } = yield* onBranch()

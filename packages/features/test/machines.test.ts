@@ -295,6 +295,7 @@ describe("a change to the config", () => {
     Effect.gen(function* () {
       const { chat, far, replyTo, command, editConfig, project, agent } = yield* startTwoMachines()
       const card = yield* command("/git /api")
+      expect(card.text).toMatch(/^main · api on far\n/)
       yield* far.cut
       const waiting = yield* chat.say("/api later")
       yield* replyTo(waiting, AWAY)

@@ -333,6 +333,18 @@ describe("/undo", () => {
     }),
   )
 
+  it.scoped("names a branch in full, and says when a turn's worktree has been removed", () =>
+    Effect.gen(function* () {
+      const { ask, command, files } = yield* inRepository()
+      const { id: replyTo } = yield* ask("@feat/x [[write: a.txt | a]]")
+      expect((yield* command("/diff all", { replyTo })).text).toMatch(/^Uncommitted · feat\/x\n/)
+      yield* command("/diff", { replyTo })
+      files.git("worktree", "remove", "--force", ".worktrees/feat/x")
+      for (const name of ["/diff", "/undo"])
+        expect((yield* command(name, { replyTo })).text).toContain("has been removed. Whatever was committed")
+    }),
+  )
+
   it.scoped("is not lost to a run beside it that used no tool", () =>
     Effect.gen(function* () {
       const { ask, command, chat, replyTo, offers } = yield* inRepository()

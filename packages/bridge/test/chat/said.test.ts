@@ -125,7 +125,7 @@ describe("what the agent says on the way", () => {
       yield* Effect.raceFirst(stored, Effect.forever(tick))
       yield* bridge.crash
       yield* start
-      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^interrupted[\s\S]*older copy/)
+      expect((yield* replyTo(sent, FINAL)).text).toMatch(/^interrupted(?=[\s\S]*worker ended)[\s\S]*older copy/)
     }),
   )
 

@@ -43,7 +43,7 @@ const againstRemote = ({ remote, exists, unpushed, behind }: RemoteStatus) => {
 
 const pullRequestLines = (news: PullRequestNews): Piece => {
   if (typeof news === "string") return cleanSentence(news)
-  if (news?._tag === "SignedOut") return sentence("For pull requests, run `gh auth login` on this machine.")
+  if (news?._tag === "SignedOut") return sentence("For pull requests, run `gh auth login` on the project's machine.")
   if (news?._tag !== "Found") return undefined
   const { passed, pending, failed } = news.checks
   const names = failed.slice(0, MOST_CHECKS_NAMED).map((name) => cleanText(gist(name, 40)))

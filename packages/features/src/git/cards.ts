@@ -1,5 +1,5 @@
 import { basename } from "node:path"
-import { Database, Delivery, newId, type Origin, Router, workspaceFor } from "@untether/bridge/api"
+import { Database, Delivery, newId, type Origin, onMachine, Router, workspaceFor } from "@untether/bridge/api"
 import { type Piece, paragraphs } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import type { GitFolder } from "@untether/machine"
@@ -18,8 +18,9 @@ export const folderOf = Effect.fnUntraced(function* (origin: Origin) {
   return yield* gitFolderOf((yield* router.folderOf(origin, { existingOnly: true })).directory, origin)
 })
 
-const nameOf = Effect.fnUntraced(function* ({ project = "" }: Origin, { directory }: GitFolder) {
-  return (yield* (yield* Configuration).current).projects[project]?.alias ?? basename(directory)
+const nameOf = Effect.fnUntraced(function* (origin: Origin, { directory }: GitFolder) {
+  const config = yield* (yield* Configuration).current
+  return (config.projects[origin.project ?? ""]?.alias ?? basename(directory)) + onMachine(config, origin)
 })
 
 /** Stores a folder under an id for buttons to carry. */

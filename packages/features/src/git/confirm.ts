@@ -16,6 +16,7 @@ import { isInside } from "@untether/core"
 import type { GitPlan, GitStep } from "@untether/machine"
 import { Effect } from "effect"
 import { alongWith, type Destination, post } from "../destination.ts"
+import { shellRecords } from "../shell/records.ts"
 import { folderOf } from "./cards.ts"
 import { confirmationView } from "./confirmation-view.ts"
 import { proposeCommit, pullRequestMessage } from "./message.ts"
@@ -61,11 +62,18 @@ const requireNoProjectIn = Effect.fnUntraced(function* (origin: Origin, worktree
     return yield* problem(`The project \`${inside.alias}\` is in that worktree. Take it out of the config first.`)
 })
 
-/** A removal spares what was kept, and what `/sh` left running. */
-const keptJobsIn = Effect.fnUntraced(function* (origin: Origin, worktree: string) {
+/** A removal spares what was kept, and all that `/sh` runs or left running. */
+const outlasting = Effect.fnUntraced(function* (origin: Origin, worktree: string) {
   const { running } = yield* (yield* machineFor(origin)).calls.Jobs({ search: false })
   const kept = running.filter(({ kept, cwd }) => kept && isInside(worktree, cwd)).length
-  return kept > 0 && `⚠️ ${counted(kept, "kept job")} would go on running there with no files. See /jobs.`
+  const commands = (yield* (yield* shellRecords).running.list()).filter(({ value: { origin: its } }) =>
+    its.folder
+      ? its.machine === origin.machine && isInside(worktree, its.folder.directory)
+      : its.project === origin.project && its.branch === origin.branch,
+  ).length
+  const warning = (count: number, what: string, list: string) =>
+    count > 0 ? [`⚠️ ${counted(count, what)} would go on running there with no files. See ${list}.`] : []
+  return [...warning(kept, "kept job", "/jobs"), ...warning(commands, "/sh command", "/status")]
 })
 
 /** Works out what a step would do now, and asks whether to. */
@@ -82,7 +90,9 @@ export const askToConfirm = Effect.fnUntraced(function* (
     busy: yield* busyFor(origin, step),
   })
   if (plan._tag === "Remove") yield* requireNoProjectIn(origin, plan.path)
-  const notes = [note, plan._tag === "Remove" && (yield* keptJobsIn(origin, plan.path))].filter(Boolean).join("\n")
+  const notes = [note, ...(plan._tag === "Remove" ? yield* outlasting(origin, plan.path) : [])]
+    .filter(Boolean)
+    .join("\n")
   const id = newId()
   const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
   const about = draftKey(plan, origin) && ABOUT + id

@@ -1,5 +1,5 @@
 import { addressOfTenant, type Command, Machines, Moves, type TapCall } from "@untether/bridge/api"
-import { code, gist, inline, lines, paragraphs } from "@untether/chat"
+import { code, counted, gist, inline, lines, paragraphs } from "@untether/chat"
 import { Effect } from "effect"
 import { makePresentable, postOutput } from "../output/show.ts"
 import { jobList, type ListedJob } from "./view.ts"
@@ -9,8 +9,8 @@ const GONE = "That has ended already."
 
 const notHeard = (machines: ReadonlyArray<string>) => `No answer came from ${machines.join(", ")}: see /machines.`
 
-/** `/jobs`: what agents and `/sh` left running. */
-export const makeJobs = Effect.gen(function* () {
+/** `/jobs`: what agents and `/sh` left running. `commandsIn` counts the `/sh` commands that have yet to end. */
+export const makeJobs = Effect.fnUntraced(function* (commandsIn: (chat: string) => Effect.Effect<number>) {
   const machines = yield* Machines
   const moves = yield* Moves
   const watcher = yield* makeWatcher
@@ -38,11 +38,13 @@ export const makeJobs = Effect.gen(function* () {
     description: "What was left running, such as servers",
     bare: true,
     yields: true,
-    onText: ({ place }) =>
-      Effect.map(inChat(place.at.chat), ({ jobs, unheard }) => {
-        const { body, buttons } = jobList(jobs)
-        return { body: paragraphs(body, unheard.length > 0 && notHeard(unheard)), buttons }
-      }),
+    onText: Effect.fnUntraced(function* ({ place: { at } }) {
+      const { jobs, unheard } = yield* inChat(at.chat)
+      const { body, buttons } = jobList(jobs)
+      const commands = yield* commandsIn(at.chat)
+      const underWay = commands > 0 && `${counted(commands, "/sh command")} still running: see /status.`
+      return { body: paragraphs(body, underWay, unheard.length > 0 && notHeard(unheard)), buttons }
+    }),
     onTap: Effect.fnUntraced(function* (tap) {
       const { place, action, id } = tap
       const { jobs, unheard } = yield* inChat(place.at.chat)

@@ -50,7 +50,7 @@ export const compare = Effect.fnUntraced(function* (
   const { directory, denyGlobs } = folder
   const uncommitted = (diff: Diff): Compared => ({
     diff,
-    title: dotted("Uncommitted", basename(directory)),
+    title: dotted("Uncommitted", origin.branch ?? basename(directory)),
     allClear: `Nothing is uncommitted in \`${directory}\`.`,
     span: "since the last commit",
   })

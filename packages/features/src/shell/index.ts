@@ -50,7 +50,7 @@ export const shell: Feature = Effect.gen(function* () {
   const machines = yield* Machines
   const { afterCommit } = yield* Database
   const { asked, running, results } = yield* shellRecords
-  const jobs = yield* makeJobs
+  const jobs = yield* makeJobs((chat) => Effect.map(running.list(chat), (all) => all.length))
   const follower = yield* makeFollower(jobs.lookForJobs)
   const presentable = yield* makePresentable
   const fork = yield* FiberSet.makeRuntime<Services>()

@@ -14,9 +14,10 @@ const UNCONFIRMED: Stop = {
   note: "The engine never said whether it took this message. Nothing has been run again.",
 }
 
+const LOST: Stop = { ...CUT_OFF, note: "untether's worker ended while this was running. Nothing has been run again." }
 const LOST_SIGHT: Stop = {
   ...CUT_OFF,
-  note: "untether stopped while this was running. The terminal went on without it.",
+  note: "untether's worker ended while this was running. The terminal went on without it.",
 }
 
 const AT_DESK = { atDesk: true, permissions: undefined, hasReasoning: false }
@@ -138,7 +139,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
     case "TurnMisplaced":
       return enter({ ...state, phase: "queued", startedAt: undefined, turn: undefined, job: { ...job, unplaced: {} } })
     case "TurnLost":
-      return finish(withSaid(state, input.said), state.atDesk ? LOST_SIGHT : CUT_OFF)
+      return finish(withSaid(state, input.said), state.atDesk ? LOST_SIGHT : LOST)
     default:
       return { state }
   }

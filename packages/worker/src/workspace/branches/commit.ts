@@ -16,7 +16,7 @@ import { refuse, requireBranch } from "./checkout.ts"
 import { type Prepared, runIsWorking, type StepContext, stampsOf, thenSettle } from "./step.ts"
 
 const NO_IDENTITY =
-  "Git does not know who you are on this machine. Set `git config --global user.name` and `user.email` there, then try again."
+  "Git does not know who you are. Set `git config --global user.name` and `user.email` on the project's machine, then try again."
 const STALE_INDEX =
   "Git's index could not be brought up to date, so it shows the commit reversed. Run `git reset` there."
 

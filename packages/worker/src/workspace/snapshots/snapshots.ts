@@ -25,6 +25,9 @@ import { planUndo, restore } from "./undo.ts"
 
 const TOO_SLOW = "Its snapshot took too long. A large repository's first one can, and later ones are quicker."
 
+const removed = (directory: string) =>
+  `That turn's folder, \`${directory}\`, has been removed. Whatever was committed there is still in git.`
+
 const cacheFolder = Config.nonEmptyString("XDG_CACHE_HOME").pipe(Effect.orElseSucceed(() => join(homedir(), ".cache")))
 
 export interface TurnSnapshotter {
@@ -49,6 +52,7 @@ export const makeSnapshots = Effect.fnUntraced(function* (findPrivateState: Effe
     { after }: TurnSnapshots,
     use: (store: Store, sealed: Sealed) => Effect.Effect<A, WorkspaceError>,
   ) {
+    if (!existsSync(after.directory)) return yield* workspaceError("missing", removed(after.directory))
     const store = yield* storeOf(home, after.directory, recent)
     return yield* use(store, yield* sealedIn(store.directory, yield* privateState))
   })
