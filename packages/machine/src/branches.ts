@@ -151,8 +151,11 @@ export const GitPlan = Schema.Union(
 export type GitPlan = typeof GitPlan.Type
 
 export const GitOutcome = Schema.Struct({
-  /** With `changed`, things were no longer as the plan had them, and nothing was done. */
-  result: Schema.Literal("done", "changed", "failed", "timed-out", "cancelled", "conflict", "rejected"),
+  /**
+   * With `changed`, things were no longer as the plan had them, and nothing was done. With `interrupted`, an earlier
+   * worker died during the step.
+   */
+  result: Schema.Literal("done", "changed", "failed", "timed-out", "cancelled", "conflict", "rejected", "interrupted"),
   /** What git and its hooks printed, without what looks like a credential. */
   output: Text,
   commit: optional(Text),

@@ -38,7 +38,7 @@ export const makeWorker = Effect.fnUntraced(function* (options: WorkerOptions) {
     })),
     jobs.guard,
   )
-  const workspace = yield* makeWorkspace(config, installed.env, pool.closeIdleIn)
+  const workspace = yield* makeWorkspace(config, installed.env, pool.closeIdleIn, join(folder, "git-steps"))
   const desk = yield* makeDesk({ ...installed, folder, config, pool })
   const turns = yield* makeTurnTable({
     runners,

@@ -43,6 +43,14 @@ const success = ({ plan, message }: Confirmation, { commit, url, paths = [], war
       lines(bold("✓ Removed the worktree"), !warning && cleanSentence(fateOfBranch(removal, true) ?? "")),
   })
 
+const afterInterruption = (plan: GitPlan) => {
+  if (plan._tag === "Commit")
+    return "If the branch has the commit, `git status` shows it reversed until you run `git reset` there."
+  if (plan._tag === "Merge" && plan.checkout !== undefined)
+    return `If \`${plan.base}\` lacks the merge, run \`git reset --merge\` in \`${plan.checkout}\`.`
+  return "The branch's card shows where things stand."
+}
+
 const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => {
   const { notDone } = WORDING[plan._tag]
   const restored = plan._tag === "Merge" && !warning && cleanSentence(`\`${plan.base}\` is as it was.`)
@@ -59,6 +67,12 @@ const failure = (plan: GitPlan, { result, paths = [], warning }: GitOutcome) => 
       return pushIn(plan)
         ? lines(bold("Cancelled"), "It may have reached the remote already. Fetch, on the branch's card, will show.")
         : lines(bold(`${notDone}: cancelled`), restored)
+    case "interrupted":
+      return lines(
+        bold("Interrupted"),
+        "untether's worker ended during this, so it may be done or half done. It has not been run again.",
+        cleanSentence(afterInterruption(plan)),
+      )
     case "timed-out":
       return lines(
         bold(`Stopped after ${GIT_STEP_MINUTES} minutes`),

@@ -15,11 +15,12 @@ export const makeWorkspace = Effect.fnUntraced(function* (
   config: Effect.Effect<MachineConfig>,
   env: Variables,
   closeSessionsIn: (folder: string) => Effect.Effect<unknown>,
+  notes: string,
 ) {
   const projects = makeLocks()
   const snapshots = yield* makeSnapshots(Effect.map(config, (now) => privateStateOf(now, env)))
   const { privateState } = snapshots
-  const branches = yield* makeBranches({ config, env, privateState, projects, closeSessionsIn })
+  const branches = yield* makeBranches({ config, env, privateState, projects, closeSessionsIn, notes })
   const newProjects = yield* makeProjects(config, env)
   const longCalls = [branches.calls, newProjects.calls]
   const methods: WorkspaceMethods = {

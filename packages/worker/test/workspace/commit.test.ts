@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { appears, COMMIT, withRepository } from "./branch-bench.ts"
@@ -155,6 +155,24 @@ describe("a commit", () => {
       expect([pathsOf(planned), planned.leftOut]).toEqual([["a"], [{ path: "../shared", reason: "outside" }]])
       yield* planned.run()
       expect([committed(tree), tree.git("status", "--short")]).toEqual([["A\tweb/a"], "?? ../shared"])
+    }),
+  )
+
+  it.effect(
+    "that an earlier worker began is not made again, nor said to be undone",
+    scenario(function* (bench) {
+      const { project, outside, machine, startWorker } = bench
+      const { folderOf, hook } = withRepository(bench)
+      hook("pre-commit", `echo ran >> ${outside.at("runs")}; until [ -e ${outside.at("go")} ]; do sleep 0.05; done`)
+      project.write({ a: "a" })
+      const request = { folder: folderOf(project), step: COMMIT, busy: [] }
+      const step = { ...request, state: (yield* machine.PlanGit(request)).state, message: "A", callId: "commit-1" }
+      const first = yield* Effect.fork(machine.RunGit(step))
+      yield* appears(outside, "runs")
+      expect(yield* (yield* startWorker).RunGit(step)).toMatchObject({ result: "interrupted" })
+      outside.write({ go: "" })
+      expect(yield* first).toMatchObject({ result: "done" })
+      expect([readFileSync(outside.at("runs"), "utf8"), readdirSync(outside.at("git-steps"))]).toEqual(["ran\n", []])
     }),
   )
 

@@ -64,6 +64,8 @@ export type Folder = ReturnType<typeof folderAt>
 export interface Bench {
   readonly workspace: Workspace["Type"]
   readonly machine: WorkspaceMethods
+  /** Starts another worker on the same machine. */
+  readonly startWorker: Effect.Effect<WorkspaceMethods, never, Scope.Scope>
   readonly configure: (change: Partial<MachineConfig>) => void
   /** The worker's environment. */
   readonly env: Record<string, string>
@@ -88,13 +90,18 @@ export const inProject = <E>(body: (bench: Bench) => Effect.Effect<void, E, Scop
     const env = { HOME: outside.at("home") }
     const project = folderAt(outside.at("project"))
     const closed: Array<string> = []
-    yield* makeWorkspace(
-      Effect.sync(() => config),
-      env,
-      (folder) => Effect.sync(() => closed.push(folder)),
-    ).pipe(
-      Effect.flatMap(({ methods: machine }) =>
-        body({ workspace: workspaceOf(machine), machine, configure, env, outside, project, closed }),
+    const startWorker = Effect.map(
+      makeWorkspace(
+        Effect.sync(() => config),
+        env,
+        (folder) => Effect.sync(() => closed.push(folder)),
+        outside.at("git-steps"),
+      ),
+      ({ methods }) => methods,
+    )
+    yield* startWorker.pipe(
+      Effect.flatMap((machine) =>
+        body({ workspace: workspaceOf(machine), machine, startWorker, configure, env, outside, project, closed }),
       ),
       Effect.withConfigProvider(ConfigProvider.fromJson({ XDG_CACHE_HOME: outside.at("cache") })),
     )

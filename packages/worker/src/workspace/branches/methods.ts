@@ -14,6 +14,7 @@ import { Effect, Match } from "effect"
 import { makeLongCalls } from "../long-calls.ts"
 import { Cancelled, makePrograms } from "../programs.ts"
 import type { PrivateState } from "../snapshots/private.ts"
+import { unlessBegun } from "./begun.ts"
 import { readCheckout } from "./checkout.ts"
 import { prepareCommit } from "./commit.ts"
 import { branchDiff } from "./diff.ts"
@@ -35,11 +36,13 @@ export interface BranchOptions {
   readonly privateState: Effect.Effect<PrivateState>
   /** By project, held while a worktree is made. */
   readonly projects: Locks
+  /** A private folder, shared with the next worker, for the steps that are under way. */
+  readonly notes: string
   readonly closeSessionsIn: (folder: string) => Effect.Effect<unknown>
 }
 
 export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions) {
-  const { config, env, privateState, projects, closeSessionsIn } = options
+  const { config, env, privateState, projects, closeSessionsIn, notes } = options
   const locks = makeLocks()
   const calls = yield* makeLongCalls<GitOutcome, WorkspaceError>()
   const programs = Effect.map(config, (now) => makePrograms(env, now))
@@ -95,7 +98,7 @@ export const makeBranches = Effect.fnUntraced(function* (options: BranchOptions)
     Fetch: (folder) => Effect.flatMap(contextOf(folder), (context) => fetch(context.checkout, context.programs)),
     PlanGit: (request) => Effect.map(prepare(request), ({ plan, state }) => ({ plan, state })),
     RunGit: ({ callId, state, message, ...request }) =>
-      calls.run(callId, (cancelled) => run(request, state, message, cancelled)),
+      calls.run(callId, (cancelled) => unlessBegun(notes, callId, run(request, state, message, cancelled))),
     CancelGit: ({ callId }) => calls.cancel(callId),
   }
   return { methods, calls }
