@@ -22,7 +22,7 @@ export const withoutBriefing = (text: string): string => {
 
 /** Says that an engine lacks a level, and what to do. */
 export const lacksLevel = (title: string, level: Level, held: ReadonlyArray<Level>): string =>
-  `${title} cannot be held to the ${level} level. Set permissions to ${held.join(" or ")}, or use another engine.`
+  `${title} cannot be held to the ${level} level. Set permissions to ${new Intl.ListFormat("en-AU", { type: "disjunction" }).format(held)}, or use another engine.`
 
 const unsupportedReason = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
   if (!capabilities.levels.includes(level)) return lacksLevel(title, level, capabilities.levels)
