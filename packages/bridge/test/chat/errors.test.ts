@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs"
 import { describe, expect, it } from "@effect/vitest"
 import type { ChatMessage } from "@untether/local/memory-chat"
 import { scriptedEngine } from "@untether/testkit/scripted-engine"
@@ -7,6 +8,15 @@ import { Effect } from "effect"
 const labels = ({ buttons }: ChatMessage) => buttons.flat().map(({ label }) => label)
 
 describe("an error", () => {
+  it.scoped("names a project's folder that has gone since its last turn, and nothing runs", () =>
+    Effect.gen(function* () {
+      const { ask, project } = yield* startTestBridge()
+      yield* ask("first")
+      renameSync(project, `${project}-moved`)
+      expect((yield* ask("second")).text).toMatch(/^error.*app is not a directory/s)
+    }),
+  )
+
   it.scoped("says what to do, and has Retry only where that can help", () =>
     Effect.gen(function* () {
       const { ask } = yield* startTestBridge()

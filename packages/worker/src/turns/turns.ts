@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto"
 import {
   type Completed,
+  engineError,
   eventsOf,
   failureOf,
   type Lease,
@@ -8,6 +9,7 @@ import {
   type Prompt,
   type RunEvent,
   type Runner,
+  statIfThere,
   type Tenant,
   Waitable,
 } from "@untether/core"
@@ -26,6 +28,7 @@ import type { Jobs } from "../jobs/jobs.ts"
 import { engineMark } from "../processes/marks.ts"
 import { endStrays } from "../processes/strays.ts"
 import type { Runners } from "../runners.ts"
+import { noDirectory } from "../workspace/git.ts"
 import type { TurnSnapshotter } from "../workspace/snapshots/snapshots.ts"
 import type { Archive } from "./archive.ts"
 import { makeEnds } from "./ends.ts"
@@ -205,6 +208,8 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
       turn.update({ session: terminal })
       return { session: {}, start: (prompt: Prompt) => followAtDesk(turn, terminal, terminal.run(prompt), maxCostUsd) }
     }
+    // An engine whose server runs elsewhere would not notice.
+    if (!(yield* statIfThere(cwd))?.isDirectory()) return yield* engineError(noDirectory(cwd).message)
     yield* afterSweeps(Effect.void)
     const lease = yield* pool.lease(runner, { cwd, resume, fork: copy, settings }, tenantOf(turn, request))
     yield* Effect.tapError(desk.checkUnshared(request, runner, lease.fresh), () => lease.discard)
