@@ -1,6 +1,7 @@
 import { randomBytes, timingSafeEqual } from "node:crypto"
 import { createServer, type Socket } from "node:net"
-import { Effect, FiberSet, Schema, type Scope } from "effect"
+import { makeFork } from "@untether/core"
+import { Effect, Schema, type Scope } from "effect"
 import { LOOPBACK, listenOnLoopback } from "./loopback.ts"
 
 const MAX_CALL_BYTES = 2 ** 25
@@ -56,7 +57,7 @@ export const makeGate = Effect.fnUntraced(function* <A, I>(
 ): Effect.fn.Return<string, never, Scope.Scope> {
   const secret = randomBytes(24).toString("hex")
   const decode = Schema.decode(Schema.parseJson(schema))
-  const run = yield* FiberSet.makeRuntime()
+  const run = yield* makeFork()
 
   const serve = (socket: Socket) =>
     readCall(socket, Buffer.from(secret)).pipe(
@@ -65,7 +66,6 @@ export const makeGate = Effect.fnUntraced(function* <A, I>(
       Effect.catchAllCause((cause) => Effect.as(Effect.logWarning("A tool call was refused", cause), UNREADABLE)),
       Effect.tap((verdict) => void socket.end(JSON.stringify(onTheWire(verdict)))),
       Effect.onInterrupt(() => Effect.sync(() => socket.destroy())),
-      Effect.interruptible,
     )
   const server = createServer({ noDelay: true }, (socket) => {
     const serving = run(serve(socket))

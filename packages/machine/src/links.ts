@@ -1,7 +1,7 @@
 /** `@untether/machine/links`: the real way to other machines, over `ssh` or `exec`. */
 import { createHash } from "node:crypto"
-import type { Variables } from "@untether/core"
-import { Effect, FiberSet, Layer } from "effect"
+import { makeFork, type Variables } from "@untether/core"
+import { Effect, Layer } from "effect"
 import { readBundle } from "./links/bundle.ts"
 import { callsOver } from "./links/calls.ts"
 import { dial } from "./links/dial.ts"
@@ -34,8 +34,8 @@ export const makeLinks = Effect.fnUntraced(function* ({ identity, env, temporary
           dial({ address, bundle, env, ownConnection, relay: { id, build, temporary } }),
         ),
       )
-      const fork = yield* FiberSet.makeRuntime()
-      const methods = callsOver(link, (work) => fork(Effect.interruptible(work)))
+      const fork = yield* makeFork()
+      const methods = callsOver(link, fork)
       return { ...methods, outlivesBridge: !temporary, state: link.state }
     }),
   })

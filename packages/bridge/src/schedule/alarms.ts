@@ -1,4 +1,5 @@
-import { Clock, Effect, FiberSet, Queue } from "effect"
+import { makeFork } from "@untether/core"
+import { Clock, Effect, Queue } from "effect"
 
 /** Timers stand still while the machine sleeps and ignore a change of the clock, so none is trusted for longer. */
 const LONGEST_SLEEP = 30_000
@@ -12,7 +13,7 @@ interface Alarm {
 export const makeAlarms = Effect.gen(function* () {
   const alarms = new Map<string, Alarm>()
   const changed = yield* Queue.dropping<void>(1)
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
 
   const ringOrWait = Effect.gen(function* () {
     const now = yield* Clock.currentTimeMillis
@@ -21,7 +22,7 @@ export const makeAlarms = Effect.gen(function* () {
       next = at
       if (at > now) break
       alarms.delete(key)
-      fork(Effect.interruptible(Effect.catchAllDefect(ring, Effect.logError)))
+      fork(Effect.catchAllDefect(ring, Effect.logError))
     }
     yield* alarms.size === 0 ? changed.take : Effect.timeoutOption(changed.take, Math.min(next - now, LONGEST_SLEEP))
   })

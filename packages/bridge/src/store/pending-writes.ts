@@ -1,4 +1,5 @@
-import { Effect, FiberSet, Schedule } from "effect"
+import { makeFork } from "@untether/core"
+import { Effect, Schedule } from "effect"
 import { StoreFailed } from "./database.ts"
 
 /**
@@ -7,7 +8,7 @@ import { StoreFailed } from "./database.ts"
  */
 export class PendingWrites extends Effect.Service<PendingWrites>()("untether/PendingWrites", {
   scoped: Effect.gen(function* () {
-    const fork = yield* FiberSet.makeRuntime()
+    const fork = yield* makeFork()
     const writes = new Set<Effect.Effect<unknown>>()
 
     const attempt = (write: Effect.Effect<unknown>) =>
@@ -26,7 +27,7 @@ export class PendingWrites extends Effect.Service<PendingWrites>()("untether/Pen
             schedule: Schedule.spaced("1 second"),
             while: () => writes.has(write),
           })
-          fork(Effect.interruptible(retried))
+          fork(retried)
         }),
       /** Tries each once more, as the bridge stops. */
       flush: Effect.suspend(() => Effect.forEach([...writes], attempt, { discard: true })),

@@ -24,7 +24,8 @@ import {
 } from "@untether/bridge/api"
 import { counted, dotted, duration, gist, sameAddress, sentence } from "@untether/chat"
 import { Configuration } from "@untether/config"
-import { Clock, Effect, FiberSet, Schema } from "effect"
+import { makeFork } from "@untether/core"
+import { Clock, Effect, Schema } from "effect"
 import { shortHash } from "../short-hash.ts"
 import { capReached, firstTime, Loop, timeAfter } from "./loop.ts"
 
@@ -41,7 +42,7 @@ export const loop: Feature = Effect.gen(function* () {
   const { transaction, afterCommit } = yield* Database
   const [scheduler, router, delivery] = [yield* Scheduler, yield* Router, yield* Delivery]
   const [machines, runs, sessions, moves] = [yield* Machines, yield* Runs, yield* SessionStore, yield* Moves]
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
   const loops = yield* collection("loops", Loop, KEPT_FOR)
   /** By session, the names of the crons that have ended here. The engine would take them up again on resuming it. */
   const ended = yield* collection("ended-loops", Schema.Array(Schema.String), KEPT_FOR)
@@ -175,11 +176,7 @@ export const loop: Feature = Effect.gen(function* () {
     Effect.zipRight(
       end(key, loop),
       Effect.sync(() =>
-        fork(
-          Effect.interruptible(
-            Effect.ignore(machines.on(loop.job).patient.calls.CloseIdle({ sessionId: loop.sessionId })),
-          ),
-        ),
+        fork(Effect.ignore(machines.on(loop.job).patient.calls.CloseIdle({ sessionId: loop.sessionId }))),
       ),
     )
 

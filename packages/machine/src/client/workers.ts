@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto"
-import { statIfThere, Waitable } from "@untether/core"
-import { Effect, Fiber, FiberSet, Schedule, Stream } from "effect"
+import { makeFork, statIfThere, Waitable } from "@untether/core"
+import { Effect, Fiber, Schedule, Stream } from "effect"
 import { DRAIN_FOR, drainInWords } from "../drain.ts"
 import { MachineError } from "../errors.ts"
 import type { MachineConfig } from "../link.ts"
@@ -24,8 +24,7 @@ const UPGRADED = "untether was upgraded while this bridge was running. Send /res
 
 /** Keeps a link to each worker in the folder: the current one, and any retired ones that still have work. */
 export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }: WorkersOptions) {
-  const fork = yield* FiberSet.makeRuntime()
-  const background = (work: Effect.Effect<unknown>) => void fork(Effect.interruptible(work))
+  const fork = yield* makeFork()
   const oneStartAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
   /** A worker has no link while it is being reached, or is on its way out. */
   const workers = new Waitable(new Map<string, Link | undefined>())
@@ -99,7 +98,7 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
       readArchive()
     })
     workers.set(workers.value.set(instance, undefined))
-    background(
+    fork(
       Effect.repeat(Effect.scoped(once), { while: Boolean }).pipe(
         Effect.catchAllDefect(Effect.logError),
         Effect.zipRight(forget),
@@ -133,9 +132,7 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
   const orStart = (otherwise: Effect.Effect<Link, MachineError>) =>
     Effect.flatMap(linkToCurrent, (link) => (link ? Effect.succeed(link) : otherwise))
   // In a fiber of its own, so that a caller who gives up leaves no worker that nobody knows of.
-  const current = orStart(
-    Effect.suspend(() => Fiber.join(fork(Effect.interruptible(oneStartAtATime(orStart(startOne)))))),
-  )
+  const current = orStart(Effect.suspend(() => Fiber.join(fork(oneStartAtATime(orStart(startOne))))))
 
   /** Only a worker serves turns, so one is started if the archive holds any. */
   const readArchive = (): void => {
@@ -147,7 +144,7 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
       archiveReads--
       workers.touch()
     })
-    background(Effect.ensuring(Effect.catchAllCause(read, Effect.logError), done))
+    fork(Effect.ensuring(Effect.catchAllCause(read, Effect.logError), done))
   }
 
   const shutDown = Effect.gen(function* () {
@@ -178,10 +175,10 @@ export const makeWorkers = Effect.fnUntraced(function* ({ folder, build, start }
     configure: (next: MachineConfig) =>
       Effect.sync(() => {
         config = next
-        for (const link of openLinks()) background(link.configure(latestConfig))
+        for (const link of openLinks()) fork(link.configure(latestConfig))
       }),
     // In a fiber of its own, since its caller may be the finalizer of one that has been interrupted.
-    shutDown: Effect.suspend(() => Fiber.join(fork(Effect.interruptible(shutDown)))),
+    shutDown: Effect.suspend(() => Fiber.join(fork(shutDown))),
   }
 })
 export type Workers = Effect.Effect.Success<ReturnType<typeof makeWorkers>>

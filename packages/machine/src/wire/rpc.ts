@@ -6,7 +6,8 @@ import type * as RpcGroup from "@effect/rpc/RpcGroup"
 import type { FromClientEncoded, FromServerEncoded } from "@effect/rpc/RpcMessage"
 import * as RpcSchema from "@effect/rpc/RpcSchema"
 import * as RpcServer from "@effect/rpc/RpcServer"
-import { Cause, Context, Data, Effect, ExecutionStrategy, Exit, FiberSet, Mailbox, Schema, Scope, Stream } from "effect"
+import { makeFork } from "@untether/core"
+import { Cause, Context, Data, Effect, ExecutionStrategy, Exit, Mailbox, Schema, Scope, Stream } from "effect"
 import type { Methods } from "../machine.ts"
 import { type Channel, socketChannel } from "./frames.ts"
 
@@ -98,7 +99,7 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
 ) {
   const channel = channelOf(peer)
   const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
   const closed = yield* Effect.makeLatch()
   const protocol = RpcClient.Protocol.of({
     ...FEATURES,
@@ -106,7 +107,7 @@ export const callOver = Effect.fnUntraced(function* <Calls extends Rpc.Any>(
     // order, because the other end sends no more of it until the chunk is acknowledged.
     run: (handle) =>
       forEachMessage(channel, (message: FromServerEncoded) =>
-        message._tag === "Chunk" ? Effect.sync(() => fork(Effect.interruptible(handle(message)))) : handle(message),
+        message._tag === "Chunk" ? Effect.sync(() => fork(handle(message))) : handle(message),
       ).pipe(Effect.ensuring(closed.open), Effect.zipRight(Effect.never)),
     send: (request) => send(channel, request),
   })

@@ -4,7 +4,8 @@ import { once } from "node:events"
 import { chmod, rm } from "node:fs/promises"
 import { createConnection, createServer, type Server, type Socket } from "node:net"
 import { basename, dirname } from "node:path"
-import { Effect, Either, FiberSet, Redacted, type Scope } from "effect"
+import { makeFork } from "@untether/core"
+import { Effect, Either, Redacted, type Scope } from "effect"
 import { MachineError } from "../errors.ts"
 
 /** macOS allows 104 bytes, with the NUL. Node would silently cut a longer path short. */
@@ -71,13 +72,13 @@ export const listen = Effect.fnUntraced(function* (
   secret: Redacted.Redacted,
   serve: (socket: Socket) => Effect.Effect<void>,
 ) {
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
   const server = createServer((socket) =>
     fork(
       Effect.whenEffect(
         Effect.suspend(() => serve(socket)),
         showsSecret(quietly(socket), secret),
-      ).pipe(Effect.ensuring(destroy(socket)), Effect.interruptible),
+      ).pipe(Effect.ensuring(destroy(socket))),
     ),
   )
   yield* listenAt(path, server)

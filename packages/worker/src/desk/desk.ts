@@ -1,6 +1,6 @@
-import { type DeskHost, type Pool, type Prompt, type Runner, realLocation, Waitable } from "@untether/core"
+import { type DeskHost, makeFork, type Pool, type Prompt, type Runner, realLocation, Waitable } from "@untether/core"
 import type { DESK_CALLS, DeskSettings, MachineConfig, Methods, TurnRequest } from "@untether/machine"
-import { Effect, FiberSet, Schedule, Stream } from "effect"
+import { Effect, Schedule, Stream } from "effect"
 import { drive, inTerminal, promptTerminal, untilIdle, WATCHED_ONLY } from "./drive.ts"
 import { describeSeat, spellingOf } from "./listing.ts"
 import { changePlugins, type DeskSetup, placeOf } from "./plugins.ts"
@@ -37,7 +37,7 @@ export interface DeskListener {
 /** The sessions that are open in this machine's terminals. */
 export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, config, pool }: DeskOptions) {
   const clock = yield* Effect.clock
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
   const place = placeOf(env)
   const now = () => clock.unsafeCurrentTimeMillis()
   /** Each with its real folder. */
@@ -85,7 +85,7 @@ export const makeDesk = Effect.fnUntraced(function* ({ engines, env, folder, con
           }),
       )
       // A process of ours that still has the session could start turns of its own in it.
-      fork(Effect.interruptible(pool.closeIdle((_, id) => id === terminal.sessionId, { reason: "relaunch" })))
+      fork(pool.closeIdle((_, id) => id === terminal.sessionId, { reason: "relaunch" }))
       return reporterFor(seat)
     })
 

@@ -1,15 +1,15 @@
 // The socket that plugins and hooks call. It has no route that answers a request or sends a prompt.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import { text } from "node:stream/consumers"
-import { MAX_LINE_BYTES } from "@untether/core"
+import { MAX_LINE_BYTES, makeFork } from "@untether/core"
 import { listenAt } from "@untether/machine/wire"
-import { Effect, FiberSet, Schema } from "effect"
+import { Effect, Schema } from "effect"
 
 type Handler = (body: string) => Effect.Effect<object, unknown>
 
 export const makePluginSocket = Effect.fnUntraced(function* (socket: string) {
   const handlers = new Map<string, Handler>()
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
 
   const serve = (request: IncomingMessage, response: ServerResponse) => {
     const handle = handlers.get(request.url ?? "")
@@ -21,7 +21,6 @@ export const makePluginSocket = Effect.fnUntraced(function* (socket: string) {
       Effect.match({ onSuccess: (answer) => end(200, JSON.stringify(answer)), onFailure: () => end(400) }),
       Effect.catchAllDefect(Effect.logError),
       Effect.onExit(() => Effect.sync(() => response.writableEnded || response.destroy())),
-      Effect.interruptible,
       fork,
     )
     response.once("close", () => serving.unsafeInterruptAsFork(serving.id()))

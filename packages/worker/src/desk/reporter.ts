@@ -1,6 +1,6 @@
 // Passes what an engine tells of a terminal on to its seat, and times what waits there.
-import { type Bounds, explained, isWork, type Reporter, type Waitable } from "@untether/core"
-import { Duration, Effect, FiberSet } from "effect"
+import { type Bounds, explained, isWork, makeFork, type Reporter, type Waitable } from "@untether/core"
+import { Duration, Effect } from "effect"
 import type { Seat } from "./seat.ts"
 
 interface ReporterOptions {
@@ -19,7 +19,7 @@ export const makeReporters = Effect.fnUntraced(function* ({
   onWork,
 }: ReporterOptions) {
   const clock = yield* Effect.clock
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
 
   /** Gives the desk its time to answer, and acts if the terminal is still waiting then. */
   const afterWaitingForDesk = (isWaiting: () => boolean, act: () => void, isDue = () => false) => {
@@ -28,7 +28,7 @@ export const makeReporters = Effect.fnUntraced(function* ({
       Effect.sleep(Duration.millis(since + seconds * 1000 - clock.unsafeCurrentTimeMillis())),
     )
     const sooner = changes.until(() => !isWaiting() || isDue())
-    fork(Effect.interruptible(Effect.map(Effect.raceFirst(waited, sooner), () => isWaiting() && act())))
+    fork(Effect.map(Effect.raceFirst(waited, sooner), () => isWaiting() && act()))
   }
 
   return (seat: Seat): Reporter => ({

@@ -1,6 +1,6 @@
-import { endProcesses, type PooledSession, type PoolGuard, reap, type Supervisor } from "@untether/core"
+import { endProcesses, makeFork, type PooledSession, type PoolGuard, reap, type Supervisor } from "@untether/core"
 import type { JOB_CALLS, JobEndReason, MachineConfig, Methods } from "@untether/machine"
-import { Clock, Effect, FiberSet } from "effect"
+import { Clock, Effect } from "effect"
 import { needsEngine, portsOf } from "./classify.ts"
 import { describeJob, type Job, type Starter } from "./job.ts"
 import { readJobLog } from "./log.ts"
@@ -41,7 +41,7 @@ export const makeJobs = Effect.fnUntraced(function* (mark: string, config: Effec
       yield* end(({ starters: [{ engine }] }) => engines.find(({ id }) => id === engine)?.reapOrphans ?? true)
     }),
   )
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
 
   /** The first reason is the one that counts. */
   const expectEnd = (reason: JobEndReason, holds: (job: Job) => boolean) =>
@@ -118,7 +118,7 @@ export const makeJobs = Effect.fnUntraced(function* (mark: string, config: Effec
       table.noteStarter(turn)
       return (endedAt: number, usedTools: boolean) => {
         turn.endedAt = endedAt
-        if (usedTools) fork(Effect.interruptible(Effect.delay(table.check, CHECK_AFTER_TURN)))
+        if (usedTools) fork(Effect.delay(table.check, CHECK_AFTER_TURN))
         else table.dropStarter(turn)
       }
     },

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import {
   codeOf,
   engineEnvironment,
+  makeFork,
   makeLocks,
   markedProcesses,
   reap,
@@ -18,7 +19,7 @@ import {
   type ShellRequest,
   ShellState,
 } from "@untether/machine"
-import { Clock, Effect, Fiber, FiberSet, Option, Schema } from "effect"
+import { Clock, Effect, Fiber, Option, Schema } from "effect"
 import type { Jobs } from "../jobs/jobs.ts"
 import { JOB_LOG_BYTES } from "../jobs/log.ts"
 import { shellMark } from "../processes/marks.ts"
@@ -67,7 +68,7 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
   const running = new Map<string, Running>()
   const locks = makeLocks()
   const markOf = (id: string) => `${shellMark(mark)}/${id}/`
-  const fork = yield* FiberSet.makeRuntime()
+  const fork = yield* makeFork()
   const fileOf = (id: string, ending: string) => join(folder, `${id}.${ending}`)
 
   const supervise = Effect.fnUntraced(function* (
@@ -134,7 +135,7 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
       catch: failed("The command could not be started"),
     }).pipe(Effect.tapError(() => Effect.sync(() => log.close())))
     const begun = { log, startedAt: yield* Clock.currentTimeMillis, stop: yield* Effect.makeLatch() }
-    running.set(id, { ...begun, ended: fork(Effect.interruptible(supervise(request, spawned, begun))) })
+    running.set(id, { ...begun, ended: fork(supervise(request, spawned, begun)) })
   })
 
   const storedState = Effect.fnUntraced(function* (id: string): Effect.fn.Return<ShellState> {

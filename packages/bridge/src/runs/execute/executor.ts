@@ -1,5 +1,5 @@
-import { describeCause, makeLocks } from "@untether/core"
-import { Cause, Effect, FiberMap, FiberSet } from "effect"
+import { describeCause, makeFork, makeLocks } from "@untether/core"
+import { Cause, Effect, FiberMap } from "effect"
 import { Machines } from "../../machines/machines.ts"
 import { makeMemoryCheck } from "../../machines/memory.ts"
 import { RunQueue } from "../queue.ts"
@@ -53,7 +53,7 @@ export const makeExecutor = Effect.gen(function* () {
   const queue = yield* RunQueue
   const mainTasks = yield* FiberMap.make<LiveRun>()
   const forkMain = yield* FiberMap.runtime(mainTasks)<Needs>()
-  const forkSide = yield* FiberSet.makeRuntime<Needs>()
+  const forkSide = yield* makeFork<Needs>()
   const oneAtATime = makeLocks()
   let suspended = false
 
@@ -127,7 +127,7 @@ export const makeExecutor = Effect.gen(function* () {
     write: (run, write) => Effect.provide(applyWrite(run, write), services),
     /** A prompt that goes straight into another run's turn never shows as queued, unless it must wait. */
     show: (run: LiveRun): void => {
-      if (run.view.status.behindCard !== undefined) forkSide(Effect.interruptible(watchCardAhead(run)))
+      if (run.view.status.behindCard !== undefined) forkSide(watchCardAhead(run))
       forkSide(
         run.view
           .until(
@@ -138,7 +138,6 @@ export const makeExecutor = Effect.gen(function* () {
             Effect.zipRight(canSteer(run.view)),
             Effect.flatMap((steerable) => showProgress(run, steerable)),
             Effect.catchAllCause(Effect.logError),
-            Effect.interruptible,
           ),
       )
     },
