@@ -31,7 +31,7 @@ export const codex = defineEngine({
   modes: { safe: "ask", auto: "edits" },
   desk: { plugin, serve: (host) => withLoaded(load, ({ serveDesk }) => serveDesk(host)) },
   options: Options,
-  preload: () => Promise.all([load(), import("toml"), import("ws")]),
+  preload: () => Promise.all([load(), import("toml")]),
   make: (options, host) =>
     Effect.map(
       driverOnDemand(async () => (await load()).makeDriver(options, host), {

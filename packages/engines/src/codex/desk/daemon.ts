@@ -10,12 +10,14 @@ import { HELLO } from "../server.ts"
 export const daemonSocket = (place: DeskPlace) =>
   join(codexHome(place), "app-server-control", "app-server-control.sock")
 
+export const loadWs = Effect.promise(() => import("ws"))
+
 /** Joins the daemon that terminals run their threads in, as one more client. */
 export const joinDaemon = Effect.fnUntraced(function* (
   place: DeskPlace,
   onCall: (call: RpcCall, peer: Peer) => Effect.Effect<void>,
 ) {
-  const { WebSocket } = yield* Effect.promise(() => import("ws"))
+  const { WebSocket } = yield* loadWs
   const lines = yield* Mailbox.make<string>()
   const options = { perMessageDeflate: false, maxPayload: MAX_LINE_BYTES, handshakeTimeout: 10_000 }
   const socket = yield* Effect.acquireRelease(

@@ -4,7 +4,7 @@ import { lenient } from "../../fields.ts"
 
 import { notice, ServerRequest, ThreadNotice } from "../schema.ts"
 
-import { daemonSocket, joinDaemon } from "./daemon.ts"
+import { daemonSocket, joinDaemon, loadWs } from "./daemon.ts"
 import { type Followed, followThread, Status, Thread, UserMessage } from "./thread.ts"
 
 const LOOK_EVERY = "1 second"
@@ -96,4 +96,6 @@ export const serve: Desk["serve"] = (host) =>
     ),
     Effect.zipRight(Effect.sleep(LOOK_EVERY)),
     Effect.forever,
+    // Loaded now, as an upgrade may have replaced it by the time that a daemon starts.
+    (following) => Effect.zipRight(loadWs, following),
   )
