@@ -5,6 +5,7 @@ import { PassThrough, type Readable } from "node:stream"
 import { stripVTControlCharacters } from "node:util"
 import * as NodeStream from "@effect/platform-node/NodeStream"
 import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
+import { yieldToIo } from "./clock.ts"
 import type { Variables } from "./environment.ts"
 import { EngineError, engineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
@@ -85,7 +86,7 @@ const inSlices = (output: Readable) =>
     Stream.mapConcat((bytes) =>
       Arr.makeBy(Math.ceil(bytes.length / SLICE_BYTES), (n) => bytes.subarray(n * SLICE_BYTES, (n + 1) * SLICE_BYTES)),
     ),
-    Stream.tap(() => Effect.async<void>((resume) => void setImmediate(() => resume(Effect.void)))),
+    Stream.tap(() => yieldToIo),
   )
 
 const watch = (child: ChildProcessWithoutNullStreams) =>

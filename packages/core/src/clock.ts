@@ -23,7 +23,7 @@ export const withAwakeTimers = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect
     } satisfies Clock.Clock)
   })
 
-/** Lets the event loop take a turn. Node writes an HTTP request only then, however early in a chain of effects it was made. */
+/** Lets the event loop take a turn. Until then no message comes in, and Node writes no HTTP request that was made. */
 export const yieldToIo: Effect.Effect<void> = Effect.async((resume) => {
   setImmediate(resume, Effect.void)
 })

@@ -1,6 +1,6 @@
-import { setImmediate } from "node:timers/promises"
 import type { TransportDown } from "@untether/chat"
 import { Configuration } from "@untether/config"
+import { yieldToIo } from "@untether/core"
 import { Context, Effect, Fiber, Layer, Schedule } from "effect"
 import { Delivery } from "../delivery/delivery.ts"
 import { ask } from "../intake/buttons/ask.ts"
@@ -84,7 +84,7 @@ const serve = Effect.fnUntraced(function* (builtIn: BuiltIn, options: BridgeOpti
   const receiver = yield* makeReceiver(commands)
   const listening = yield* Effect.forkScoped(Effect.interruptible(receiver.listen))
   // The first poll leaves before the chores take the thread.
-  yield* Effect.promise(() => setImmediate())
+  yield* yieldToIo
   const chores: ReadonlyArray<Effect.Effect<unknown, never, Services | TurnContexts>> = [
     launcher.attendMachines,
     (yield* Desks).attend,

@@ -1,5 +1,5 @@
 // The full-text index of prompts and answers. Triggers queue each new run for it, and take a pruned one out.
-import { setImmediate } from "node:timers/promises"
+import { yieldToIo } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { Database } from "./database.ts"
 import { type Phrase, wordsOf } from "./search-words.ts"
@@ -10,9 +10,6 @@ const Unindexed = Schema.Struct({ seq: Schema.Number, text: Schema.String })
 const Count = Schema.Struct({ count: Schema.Number })
 const Match = Schema.Struct({ session: Schema.String, seq: Schema.Number })
 const Id = Schema.Struct({ id: Schema.String })
-
-/** SQLite is synchronous, so nothing else runs during a query. */
-const letMessagesIn = Effect.promise(() => setImmediate())
 
 /** Indexes the newest runs that wait, and says how many that was. FTS5 is quickest with its rowids rising. */
 const indexBatch = Effect.flatMap(Database, ({ sql, run, rows, transaction }) =>
@@ -32,7 +29,7 @@ const indexBatch = Effect.flatMap(Database, ({ sql, run, rows, transaction }) =>
 /** Indexes up to about `most` runs, newest first, letting messages in between batches. Gives how many still wait. */
 export const indexHistory = Effect.fnUntraced(function* (most = Number.POSITIVE_INFINITY) {
   const { sql, rows } = yield* Database
-  for (let done = 0; done < most && (yield* indexBatch) === BATCH; done += BATCH) yield* letMessagesIn
+  for (let done = 0; done < most && (yield* indexBatch) === BATCH; done += BATCH) yield* yieldToIo
   const [waiting] = yield* rows(Count, sql`SELECT count(*) AS count FROM history_unindexed`)
   return waiting?.count ?? 0
 })
@@ -59,7 +56,7 @@ const latestMatches = (chat: string, query: string, most: number, among?: Iterab
 const latestMatchesOfEach = Effect.fnUntraced(function* (chat: string, queries: ReadonlyArray<string>, most: number) {
   const { sql, rows } = yield* Database
   const counted = yield* Effect.forEach(queries, (query) =>
-    letMessagesIn.pipe(
+    yieldToIo.pipe(
       Effect.zipRight(rows(Count, sql`SELECT count(*) AS count FROM history_search (${query})`)),
       Effect.map(([found]) => ({ query, count: found?.count ?? 0 })),
     ),
@@ -67,7 +64,7 @@ const latestMatchesOfEach = Effect.fnUntraced(function* (chat: string, queries: 
   let latest: ReadonlyMap<string, number> | undefined
   for (const { query } of counted.toSorted((a, b) => a.count - b.count)) {
     if (latest?.size === 0) break
-    const matches = yield* Effect.zipRight(letMessagesIn, latestMatches(chat, query, -1, latest?.keys()))
+    const matches = yield* Effect.zipRight(yieldToIo, latestMatches(chat, query, -1, latest?.keys()))
     latest = new Map(matches.map(({ session, seq }) => [session, Math.max(seq, latest?.get(session) ?? 0)]))
   }
   return Array.from(latest ?? [], ([session, seq]) => ({ session, seq }))

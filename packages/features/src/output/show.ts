@@ -1,8 +1,7 @@
-import { setImmediate } from "node:timers/promises"
 import { origins, Secrets, Setup, Spool, type TapCall } from "@untether/bridge/api"
 import { lines, pre, type RichText, rich } from "@untether/chat"
 import { mask } from "@untether/config"
-import { secretVariables } from "@untether/core"
+import { secretVariables, yieldToIo } from "@untether/core"
 import { Effect, Stream } from "effect"
 import { post, replyingTo } from "../destination.ts"
 import { joinBinary, lastLines, piecesOf, readable } from "./readable.ts"
@@ -28,7 +27,7 @@ export const makePresentable = Effect.gen(function* () {
     const done: Array<string> = []
     for (const piece of piecesOf(raw)) {
       // A long log must not keep every chat waiting.
-      if (done.length > 0) yield* Effect.promise(() => setImmediate())
+      if (done.length > 0) yield* yieldToIo
       done.push(yield* redact(mask(readable(piece), variables)))
     }
     return joinBinary(done.join("")).trimEnd()
