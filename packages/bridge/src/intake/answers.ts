@@ -6,7 +6,7 @@ import { newId } from "../ids.ts"
 import { Engines } from "../machines/engines.ts"
 import { bareAnswer } from "../requests/bare-words.ts"
 import type { Arrival } from "../routing/arrival.ts"
-import { type Job, withContext } from "../routing/job.ts"
+import { followUp, type Job, withContext } from "../routing/job.ts"
 import type { Waiting } from "../runs/answers.ts"
 import type { Draft } from "../runs/hooks/extensions.ts"
 import { checkSize, Runs } from "../runs/runs.ts"
@@ -31,10 +31,7 @@ export const answerInWords = Effect.fnUntraced(function* (waiting: Waiting, said
 
   const caption = `This picture goes with my reply${said.text ? `: ${said.text}` : "."}`
   const prompt = { text: (!readsWords && said.text) || caption, images, literal: true }
-  const job: Job = {
-    ...{ ...run.job, id: newId(), replyTo, session: { _tag: "OfRun", runId: run.job.id }, prompt },
-    ...{ typed: undefined, speaker: undefined, approvesPlan: undefined },
-  }
+  const job: Job = { ...followUp(run.job, { _tag: "OfRun", runId: run.job.id }, prompt), id: newId(), replyTo }
   yield* runs.submit(job, { wantsToSteer: true })
   yield* waiting.answer({ text: said.text || "(a picture)", after: job.id })
 })

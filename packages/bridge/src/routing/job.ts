@@ -125,11 +125,11 @@ export const laneOf = (job: Job): string => {
   return job.session._tag === "Given" ? engineKey(job, job.session.sessionId) : job.id
 }
 
-/** A job in the same place and session, for what comes next. */
-export const sequel = (job: Job, sessionId: string, text: string): Job => ({
+/** A job in the same place, without all that belonged to the first one's own message. */
+export const followUp = (job: Job, session: SessionChoice, prompt: Prompt): Job => ({
   ...job,
-  session: { _tag: "Given", sessionId },
-  prompt: { text },
+  session,
+  prompt,
   typed: undefined,
   written: undefined,
   predecessor: undefined,
@@ -137,6 +137,10 @@ export const sequel = (job: Job, sessionId: string, text: string): Job => ({
   approvesPlan: undefined,
   unfinished: undefined,
 })
+
+/** A job in the same place and session, for what comes next. */
+export const sequel = (job: Job, sessionId: string, text: string): Job =>
+  followUp(job, { _tag: "Given", sessionId }, { text })
 
 /** The job under its chat's present id. The message that it replied to stayed behind with the old one. */
 export const inChat = (job: Job, chat: string): Job =>

@@ -100,6 +100,19 @@ describe("a message while a request waits", () => {
     }),
   )
 
+  it.scoped("does not bring again the conversation that its run carried on", () =>
+    Effect.gen(function* () {
+      const { engine, turns } = scriptedEngine("terse", { capabilities: { denyReason: false, steering: false } })
+      const { chat, ask, offers } = yield* startTestBridge({ engines: [engine] })
+      const first = yield* ask("earlier work")
+      yield* chat.say("/terse [[bash: one]]", { replyTo: first.id })
+      const reason = yield* chat.say("not that", { replyTo: (yield* offers(/Approve/)).id })
+      yield* chat.waitFor(({ replyTo, text }) => replyTo === reason.id && FINAL.test(text))
+      expect(turns[0]?.prompt.text).toContain("earlier work")
+      expect(turns[1]?.prompt.text).toBe("not that")
+    }),
+  )
+
   it.scoped("is said once where the request itself takes a reason", () =>
     Effect.gen(function* () {
       const { engine, turns } = scriptedEngine("terse", { capabilities: { denyReason: false } })
