@@ -23,7 +23,9 @@ export class Spool extends Effect.Service<Spool>()("untether/Spool", {
         const file = yield* Effect.mapError(fs.open(path, { flag: "wx", mode: 0o600 }), unwritable)
         const write = (chunk: Uint8Array) =>
           chunk.length > 0 ? Effect.mapError(file.writeAll(chunk), unwritable) : Effect.void
-        yield* Effect.onError(Stream.runForEach(source, write), () => discard(path))
+        // Its message is stored next, and outlasts a power cut.
+        const flush = Effect.mapError(file.sync, unwritable)
+        yield* Effect.onError(Effect.zipRight(Stream.runForEach(source, write), flush), () => discard(path))
         return { path, name } satisfies OutgoingFile
       }).pipe(Effect.scoped)
 
