@@ -5,6 +5,7 @@ import { placeOf } from "../routing/place.ts"
 import { type EditedPrompt, Extensions } from "../runs/hooks/extensions.ts"
 import { Runs } from "../runs/runs.ts"
 import type { Run } from "../runs/state/run.ts"
+import { isUnsent } from "../runs/state/state.ts"
 import type { Once } from "../store/inbox.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
@@ -17,18 +18,9 @@ import type { Services } from "./services.ts"
 
 /** Changes a prompt that no engine has had yet. False if it is too late, or the edit would have it run elsewhere. */
 const amend = Effect.fnUntraced(function* ({ arrival, revise }: EditedPrompt, run: Run) {
-  const isWaiting = () => run.status.phase === "queued" && !run.status.steering
-  const revised = isWaiting() ? yield* revise(run.job) : undefined
-  if (revised?.engine !== run.job.engine || revised.typed === run.job.typed || !isWaiting()) return false
+  const revised = isUnsent(run.status) ? yield* revise(run.job) : undefined
+  if (revised?.engine !== run.job.engine || revised.typed === run.job.typed || !isUnsent(run.status)) return false
   return yield* arrival.once((yield* Runs).amend(run, revised))
-})
-
-/** What the first feature with something to say makes of the edit. */
-const askFeatures = Effect.fnUntraced(function* (edit: EditedPrompt) {
-  for (const { onPromptEdit } of (yield* Extensions).all) {
-    const verdict = onPromptEdit && (yield* onPromptEdit(edit))
-    if (verdict) return verdict
-  }
 })
 
 const question = (run: Run | undefined, isCommand: boolean) => {
@@ -60,7 +52,8 @@ export const handleEdit = Effect.fnUntraced(function* (edit: Edit, given: Once, 
   const services = yield* Effect.context<Services>()
   const prompt: EditedPrompt = { arrival, revise: (job) => Effect.provide(revise(arrival, hasNewMedia, job), services) }
   if (run && isPrompt && (yield* amend(prompt, run))) return
-  const verdict = isPrompt && run?.status.phase !== "queued" ? yield* askFeatures(prompt) : undefined
+  const askFeatures = (yield* Extensions).first((hooks) => hooks.onPromptEdit?.(prompt))
+  const verdict = isPrompt && run?.status.phase !== "queued" ? yield* askFeatures : undefined
   if (verdict === "handled") return
   if (command?.onEdit) yield* runCommand(command, { ...arrival, args, commands }, command.onEdit)
   else {

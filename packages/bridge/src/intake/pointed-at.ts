@@ -29,10 +29,7 @@ export const originOfReply = Effect.fnUntraced(function* ({ place, message: { re
 export const askFeatures = Effect.fnUntraced(function* (arrival: Arrival) {
   const about = (yield* originOfReply(arrival))?.about
   if (about === undefined || about in ABOUT) return undefined
-  for (const { onReply } of (yield* Extensions).all) {
-    const given = onReply && (yield* onReply(about, arrival))
-    if (given) return given
-  }
+  return yield* (yield* Extensions).first((hooks) => hooks.onReply?.(about, arrival))
 })
 
 const fileLine = ({ kind, name }: Attachment) => `(${kind}${name ? `: ${gist(name, 200)}` : ""})`
@@ -46,7 +43,7 @@ const carrying = (heading: string, text: string, attachments: ReadonlyArray<Atta
 export const runRepliedTo = Effect.fnUntraced(function* (arrival: Arrival) {
   const { runId = "", machine, engine, sessionId } = (yield* originOfReply(arrival)) ?? {}
   const history = yield* History
-  if ((yield* Runs).all().some(({ job }) => job.id === runId) || (yield* history.get(runId))) return runId
+  if ((yield* Runs).get(runId) || (yield* history.get(runId))) return runId
   return engine && sessionId && (yield* history.latestOfSession({ machine, engine }, sessionId))?.id
 })
 

@@ -92,6 +92,8 @@ export class Engines extends Effect.Service<Engines>()("untether/Engines", {
     return {
       all,
       get,
+      /** The config may have lost an engine since its run began, which must not cost the answer. */
+      find: (id: string) => Effect.map(all, (known) => known.find(({ engine }) => engine.id === id)?.engine),
       obstacle,
       runner: (id: string) => Effect.flatMap(get(id), ({ runner }) => runner),
       /** Those that are installed and soundly configured. */

@@ -95,6 +95,8 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       requests: { ...answers, tap, answerLate },
       /** Oldest first. */
       all,
+      /** The run with this id, unless it has finished. */
+      get: (id: string | undefined): Run | undefined => all().find(({ job }) => job.id === id),
       /** Stores a job, and starts it once the enclosing transaction, if any, has committed. */
       submit,
       /**

@@ -15,7 +15,7 @@ export const steer: Command = {
   onText: followUp("steer"),
   onTap: Effect.fnUntraced(function* ({ place, id, once }) {
     const runs = yield* Runs
-    const run = runs.all().find(({ job }) => job.id === id)
+    const run = runs.get(id)
     if (run?.status.phase !== "queued" || run.job.place.at.chat !== place.at.chat)
       return { toast: "That is no longer queued." }
     yield* once(runs.steer(run))

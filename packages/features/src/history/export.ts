@@ -68,7 +68,7 @@ const turnsMeant = Effect.fnUntraced(function* ({ place, message: { replyTo } }:
     run?.sessionId === undefined ? Effect.succeed(run ? [run] : []) : history.ofSession(run, run.sessionId)
 
   if (route.follows !== undefined) {
-    const live = (yield* Runs).all().find(({ job }) => job.id === route.follows)
+    const live = (yield* Runs).get(route.follows)
     const sessionId = live?.status.sessionId ?? live?.status.resumes
     return yield* live && sessionId
       ? history.ofSession(live.job, sessionId)

@@ -24,7 +24,7 @@ const spansOf = (turns: ReadonlyArray<TurnRecord>) => {
 /** The runs of a conversation, up to one that may not have ended. */
 const conversationTo = Effect.fnUntraced(function* (runId: string) {
   const history = yield* History
-  const run = (yield* Runs).all().find(({ job }) => job.id === runId)
+  const run = (yield* Runs).get(runId)
   if (!run) return (yield* history.conversationTo(runId)).map((past) => ({ ...past, isRunning: false }))
   const { job, status } = run
   const previous = status.resumes === undefined ? undefined : yield* history.latestOfSession(job, status.resumes)

@@ -148,7 +148,7 @@ export const makeRerun = (turns: Turns, notes: Notes, reverser: Reverser) => {
       since?.ids.every((id) => offer.runIds.includes(id)) ? since : undefined,
     )
     // A run that has just finished is neither under way nor in the history yet.
-    for (const id of unfinished) if (!runs.all().some((run) => run.job.id === id)) yield* runs.untilEnded(id)
+    for (const id of unfinished) if (!runs.get(id)) yield* runs.untilEnded(id)
     const running = (yield* asOffered)?.unfinished
     if (!running || !(yield* hasFolder(job))) return undefined
     yield* requireQuiet(job, offer.paths, unfinished)

@@ -72,8 +72,7 @@ export const makeReverser = (turns: Turns, notes: Notes) => {
     paths: ReadonlyArray<string>,
     told: ReadonlyArray<string | undefined>,
   ) {
-    const session =
-      (yield* Runs).all().find(({ job }) => job.id === rerunId)?.origin ?? (yield* (yield* History).get(rerunId))
+    const session = (yield* Runs).get(rerunId)?.origin ?? (yield* (yield* History).get(rerunId))
     if (session && !told.includes(session.sessionId)) yield* notes.add(session, { way: "foreign", paths })
   })
 

@@ -140,7 +140,7 @@ export const makeTracker = Effect.gen(function* () {
       ),
     /** A running turn with its first snapshot, which may not be stored yet. */
     started: Effect.fnUntraced(function* (turn: TurnRecord) {
-      const run = runs.all().find(({ job }) => job.id === turn.id)
+      const run = runs.get(turn.id)
       if (!run || turn.before || turn.missingReason !== undefined) return turn
       const start = yield* Effect.orElseSucceed(startOf(run, turn, machines.on(turn).calls, true), () => ({}))
       return { ...turn, ...(start ?? { usedNoTool: true }) }

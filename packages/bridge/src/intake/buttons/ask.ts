@@ -4,6 +4,7 @@ import { enginesOn } from "../../machines/machine-engines.ts"
 import { MORE_WITH_SANDBOX } from "../../requests/open-request.ts"
 import { Runs } from "../../runs/runs.ts"
 import type { Run } from "../../runs/state/run.ts"
+import { isUnsent } from "../../runs/state/state.ts"
 import { origins } from "../../store/origins.ts"
 import { answerInWords } from "../answers.ts"
 import type { Command, TapCall } from "../command.ts"
@@ -13,8 +14,8 @@ const GONE = "That request has been settled, or has lapsed."
 /** Makes a queued prompt the reason for denying the request that it waits behind. */
 const denyWith = Effect.fnUntraced(function* ({ place, id }: TapCall) {
   const runs = yield* Runs
-  const queued = runs.all().find(({ job, status }) => job.id === id && status.phase === "queued" && !status.steering)
-  if (!queued) return "That is no longer queued."
+  const queued = runs.get(id)
+  if (!queued || !isUnsent(queued.status)) return "That is no longer queued."
   const waiting = runs.requests.withCard(place.at.chat, queued.status.behindCard ?? "")
   if (!waiting) return GONE
   yield* runs.useAsAnswer(queued)

@@ -17,7 +17,7 @@ export const resend: Command = {
     if (!found || text === undefined) return { toast: "That has been sent already, or has lapsed." }
     if (found.message.sender !== place.sender) return { toast: "Only its sender can choose that." }
 
-    const replaced = runs.all().find(({ job }) => job.id === found.stops)
+    const replaced = runs.get(found.stops)
     if (replaced) yield* runs.cancel(replaced)
     const spend = held.remove(place.at.chat, id)
     const spending: Once = (effect) => once(Effect.zipLeft(effect, spend))

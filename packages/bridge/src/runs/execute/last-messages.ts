@@ -25,7 +25,7 @@ const envelopeOf = ({ job, origin }: Run) => ({
 /** The run's last words, with the buttons that go under them. */
 const compose = Effect.fnUntraced(function* (run: Run, result: Result, now: number) {
   const { job } = run
-  const engine = (yield* (yield* Engines).all).find((known) => known.engine.id === job.engine)?.engine
+  const engine = yield* (yield* Engines).find(job.engine)
   const garnishes = yield* (yield* Extensions).each((hooks) => hooks.garnish?.(run, result))
   const offered = yield* (yield* Offers)
     .make(job.place.at.chat, nextSteps(run, result, engine?.capabilities))

@@ -13,8 +13,8 @@ import { type LiveRun, report } from "../writer.ts"
 /** Whether this run's prompt could go into the turn that is under way in its lane. */
 export const canSteer = Effect.fnUntraced(function* (run: Run) {
   const queue = yield* RunQueue
-  const known = (yield* (yield* Engines).all).find(({ engine }) => engine.id === run.job.engine)
-  return () => !run.job.unplaced && Boolean(known?.engine.capabilities.steering) && queue.active(run.lane) !== undefined
+  const engine = yield* (yield* Engines).find(run.job.engine)
+  return () => !run.job.unplaced && Boolean(engine?.capabilities.steering) && queue.active(run.lane) !== undefined
 })
 
 /** Finds the turn that a queued run's prompt is to go into. */

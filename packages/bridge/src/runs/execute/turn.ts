@@ -111,9 +111,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
       return Effect.gen(function* () {
         yield* FiberHandle.clear(keeping)
         const retries = retryPolicy(yield* (yield* Configuration).current)
-        // The config may have lost the engine since the turn began, which must not cost its answer.
-        const known = (yield* (yield* Engines).all).find((each) => each.engine.id === engine)
-        const capabilities = known?.engine.capabilities ?? { plans: true }
+        const capabilities = (yield* (yield* Engines).find(engine))?.capabilities ?? { plans: true }
         yield* (yield* EngineCommands).learn(view.job, machine.Commands({ engine }))
         yield* report(run, Input.TurnEnded({ turnId, event: transcript.complete(event), limit, retries, capabilities }))
       })

@@ -107,6 +107,13 @@ export class Extensions extends Effect.Service<Extensions>()("untether/Extension
       all: all as ReadonlyArray<Hooks>,
       needSnapshots: () => all.some(({ needsSnapshots }) => needsSnapshots),
       add: (hooks: Hooks) => Effect.sync(() => void all.push(hooks)),
+      /** Calls one hook of each feature, until one gives something. */
+      first: Effect.fnUntraced(function* <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined) {
+        for (const hooks of all) {
+          const given = yield* call(hooks) ?? Effect.succeed(undefined)
+          if (given) return given
+        }
+      }),
       /** Calls one hook of each feature, in order. */
       each: <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined): Effect.Effect<Array<A>, E> =>
         Effect.map(

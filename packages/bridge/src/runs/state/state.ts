@@ -137,6 +137,9 @@ export const heldIds = ({ earlier = [], turn, steering }: RunState): ReadonlyArr
   ...(steering ? [steering.id] : []),
 ]
 
+/** It is queued, and its prompt is not on its way into another run's turn. */
+export const isUnsent = ({ phase, steering }: RunState): boolean => phase === "queued" && !steering
+
 /** What the run may still spend. */
 export const budgetLeft = ({ maxCostUsd, usage }: RunState): number | undefined =>
   maxCostUsd === undefined ? undefined : maxCostUsd - (usage?.costUsd ?? 0)

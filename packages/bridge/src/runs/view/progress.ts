@@ -15,6 +15,7 @@ import type { LinkState } from "@untether/machine"
 import { bareAnswer } from "../../requests/bare-words.ts"
 import { isOn } from "../../settings/resolve.ts"
 import type { Run } from "../state/run.ts"
+import { isUnsent } from "../state/state.ts"
 import { contextLine, deskPrompt, header } from "./footer.ts"
 import { describeStep } from "./steps.ts"
 import { wordsSoFar } from "./words.ts"
@@ -71,7 +72,7 @@ export const progressOf = (run: Run, { config, limits, now, steerable, link }: P
   const { job, status, activity } = run
   const verbose = status.settings !== undefined && isOn(status.settings.verbose)
   const steps = activity.recent.slice(Math.max(0, activity.recent.length - config.progress.max_actions))
-  const isBehind = status.phase === "queued" && status.behindCard !== undefined && !status.steering
+  const isBehind = isUnsent(status) && status.behindCard !== undefined
   const isReason = isBehind && bareAnswer(job.typed ?? "") !== "yes"
   const behind =
     isBehind &&
