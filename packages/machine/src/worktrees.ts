@@ -2,6 +2,9 @@ import * as Rpc from "@effect/rpc/Rpc"
 import { Schema } from "effect"
 import { WorkspaceFailure as error } from "./errors.ts"
 
+/** What `git check-ref-format --branch` refuses, without the cost of starting git for each prompt. */
+export const BAD_BRANCH_NAME = /^(HEAD|@|)$|^-|(^|\/)[./]|[./]$|\.lock(\/|$)|\.\.|@\{|[~^:?*[\\]|[^!-~\P{ASCII}]/u
+
 export const Checkout = Schema.Struct({
   path: Schema.String,
   /** Absolute, or relative to `path`. */

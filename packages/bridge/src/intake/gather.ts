@@ -19,12 +19,12 @@ const isTyped = ({ attachments, forwardedFrom, shared }: Message) =>
   attachments.length === 0 && forwardedFrom === undefined && !shared
 
 /** Seconds to wait for more after this message. An ordinary one waits for nothing. */
-export const waitAfter = (message: Message, chat: ChatConfig): number => {
+const waitAfter = (message: Message, chat: ChatConfig): number => {
   if (message.album !== undefined) return chat.media_group_debounce_s
   return isTyped(message) && message.text.length >= PASTE_PART ? chat.forward_coalesce_s : 0
 }
 
-export const continues = (last: Message, next: Message, chat: ChatConfig): boolean => {
+const continues = (last: Message, next: Message, chat: ChatConfig): boolean => {
   if (last.album !== undefined) return next.album === last.album
   return isTyped(next) && next.sentAt - last.sentAt <= chat.forward_coalesce_s * 1000 + SLACK_MS
 }

@@ -1,5 +1,5 @@
 // The two ways to call another machine: giving up when it is away, or waiting for it.
-import { type FallibleMethods, MachineError, MachineRpcs } from "@untether/machine"
+import { type FallibleMethods, MachineError, MachineRpcs, resumingEvents } from "@untether/machine"
 import { callNamed, everyMethod } from "@untether/machine/wire"
 import { Effect, Stream } from "effect"
 import type { Remote } from "./remote.ts"
@@ -90,15 +90,6 @@ const untilClosed = (name: string, remote: Remote) =>
 export const patientCalls = (name: string, find: FindRemote): FallibleMethods => {
   const calls = callsOver(reachPatiently(name, find), (remote) => untilClosed(name, remote))
   const Events: FallibleMethods["Events"] = ({ turnId, after }) =>
-    Stream.suspend(() => {
-      let last = after
-      return calls.Events({ turnId, after }).pipe(
-        Stream.map((entry) => {
-          last = entry.seq
-          return entry
-        }),
-        Stream.catchAll((error) => (error instanceof Relinked ? Events({ turnId, after: last }) : Stream.fail(error))),
-      )
-    })
+    resumingEvents(Relinked, (last) => calls.Events({ turnId, after: last }), after)
   return { ...calls, Events }
 }

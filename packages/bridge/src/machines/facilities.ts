@@ -1,9 +1,9 @@
-import { EngineError, type Runner, withoutBackground } from "@untether/core"
+import { engineError, type Runner, withoutBackground } from "@untether/core"
 import type { FallibleMethods, MachineError } from "@untether/machine"
 import { Chunk, Effect, Option, Stream } from "effect"
 import { newId } from "../ids.ts"
 
-const asEngineError = ({ message }: MachineError) => new EngineError({ kind: "other", message })
+const asEngineError = ({ message }: MachineError) => engineError(message)
 
 /** The runner, with all that it can tell or do outside a turn asked of the worker, which has the engine's processes. */
 export const askingMachine = (runner: Runner, machine: FallibleMethods): Runner => {
@@ -11,7 +11,7 @@ export const askingMachine = (runner: Runner, machine: FallibleMethods): Runner 
   const ask = Effect.mapError(asEngineError)
   const login = Effect.gen(function* () {
     const pull = yield* Stream.toPull(Stream.mapError(machine.Login({ engine }), asEngineError))
-    const ended = new EngineError({ kind: "other", message: `${engine} gave no code to log in with. Try again.` })
+    const ended = engineError(`${engine} gave no code to log in with. Try again.`)
     const code = yield* Effect.mapError(
       pull,
       Option.getOrElse(() => ended),

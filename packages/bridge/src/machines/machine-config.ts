@@ -6,7 +6,7 @@ import { Schema } from "effect"
 import { LIMITS } from "../limits.ts"
 import type { Setup } from "../setup.ts"
 
-export const isAcpTable = Schema.is(Schema.Struct({ acp: Schema.NonEmptyArray(Schema.String) }))
+const isAcpTable = Schema.is(Schema.Struct({ acp: Schema.NonEmptyArray(Schema.String) }))
 
 /** The built-in and plugin engines, then one for each `acp` table. */
 export const enginesOf = (setup: Pick<Setup["Type"], "engines" | "acp">, config: Config): ReadonlyArray<Engine> => [

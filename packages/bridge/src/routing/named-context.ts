@@ -1,10 +1,8 @@
 import type { Config } from "@untether/config"
+import { BAD_BRANCH_NAME } from "@untether/machine"
 import { Either } from "effect"
 import { type Problem, problem } from "../problem.ts"
 import type { Context } from "./footer-lines.ts"
-
-/** What git would refuse at every later run, so a binding to it could never work. */
-const NOT_A_BRANCH = /^[-/]|(^|\/)\.|\.\.|\/\/|@\{|[\s~^:?*[\\]|\.lock(\/|$)|[./]$|^(HEAD|@)$/
 
 /** Reads the `[alias] [@branch]` of a command. `implied` stands in for a missing alias; with `only`, no other will do. */
 export const namedContext = (
@@ -28,7 +26,7 @@ export const namedContext = (
     return refuse(`This chat belongs to \`${implied}\`. Leave the project out, or use the other's chat.`)
   if (branch !== undefined && !/^@./.test(branch))
     return refuse(`A branch starts with @, as in \`@${branch.replace("@", "") || "main"}\`.`)
-  if (branch !== undefined && NOT_A_BRANCH.test(branch.slice(1)))
+  if (branch !== undefined && BAD_BRANCH_NAME.test(branch.slice(1)))
     return refuse(`\`${branch.slice(1)}\` is not a valid branch name.`)
   if (surplus.length > 0)
     return refuse(`\`${surplus.join(" ")}\` is more than is needed. Give a project and at most one @branch.`)

@@ -6,6 +6,7 @@ import { Effect, Stream } from "effect"
 import { MachineError, UnknownTurn } from "../errors.ts"
 import type { Health } from "../link.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
+import { resumingEvents } from "../resuming-events.ts"
 import type { JournalEntry, SessionRequest, UnpromptedTurn } from "../turns.ts"
 import { callNamed } from "../wire/by-name.ts"
 import { type AnyCall, everyMethod, LinkLost } from "../wire/rpc.ts"
@@ -45,22 +46,6 @@ export const untilAnswered = <A, E>(call: Effect.Effect<A, E | LinkLost>): Effec
   Effect.catchAll(call, (error) =>
     error instanceof LinkLost ? untilAnswered(call) : Effect.fail(error as Exclude<E, LinkLost>),
   )
-
-/** Reads a turn's journal, and after a lost link reads on from the last entry. */
-export const resumingEvents = (
-  read: (after: number) => Stream.Stream<JournalEntry, UnknownTurn | LinkLost>,
-  after: number,
-): Stream.Stream<JournalEntry, UnknownTurn> =>
-  Stream.suspend(() => {
-    let last = after
-    return read(after).pipe(
-      Stream.map((entry) => {
-        last = entry.seq
-        return entry
-      }),
-      Stream.catchTag("LinkLost", () => resumingEvents(read, last)),
-    )
-  })
 
 /** Each new link tells again of the turns that are not forgotten yet. */
 export const eachTurnOnce = (turns: Stream.Stream<UnpromptedTurn>) =>
@@ -173,7 +158,7 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     ...onCurrent,
     Configure: workers.configure,
     Watch: () => watch,
-    Events: ({ turnId, after }) => resumingEvents(fromHolder(turnId), after),
+    Events: ({ turnId, after }) => resumingEvents<UnknownTurn, LinkLost>(LinkLost, fromHolder(turnId), after),
 
     OpenTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.OpenTurn(request)),
     SendTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.SendTurn(request)),

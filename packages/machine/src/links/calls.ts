@@ -2,10 +2,11 @@
 import { createHash } from "node:crypto"
 import type * as RpcGroup from "@effect/rpc/RpcGroup"
 import { Effect, Stream } from "effect"
-import { eachTurnOnce, resumingEvents, untilAnswered } from "../client/routes.ts"
-import { MachineError, type WorkspaceError, workspaceError } from "../errors.ts"
+import { eachTurnOnce, untilAnswered } from "../client/routes.ts"
+import { MachineError, type UnknownTurn, type WorkspaceError, workspaceError } from "../errors.ts"
 import type { Download } from "../files.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
+import { resumingEvents } from "../resuming-events.ts"
 import { callNamed } from "../wire/by-name.ts"
 import { everyMethod, LinkLost } from "../wire/rpc.ts"
 import type { KeptLink } from "./link.ts"
@@ -75,7 +76,11 @@ export const callsOver = (link: KeptLink, background: (work: Effect.Effect<unkno
       }),
     Warm: (request) => ifUp(Effect.flatMap(link.methods, ({ Warm }) => Effect.ignore(Warm(request)))),
     Events: ({ turnId, after }) =>
-      resumingEvents((last) => stream(({ Events }) => Events({ turnId, after: last })), after),
+      resumingEvents<UnknownTurn, LinkLost>(
+        LinkLost,
+        (last) => stream(({ Events }) => Events({ turnId, after: last })),
+        after,
+      ),
     Watch: () =>
       stream(({ Watch }) => Stream.concat(Watch(), Stream.never)).pipe(
         Stream.catchTag("LinkLost", () => Stream.empty),

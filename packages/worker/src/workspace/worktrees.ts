@@ -1,7 +1,7 @@
 import { readdir, readFile, rmdir, stat } from "node:fs/promises"
 import { dirname, join, resolve } from "node:path"
 import { isInside, type Locks, realLocation } from "@untether/core"
-import { type Checkout, Repository, workspaceError } from "@untether/machine"
+import { BAD_BRANCH_NAME, type Checkout, Repository, workspaceError } from "@untether/machine"
 import { Effect } from "effect"
 import { onDisk, unlessAbsent } from "./error.ts"
 import { ask, type Git, gitIn, noDirectory } from "./git.ts"
@@ -37,9 +37,6 @@ const defaultBase = Effect.fnUntraced(function* (git: Git) {
     if (name && (yield* hasRef(git, `refs/heads/${name}`))) return name
   return undefined
 })
-
-/** What `git check-ref-format --branch` refuses, without the cost of starting git for each prompt. */
-export const BAD_BRANCH_NAME = /^(HEAD|@|)$|^-|(^|\/)[./]|[./]$|\.lock(\/|$)|\.\.|@\{|[~^:?*[\\]|[^!-~\P{ASCII}]/u
 
 const badName = (branch: string) =>
   workspaceError("refused", `\`${branch}\` is not a valid branch name. Try one like \`fix/cart\`.`)

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process"
 import { chmodSync } from "node:fs"
 import { expect, it } from "@effect/vitest"
+import { BAD_BRANCH_NAME } from "@untether/machine"
 import { FINAL, makeRepository, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
-import { BAD_BRANCH_NAME } from "../../src/workspace/worktrees.ts"
 import { type Bench, folderAt, scenario } from "./project.ts"
 
 const directory = ({ workspace, project }: Bench, branch?: string, base?: string) =>

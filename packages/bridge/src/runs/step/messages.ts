@@ -128,6 +128,7 @@ export const andThen = (first: Step, next: (state: RunState) => Step): Step => {
     state: second.state,
     writes: [...(first.writes ?? []), ...(second.writes ?? [])],
     tasks: [...(first.tasks ?? []), ...(second.tasks ?? [])],
+    store: first.store || second.store,
     toast: second.toast ?? first.toast,
   }
 }

@@ -31,7 +31,7 @@ export const deskPrompt = ({ job, status }: Run): Piece =>
   italic(untappable(`› ${gist(job.prompt.text, 160)}`))
 
 /** `claude-opus-4-6-20260101` is `opus 4.6`, and `openai/gpt-5` is `gpt-5`. */
-export const shortModel = (model: string): string => {
+const shortModel = (model: string): string => {
   const [, family, major, minor] = /claude-([a-z]+)-(\d+)(?:[-.](\d{1,2})(?!\d))?/.exec(model) ?? []
   return family ? `${family} ${major}${minor ? `.${minor}` : ""}` : gist(model.split("/").at(-1) ?? model, 40)
 }
