@@ -43,7 +43,7 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
     const pendingWrites = yield* PendingWrites
     const told = yield* origins
     const stale = yield* collection("stale-messages", Schema.Null)
-    const carry = yield* makeSender
+    const send = yield* makeSender
     const tasks = yield* FiberSet.make()
     const fork = yield* FiberSet.runtime(tasks)()
     const lanes = yield* makeLanes
@@ -77,8 +77,8 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
       if (outgoing.file) yield* spool.discard(outgoing.file.path)
     })
 
-    const hand = (owed: Owed) =>
-      Effect.tap(carry(owed.outgoing), (sent) => forget(owed, sent)).pipe(
+    const sendAndForget = (owed: Owed) =>
+      Effect.tap(send(owed.outgoing), (sent) => forget(owed, sent)).pipe(
         Effect.withSpan("delivery.send", { attributes: { ...owed.outgoing.to }, captureStackTrace: false }),
       )
 
@@ -94,9 +94,9 @@ export class Delivery extends Effect.Service<Delivery>()("untether/Delivery", {
 
     const deliver = (key: string, owed: Owed) =>
       Effect.gen(function* () {
-        for (const earlier = held.get(key) ?? []; earlier[0]; earlier.shift()) yield* hand(earlier[0])
+        for (const earlier = held.get(key) ?? []; earlier[0]; earlier.shift()) yield* sendAndForget(earlier[0])
         held.delete(key)
-        return (yield* hand(owed)).ids
+        return (yield* sendAndForget(owed)).ids
       }).pipe(
         Effect.catchTag("ShutOut", () => Effect.as(hold(key, owed), [])),
         Effect.catchAllDefect((defect) => Effect.as(Effect.logError(defect), [])),

@@ -73,23 +73,23 @@ export const makeSender = Effect.gen(function* () {
     if (reason === "chat-gone" || reason === "topic-closed") return yield* new ShutOut()
     // Told apart from the message, whose sender would otherwise take the file for delivered and delete it.
     if (file)
-      return yield* Effect.as(carry({ to, body: sentence(`⚠️ \`${file.name}\` could not be sent: ${message}`) }), [])
+      return yield* Effect.as(send({ to, body: sentence(`⚠️ \`${file.name}\` could not be sent: ${message}`) }), [])
     if (reason === "too-big" && body.text.length > SMALLEST_PART)
       return fitted(outgoing, { ...transport.limits, length: Math.ceil(body.text.length / 2) })
     return outgoing.buttons ? [{ ...outgoing, buttons: undefined }] : []
   })
 
-  const carry = (given: OutgoingMessage): Effect.Effect<Sent, ShutOut> => {
+  const send = (given: OutgoingMessage): Effect.Effect<Sent, ShutOut> => {
     const chat = moves.current(given.to.chat)
     const oldIds = { edits: undefined, replaces: undefined, replyTo: undefined }
     const outgoing = chat === given.to.chat ? given : { ...given, ...oldIds, to: { ...given.to, chat } }
     return Effect.matchEffect(attempt(outgoing), {
       onSuccess: (id) => Effect.succeed({ chat, ids: [id], replaces: outgoing.replaces }),
       onFailure: (refusal) =>
-        Effect.flatMap(instead(outgoing, refusal), Effect.forEach(carry)).pipe(
+        Effect.flatMap(instead(outgoing, refusal), Effect.forEach(send)).pipe(
           Effect.map((parts) => ({ chat, replaces: undefined, ...parts.at(-1), ids: parts.flatMap(({ ids }) => ids) })),
         ),
     })
   }
-  return carry
+  return send
 })

@@ -43,7 +43,11 @@ const saidIn = Effect.fnUntraced(function* ({ message, after }: Draft) {
 })
 
 /** A reply to a question that outlived its run. */
-export const answerLateQuestion = Effect.fnUntraced(function* ({ place, once }: Arrival, cardId: string, draft: Draft) {
+export const replyToLateQuestion = Effect.fnUntraced(function* (
+  { place, once }: Arrival,
+  cardId: string,
+  draft: Draft,
+) {
   const { requests } = yield* Runs
   const said = yield* saidIn(draft)
   const gesture = { text: said.text || "(a picture)" }

@@ -58,8 +58,8 @@ export const runTap = Effect.fnUntraced(function* (tap: Tap, given: Pick<TapCall
     Effect.map((answer): TapAnswer => answer),
     Effect.fork,
   )
-  const prompt = yield* Effect.timeoutOption(Fiber.await(handling), TOAST_WAIT)
-  const early = prompt._tag === "Some" && prompt.value._tag === "Success" ? prompt.value.value : {}
+  const inTime = yield* Effect.timeoutOption(Fiber.await(handling), TOAST_WAIT)
+  const early = inTime._tag === "Some" && inTime.value._tag === "Success" ? inTime.value.value : {}
   yield* acknowledge(early.refusal ?? early.toast)
 
   const { replace, removeButtons, refusal, reply = early.refusal ? undefined : refusal } = yield* Fiber.join(handling)

@@ -9,7 +9,7 @@ import { branchDoubt } from "../routing/branch-doubt.ts"
 import type { Context } from "../routing/footer-lines.ts"
 import { describeContext, engineOf, type Route } from "../routing/route.ts"
 import { type Routed, UNBOUND } from "../routing/router.ts"
-import { meantBy } from "../routing/typos.ts"
+import { namesMeantBy } from "../routing/typos.ts"
 import { holdBack, type Question } from "./held.ts"
 
 export const MOST_PROJECT_BUTTONS = 12
@@ -24,7 +24,7 @@ export const doubtName = Effect.fnUntraced(function* (arrival: Arrival, route: R
   if (yield* (yield* EngineCommands).has(engineOf(route), menuName(word))) return false
 
   const config = yield* (yield* Configuration).current
-  const meant = meantBy(word.toLowerCase(), names)
+  const meant = namesMeantBy(word.toLowerCase(), names)
   const where = describeContext(config, route.context.value)
   const others = Object.keys(config.projects).filter((alias) => alias !== route.context.value.project)
   const mayMeanProject = task !== undefined && route.context.source !== "reply" && (where ?? others[0]) !== undefined

@@ -8,7 +8,7 @@ import { type Draft, Extensions } from "../runs/hooks/extensions.ts"
 import { lateQuestionJob } from "../runs/late-questions.ts"
 import { Runs } from "../runs/runs.ts"
 import { ABOUT } from "../store/origins.ts"
-import { answerLateQuestion, answerRequest } from "./answers.ts"
+import { answerRequest, replyToLateQuestion } from "./answers.ts"
 import { downloadImages, isImage } from "./attachments.ts"
 import type { Command } from "./command.ts"
 import { runCommand } from "./dispatch.ts"
@@ -89,7 +89,7 @@ export const handleMessage = Effect.fnUntraced(function* (given: Arrival, comman
   const arrival = { ...given, message: draft.message }
   // A download or a transcription takes time, in which the request may have been settled.
   if (waiting?.isOpen()) return yield* answerRequest(arrival, waiting, draft, message.text)
-  if (cardId !== undefined && (yield* lateJob())) return yield* answerLateQuestion(arrival, cardId, draft)
+  if (cardId !== undefined && (yield* lateJob())) return yield* replyToLateQuestion(arrival, cardId, draft)
   if (isForward || draft.message.text.trim() === "") return yield* addContext(arrival, draft)
   const mayBeUnbound = reading.inManagedTopic && aliases.length > 0 && draft.message === message
   if (mayBeUnbound && (yield* router.resolve(place, message)).unbound) return yield* askForProject(arrival, aliases)

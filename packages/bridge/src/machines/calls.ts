@@ -77,7 +77,7 @@ const callsOver = (
   )
 
 /** For a person who is waiting: a call fails as soon as the machine is away. */
-export const promptCalls = (name: string, find: FindRemote): FallibleMethods =>
+export const immediateCalls = (name: string, find: FindRemote): FallibleMethods =>
   callsOver(reachNow(name, find), (remote) => untilLost(name, remote))
 
 const untilClosed = (name: string, remote: Remote) =>

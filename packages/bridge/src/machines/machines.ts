@@ -14,7 +14,7 @@ import {
 import { Effect, ExecutionStrategy, Exit, FiberMap, Option, Scope, Stream } from "effect"
 import { Setup } from "../setup.ts"
 import { type MachineRef, machineOf } from "../store/keys.ts"
-import { notInConfig, patientCalls, promptCalls, reachNow, reachPatiently } from "./calls.ts"
+import { immediateCalls, notInConfig, patientCalls, reachNow, reachPatiently } from "./calls.ts"
 import { enginesOf, remoteConfig } from "./machine-config.ts"
 import { type Remote, superviseRemote } from "./remote.ts"
 import { makeTenantGuard } from "./tenants.ts"
@@ -115,7 +115,7 @@ export class Machines extends Effect.Service<Machines>()("untether/Machines", {
           Effect.map(reach(name, find(name)), ({ standing }) => standing.home ?? "/"),
         )
       return {
-        ...through(promptCalls(name, find(name)), reachNow),
+        ...through(immediateCalls(name, find(name)), reachNow),
         machine: name,
         name,
         patient: through(patient, reachPatiently),

@@ -69,7 +69,7 @@ export const circumstances = ({ folder, links = [], concern, rule, unsandboxed }
   )
 
 /** What can be allowed along with a request. */
-export interface Choices {
+export interface Allowable {
   readonly grant?: Grant | undefined
   readonly kind?: Grant | undefined
   /** Its run is past planning, so more than the one request can be allowed. */
@@ -80,7 +80,7 @@ export interface Choices {
 
 const row = (label: string, data: string) => [{ label, data }]
 
-const moreOf = (engine: string, { grant, kind, more }: Choices) => ({
+const moreOf = (engine: string, { grant, kind, more }: Allowable) => ({
   hint: lines(
     grant && inline(bold("For this session"), `: ${grant.covers}.`),
     kind &&
@@ -107,7 +107,7 @@ const moreOf = (engine: string, { grant, kind, more }: Choices) => ({
   ],
 })
 
-export const approvalCard = (engine: string, approval: Approval, choices: Choices, limits: TextLimits): Card => {
+export const approvalCard = (engine: string, approval: Approval, choices: Allowable, limits: TextLimits): Card => {
   const { access, tool, subject, search, subagent, reason } = approval
   const who = subagent ? `A subagent of ${engine}` : engine
   const wants = bold(`${who} wants to ${search ? "search" : WANTS[access]}`)
@@ -138,7 +138,7 @@ export const approvalCard = (engine: string, approval: Approval, choices: Choice
 }
 
 /** Nothing, for a button that this request does not have. */
-export const decideApproval = (gesture: Gesture, { grant, kind, mayAllowMore }: Choices): Decision | undefined => {
+export const decideApproval = (gesture: Gesture, { grant, kind, mayAllowMore }: Allowable): Decision | undefined => {
   if ("text" in gesture) return { reply: Reply.Deny({ reason: gesture.text }), verdict: `❌ Denied: ${gesture.text}` }
   const approve = (verdict: string, allows?: Decision["allows"]) => ({ reply: Reply.Approve({}), verdict, allows })
   switch (gesture.action) {

@@ -15,7 +15,7 @@ export interface Arrival {
   readonly once: Once
   /** Set when it comes by way of a button: what its sender has been asked about so far. */
   readonly settled?: ReadonlyArray<Doubt> | undefined
-  /** It came hard on a long message, so it could be the last part of that paste. */
+  /** It came just after a long message, so it could be the last part of that paste. */
   readonly afterPaste?: boolean | undefined
   /** Lets the messages that came after it be handled without waiting for it. */
   readonly leaveLane?: Effect.Effect<void> | undefined

@@ -39,7 +39,7 @@ export const makeFolders = Effect.gen(function* () {
   const machines = yield* Machines
   const setup = yield* Setup
   /** The folders that machines have given, since asking again costs a round trip. */
-  const heard = new Map<string, string>()
+  const cached = new Map<string, string>()
 
   /** A project with its machine, and its folders there. */
   const projectOf = Effect.fnUntraced(function* (alias: string, patient = false) {
@@ -61,9 +61,9 @@ export const makeFolders = Effect.gen(function* () {
     const key = JSON.stringify([machine, checkout, branch])
     const isMain = branch === undefined
     const mayRecall = machine === undefined ? isMain && recall : isMain || recall
-    const known = mayRecall ? heard.get(key) : undefined
+    const known = mayRecall ? cached.get(key) : undefined
     const directory = known ?? (yield* asProblem(workspace.directoryFor({ ...checkout, branch, existingOnly })))
-    heard.set(key, directory)
+    cached.set(key, directory)
     return { machine, directory } satisfies Folder
   })
 

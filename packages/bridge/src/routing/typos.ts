@@ -7,7 +7,7 @@ const SHORTEST_MISSPELT = 4
 const letters = (word: string) => [...word].sort().join("")
 
 /** The names that are one typo from this word: a letter wrong, missing or extra, or two swapped. */
-export const meantBy = (word: string, names: ReadonlyArray<string>): ReadonlyArray<string> => {
+export const namesMeantBy = (word: string, names: ReadonlyArray<string>): ReadonlyArray<string> => {
   if (names.includes(word)) return []
   const isNear = (name: string) =>
     distance(word, name) === 1
@@ -27,7 +27,7 @@ export const branchesMeantBy = (branch: string, branches: ReadonlyArray<string>)
     // `feat/a` beside `feat/b` is no slip.
     if (lastPart(name).length < SHORTEST_MISSPELT - 1) return false
     const samePrefixStart = name[0] === typed[0] || !typed.includes("/")
-    return (lastPart(name) === lastPart(typed) && samePrefixStart) || meantBy(typed, [name]).length > 0
+    return (lastPart(name) === lastPart(typed) && samePrefixStart) || namesMeantBy(typed, [name]).length > 0
   }
   return branches.filter((name) => isNear(loosely(name))).slice(0, MOST_SUGGESTED)
 }

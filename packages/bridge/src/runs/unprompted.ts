@@ -10,13 +10,13 @@ import { Checkpoint, type RunState } from "./state/state.ts"
 import { LOWERED } from "./step/level.ts"
 import { TurnContexts } from "./turn-contexts.ts"
 
-const Context = Schema.parseJson(
+const TurnContext = Schema.parseJson(
   Schema.Struct({ ...Checkpoint.pick("lane", "settings", "permissions", "strict", "askEdits").fields, job: Job }),
 )
 
 /** What a turn that the engine starts by itself inherits from this run, which may be long gone by then. */
-export const contextOf = (state: RunState): string =>
-  Schema.encodeSync(Context)({ ...state, job: sequel(state.job, "", "") })
+export const encodeTurnContext = (state: RunState): string =>
+  Schema.encodeSync(TurnContext)({ ...state, job: sequel(state.job, "", "") })
 
 const deskRun = Effect.fnUntraced(function* (
   { machine }: MachineRef,
@@ -52,7 +52,7 @@ export const unpromptedRun = Effect.fnUntraced(function* (from: MachineRef, turn
   if (from.machine !== undefined) yield* Schema.decode(Schema.UUID)(turnId)
   if (turn.desk) return yield* deskRun(from, turn, turn.desk)
   const context = yield* (yield* TurnContexts).verify(from, turn.context)
-  const { job: earlier, permissions: opening = level, ...inherited } = yield* Schema.decode(Context)(context)
+  const { job: earlier, permissions: opening = level, ...inherited } = yield* Schema.decode(TurnContext)(context)
   const job = { ...sequel(earlier, sessionId ?? "", ""), id: turnId }
   const permissions = level === startingLevel(opening) ? opening : afterPlan(opening)
   // The process is still at the level of its last prompt, and only a prompt can change that.

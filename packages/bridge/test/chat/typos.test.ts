@@ -3,7 +3,7 @@ import { scriptedEngine } from "@untether/testkit/scripted-engine"
 import { FINAL, startTestBridge } from "@untether/testkit/test-bridge"
 import { Effect } from "effect"
 import { EngineCommands } from "../../src/machines/engine-commands.ts"
-import { meantBy } from "../../src/routing/typos.ts"
+import { namesMeantBy } from "../../src/routing/typos.ts"
 
 const withShop = { config: (root: string) => ({ projects: { Shop: { path: root } } }) }
 
@@ -15,7 +15,7 @@ describe("a mistyped name", () => {
     ["now", []],
     ["stats", []],
     ["compact", []],
-  ])("%s may mean %j", (word, meant) => expect(meantBy(word, ["new", "status", "stats"])).toEqual(meant))
+  ])("%s may mean %j", (word, meant) => expect(namesMeantBy(word, ["new", "status", "stats"])).toEqual(meant))
 
   it.scoped("starts nothing until it is put right with a tap, which counts once", () =>
     Effect.gen(function* () {

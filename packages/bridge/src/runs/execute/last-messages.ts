@@ -86,7 +86,7 @@ const bare = (run: Run, { outcome, messages = [], failure, note }: Result, now: 
   replaces: run.status.messageId,
 })
 
-/** What tells a run's outcome. Should the dressing fail, as a plugin can make it, the words go bare. */
+/** What tells a run's outcome. If its footer or buttons fail, as a plugin can make them, the words go without. */
 export const lastMessages = (run: Run, result: Result, now: number) =>
   Effect.catchAllCause(withExtras(run, result, now), (cause) =>
     Effect.as(Effect.logError(cause), [bare(run, result, now)]),

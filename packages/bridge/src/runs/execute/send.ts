@@ -12,7 +12,7 @@ import { budgetLeft, type Turn } from "../state/state.ts"
 import { Input } from "../step/messages.ts"
 import { TurnContexts } from "../turn-contexts.ts"
 import { turnSettings } from "../turn-settings.ts"
-import { contextOf } from "../unprompted.ts"
+import { encodeTurnContext } from "../unprompted.ts"
 import { type LiveRun, report } from "../writer.ts"
 
 /** Waits out a burst of forwards that belong to the prompt. */
@@ -35,7 +35,7 @@ const requestOf = Effect.fnUntraced(function* ({ job, status }: Run, { id: turnI
     tenant: tenantOf(job),
     mayJoinDesk: mayJoinDesk(job),
     restedMillis: last && !last.atDesk ? (yield* Clock.currentTimeMillis) - last.endedAt : undefined,
-    context: yield* (yield* TurnContexts).sign(job, contextOf({ ...status, ...allowance, settings: resolved })),
+    context: yield* (yield* TurnContexts).sign(job, encodeTurnContext({ ...status, ...allowance, settings: resolved })),
   }
   return { request, chosen: { settings: resolved, allowance } }
 })

@@ -28,7 +28,7 @@ export const sessionOf = ({ job, status }: Run): SessionRef => ({
   sessionId: status.sessionId,
 })
 
-/** A session can be resumed elsewhere, and what was allowed in one project does not go with it. */
+/** The session as its grants know it, with its directory. */
 export const granteeOf = (run: Run): SessionRef => ({ ...sessionOf(run), directory: run.job.directory })
 
 /** Carries out a change to the store, inside the transaction that stores the run's state. */

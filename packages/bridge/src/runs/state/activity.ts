@@ -11,7 +11,7 @@ import { LIMITS } from "../../limits.ts"
 
 export type Work = Extract<ActionDetail, { kind: "command" | "tool" | "search" | "files" | "subagent" }>
 
-export interface Step {
+export interface WorkStep {
   readonly since: number
   work: Work
   state: "running" | "updated" | "done" | "failed"
@@ -25,11 +25,11 @@ export class Activity {
   count = 0
   /** Rises with each change, which tells whoever draws it that it is out of date. */
   version = 0
-  readonly first: Array<Step> = []
-  readonly recent: Array<Step> = []
-  readonly running = new Map<string, Step>()
+  readonly first: Array<WorkStep> = []
+  readonly recent: Array<WorkStep> = []
+  readonly running = new Map<string, WorkStep>()
   /** The latest commands that had output. */
-  readonly outputs = new OutputBudget<Step>()
+  readonly outputs = new OutputBudget<WorkStep>()
   /** The plans that it put to the person, by request. */
   readonly plans = new Map<string, string>()
   /** What the agent has said in the turn under way. */
@@ -78,8 +78,8 @@ export class Activity {
     }
   }
 
-  private begin(id: string, work: Work, now: number): Step {
-    const step: Step = { since: now, work, state: "running" }
+  private begin(id: string, work: Work, now: number): WorkStep {
+    const step: WorkStep = { since: now, work, state: "running" }
     this.running.set(id, step)
     if (this.count++ < LIMITS.actionsKeptOfRun) this.first.push(step)
     if (this.recent.push(step) > RECENT) this.recent.shift()

@@ -104,7 +104,7 @@ const whileUnderWay = (state: RunState, input: Input): Step => {
   if (input._tag === "RestWithdrawn") return { state: { ...state, restAllowed: undefined }, store: true }
   if (input._tag === "CardShown") return cardShown(state, input.cardId, input.messageIds)
   if (input._tag === "Answered") return answer(state, input.cardId, input.gesture, input.messageId)
-  // What a task of an earlier turn reports late is of no account.
+  // A late report from an earlier turn is ignored.
   if (!("turnId" in input) || turn?.id !== input.turnId) return { state }
   switch (input._tag) {
     case "TurnOpened": {

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from "node:path"
 import { code, duration, gist, inline, join, lines, type RichText } from "@untether/chat"
 import { isInside } from "@untether/core"
-import type { Step, Work } from "../state/activity.ts"
+import type { Work, WorkStep } from "../state/activity.ts"
 
 const LONGEST = 300
 const PATHS_NAMED = 3
@@ -31,10 +31,10 @@ export const describeWork = (work: Work, directory: string): RichText => {
   }
 }
 
-export const stepLine = ({ work, state }: Step, directory: string): RichText =>
+export const stepLine = ({ work, state }: WorkStep, directory: string): RichText =>
   inline(`${MARKS[state]} `, describeWork(work, directory))
 
-export const describeStep = (step: Step, view: { directory: string; now: number; verbose: boolean }): RichText => {
+export const describeStep = (step: WorkStep, view: { directory: string; now: number; verbose: boolean }): RichText => {
   const { work, state, since } = step
   const aged = (state === "running" || state === "updated") && view.now - since >= AGED_FROM
   const output = view.verbose && "output" in work && work.output?.trimEnd().slice(-200).split("\n").at(-1)
