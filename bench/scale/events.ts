@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { DONE, runToEnd } from "@untether/testkit/live/index"
-import { Array as Arr, Effect, Schema } from "effect"
+import { Array as Arr, Clock, Effect, Schema } from "effect"
 import { bundled } from "../programs/paths.ts"
 import { type Benchmark, millisOf, stepsAtBothSizes } from "../report.ts"
 import { shell } from "../repository.ts"
@@ -34,9 +34,10 @@ const throughEach = Effect.fnUntraced(function* (recording: string) {
   yield* bridge.stop("SIGKILL")
   yield* shell("touch ~/go", place)
   yield* marked("replayed")
-  yield* start
+  const spawnedAt = yield* Effect.zipLeft(Clock.currentTimeMillis, start)
   const caughtUp = yield* timedNow(owner.sees(DONE, sent), alone)
-  return { library, "`untether run`": run, chat, "a restarted bridge, from its first poll": caughtUp }
+  const restarted = { ...caughtUp, ms: caughtUp.result.at - spawnedAt }
+  return { library, "`untether run`": run, chat, "a restarted bridge, from its start": restarted }
 }, Effect.scoped)
 
 export const events: Benchmark = {
