@@ -27,10 +27,12 @@ const localFilters = Effect.fnUntraced(function* (git: Git) {
 /** Git on a copy of the user's index, running nothing that the repository names. */
 const readOnlyGit = Effect.fnUntraced(function* (root: string) {
   const plain = gitIn(root)
-  const original = yield* gitPath(plain, "index")
-  const { git, index } = yield* scratchCopy(plain, yield* gitPath(plain, "objects"))
+  const [original, objects, disabled] = yield* Effect.all(
+    [gitPath(plain, "index"), gitPath(plain, "objects"), localFilters(plain)],
+    { concurrency: "unbounded" },
+  )
+  const { git, index } = yield* scratchCopy(plain, objects)
   yield* copyIndex(original, index)
-  const disabled = yield* localFilters(plain)
   const off = [...disabled].flatMap((name) => ["clean", "process", "required"].map((key) => `filter.${name}.${key}`))
   const config = {
     ...Object.fromEntries(off.map((key) => [key, ""])),
@@ -55,18 +57,22 @@ export const statusOf = Effect.fnUntraced(function* (root: string, since?: strin
   const { git, disabled } = yield* readOnlyGit(root)
   const empty = (type: string) => Effect.map(git(["hash-object", "-w", "-t", type, "--stdin"]), line)
   const commit = since ?? (yield* headOf(root)).commit
-  const prefix = yield* prefixOf(git)
-  const staged = yield* stagedIn(git, commit)
-  const submodules = fields(yield* git(["ls-files", "-z", "--stage"]))
-    .filter((row) => row.startsWith(GITLINK))
-    .map(pathInRow)
+  const { untracked, tracked, staged, prefix, blob } = yield* Effect.all(
+    {
+      untracked: Effect.map(git(["ls-files", "-z", "--others", "--exclude-standard"]), fields),
+      tracked: Effect.map(git(["ls-files", "-z", "--stage"]), fields),
+      staged: stagedIn(git, commit),
+      prefix: prefixOf(git),
+      blob: empty("blob"),
+    },
+    { concurrency: "unbounded" },
+  )
+  const submodules = tracked.filter((row) => row.startsWith(GITLINK)).map(pathInRow)
 
-  // Placeholders make git read untracked files from the disk without storing them.
-  const blob = yield* empty("blob")
-  const untracked = fields(yield* git(["ls-files", "-z", "--others", "--exclude-standard"]))
   // Codex's sandbox may have its own empty files at the root just now, which `statsOf` passes over.
   const present = untracked.filter((path) => path.includes("/") || statsOf(root, path))
   const [loose, nested] = Arr.partition(present, (path) => path.endsWith("/"))
+  // Placeholders make git read untracked files from the disk without storing them.
   const placeholders = loose.map((path) => `100644 ${blob}\t${prefix}${path}`)
   yield* git(["update-index", "-z", "--add", "--replace", "--index-info"], { input: terminated(placeholders) })
   const from = commit ?? (yield* empty("tree"))
