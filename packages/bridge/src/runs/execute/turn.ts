@@ -9,7 +9,7 @@ import { machineFor } from "../../machines/machines.ts"
 import { Grants, grantFor } from "../../requests/grants.ts"
 import { kindFor } from "../../requests/kinds.ts"
 import { Secrets } from "../../secrets.ts"
-import type { Database } from "../../store/database.ts"
+import { Database } from "../../store/database.ts"
 import { Extensions } from "../hooks/extensions.ts"
 import { saidStore } from "../state/said-store.ts"
 import type { Turn } from "../state/state.ts"
@@ -56,12 +56,17 @@ const onAction = Effect.fnUntraced(function* (
 /** A message is stored once something follows it, or after this long, so that the usual answer waits for no disk. */
 const KEEP_NEWEST_AFTER = "2 seconds"
 
-/** A store that fails must not cost the turn. */
+/** `flushSaid` puts it on the disk. A store that fails must not cost the turn. */
 const keepSaid = Effect.fnUntraced(function* (turnId: string, id: string, message: AgentMessage | undefined) {
   if (!message) return
   const text = yield* (yield* Secrets).redact(message.text)
-  yield* (yield* saidStore).set(turnId, id, { ...message, text })
+  yield* (yield* Database).unflushed((yield* saidStore).set(turnId, id, { ...message, text }))
 }, Effect.catchAllDefect(Effect.logError))
+
+const flushSaid = Effect.catchAllDefect(
+  Effect.flatMap(Database, ({ flush }) => flush),
+  Effect.logError,
+)
 
 /** A bridge that has followed the turn from its start knows all that was said. Any other has only what was stored. */
 const reportLost = Effect.fnUntraced(function* (run: LiveRun, turnId: string, { messages }: Transcript) {
@@ -86,7 +91,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     FiberHandle.run(
       keeping,
       Effect.delay(
-        Effect.suspend(() => keepSaid(turnId, id, transcript.message(id))),
+        Effect.suspend(() => Effect.zipRight(keepSaid(turnId, id, transcript.message(id)), flushSaid)),
         KEEP_NEWEST_AFTER,
       ).pipe(Effect.interruptible),
       { onlyIfMissing: true },
@@ -97,6 +102,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     run.touch()
   }
 
+  let flushOwed = false
   const onEntry = ({
     seq,
     event,
@@ -110,6 +116,8 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     if (event._tag === "Completed")
       return Effect.gen(function* () {
         yield* FiberHandle.clear(keeping)
+        // The answer's own commit covers it.
+        flushOwed = false
         const retries = retryPolicy(yield* (yield* Configuration).current)
         const capabilities = (yield* (yield* Engines).find(engine))?.capabilities ?? { plans: true }
         yield* (yield* EngineCommands).learn(view.job, machine.Commands({ engine }))
@@ -124,11 +132,19 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
       if (newestId !== undefined && newestId !== transcript.newestId) {
         yield* FiberHandle.clear(keeping)
         yield* keepSaid(turnId, newestId, followed)
+        flushOwed = true
       }
       if (event.id === transcript.newestId) yield* keepSoon(event.id)
       yield* acted
     })
   }
+
+  /** A replay can bring hundreds of messages at once, which share one wait for the disk. */
+  const onEntries = Effect.fnUntraced(function* (entries: Iterable<JournalEntry>) {
+    flushOwed = false
+    yield* Effect.forEach(entries, onEntry, { discard: true })
+    if (flushOwed) yield* flushSaid
+  })
 
   yield* Effect.gen(function* () {
     for (const earlier of resumed ? (view.status.earlier ?? []) : [])
@@ -141,7 +157,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     yield* Effect.forkScoped(warnOfStalls(run))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
     const entries = tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId)
-    const read = consume(withWholeTexts(entries), onEntry)
+    const read = Stream.runForEachChunk(withWholeTexts(entries), onEntries)
     if (!turn.atOnce) return yield* read
     // Reading need not wait a round trip for the prompt to arrive, though it may then get there first.
     const sending = yield* Effect.forkScoped(Effect.interruptible(start))
