@@ -1,17 +1,22 @@
 import type { ChildProcess } from "node:child_process"
 import { Effect, Schedule } from "effect"
+import { coalesce } from "./coalesce.ts"
 import { mapProcesses, readProc } from "./proc.ts"
 import { type Marks, makePsMarks } from "./ps-marks.ts"
 
 /** The variable that marks an engine's process. Whatever that process starts inherits it. */
 export const MARK = "UNTETHER_PROCESS"
 
-const fromProc = (prefix: string) =>
-  mapProcesses(async (pid): Promise<Marks[number] | undefined> => {
-    const environment = await readProc(`/proc/${pid}/environ`, "latin1")
-    const at = `\0${environment}`.indexOf(`\0${MARK}=${prefix}`)
-    return at < 0 ? undefined : [pid, environment.slice(at + MARK.length + 1).split("\0", 1)[0] ?? ""]
-  })
+/** Sessions often close together, and each then looks for what it left. */
+const allFromProc = coalesce(
+  Effect.tryPromise(() =>
+    mapProcesses(async (pid): Promise<Marks[number] | undefined> => {
+      const environment = await readProc(`/proc/${pid}/environ`, "latin1")
+      const at = `\0${environment}`.indexOf(`\0${MARK}=`)
+      return at < 0 ? undefined : [pid, environment.slice(at + MARK.length + 1).split("\0", 1)[0] ?? ""]
+    }),
+  ),
+)
 
 const ps = process.platform === "linux" ? undefined : makePsMarks(MARK)
 
@@ -24,8 +29,8 @@ export const followGroup = (child: ChildProcess, mark: string): void => {
 
 /** The live processes whose mark starts with `prefix`: an owner's, or one engine process's. */
 export const marksOf = (prefix: string): Effect.Effect<Marks> =>
-  Effect.tryPromise(() => (ps?.find ?? fromProc)(prefix)).pipe(
-    Effect.map((marks) => marks.filter(([pid]) => pid !== process.pid)),
+  (ps ? Effect.tryPromise(() => ps.find(prefix)) : allFromProc).pipe(
+    Effect.map((marks) => marks.filter(([pid, mark]) => pid !== process.pid && mark.startsWith(prefix))),
     Effect.catchAll((error) => Effect.as(Effect.logWarning("Could not list processes", error.cause), [])),
   )
 

@@ -1,4 +1,5 @@
 import { Duration, Effect, ExecutionStrategy, Exit, FiberMap, identity, Schedule, Schema, Scope, Stream } from "effect"
+import { coalesce } from "./coalesce.ts"
 import { fingerprint, realLocation } from "./disk.ts"
 import type { RunEvent } from "./events.ts"
 import { isInside } from "./paths.ts"
@@ -180,10 +181,12 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     const surplus = () => Math.max(0, [...entries].filter(({ discarded }) => !discarded).length - sessions)
     if (surplus() === 0) return
     const oldestFirst = [...entries].filter(isIdle).sort((a, b) => a.usedAt - b.usedAt)
-    const quiet = yield* Effect.filter(oldestFirst, isBusy, { negate: true })
+    const quiet = yield* Effect.filter(oldestFirst, isBusy, { negate: true, concurrency: "unbounded" })
     // Counted again, since another caller may have made room meanwhile.
     yield* closeInBackground(quiet.filter(isIdle).slice(0, surplus()), "limit")
   })
+
+  const makeRoomLater = Effect.forkIn(Effect.interruptible(coalesce(makeRoom)), poolScope)
 
   const release = Effect.fnUntraced(function* (entry: Entry) {
     entry.holds--
@@ -192,7 +195,8 @@ export const makePool = Effect.fnUntraced(function* (limits: Effect.Effect<PoolL
     if (entry.discarded || !entry.session) return yield* Effect.asVoid(closeInBackground([entry], "relaunch"))
     entry.free.unsafeOpen()
     yield* FiberMap.run(timers, entry, expire(entry))
-    yield* makeRoom
+    // A turn's answer waits for its lease to end, and the guard may be in the middle of a search of all processes.
+    yield* makeRoomLater
   })
 
   const open = Effect.fnUntraced(function* (entry: Entry, options: SessionOptions) {

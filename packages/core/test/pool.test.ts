@@ -130,6 +130,18 @@ it.scoped("sessions at work may pass the cap, and the surplus goes as soon as th
   }),
 )
 
+it.scoped("a lease ends without waiting for the guard to say which session may go", () =>
+  Effect.gen(function* () {
+    const searched = yield* Effect.makeLatch()
+    const isBusy = () => Effect.as(searched.await, false)
+    const { use, log, logged } = yield* setUp(1, [], { isBusy, isNeeded: isBusy, beforeClose: () => Effect.void })
+    yield* use({ resume: "a" }, () => Effect.zipRight(use({ resume: "b" }), TestClock.adjust("1 second")))
+    expect(log).toEqual(["open a", "open b"])
+    yield* searched.open
+    yield* logged("close b")
+  }),
+)
+
 it.scoped("a process started ahead serves the next new session, unless its files have changed", () =>
   Effect.gen(function* () {
     const file = join(yield* scratch, "AGENTS.md")

@@ -1,4 +1,4 @@
-import { dropOldest, isInside, realLocation } from "@untether/core"
+import { coalesce, dropOldest, isInside, realLocation } from "@untether/core"
 import type { JobListing } from "@untether/machine"
 import { Array as Arr, Clock, Effect } from "effect"
 import { identityOf, START_ROUNDING_MS } from "../processes/facts.ts"
@@ -112,7 +112,7 @@ export const makeJobTable = Effect.fnUntraced(function* (mark: string) {
     },
     dropStarter: (starter: Starter) => void recent.delete(starter),
     /** Looks through all processes. */
-    search: oneAtATime(search),
+    search: coalesce(oneAtATime(search)),
     /** Waits for any search that is under way, and makes another only if a turn has ended or a job may have changed. */
     check: oneAtATime(check),
   }
