@@ -26,6 +26,12 @@ export const commandLines = (index: number) => {
   return assistantLine(index, call) + line("user", { message, tool_use_result: details })
 }
 
+/** Five lines: the agent announces a step, and then runs two commands. */
+export const stepLines = (index: number) =>
+  assistantLine(index, { type: "text", text: `Now step ${index}.` }) +
+  commandLines(2 * index) +
+  commandLines(2 * index + 1)
+
 /** A line for each piece of a message as it is written, and then one for the whole. */
 export const messageLines = (pieces: ReadonlyArray<string>) =>
   pieces

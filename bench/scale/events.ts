@@ -5,7 +5,7 @@ import { Array as Arr, Clock, Effect, Schema } from "effect"
 import { bundled } from "../programs/paths.ts"
 import { type Benchmark, millisOf, stepsAtBothSizes } from "../report.ts"
 import { shell } from "../repository.ts"
-import { commandLines, messageLines } from "../stream-json.ts"
+import { messageLines, stepLines } from "../stream-json.ts"
 import { HEAP_CAP, makeScaleStage } from "./stage.ts"
 
 const Figures = Schema.parseJson(Schema.Struct({ ms: Schema.Number, alone: Schema.Number, peakMb: Schema.Number }))
@@ -43,8 +43,8 @@ const throughEach = Effect.fnUntraced(function* (recording: string) {
 export const events: Benchmark = {
   id: "events",
   method:
-    "One turn of many commands, to its answer. The restarted bridge was killed before the first, and is given them by its worker. `alone` is a bare `JSON.parse` loop over the lines, in memory.",
-  rows: stepsAtBothSizes(10_000, "events", (count) => throughEach(Arr.makeBy(count / 2, commandLines).join(""))),
+    "One turn, to its answer, in which a short message comes before every two commands. The restarted bridge was killed before the first event, and is given them by its worker. `alone` is a bare `JSON.parse` loop over the lines, in memory.",
+  rows: stepsAtBothSizes(10_000, "events", (count) => throughEach(Arr.makeBy(count / 5, stepLines).join(""))),
 }
 
 const WORDS = "Some **bold** words, `code` and [a link](https://example.com), in one usual sentence.\n\n".split(

@@ -5,6 +5,7 @@ import { makeScaleStage } from "./stage.ts"
 const CHATS = 25
 const TURNS_IN_SESSION = 4
 const SESSIONS = 5
+const SETTLE_SECONDS = 30
 const IDLE_SECONDS = 10
 
 export const turns: Benchmark = {
@@ -35,18 +36,14 @@ export const turns: Benchmark = {
 
 export const idle: Benchmark = {
   id: "idle",
-  method: `Spells of ${IDLE_SECONDS} seconds after one turn. A wake-up is a voluntary context switch of any thread, V8's own among them.`,
+  method: `${IDLE_SECONDS} seconds, beginning ${SETTLE_SECONDS} after one turn, by when V8 has given back what it can. A wake-up is a voluntary context switch of any thread.`,
   rows: Effect.gen(function* () {
     const { start, owner, vitals } = yield* makeScaleStage()
     yield* start
     yield* owner.ask("hello")
-    return yield* Effect.forEach([1, 2], (spell) =>
-      Effect.zipWith(vitals, Effect.delay(vitals, IDLE_SECONDS * 1000), (before, after) => ({
-        spell,
-        "wake-ups/s": (after.wakeUps - before.wakeUps) / IDLE_SECONDS,
-        "CPU ms/s": (after.cpuMs - before.cpuMs) / IDLE_SECONDS,
-        "rss MB": after.rssMb,
-      })),
-    )
+    const before = yield* Effect.delay(vitals, SETTLE_SECONDS * 1000)
+    const after = yield* Effect.delay(vitals, IDLE_SECONDS * 1000)
+    const rate = (name: "wakeUps" | "cpuMs") => (after[name] - before[name]) / IDLE_SECONDS
+    return [{ "wake-ups/s": rate("wakeUps"), "CPU ms/s": rate("cpuMs"), "rss MB": after.rssMb }]
   }).pipe(Effect.scoped),
 }
