@@ -207,14 +207,14 @@ describe("editing an earlier prompt", () => {
 
   it.scoped("keeps the prompt's picture, reply and forward, at the level now in force", () =>
     Effect.gen(function* () {
-      const { run, ask, rerun, command, chat, replyTo, agent } = yield* inRepository({
+      const { run, ask, rerun, command, chat, agent } = yield* inRepository({
         config: { scripted: { permissions: "full" } },
       })
       const older = yield* ask("[[say: An older answer.]]")
       yield* run("alpha")
       const attachments = [{ kind: "photo", mimeType: "image/png", bytes: new Uint8Array([1, 2, 3]) }] as const
       const sent = yield* chat.say("beta [[hang]]", { replyTo: older.id, attachments })
-      yield* replyTo(sent, /^(starting|working)/)
+      yield* agent.prompted(3)
       yield* chat.say("a forwarded line", { forwardedFrom: "Sam" })
       yield* TestClock.adjust("10 seconds")
       yield* command("/permissions ask")
