@@ -1,139 +1,17 @@
-import { Cause, Chunk, type Duration, Effect, ExecutionStrategy, Exit, Scope, Stream } from "effect"
+import { Effect, ExecutionStrategy, Scope, Stream } from "effect"
 import { isRequest } from "./actions.ts"
-import { lawful } from "./contract.ts"
 import { watchFolder } from "./disk.ts"
 import type { Driver, DriverSession, Engine, EngineMisconfigured, Host } from "./engine.ts"
-import { Completed, type RunEvent } from "./events.ts"
-import { type EngineError, engineError } from "./failure.ts"
+import { engineError } from "./failure.ts"
 import { type HostOptions, makeHost } from "./host.ts"
-import type { Level } from "./levels.ts"
 import { boundsOf } from "./policy/bounds.ts"
 import { checkInstructions } from "./policy/instructions.ts"
 import { removeStalePlaceholders } from "./policy/placeholders.ts"
-import { type Prompt, Reply, type Runner, type RunRequest, type Session, type Settings } from "./runner.ts"
-
-const BRIEFING_END = "\n\n---\n\n"
-
-/** A first prompt as it was typed, without the briefing that was put before it. */
-export const withoutBriefing = (text: string): string => {
-  const end = text.indexOf(BRIEFING_END)
-  return end < 0 ? text : text.slice(end + BRIEFING_END.length)
-}
-
-/** Says that an engine lacks a level, and what to do. */
-export const lacksLevel = (title: string, level: Level, held: ReadonlyArray<Level>): string =>
-  `${title} cannot be held to the ${level} level. Set permissions to ${new Intl.ListFormat("en-AU", { type: "disjunction" }).format(held)}, or use another engine.`
-
-const unsupportedReason = ({ title, capabilities }: Engine, prompt: Prompt | undefined, { level }: Settings) => {
-  if (!capabilities.levels.includes(level)) return lacksLevel(title, level, capabilities.levels)
-  if (prompt?.images?.length && !capabilities.images)
-    return `${title} cannot read images. Send text, or use another engine.`
-}
-
-const checkSupported = (...given: Parameters<typeof unsupportedReason>): Effect.Effect<void, EngineError> => {
-  const message = unsupportedReason(...given)
-  return message ? Effect.fail(engineError(message)) : Effect.void
-}
+import { Reply, type Runner, type RunRequest, type Settings } from "./runner.ts"
+import { checkSupported, namingWithheld, tiedToFolder, timeoutOr, withContract } from "./session.ts"
 
 /** MCP servers can make a start very slow. */
 const START_TIMEOUT = "5 minutes"
-const REPLY_TIMEOUT = "10 seconds"
-
-/** Limits a call, so that an engine that hangs cannot hang its caller. */
-const timeoutOr = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Duration.DurationInput, otherwise: B) =>
-  Effect.timeoutTo(Effect.interruptible(call), {
-    duration,
-    onSuccess: (value): A | B => value,
-    onTimeout: () => otherwise,
-  })
-
-const withContract = (
-  engine: Engine,
-  inner: DriverSession,
-  initialSettings: Settings,
-  scope: Scope.CloseableScope,
-): Session => {
-  const { respond, reusable } = inner
-  const interrupt = inner.interrupt ?? Effect.void
-  let briefed = engine.capabilities.instructions === true
-  const brief = (prompt: Prompt, { instructions }: Settings): Prompt => {
-    if (briefed || !instructions || (!prompt.literal && prompt.text.startsWith("/"))) return prompt
-    briefed = true
-    return { ...prompt, text: instructions + BRIEFING_END + prompt.text }
-  }
-  let broken = false
-  /** After a defect the engine's state is unknown and its output goes unread, so the session is closed. */
-  const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>, attributes: Record<string, unknown>) => {
-    const noteDefect = (cause: Cause.Cause<unknown>) =>
-      Effect.sync(() => {
-        broken ||= Cause.isDie(cause)
-      })
-    return Stream.ensuring(
-      lawful(engine.id, Stream.tapErrorCause(turn, noteDefect)),
-      Effect.when(Scope.close(scope, Exit.void), () => broken),
-    ).pipe(Stream.withSpan("Session.turn", { attributes: { engine: engine.id, ...attributes } }))
-  }
-  return {
-    run: (prompt, settings = initialSettings) =>
-      Stream.suspend(() => {
-        let ended = false
-        const turn = Effect.map(checkSupported(engine, prompt, settings), () =>
-          inner.run(brief(prompt, settings), settings),
-        )
-        return lawfulTurn(Stream.unwrap(turn), { prompted: true, level: settings.level }).pipe(
-          Stream.map((event) => {
-            ended = event._tag === "Completed"
-            return event
-          }),
-          // A turn that nobody listens to any more must not go on working.
-          Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : timeoutOr(interrupt, REPLY_TIMEOUT, undefined)))),
-        )
-      }),
-    expect: inner.expect ?? (() => Effect.void),
-    holdWrites: (hold, settings) =>
-      inner.holdWrites ? timeoutOr(inner.holdWrites(hold, settings), REPLY_TIMEOUT, false) : Effect.succeed(false),
-    unprompted: Stream.map(inner.unprompted ?? Stream.empty, (turn) => lawfulTurn(turn, { prompted: false })),
-    // Forked: settling a request often interrupts the caller, and the reply must still reach the engine.
-    respond: (id, reply) =>
-      Effect.interruptible(respond?.(id, reply) ?? Effect.succeed(false)).pipe(
-        Effect.forkIn(scope),
-        Effect.flatMap((sending) => sending.await),
-        Effect.flatMap((exit) => (Exit.isInterrupted(exit) ? Effect.succeed(false) : exit)),
-      ),
-    steer: inner.steer ?? (() => Effect.succeed(false)),
-    setLevel: (wanted) =>
-      inner.setLevel && engine.capabilities.levels.includes(wanted.level)
-        ? timeoutOr(inner.setLevel(wanted), REPLY_TIMEOUT, false)
-        : Effect.succeed(false),
-    interrupt,
-    reusable: (settings) =>
-      reusable && !broken ? timeoutOr(reusable(settings), REPLY_TIMEOUT, false) : Effect.succeed(false),
-    busy: inner.busy ?? Effect.succeed(false),
-    commands: inner.commands ?? Effect.succeed([]),
-  }
-}
-
-/** A process whose folder has gone would work somewhere else, even once the folder has been made again. */
-const tiedToFolder = (session: Session, folderGone: Effect.Effect<boolean>): Session => ({
-  ...session,
-  reusable: (settings) =>
-    Effect.flatMap(folderGone, (gone) => (gone ? Effect.succeed(false) : session.reusable(settings))),
-})
-
-/** A login may have failed for want of a variable that the allow-list kept back. */
-const namingWithheld = (session: Session, { withheld }: Host): Session => {
-  const named = (event: RunEvent) => {
-    if (event._tag !== "Completed" || event.failure?.kind !== "login" || !withheld) return Effect.succeed(event)
-    const { failure } = event
-    return Effect.map(withheld, (names) => new Completed({ ...event, failure: { ...failure, withheld: names } }))
-  }
-  // By the chunk, since a run can have 100,000 events and only its last can be its end.
-  const inLast = (events: Chunk.Chunk<RunEvent>) =>
-    Chunk.isNonEmpty(events)
-      ? Effect.map(named(Chunk.lastNonEmpty(events)), (last) => Chunk.append(Chunk.dropRight(events, 1), last))
-      : Effect.succeed(events)
-  return { ...session, run: (...turn) => Stream.mapChunksEffect(session.run(...turn), inLast) }
-}
 
 const denyRequest = () => Effect.succeed(Reply.Deny({ reason: "Nobody is here to answer. Go on without it." }))
 
