@@ -16,7 +16,8 @@ import {
 } from "@untether/bridge/api"
 import { duration, type Message } from "@untether/chat"
 import { type Config, Configuration } from "@untether/config"
-import { Clock, Effect, FiberSet } from "effect"
+import { makeFork } from "@untether/core"
+import { Clock, Effect } from "effect"
 import { makeJobs } from "../jobs/index.ts"
 import { makePresentable } from "../output/show.ts"
 import { makeFollower, shownAs } from "./follow.ts"
@@ -53,9 +54,9 @@ export const shell: Feature = Effect.gen(function* () {
   const jobs = yield* makeJobs((chat) => Effect.map(running.list(chat), (all) => all.length))
   const follower = yield* makeFollower(jobs.lookForJobs)
   const presentable = yield* makePresentable
-  const fork = yield* FiberSet.makeRuntime<Services>()
+  const fork = yield* makeFork<Services>()
   const background = (work: Effect.Effect<void, never, Services>) =>
-    Effect.sync(() => void fork(Effect.interruptible(Effect.catchAllDefect(work, Effect.logError))))
+    Effect.sync(() => void fork(Effect.catchAllDefect(work, Effect.logError)))
   const left = yield* running.list()
 
   /** Belongs in the transaction that settles the message or the tap, so that it happens once. */

@@ -5,6 +5,7 @@ import {
   eventsOf,
   failureOf,
   type Lease,
+  makeFork,
   type Pool,
   type Prompt,
   type RunEvent,
@@ -21,7 +22,7 @@ import {
   UnknownTurn,
   type WorkspaceMethods,
 } from "@untether/machine"
-import { Clock, Effect, Fiber, FiberSet, Stream } from "effect"
+import { Clock, Effect, Fiber, Stream } from "effect"
 import type { Announced, Desk } from "../desk/desk.ts"
 import { drive, type TerminalSession } from "../desk/drive.ts"
 import type { Jobs } from "../jobs/jobs.ts"
@@ -57,8 +58,7 @@ export interface TurnsOptions {
 /** The turns of a worker. They live in its scope, so no caller's leaving ends one. */
 export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions) {
   const { runners, pool, config, mark, jobs, desk, archive, snapshots, stayAwake } = options
-  const fork = yield* FiberSet.makeRuntime()
-  const background = <A>(work: Effect.Effect<A>) => fork(Effect.interruptible(work))
+  const background = yield* makeFork()
   const turns = new Waitable(new Map<string, Turn>())
   const archived = new Set<string>()
   const steers = makeSteers(background)
