@@ -51,6 +51,7 @@ export {
   sessionKeyOf,
   taskOf,
   tenantOf,
+  titleOf,
   withContext,
 } from "./routing/job.ts"
 export { namedContext } from "./routing/named-context.ts"

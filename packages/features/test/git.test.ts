@@ -169,6 +169,17 @@ describe("/git", () => {
     }),
   )
 
+  it.scoped("says before a removal that a scheduled prompt would make the branch again", () =>
+    Effect.gen(function* () {
+      const { command, open } = yield* onBranch()
+      yield* command("/at 1h @main elsewhere")
+      yield* command("/at 1h tidy up")
+      expect((yield* open(yield* command("/git"), "Remove…")).text).toContain(
+        "1 scheduled prompt would make this branch",
+      )
+    }),
+  )
+
   it.scoped("says before a removal that a /sh command is running there, and not of one elsewhere", () =>
     Effect.gen(function* () {
       const { command, chat, open } = yield* onBranch()

@@ -72,6 +72,15 @@ describe("/at", () => {
     }),
   )
 
+  it.scoped("is listed by its prompt while it runs", () =>
+    Effect.gen(function* () {
+      const { command, agent } = yield* startTestBridge()
+      yield* command("/at 2m tidy up [[hang]]")
+      yield* Effect.zipRight(TestClock.adjust("3 minutes"), agent.prompted(1))
+      expect((yield* command("/status")).text).toContain("⏰ at · tidy up")
+    }),
+  )
+
   it.scoped("runs once in a session of its own, though the bridge crashes before and after", () =>
     Effect.gen(function* () {
       const { chat, ask, command, agent, bridge, start, project } = yield* startTestBridge()

@@ -151,6 +151,10 @@ export const inChat = (job: Job, chat: string): Job =>
 /** The words that a person knows a job by. */
 export const taskOf = ({ typed, unfinished, prompt }: Job) => typed ?? unfinished?.task ?? prompt.text
 
+/** What a list calls it: its task, after what started it. A stranger's payload is no title. */
+export const titleOf = (job: Job) =>
+  [job.trigger, !(job.trigger && job.untrusted) && taskOf(job)].filter(Boolean).join(" · ")
+
 const LONGEST_TASK = 500
 
 /** `why` is a sentence that tells the agent what stopped it. */

@@ -1,7 +1,7 @@
 // What waits, runs, is queued or is scheduled: for `/status` and `untether status` alike.
 
 import { basename } from "node:path"
-import { type Run, type ScheduledWork, taskOf } from "@untether/bridge/api"
+import { type Run, type ScheduledWork, titleOf } from "@untether/bridge/api"
 import {
   Address,
   bold,
@@ -94,7 +94,7 @@ export const overviewOf = (
   projects: Config["projects"] = {},
 ): Overview => {
   const itemOf = ({ job, status: { messageId, startedAt, permissions, atDesk }, waitingOn }: Run): Item => ({
-    title: gist(job.trigger ?? taskOf(job), LONGEST_TITLE) || "background work",
+    title: gist(titleOf(job), LONGEST_TITLE) || "background work",
     at: job.place.at,
     messageId: messageId ?? job.replyTo,
     engine: job.engine,

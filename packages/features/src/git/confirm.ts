@@ -7,6 +7,7 @@ import {
   problem,
   Runs,
   requireAdmin,
+  Scheduler,
   Secrets,
   workspaceFor,
 } from "@untether/bridge/api"
@@ -76,6 +77,14 @@ const outlasting = Effect.fnUntraced(function* (origin: Origin, worktree: string
   return [...warning(kept, "kept job", "/jobs"), ...warning(commands, "/sh command", "/status")]
 })
 
+/** A prompt for a branch makes its worktree if there is none. */
+const scheduledOn = Effect.fnUntraced(function* (chat: string, { project, branch }: Origin) {
+  const { length } = (yield* (yield* Scheduler).pending(chat)).filter(
+    ({ job }) => job.project === project && job.branch === branch,
+  )
+  return length > 0 ? [`⚠️ ${counted(length, "scheduled prompt")} would make this branch again. See /status.`] : []
+})
+
 /** Works out what a step would do now, and asks whether to. */
 export const askToConfirm = Effect.fnUntraced(function* (
   destination: Destination,
@@ -90,9 +99,9 @@ export const askToConfirm = Effect.fnUntraced(function* (
     busy: yield* busyFor(origin, step),
   })
   if (plan._tag === "Remove") yield* requireNoProjectIn(origin, plan.path)
-  const notes = [note, ...(plan._tag === "Remove" ? yield* outlasting(origin, plan.path) : [])]
-    .filter(Boolean)
-    .join("\n")
+  const warnings =
+    plan._tag === "Remove" ? yield* Effect.all([outlasting(origin, plan.path), scheduledOn(chat, origin)]) : []
+  const notes = [note, ...warnings.flat()].filter(Boolean).join("\n")
   const id = newId()
   const confirmation = { origin, folder, step, plan, state, side, message: yield* messageFor(chat, plan, origin) }
   const about = draftKey(plan, origin) && ABOUT + id

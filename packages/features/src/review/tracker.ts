@@ -1,4 +1,4 @@
-import { Database, type MachineHandle, Machines, type Run, Runs, taskOf } from "@untether/bridge/api"
+import { Database, type MachineHandle, Machines, type Run, Runs, titleOf } from "@untether/bridge/api"
 import { gist } from "@untether/chat"
 import { makeLocks } from "@untether/core"
 import type { FallibleMethods } from "@untether/machine"
@@ -15,7 +15,7 @@ const mayHaveWritten = (run: Run) => hasBegun(run) && run.activity.count > 0
 
 const blank = ({ job }: Run): TurnRecord => ({
   id: job.id,
-  title: gist(job.trigger ?? taskOf(job), 48),
+  title: gist(titleOf(job), 48),
   machine: job.machine,
   engine: job.engine,
   promptId: job.replyTo,
