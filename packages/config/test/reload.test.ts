@@ -1,5 +1,6 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { describe, expect, it } from "@effect/vitest"
+import { yieldToIo } from "@untether/core/clock"
 import { Effect, Either, Layer, Stream } from "effect"
 import { secretsOf } from "../src/config.ts"
 import { Configuration } from "../src/configuration.ts"
@@ -79,6 +80,8 @@ const follow = Effect.fnUntraced(function* (path: string) {
     yield* Layer.build(Configuration.fromFile(path, { engines })),
   )
   const changes = yield* Stream.toQueueOfElements(configuration.changes)
+  // The queue subscribes in a fiber of its own, and a save that came first would go unheard.
+  yield* yieldToIo
   const next = Effect.flatten(changes.take)
   const shown = Effect.map(configuration.current, ({ progress }) => progress.max_actions)
   return { configuration, next, shownNext: Effect.zipRight(next, shown), shown }
