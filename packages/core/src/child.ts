@@ -2,10 +2,9 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { PassThrough, type Readable } from "node:stream"
+import { setImmediate } from "node:timers/promises"
 import { stripVTControlCharacters } from "node:util"
-import * as NodeStream from "@effect/platform-node/NodeStream"
-import { Array as Arr, Deferred, Effect, Exit, identity, type Scope, Stream } from "effect"
-import { yieldToIo } from "./clock.ts"
+import { Deferred, Effect, Exit, Option, type Scope, Stream } from "effect"
 import type { Variables } from "./environment.ts"
 import { EngineError, engineError, failure } from "./failure.ts"
 import { splitLines } from "./jsonl.ts"
@@ -81,13 +80,24 @@ const start = ({ command, args, cwd, env }: Launch, mark: string) =>
 const SLICE_BYTES = 16 * 1024
 
 /** The event loop gets a turn after each slice, or a torrent from one engine would keep every chat waiting. */
-const inSlices = (output: Readable) =>
-  Stream.orDie(NodeStream.fromReadable<unknown, Buffer>(() => output, identity)).pipe(
-    Stream.mapConcat((bytes) =>
-      Arr.makeBy(Math.ceil(bytes.length / SLICE_BYTES), (n) => bytes.subarray(n * SLICE_BYTES, (n + 1) * SLICE_BYTES)),
+async function* slicesOf(output: AsyncIterable<Buffer>) {
+  for await (const bytes of output)
+    for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+      yield bytes.subarray(at, at + SLICE_BYTES)
+      await setImmediate()
+    }
+}
+
+/** Not `Stream.fromAsyncIterable`, whose end would wait for the process to write again. */
+const inSlices = (output: Readable) => {
+  const slices = slicesOf(output)
+  return Stream.repeatEffectOption(
+    Effect.flatMap(
+      Effect.promise(() => slices.next()),
+      (next) => (next.done ? Effect.fail(Option.none()) : Effect.succeed(next.value)),
     ),
-    Stream.tap(() => yieldToIo),
   )
+}
 
 const watch = (child: ChildProcessWithoutNullStreams) =>
   Effect.gen(function* () {

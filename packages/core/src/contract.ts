@@ -1,4 +1,4 @@
-import { Chunk, Stream } from "effect"
+import { Channel, Chunk, Effect, Stream } from "effect"
 import { type ActionDetail, isRequest } from "./actions.ts"
 import { type Action, Completed, eventsOf, type RunEvent } from "./events.ts"
 import { failure, failureOf } from "./failure.ts"
@@ -53,16 +53,30 @@ const makeEnforcer = (engine: string) => {
 /**
  * Makes any stream keep the contract: one `Started`, any number of `Action`s with none left open, then one `Completed`.
  * A failure, a defect or an early end becomes a failed `Completed`, and whatever follows the end is dropped. However the
- * run ends, its `Completed` holds all that the agent said.
+ * run ends, its `Completed` holds all that the agent said, and goes through `atEnd`.
  */
-export const lawful = <E, R>(engine: string, inner: Stream.Stream<RunEvent, E, R>): Stream.Stream<RunEvent, never, R> =>
+export const lawful = <E, R>(
+  engine: string,
+  inner: Stream.Stream<RunEvent, E, R>,
+  atEnd: (end: Completed) => Effect.Effect<Completed> = Effect.succeed,
+): Stream.Stream<RunEvent, never, R> =>
   Stream.suspend(() => {
     const { failed } = eventsOf(engine)
     const enforce = makeEnforcer(engine)
-    return inner.pipe(
-      Stream.concat(Stream.sync(() => failed(failure(`${engine} stopped without an answer. Try again.`)))),
-      Stream.catchAllCause((cause) => Stream.succeed(failed(failureOf(cause)))),
-      Stream.mapChunks((chunk) => Chunk.unsafeFromArray(Chunk.toReadonlyArray(chunk).flatMap(enforce))),
-      Stream.takeUntil((event) => event._tag === "Completed"),
-    )
+    type Relay = Channel.Channel<Chunk.Chunk<RunEvent>, Chunk.Chunk<RunEvent>, never, E, unknown, unknown>
+    const pass = (given: ReadonlyArray<RunEvent>): Relay => {
+      const events = given.flatMap(enforce)
+      const last = events.at(-1)
+      if (last?._tag !== "Completed") return Channel.flatMap(Channel.write(Chunk.unsafeFromArray(events)), () => relay)
+      return Channel.unwrap(
+        Effect.map(atEnd(last), (end) => Channel.write(Chunk.unsafeFromArray(events.with(-1, end)))),
+      )
+    }
+    // One stage, since each costs every streamed word about as much as reading it does.
+    const relay: Relay = Channel.readWithCause({
+      onInput: (chunk: Chunk.Chunk<RunEvent>) => pass(Chunk.toReadonlyArray(chunk)),
+      onFailure: (cause) => pass([failed(failureOf(cause))]),
+      onDone: () => pass([failed(failure(`${engine} stopped without an answer. Try again.`))]),
+    })
+    return Stream.pipeThroughChannel(inner, relay)
   })

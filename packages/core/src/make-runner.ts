@@ -8,7 +8,7 @@ import { boundsOf } from "./policy/bounds.ts"
 import { checkInstructions } from "./policy/instructions.ts"
 import { removeStalePlaceholders } from "./policy/placeholders.ts"
 import { Reply, type Runner, type RunRequest, type Settings } from "./runner.ts"
-import { checkSupported, namingWithheld, tiedToFolder, timeoutOr, withContract } from "./session.ts"
+import { checkSupported, tiedToFolder, timeoutOr, withContract } from "./session.ts"
 
 /** MCP servers can make a start very slow. */
 const START_TIMEOUT = "5 minutes"
@@ -88,7 +88,7 @@ export const makeRunner = Effect.fnUntraced(function* (
         Stream.ensuring(Effect.when(tidy, () => usedSandbox)),
       )
     return tiedToFolder(
-      namingWithheld(withContract(engine, { ...inner, run, setLevel }, options.settings, scope), host),
+      withContract(engine, host, { ...inner, run, setLevel }, options.settings, scope),
       yield* watchFolder(options.cwd),
     )
   })

@@ -1,4 +1,4 @@
-import { Cause, Chunk, type Duration, Effect, Exit, Scope, Stream } from "effect"
+import { Cause, type Duration, Effect, Exit, Scope, Stream } from "effect"
 import { lawful } from "./contract.ts"
 import type { DriverSession, Engine, Host } from "./engine.ts"
 import { Completed, type RunEvent } from "./events.ts"
@@ -39,9 +39,17 @@ export const timeoutOr = <A, E, R, B>(call: Effect.Effect<A, E, R>, duration: Du
     onTimeout: () => otherwise,
   })
 
+/** A login may have failed for want of a variable that the allow-list kept back. */
+const namingWithheld = (end: Completed, { withheld }: Host) => {
+  const { failure } = end
+  if (failure?.kind !== "login" || !withheld) return Effect.succeed(end)
+  return Effect.map(withheld, (names) => new Completed({ ...end, failure: { ...failure, withheld: names } }))
+}
+
 /** Makes a driver's session one that keeps the contract, whatever its engine does. */
 export const withContract = (
   engine: Engine,
+  host: Host,
   inner: DriverSession,
   initialSettings: Settings,
   scope: Scope.CloseableScope,
@@ -56,13 +64,17 @@ export const withContract = (
   }
   let broken = false
   /** After a defect the engine's state is unknown and its output goes unread, so the session is closed. */
-  const lawfulTurn = (turn: Stream.Stream<RunEvent, unknown>, attributes: Record<string, unknown>) => {
+  const lawfulTurn = (
+    turn: Stream.Stream<RunEvent, unknown>,
+    attributes: Record<string, unknown>,
+    atEnd?: Parameters<typeof lawful>[2],
+  ) => {
     const noteDefect = (cause: Cause.Cause<unknown>) =>
       Effect.sync(() => {
         broken ||= Cause.isDie(cause)
       })
     return Stream.ensuring(
-      lawful(engine.id, Stream.tapErrorCause(turn, noteDefect)),
+      lawful(engine.id, Stream.tapErrorCause(turn, noteDefect), atEnd),
       Effect.when(Scope.close(scope, Exit.void), () => broken),
     ).pipe(Stream.withSpan("Session.turn", { attributes: { engine: engine.id, ...attributes } }))
   }
@@ -73,11 +85,11 @@ export const withContract = (
         const turn = Effect.map(checkSupported(engine, prompt, settings), () =>
           inner.run(brief(prompt, settings), settings),
         )
-        return lawfulTurn(Stream.unwrap(turn), { prompted: true, level: settings.level }).pipe(
-          Stream.map((event) => {
-            ended = event._tag === "Completed"
-            return event
-          }),
+        const atEnd = (end: Completed) => {
+          ended = true
+          return namingWithheld(end, host)
+        }
+        return lawfulTurn(Stream.unwrap(turn), { prompted: true, level: settings.level }, atEnd).pipe(
           // A turn that nobody listens to any more must not go on working.
           Stream.ensuring(Effect.suspend(() => (ended ? Effect.void : timeoutOr(interrupt, REPLY_TIMEOUT, undefined)))),
         )
@@ -112,18 +124,3 @@ export const tiedToFolder = (session: Session, folderGone: Effect.Effect<boolean
   reusable: (settings) =>
     Effect.flatMap(folderGone, (gone) => (gone ? Effect.succeed(false) : session.reusable(settings))),
 })
-
-/** A login may have failed for want of a variable that the allow-list kept back. */
-export const namingWithheld = (session: Session, { withheld }: Host): Session => {
-  const named = (event: RunEvent) => {
-    if (event._tag !== "Completed" || event.failure?.kind !== "login" || !withheld) return Effect.succeed(event)
-    const { failure } = event
-    return Effect.map(withheld, (names) => new Completed({ ...event, failure: { ...failure, withheld: names } }))
-  }
-  // By the chunk, since a run can have 100,000 events and only its last can be its end.
-  const inLast = (events: Chunk.Chunk<RunEvent>) =>
-    Chunk.isNonEmpty(events)
-      ? Effect.map(named(Chunk.lastNonEmpty(events)), (last) => Chunk.append(Chunk.dropRight(events, 1), last))
-      : Effect.succeed(events)
-  return { ...session, run: (...turn) => Stream.mapChunksEffect(session.run(...turn), inLast) }
-}

@@ -25,11 +25,11 @@ export const keyed = <A, I>(value: Schema.Schema<A, I>) => Schema.Record({ key: 
 export const typed = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), ...fields })
 
-/** Decodes a value that may be of another shape, which then gives nothing. */
-export const lenient = <A, I>(schema: Schema.Schema<A, I>) => {
-  const decode = Schema.decodeUnknownOption(schema)
-  return (value: unknown): A | undefined => Option.getOrUndefined(decode(value))
-}
+/** Decodes a value that may be of another shape, which then gives nothing. Its parser is made on first use. */
+export const lenient =
+  <A, I>(schema: Schema.Schema<A, I>) =>
+  (value: unknown): A | undefined =>
+    Option.getOrUndefined(Schema.decodeUnknownOption(schema)(value))
 
 /** The first of these fields that holds text. */
 export const textField = (record: unknown, ...keys: ReadonlyArray<string>): string | undefined =>

@@ -40,14 +40,16 @@ const linesAt = async (path: string, end: "first" | "last", window: number) => {
   }
 }
 
+const parseJson = Schema.decodeOption(Schema.parseJson())
+
 const rowAt =
   (end: "first" | "last") =>
   <A, I>(path: string, row: Schema.Schema<A, I>, withinBytes = Number.POSITIVE_INFINITY) =>
     Effect.tryPromise(async () => {
-      const decode = Schema.decodeUnknownOption(Schema.parseJson(row))
+      const decode = Schema.decodeUnknownOption(row)
       for (const window of WINDOWS) {
         const { lines, whole } = await linesAt(path, end, Math.min(window, withinBytes))
-        const found = Arrays.findFirst(lines, (line) => decode(line))
+        const found = Arrays.findFirst(lines, (line) => Option.flatMap(parseJson(line), decode))
         if (Option.isSome(found) || whole || window >= withinBytes) return Option.getOrUndefined(found)
       }
     }).pipe(Effect.orElseSucceed(() => undefined))

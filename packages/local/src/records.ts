@@ -1,7 +1,5 @@
-import { mkdir, open } from "node:fs/promises"
 import { join } from "node:path"
-import * as Reactivity from "@effect/experimental/Reactivity"
-import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import { createSqlite, sql } from "@untether/core/sqlite"
 import { Effect, Schema } from "effect"
 
 const FORMAT = 1
@@ -16,23 +14,18 @@ export interface Writes {
 
 /** Lists of JSON records in one SQLite file, each in the order of its first writing. Any failure is a defect. */
 export const openRecords = Effect.fnUntraced(function* (folder: string) {
-  const filename = join(folder, "chat.db")
-  // Made here for its mode, which SQLite copies to the journal files.
-  yield* Effect.promise(async () => {
-    await mkdir(folder, { recursive: true, mode: 0o700 })
-    await (await open(filename, "a", 0o600)).close()
-  })
-  const sql = yield* Effect.provide(SqliteClient.make({ filename }), Reactivity.layer)
-  const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
-  const format = found?.user_version ?? 0
+  const { execute, executeAll, userVersion } = yield* createSqlite(join(folder, "chat.db"))
+  const format = userVersion()
   if (format > FORMAT) return yield* Effect.dieMessage("a newer untether wrote it")
-  yield* sql`PRAGMA synchronous = FULL`
-  yield* sql`PRAGMA secure_delete = ON`
-  if (format === 0) {
-    yield* sql`CREATE TABLE IF NOT EXISTS records (
-      seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (kind, id))`
-    yield* sql.unsafe(`PRAGMA user_version = ${FORMAT}`)
-  }
+  execute(sql`PRAGMA journal_mode = WAL`)
+  execute(sql`PRAGMA synchronous = FULL`)
+  execute(sql`PRAGMA secure_delete = ON`)
+  if (format === 0)
+    executeAll([
+      sql`CREATE TABLE IF NOT EXISTS records (
+        seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL, json TEXT NOT NULL, UNIQUE (kind, id))`,
+      sql.unsafe(`PRAGMA user_version = ${FORMAT}`),
+    ])
 
   const statements = ({ kind, changed, removed }: Writes) => [
     ...removed.map((id) => sql`DELETE FROM records WHERE kind = ${kind} AND id = ${id}`),
@@ -45,19 +38,13 @@ export const openRecords = Effect.fnUntraced(function* (folder: string) {
 
   return {
     list: <A, I>(kind: Kind, record: Schema.Schema<A, I>) =>
-      sql<{ json: string }>`SELECT json FROM records WHERE kind = ${kind} ORDER BY seq`.pipe(
-        Effect.orDie,
-        Effect.map((rows) => rows.map(({ json }) => json)),
-        Effect.flatMap(Schema.decode(Schema.Array(Schema.parseJson(record)))),
+      Effect.sync(() => execute(sql`SELECT json FROM records WHERE kind = ${kind} ORDER BY seq`)).pipe(
+        Effect.flatMap(Schema.decodeUnknown(Schema.Array(Schema.Struct({ json: Schema.parseJson(record) })))),
+        Effect.map((rows): ReadonlyArray<A> => rows.map(({ json }) => json)),
         Effect.orDieWith(() => new Error(`a stored ${kind} is malformed`)),
       ),
     /** All or nothing. */
-    write: (...writes: ReadonlyArray<Writes>) =>
-      Effect.all(writes.flatMap(statements), { discard: true }).pipe(
-        sql.withTransaction,
-        Effect.withTracerEnabled(false),
-        Effect.orDie,
-      ),
+    write: (...writes: ReadonlyArray<Writes>) => Effect.sync(() => executeAll(writes.flatMap(statements))),
   }
-}, Effect.orDie)
+})
 export type Records = Effect.Effect.Success<ReturnType<typeof openRecords>>

@@ -57,7 +57,7 @@ export type Limit = typeof Limit.Type
 export const JournalEntry = Schema.Struct({
   seq: Schema.Number,
   event: RunEvent,
-  /** The event's text is only what it adds to that action's last text in this stream. `withWholeTexts` joins them. */
+  /** The event's text is only what it adds to that action's last text in this stream. `makeTextJoiner` joins them. */
   appends: Schema.optional(Schema.Boolean),
   /** Only with `Completed`. */
   limit: Schema.optional(Limit),

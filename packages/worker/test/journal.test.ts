@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { eventsOf, STEP_OUTPUT, textIn } from "@untether/core"
-import { type JournalEntry, withWholeTexts } from "@untether/machine"
+import { type JournalEntry, makeTextJoiner } from "@untether/machine"
 import { Effect, Fiber, Stream, TestClock } from "effect"
 import { Journal } from "../src/turns/journal.ts"
 
@@ -28,7 +28,7 @@ const readWhileWritten = Effect.fnUntraced(function* (drafts: ReadonlyArray<stri
   journal.append(done())
   const sent = yield* Fiber.join(reader)
   const texts = (entries: Iterable<JournalEntry>) => [...entries].flatMap(({ event }) => textIn(event) ?? [])
-  const whole = yield* Stream.runCollect(withWholeTexts(Stream.fromChunk(sent)))
+  const whole = Array.from(sent, makeTextJoiner())
   return { journal, sent: texts(sent), whole: texts(whole) }
 })
 

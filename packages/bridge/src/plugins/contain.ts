@@ -89,7 +89,7 @@ const call = <A, E>(name: keyof typeof RULES, hook: () => Effect.Effect<A, E> | 
   const checked = Effect.suspend(() => {
     const effect = hook() ?? Effect.succeed(fallback)
     return Effect.isEffect(effect) ? effect : Effect.dieMessage("It must return an Effect.")
-  }).pipe(Effect.tap((result) => Effect.orDie(Schema.validate(gives)(result))))
+  }).pipe(Effect.tap((result) => Effect.orDie(Schema.decodeUnknown(gives)(result))))
   return Effect.catchAllCause(
     timeout ? within(timeout, checked) : checked,
     (cause): Effect.Effect<A, E> =>
@@ -123,7 +123,8 @@ export const containFeature = Effect.fnUntraced(function* (feature: Feature) {
     commands: yield* Effect.forEach(own.commands ?? [], containCommand),
     chore: own.chore && logged("chore", own.chore),
     briefing:
-      briefing && ((config) => callNow("briefing", () => Schema.validateSync(Text)(own.briefing?.(config)), undefined)),
+      briefing &&
+      ((config) => callNow("briefing", () => Schema.decodeUnknownSync(Text)(own.briefing?.(config)), undefined)),
     prepare: prepare && ((draft) => call("prepare", () => own.prepare?.(draft), draft)),
     onReply: onReply && ((about, arrival) => call("onReply", () => own.onReply?.(about, arrival), undefined)),
     onPromptEdit: own.onPromptEdit && ((edit) => call("onPromptEdit", () => own.onPromptEdit?.(edit), undefined)),

@@ -1,12 +1,9 @@
 import { existsSync } from "node:fs"
-import { mkdir, open } from "node:fs/promises"
-import { dirname } from "node:path"
-import * as Reactivity from "@effect/experimental/Reactivity"
-import type { SqlClient } from "@effect/sql/SqlClient"
-import type { Constructor, Statement } from "@effect/sql/Statement"
-import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import type { Constructor } from "@effect/sql/Statement"
 import { rootMessage } from "@untether/core"
-import { Cause, Context, Data, Effect, Exit, Layer, Option, Schema } from "effect"
+import { type Connection, connectSqlite, createSqlite, type Query, sql } from "@untether/core/sqlite"
+import { Cause, Context, Data, Effect, Either, Exit, Layer, Schema } from "effect"
+import { constUndefined } from "effect/Function"
 import { MIGRATIONS } from "./migrations.ts"
 
 export class StoreFailed extends Data.TaggedError("StoreFailed")<{ readonly file: string; readonly reason: string }> {
@@ -31,8 +28,6 @@ export class StoreTooNew extends Data.TaggedError("StoreTooNew")<{ readonly file
 type AfterTransaction = (failure?: unknown) => Effect.Effect<void>
 
 type Transaction = <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
-
-type Query = Pick<Statement<unknown>, "compile">
 
 /**
  * The one SQLite file. No caller can mend a failed query, so `StoreFailed` travels as a defect to the edges (an
@@ -65,46 +60,45 @@ export class Database extends Context.Tag("untether/Database")<
 
 class OpenTransaction extends Context.Tag("untether/OpenTransaction")<OpenTransaction, Array<AfterTransaction>>() {}
 
-const SET_VERSION = `PRAGMA user_version = ${MIGRATIONS.length}`
+const SET_VERSION = sql.unsafe(`PRAGMA user_version = ${MIGRATIONS.length}`)
+const [BEGIN, COMMIT, ROLLBACK] = [sql`BEGIN`, sql`COMMIT`, sql`ROLLBACK`]
+const [FLUSH_COMMITS, SKIP_FLUSH] = [sql`PRAGMA synchronous = FULL`, sql`PRAGMA synchronous = NORMAL`]
 
-const versionOf = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
-  const [found] = yield* sql<{ user_version: number }>`PRAGMA user_version`
-  const version = found?.user_version ?? 0
-  return version > MIGRATIONS.length ? yield* new StoreTooNew({ file }) : version
-})
+const versionOf = (connection: Connection, file: string) =>
+  Effect.filterOrFail(
+    Effect.sync(connection.userVersion),
+    (version) => version <= MIGRATIONS.length,
+    () => new StoreTooNew({ file }),
+  )
 
-const migrate = Effect.fnUntraced(function* (sql: SqlClient, file: string) {
-  const version = yield* versionOf(sql, file)
-  yield* sql`PRAGMA journal_mode = WAL`
-  yield* sql`PRAGMA synchronous = FULL`
-  yield* sql`PRAGMA foreign_keys = ON`
-  // Without this, a row that `OR REPLACE` removes fires no trigger.
-  yield* sql`PRAGMA recursive_triggers = ON`
-  yield* sql`PRAGMA cache_size = -2000`
-  const statements = [...MIGRATIONS.slice(version).flat(), SET_VERSION]
-  if (version < MIGRATIONS.length) yield* sql.withTransaction(Effect.forEach(statements, (text) => sql.unsafe(text)))
-})
-
-const client = (filename: string, readonly = false) =>
-  Effect.provide(SqliteClient.make({ filename, readonly, disableWAL: true }), Reactivity.layer)
-
-const connect = Effect.fnUntraced(function* (file: string) {
-  // Made here for its mode, which SQLite copies to the journal files.
-  yield* Effect.promise(async () => {
-    await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-    await (await open(file, "a", 0o600)).close()
+const migrate = (connection: Connection, file: string) =>
+  Effect.map(versionOf(connection, file), (version) => {
+    const { execute, executeAll } = connection
+    execute(sql`PRAGMA journal_mode = WAL`)
+    execute(FLUSH_COMMITS)
+    execute(sql`PRAGMA foreign_keys = ON`)
+    // Without this, a row that `OR REPLACE` removes fires no trigger.
+    execute(sql`PRAGMA recursive_triggers = ON`)
+    execute(sql`PRAGMA cache_size = -2000`)
+    const owed = MIGRATIONS.slice(version).flat()
+    if (version < MIGRATIONS.length) executeAll([...owed.map((text) => sql.unsafe(text)), SET_VERSION])
+    return connection
   })
-  const sql = yield* client(file)
-  yield* migrate(sql, file)
-  return sql
-})
+
+const connect = (file: string) => Effect.flatMap(createSqlite(file), (made) => migrate(made, file))
 
 /** Leaves the file as it is, at its own version. An empty database stands in for one that has yet to be made. */
 const connectReadonly = Effect.fnUntraced(function* (file: string) {
-  const stored = existsSync(file) ? yield* client(file, true) : undefined
+  const stored = existsSync(file) ? yield* connectSqlite(file, { readonly: true }) : undefined
   if (stored && (yield* versionOf(stored, file)) > 0) return stored
-  return yield* Effect.tap(client(":memory:"), (sql) => migrate(sql, file))
+  return yield* migrate(yield* connectSqlite(":memory:"), file)
 })
+
+/** Gives `use` what is to follow the transaction that this fiber is in, if it is in one. */
+const withOpen = <A, E, R>(use: (open: Array<AfterTransaction> | undefined) => Effect.Effect<A, E, R>) =>
+  Effect.withFiberRuntime<A, E, R>((fiber) =>
+    use(Context.getOrElse(fiber.currentContext, OpenTransaction, constUndefined)),
+  )
 
 export const layerDatabase = (
   file: string,
@@ -112,71 +106,86 @@ export const layerDatabase = (
 ): Layer.Layer<Database, StoreFailed | StoreTooNew> => {
   const failed = (error: unknown) => new StoreFailed({ file, reason: rootMessage(error) })
   const make = Effect.gen(function* () {
-    const sql = yield* Effect.mapError(Effect.sandbox(readonly ? connectReadonly(file) : connect(file)), (cause) => {
+    const opening = Effect.sandbox(readonly ? connectReadonly(file) : connect(file))
+    const connection = yield* Effect.mapError(opening, (cause) => {
       const error = Cause.squash(cause)
       return error instanceof StoreTooNew ? error : failed(error)
     })
-    // The client's own way to run a query opens a span and a scope, which cost many times what SQLite does.
-    const connection = yield* Effect.orDie(Effect.scoped(sql.reserve))
     const exclusively = (yield* Effect.makeSemaphore(1)).withPermits(1)
-    const execute = (query: Query) =>
-      Effect.orDieWith(
-        Effect.suspend(() => connection.execute(...query.compile(), undefined)),
-        failed,
-      )
-    const inTurn = (query: Query) =>
-      Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
-        Option.isSome(open) ? execute(query) : exclusively(execute(query)),
-      )
-    const orMalformed = <A>(read: () => A) =>
-      Effect.orDieWith(Effect.try(read), () => failed("a stored value is malformed"))
+    let isTaken = false
 
-    const atomically: Transaction = (effect) =>
-      execute(sql`BEGIN`).pipe(
-        Effect.zipRight(effect),
-        Effect.zipLeft(execute(sql`COMMIT`)),
-        // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
-        Effect.onError(() => Effect.exit(execute(sql`ROLLBACK`))),
-      )
+    const execute = (query: Query) => {
+      try {
+        return connection.execute(query)
+      } catch (error) {
+        throw failed(error)
+      }
+    }
+    const wellFormed = <A>(read: () => A) => {
+      try {
+        return read()
+      } catch {
+        throw failed("a stored value is malformed")
+      }
+    }
+    /** A query is synchronous, so it has only to wait for a transaction that is not its own. */
+    const inTurn = <A>(work: () => A) =>
+      withOpen((open) => (isTaken && !open ? exclusively(Effect.sync(work)) : Effect.succeed(work())))
 
-    const unflushed: Transaction = (effect) =>
-      Effect.acquireUseRelease(
-        execute(sql`PRAGMA synchronous = NORMAL`),
-        () => atomically(effect),
-        () => execute(sql`PRAGMA synchronous = FULL`),
+    /** `effect` runs where it cannot be interrupted. */
+    const atomically = <A, E, R>(effect: Effect.Effect<A, E, R>, flushes: boolean) =>
+      Effect.suspend(() => {
+        isTaken = true
+        if (!flushes) execute(SKIP_FLUSH)
+        execute(BEGIN)
+        return Effect.map(effect, (result) => {
+          execute(COMMIT)
+          return result
+        })
+      }).pipe(
+        Effect.exit,
+        Effect.flatMap((exit) => {
+          isTaken = false
+          // SQLite rolls back by itself on a full disk, so the rollback's own failure must not hide the cause.
+          if (Exit.isFailure(exit)) Either.try(() => execute(ROLLBACK))
+          if (!flushes) execute(FLUSH_COMMITS)
+          return exit
+        }),
       )
 
     const outermost =
-      (commit: Transaction): Transaction =>
+      (flushes: boolean): Transaction =>
       (effect) =>
-        Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) => {
-          if (Option.isSome(open)) return effect
+        withOpen((open) => {
+          if (open) return effect
           const deferred: Array<AfterTransaction> = []
-          return exclusively(commit(Effect.provideService(effect, OpenTransaction, deferred))).pipe(
-            Effect.onExit((exit) =>
-              Effect.forEach(deferred, (then) => then(Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined)),
-            ),
+          return exclusively(atomically(Effect.provideService(effect, OpenTransaction, deferred), flushes)).pipe(
+            Effect.exit,
+            Effect.flatMap((exit) => {
+              const failure = Exit.isFailure(exit) ? Cause.squash(exit.cause) : undefined
+              return Effect.zipRight(
+                Effect.forEach(deferred, (then) => then(failure), { discard: true }),
+                exit,
+              )
+            }),
             Effect.uninterruptible,
           )
         })
 
     const afterTransaction = (then: AfterTransaction) =>
-      Effect.flatMap(Effect.serviceOption(OpenTransaction), (open) =>
-        Option.isSome(open) ? Effect.sync(() => void open.value.push(then)) : then(),
-      )
+      withOpen((open) => (open ? Effect.sync(() => void open.push(then)) : then()))
+    const run = (query: Query) => inTurn(() => void execute(query))
 
     return Database.of({
       sql,
-      run: (query) => Effect.asVoid(inTurn(query)),
+      run,
       rows: (row, query) =>
-        Effect.flatMap(inTurn(query), (found) =>
-          orMalformed(() => found.map((each) => Schema.decodeUnknownSync(row)(each))),
-        ),
-      fromJson: (value, text) => orMalformed(() => Schema.decodeUnknownSync(value)(JSON.parse(text))),
-      transaction: outermost(atomically),
-      unflushed: outermost(unflushed),
+        inTurn(() => execute(query).map((each) => wellFormed(() => Schema.decodeUnknownSync(row)(each)))),
+      fromJson: (value, text) => Effect.sync(() => wellFormed(() => Schema.decodeUnknownSync(value)(JSON.parse(text)))),
+      transaction: outermost(true),
+      unflushed: outermost(false),
       // SQLite flushes only a commit that wrote something.
-      flush: Effect.asVoid(inTurn(sql.unsafe(SET_VERSION))),
+      flush: run(SET_VERSION),
       afterCommit: (effect) => afterTransaction((failure) => (failure === undefined ? effect : Effect.void)),
       afterTransaction,
     })

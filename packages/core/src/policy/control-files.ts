@@ -74,8 +74,7 @@ const START_UP_FILES = ".gitconfig .config/git .bashrc .bash_profile .profile .z
 /** The real locations, inside these folders, of the control files that a name alone may not reveal. */
 export const controlLocations = Effect.fnUntraced(function* (places: Places, within: ReadonlyArray<string>) {
   const { project, home, env } = places
-  const all = { concurrency: "unbounded" } as const
-  const [git, entries] = yield* Effect.all([gitLocations(places), entriesOf(project)], all)
+  const [git, entries] = yield* Effect.all([gitLocations(places), entriesOf(project)], { concurrency: 2 })
   const roots = [
     ...git,
     ...entries.flatMap(({ name }) => (CONTROL_NAMES.includes(name) ? [join(project, name)] : [])),
@@ -83,7 +82,7 @@ export const controlLocations = Effect.fnUntraced(function* (places: Places, wit
     ...START_UP_FILES.map((name) => join(home, name)),
     ...(env.GIT_CONFIG_GLOBAL ? [env.GIT_CONFIG_GLOBAL] : []),
   ]
-  const links = yield* Effect.forEach(roots, linksIn, all)
+  const links = yield* Effect.forEach(roots, linksIn)
   const real = yield* Effect.forEach([...roots, ...links.flat()], realLocation)
   return [...new Set(real)].filter((path) => within.some((folder) => isInside(folder, path)))
 })

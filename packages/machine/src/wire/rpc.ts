@@ -82,7 +82,8 @@ export const everyMethod = <Calls extends Rpc.Any, E = never>(
   const methods = Array.from(group.requests, ([name, rpc]) => {
     const { successSchema: success, errorSchema } = rpc as unknown as Rpc.AnyWithProps
     const streams = RpcSchema.isStreamSchema(success)
-    const call = { name, mayFailWith: Schema.is(Schema.asSchema(streams ? success.failure : errorSchema)) }
+    const failure = Schema.asSchema(streams ? success.failure : errorSchema)
+    const call = { name, mayFailWith: (error: unknown) => Schema.is(failure)(error) }
     return [name, (payload: unknown) => (streams ? stream : effect)(call, payload)]
   })
   return Object.fromEntries(methods)

@@ -1,10 +1,10 @@
 import { Action, isDraft, OutputBudget, type RunEvent, Waitable, withoutOutput } from "@untether/core"
-import { asTextDeltas, type JournalEntry, type Limit } from "@untether/machine"
-import { Chunk, Effect, Option, Stream } from "effect"
+import { type JournalEntry, type Limit, makeTextCutter } from "@untether/machine"
+import { Chunk, type Clock, Effect, Option, Stream } from "effect"
 
 const MOST_IN_A_CHUNK = 256
 /** A reader gets a message that is being written at most this often. Any other event ends the wait. */
-const DRAFT_INTERVAL = "40 millis"
+const DRAFT_INTERVAL_MS = 40
 
 /**
  * A turn's events, numbered. It keeps only the latest event of each action, so it grows with the work done rather than
@@ -60,29 +60,35 @@ export class Journal {
       const entry = slots[++at]
       if (entry) found.push(entry)
     }
-    const behind = at + 1 < slots.length
-    const rests = !behind && found.some(({ event }) => isDraft(event))
-    return [Chunk.unsafeFromArray(found), behind || !this.ended ? Option.some({ at, rests }) : Option.none()] as const
+    return { found, at, behind: at + 1 < slots.length }
   }
 
-  private waitPast(seq: number, rests: boolean) {
-    let resting = rests
-    const wake = Effect.sync(() => {
-      resting = false
-      this.slots.touch()
-    })
-    return Effect.zipRight(
-      rests ? Effect.fork(Effect.delay(wake, DRAFT_INTERVAL)) : Effect.void,
-      this.slots.until((slots) => this.ended || (resting ? this.lastUrgent : slots.length - 1) > seq),
+  /** Waits for an entry after `seq`. Until `restUntil`, a draft is not enough. */
+  private waitPast(seq: number, restUntil: number, clock: Clock.Clock) {
+    const isUrgent = () => this.ended || this.lastUrgent > seq
+    return Effect.flatMap(
+      this.slots.until((slots) => this.ended || slots.length - 1 > seq),
+      () => {
+        // The clock may have been set back.
+        const rest = Math.min(restUntil - clock.unsafeCurrentTimeMillis(), DRAFT_INTERVAL_MS)
+        return rest > 0 && !isUrgent() ? Effect.timeoutOption(this.slots.until(isUrgent), rest) : Effect.void
+      },
     )
   }
 
   /** What follows a number, until the turn has ended. */
   after(seq: number): Stream.Stream<JournalEntry> {
-    return asTextDeltas(
-      Stream.paginateChunkEffect({ at: seq, rests: false }, ({ at, rests }) =>
-        Effect.map(this.waitPast(at, rests), () => this.next(at)),
-      ),
-    )
+    const read = (clock: Clock.Clock) => {
+      const cut = makeTextCutter()
+      return Stream.paginateChunkEffect({ last: seq, restUntil: 0 }, ({ last, restUntil }) =>
+        Effect.map(this.waitPast(last, restUntil, clock), () => {
+          const { found, at, behind } = this.next(last)
+          const rests = !behind && found.some(({ event }) => isDraft(event))
+          const then = { last: at, restUntil: rests ? clock.unsafeCurrentTimeMillis() + DRAFT_INTERVAL_MS : 0 }
+          return [Chunk.unsafeFromArray(found.map(cut)), behind || !this.ended ? Option.some(then) : Option.none()]
+        }),
+      )
+    }
+    return Stream.unwrap(Effect.map(Effect.clock, read))
   }
 }

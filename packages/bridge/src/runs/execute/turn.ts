@@ -1,6 +1,6 @@
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
-import { type JournalEntry, withWholeTexts } from "@untether/machine"
+import { type JournalEntry, makeTextJoiner } from "@untether/machine"
 import { Effect, Fiber, FiberHandle, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
 import { EngineCommands } from "../../machines/engine-commands.ts"
@@ -157,7 +157,10 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     yield* Effect.forkScoped(warnOfStalls(run))
     const tracing = LogLevel.lessThanEqual(yield* FiberRef.get(FiberRef.currentMinimumLogLevel), LogLevel.Debug)
     const entries = tracing ? Stream.tap(journalOf(turnId), trace) : journalOf(turnId)
-    const read = Stream.runForEachChunk(withWholeTexts(entries), onEntries)
+    const read = Effect.suspend(() => {
+      const join = makeTextJoiner()
+      return Stream.runForEachChunk(entries, (chunk) => onEntries(Array.from(chunk, join)))
+    })
     if (!turn.atOnce) return yield* read
     // Reading need not wait a round trip for the prompt to arrive, though it may then get there first.
     const sending = yield* Effect.forkScoped(Effect.interruptible(start))

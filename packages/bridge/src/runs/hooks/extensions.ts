@@ -117,7 +117,7 @@ export class Extensions extends Effect.Service<Extensions>()("untether/Extension
       /** Calls one hook of each feature, in order. */
       each: <A, E>(call: (hooks: Hooks) => Effect.Effect<A | undefined, E> | undefined): Effect.Effect<Array<A>, E> =>
         Effect.map(
-          Effect.forEach(all, (hooks): Effect.Effect<A | undefined, E> => call(hooks) ?? Effect.succeed(undefined)),
+          Effect.suspend(() => Effect.all(all.map(call).filter((given) => given !== undefined))),
           (results) => results.filter((result) => result !== undefined),
         ),
     }

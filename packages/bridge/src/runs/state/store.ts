@@ -7,14 +7,17 @@ import { Checkpoint, type RunState } from "./state.ts"
 const JobJson = Schema.parseJson(Job)
 const CheckpointJson = Schema.parseJson(Checkpoint)
 const RequestJson = Schema.parseJson(OpenRequest)
+const checkpointOf = Schema.validateSync(Checkpoint)
 const RunRow = Schema.Struct({ job: JobJson, checkpoint: CheckpointJson })
 const RequestRow = Schema.Struct({ runId: Schema.String, request: RequestJson })
+
+/** A checkpoint is stored as it is, and encoding it would check each setting four times over, several times in a turn. */
+const encodeCheckpoint = (state: RunState) => JSON.stringify(checkpointOf(state) satisfies typeof Checkpoint.Encoded)
 
 /** The runs that are queued or under way. Only a run's own writer changes its rows. */
 export class RunStore extends Effect.Service<RunStore>()("untether/RunStore", {
   effect: Effect.map(Database, ({ sql, run, rows, transaction }) => {
     const encodeJob = Schema.encodeSync(JobJson)
-    const encodeCheckpoint = Schema.encodeSync(CheckpointJson)
     const encodeRequest = Schema.encodeSync(RequestJson)
 
     /** Writes what differs from `stored`. It never brings back a run that was removed. */

@@ -25,6 +25,7 @@ const Entry = Schema.Struct({
   sessionSince: maybe(Schema.Number),
 })
 export type Entry = typeof Entry.Type
+const decodeEntry = Schema.decode(Schema.parseJson(Entry))
 
 const read = (path: string) => Effect.tryPromise(() => readFile(path, "utf8"))
 
@@ -40,7 +41,7 @@ export const openSessions = Effect.fnUntraced(function* (place: DeskPlace) {
   const names = (yield* entriesOf(folder)).flatMap(({ name }) => (/^\d+\.json$/.test(name) ? name : []))
   return yield* Effect.allSuccesses(
     names.map((name) =>
-      Effect.flatMap(read(join(folder, name)), Schema.decode(Schema.parseJson(Entry))).pipe(
+      Effect.flatMap(read(join(folder, name)), decodeEntry).pipe(
         Effect.tap((entry) => Effect.filterOrFail(isRunning(entry), Boolean)),
       ),
     ),
