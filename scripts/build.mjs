@@ -11,7 +11,8 @@ const TOGETHER = {
   entry: /cli\/src\/(stable-path|machine|keeper)\.ts/,
   "config-value": /cli\/src\/config-value\.ts/,
   cli: /cli\/src\/cli\.ts/,
-  core: /packages\/(core\/src\/|engines\/src\/index\.ts|cli\/src\/logging\.ts)/,
+  // Less SQLite, which a worker and `run` have no use for.
+  core: /packages\/(core\/src\/(?!sqlite)|engines\/src\/index\.ts|cli\/src\/logging\.ts)/,
   config: /cli\/src\/installation\.ts/,
   wire: /packages\/machine\/src\/(machine\.ts|wire\/(rpc|folder|socket|protocol)\.ts)/,
 }
