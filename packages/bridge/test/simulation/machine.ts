@@ -49,9 +49,10 @@ const count: Command = {
   name: "count",
   onText: Effect.fnUntraced(function* ({ once, args }) {
     const counts = yield* collection("counts", Schema.Number)
-    const now = (yield* counts.get("", "")) ?? 0
-    if (args === "show") return `counted ${now}`
-    yield* once(counts.set("", "", now + 1))
+    const counted = Effect.map(counts.get("", ""), (now) => now ?? 0)
+    if (args === "show") return `counted ${yield* counted}`
+    // Read inside the step, since chats are handled side by side.
+    yield* once(Effect.flatMap(counted, (now) => counts.set("", "", now + 1)))
   }),
 }
 
