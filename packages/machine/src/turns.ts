@@ -87,6 +87,14 @@ export type TurnEnd = typeof TurnEnd.Type
 
 const turnId = Schema.String
 
+const EventsRequest = Schema.Struct({
+  turnId,
+  after: Schema.Number,
+  /** For a reader that redraws seldom: after a message's first words, its drafts may come this many ms apart. */
+  draftGap: Schema.optional(Schema.Number),
+})
+export type EventsRequest = typeof EventsRequest.Type
+
 export const TURN_CALLS = [
   /** Returns once the turn has its session, which it holds until it has ended or is forgotten. No prompt goes yet. */
   Rpc.make("OpenTurn", { payload: TurnRequest, error: MachineError }),
@@ -102,7 +110,7 @@ export const TURN_CALLS = [
   Rpc.make("StartTurn", { payload: { turnId, prompt: Prompt }, error: UnknownTurn }),
   /** What follows the number `after`, up to and with `Completed`. */
   Rpc.make("Events", {
-    payload: { turnId, after: Schema.Number },
+    payload: EventsRequest,
     success: JournalEntry,
     error: UnknownTurn,
     stream: true,

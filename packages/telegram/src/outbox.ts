@@ -131,7 +131,7 @@ const make = Effect.fnUntraced(function* (options: OutboxOptions = {}) {
       const forgetAt = chat.writes.length > 0 ? Infinity : Math.max(lastWrite(chat) + MEMORY, chat.pausedUntil)
       if (forgetAt <= time) chats.delete(id)
       else if (next && next.at <= time) due.push({ chat, write: next.write })
-      else wake = Math.min(wake, next?.at ?? forgetAt)
+      else if (next) wake = Math.min(wake, next.at)
     }
     // Progress last, and otherwise the chat that was served longest ago, so that none starves.
     const isProgress = ({ write }: (typeof due)[number]) => Number(write.priority === "progress")

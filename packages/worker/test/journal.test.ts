@@ -17,9 +17,13 @@ it("a journal keeps every step, and the output of only the latest", () => {
 })
 
 /** Appends a message's drafts, this far apart, and gives what a reader was sent. */
-const readWhileWritten = Effect.fnUntraced(function* (drafts: ReadonlyArray<string>, pause: number) {
+const readWhileWritten = Effect.fnUntraced(function* (
+  drafts: ReadonlyArray<string>,
+  pause: number,
+  widestGap?: number,
+) {
   const journal = new Journal()
-  const reader = yield* Effect.fork(Stream.runCollect(journal.after(0)))
+  const reader = yield* Effect.fork(Stream.runCollect(journal.after(0, widestGap)))
   for (const text of drafts) {
     journal.append(update("a", { kind: "text", text }))
     yield* TestClock.adjust(pause)
@@ -40,6 +44,14 @@ it.effect("a message crosses once, in few events, and is kept once", () =>
     expect(sent.length).toBeLessThanOrEqual(12)
     const [again] = yield* Stream.runCollect(journal.after(5))
     expect([journal.entries.length, again && textIn(again.event)]).toEqual([2, drafts.at(-1)])
+  }),
+)
+
+it.effect("a reader that redraws seldom gets the first words as promptly, and the rest in fewer drafts", () =>
+  Effect.gen(function* () {
+    const drafts = Array.from({ length: 50 }, (_, n) => "w".repeat(n + 1))
+    const { sent } = yield* readWhileWritten(drafts, 20, 240)
+    expect(sent.map(({ length }) => length)).toEqual([1, 1, 4, 8, 12, 12, 12, 0])
   }),
 )
 

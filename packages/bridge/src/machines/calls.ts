@@ -89,7 +89,5 @@ const untilClosed = (name: string, remote: Remote) =>
 /** For work that goes on by itself: a call waits for the machine, and fails only if that leaves the config. */
 export const patientCalls = (name: string, find: FindRemote): FallibleMethods => {
   const calls = callsOver(reachPatiently(name, find), (remote) => untilClosed(name, remote))
-  const Events: FallibleMethods["Events"] = ({ turnId, after }) =>
-    resumingEvents(Relinked, (last) => calls.Events({ turnId, after: last }), after)
-  return { ...calls, Events }
+  return { ...calls, Events: resumingEvents(Relinked, calls.Events) }
 }

@@ -7,7 +7,7 @@ import { MachineError, UnknownTurn } from "../errors.ts"
 import type { Health } from "../link.ts"
 import { type MachineMethods, MachineRpcs } from "../machine.ts"
 import { resumingEvents } from "../resuming-events.ts"
-import type { JournalEntry, SessionRequest, UnpromptedTurn } from "../turns.ts"
+import type { EventsRequest, JournalEntry, SessionRequest, UnpromptedTurn } from "../turns.ts"
 import { callNamed } from "../wire/by-name.ts"
 import { type AnyCall, everyMethod, LinkLost } from "../wire/rpc.ts"
 import type { Link } from "./link.ts"
@@ -117,12 +117,12 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     return yield* workers.current
   })
 
-  const fromHolder = (turnId: string) => (after: number) =>
+  const fromHolder = (request: EventsRequest) =>
     Stream.unwrap(
       Effect.map(workers.all, (links) =>
         links.reduceRight<Stream.Stream<JournalEntry, UnknownTurn | LinkLost>>(
-          (next, { methods }) => Stream.catchTag(methods.Events({ turnId, after }), "UnknownTurn", () => next),
-          Stream.failSync(() => new UnknownTurn({ turnId })),
+          (next, { methods }) => Stream.catchTag(methods.Events(request), "UnknownTurn", () => next),
+          Stream.failSync(() => new UnknownTurn({ turnId: request.turnId })),
         ),
       ),
     )
@@ -158,7 +158,7 @@ export const routeCalls = (workers: Workers, background: (work: Effect.Effect<un
     ...onCurrent,
     Configure: workers.configure,
     Watch: () => watch,
-    Events: ({ turnId, after }) => resumingEvents<UnknownTurn, LinkLost>(LinkLost, fromHolder(turnId), after),
+    Events: resumingEvents<UnknownTurn, LinkLost>(LinkLost, fromHolder),
 
     OpenTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.OpenTurn(request)),
     SendTurn: (request) => onChosen(forSession(request, request.turnId), ({ methods }) => methods.SendTurn(request)),

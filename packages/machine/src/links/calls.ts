@@ -75,12 +75,7 @@ export const callsOver = (link: KeptLink, background: (work: Effect.Effect<unkno
         return ifUp(link.methods)
       }),
     Warm: (request) => ifUp(Effect.flatMap(link.methods, ({ Warm }) => Effect.ignore(Warm(request)))),
-    Events: ({ turnId, after }) =>
-      resumingEvents<UnknownTurn, LinkLost>(
-        LinkLost,
-        (last) => stream(({ Events }) => Events({ turnId, after: last })),
-        after,
-      ),
+    Events: resumingEvents<UnknownTurn, LinkLost>(LinkLost, (request) => stream(({ Events }) => Events(request))),
     Watch: () =>
       stream(({ Watch }) => Stream.concat(Watch(), Stream.never)).pipe(
         Stream.catchTag("LinkLost", () => Stream.empty),

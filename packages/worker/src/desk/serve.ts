@@ -1,16 +1,23 @@
 import { join } from "node:path"
 import { type DeskHost, lockFile } from "@untether/core"
-import { Effect, Schedule, type Scope } from "effect"
+import { Duration, Effect, Schedule, type Scope } from "effect"
 import { inspectProcesses } from "../processes/processes.ts"
 import { makePluginSocket } from "./plugin-socket.ts"
 import { type DeskSetup, type EnginePlugin, placeOf, pluginsOf } from "./plugins.ts"
 
-const EVERY_SECOND = Schedule.spaced("1 second")
+const LOOK_EVERY = Duration.seconds(1)
 
-const until = (holds: Effect.Effect<boolean>) => Effect.repeat(holds, { until: (yes) => yes, schedule: EVERY_SECOND })
+/** A plain loop, since it runs for the worker's whole life, and a `Schedule` would cost more than the looking does. */
+const until = Effect.fnUntraced(function* (holds: Effect.Effect<boolean>) {
+  while (!(yield* holds)) yield* Effect.sleep(LOOK_EVERY)
+})
 
 const keepRunning = (work: Effect.Effect<unknown, unknown, Scope.Scope>) =>
-  Effect.scoped(work).pipe(Effect.ignoreLogged, Effect.catchAllDefect(Effect.logError), Effect.repeat(EVERY_SECOND))
+  Effect.scoped(work).pipe(
+    Effect.ignoreLogged,
+    Effect.catchAllDefect(Effect.logError),
+    Effect.repeat(Schedule.spaced(LOOK_EVERY)),
+  )
 
 const isOn = ({ state }: EnginePlugin) => Effect.map(state, (now) => now === "installed")
 

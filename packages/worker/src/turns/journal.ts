@@ -4,7 +4,14 @@ import { Chunk, type Clock, Effect, Option, Stream } from "effect"
 
 const MOST_IN_A_CHUNK = 256
 /** A reader gets a message that is being written at most this often. Any other event ends the wait. */
-const DRAFT_INTERVAL_MS = 40
+const LEAST_DRAFT_GAP = 40
+
+/** How far a reader has got, when that was, and how many ms it then rests from drafts. */
+interface Reading {
+  readonly seq: number
+  readonly since: number
+  readonly gap: number
+}
 
 /**
  * A turn's events, numbered. It keeps only the latest event of each action, so it grows with the work done rather than
@@ -63,28 +70,33 @@ export class Journal {
     return { found, at, behind: at + 1 < slots.length }
   }
 
-  /** Waits for an entry after `seq`. Until `restUntil`, a draft is not enough. */
-  private waitPast(seq: number, restUntil: number, clock: Clock.Clock) {
+  /** Waits for an entry after `seq`. Until `gap` has passed `since` the last read, a draft is not enough. */
+  private waitPast({ seq, since, gap }: Reading, clock: Clock.Clock) {
     const isUrgent = () => this.ended || this.lastUrgent > seq
     return Effect.flatMap(
       this.slots.until((slots) => this.ended || slots.length - 1 > seq),
       () => {
         // The clock may have been set back.
-        const rest = Math.min(restUntil - clock.unsafeCurrentTimeMillis(), DRAFT_INTERVAL_MS)
+        const rest = gap - Math.max(0, clock.unsafeCurrentTimeMillis() - since)
         return rest > 0 && !isUrgent() ? Effect.timeoutOption(this.slots.until(isUrgent), rest) : Effect.void
       },
     )
   }
 
-  /** What follows a number, until the turn has ended. */
-  after(seq: number): Stream.Stream<JournalEntry> {
+  /** What follows a number, until the turn has ended. The gap between one message's drafts doubles up to `widestGap`. */
+  after(seq: number, widestGap = LEAST_DRAFT_GAP): Stream.Stream<JournalEntry> {
     const read = (clock: Clock.Clock) => {
       const cut = makeTextCutter()
-      return Stream.paginateChunkEffect({ last: seq, restUntil: 0 }, ({ last, restUntil }) =>
-        Effect.map(this.waitPast(last, restUntil, clock), () => {
-          const { found, at, behind } = this.next(last)
+      return Stream.paginateChunkEffect({ seq, since: 0, gap: 0 }, (last: Reading) =>
+        Effect.map(this.waitPast(last, clock), () => {
+          const { found, at, behind } = this.next(last.seq)
           const rests = !behind && found.some(({ event }) => isDraft(event))
-          const then = { last: at, restUntil: rests ? clock.unsafeCurrentTimeMillis() + DRAFT_INTERVAL_MS : 0 }
+          const wider = this.lastUrgent > last.seq ? 0 : Math.min(2 * last.gap, widestGap)
+          const then = {
+            seq: at,
+            since: clock.unsafeCurrentTimeMillis(),
+            gap: rests ? Math.max(LEAST_DRAFT_GAP, wider) : 0,
+          }
           return [Chunk.unsafeFromArray(found.map(cut)), behind || !this.ended ? Option.some(then) : Option.none()]
         }),
       )

@@ -269,7 +269,8 @@ export const makeTurnTable = Effect.fnUntraced(function* (options: TurnsOptions)
     }),
     SendTurn: sender.send,
     StartTurn: ({ turnId, prompt }) => Effect.map(find(turnId), (turn) => turn.give(prompt)),
-    Events: ({ turnId, after }) => Stream.unwrap(Effect.map(find(turnId), ({ journal }) => journal.after(after))),
+    Events: ({ turnId, after, draftGap }) =>
+      Stream.unwrap(Effect.map(find(turnId), ({ journal }) => journal.after(after, draftGap))),
     Respond: Effect.fnUntraced(function* ({ turnId, requestId, reply }) {
       const turn = yield* find(turnId)
       const { session } = turn.status.value

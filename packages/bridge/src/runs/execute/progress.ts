@@ -99,10 +99,11 @@ export const showProgress = Effect.fnUntraced(
         )
       })
       const wordsGap = unmetered ? fluidGap(shown?.body.text.length ?? 0) : least
-      yield* Effect.delay(change, Duration.seconds(editGap(least, age))).pipe(
-        Effect.raceFirst(Effect.delay(run.until(hasNewWords), Duration.seconds(wordsGap))),
-        Effect.raceFirst(firstWords),
+      const due = Effect.raceFirst(
+        Effect.delay(change, Duration.seconds(editGap(least, age))),
+        Effect.delay(run.until(hasNewWords), Duration.seconds(wordsGap)),
       )
+      yield* spoke ? due : Effect.raceFirst(due, firstWords)
     })
 
     const edit = Effect.gen(function* () {
@@ -125,7 +126,7 @@ export const showProgress = Effect.fnUntraced(
     const editOrGiveWay = Effect.repeat(Effect.raceFirst(Effect.as(edit, false), Effect.as(wordsHeldUp, true)), {
       while: (gaveWay) => gaveWay,
     })
-    const refresh = Effect.zipRight(editIsDue, editOrGiveWay)
+    const refresh = Effect.flatMap(editIsDue, () => (spoke ? edit : editOrGiveWay))
 
     if (run.status.messageId === undefined) yield* announce
     if (!finished()) yield* Effect.raceFirst(Effect.forever(refresh), run.until(finished))

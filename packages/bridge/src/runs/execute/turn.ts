@@ -1,3 +1,4 @@
+import { Transport } from "@untether/chat"
 import { Configuration } from "@untether/config"
 import { type Action, type AgentMessage, consume, isRequest, Transcript, withoutRepeats } from "@untether/core"
 import { type JournalEntry, makeTextJoiner } from "@untether/machine"
@@ -74,6 +75,9 @@ const reportLost = Effect.fnUntraced(function* (run: LiveRun, turnId: string, { 
   yield* report(run, Input.TurnLost({ turnId, said }))
 })
 
+/** Where edits are seconds apart, a draft for each word would only keep both ends and the link busy. */
+const METERED_DRAFT_GAP = 250
+
 const trace = ({ event }: JournalEntry) =>
   Effect.annotateLogs(Effect.logDebug(JSON.stringify(event)), { pipeline: true })
 
@@ -96,7 +100,8 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
       ).pipe(Effect.interruptible),
       { onlyIfMissing: true },
     )
-  const journalOf = (id: string) => machine.Events({ turnId: id, after: 0 })
+  const draftGap = (yield* Transport).limits.unmetered ? undefined : METERED_DRAFT_GAP
+  const journalOf = (id: string) => machine.Events({ turnId: id, after: 0, draftGap })
   const note = (event: Action) => {
     activity.note(event, clock.unsafeCurrentTimeMillis())
     run.touch()
