@@ -125,6 +125,10 @@ export const laneOf = (job: Job): string => {
   return job.session._tag === "Given" ? engineKey(job, job.session.sessionId) : job.id
 }
 
+/** What a lane becomes when its chat gets a new id. Only an owner's lane names a chat. */
+export const laneInChat = (lane: string, from: string, to: string): string =>
+  lane.replace(`{"chat":${JSON.stringify(from)},`, () => `{"chat":${JSON.stringify(to)},`)
+
 /** A job in the same place, without all that belonged to the first one's own message. */
 export const followUp = (job: Job, session: SessionChoice, prompt: Prompt): Job => ({
   ...job,

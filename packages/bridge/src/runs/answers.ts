@@ -3,7 +3,6 @@ import type { Request } from "@untether/core"
 import { Effect } from "effect"
 import type { Gesture } from "../requests/card.ts"
 import { cardId, isWaiting } from "../requests/open-request.ts"
-import type { Moves } from "../store/moves.ts"
 import type { Origin } from "../store/origins.ts"
 import type { RunQueue } from "./queue.ts"
 import type { Run } from "./state/run.ts"
@@ -23,11 +22,11 @@ export interface Waiting {
 }
 
 /** Finds the request that a tap or a message is meant for. */
-export const answersTo = (queue: RunQueue, moves: Moves) => {
+export const answersTo = (queue: RunQueue) => {
   const waitingIn = (chat: string): ReadonlyArray<Waiting> =>
     queue
       .all()
-      .filter(({ view }) => moves.current(view.job.place.at.chat) === chat)
+      .filter(({ view }) => view.job.place.at.chat === chat)
       .flatMap(({ view: run, dispatch }) =>
         run.status.requests.filter(isWaiting).map((open) => ({
           run,

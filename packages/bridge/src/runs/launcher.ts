@@ -7,6 +7,7 @@ import { isWaiting } from "../requests/open-request.ts"
 import { laneOf } from "../routing/job.ts"
 import { collection, NO_CHAT } from "../store/collection.ts"
 import { Database } from "../store/database.ts"
+import { Moves } from "../store/moves.ts"
 import { makeExecutor } from "./execute/executor.ts"
 import { RunQueue } from "./queue.ts"
 import { answeredMarker } from "./state/answered-marker.ts"
@@ -27,6 +28,7 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
     const queue = yield* RunQueue
     const machines = yield* Machines
     const delivery = yield* Delivery
+    const moves = yield* Moves
     const executor = yield* makeExecutor
     const writer = yield* makeWriter
     /** The worker offers a turn until it is forgotten, which a crash can leave undone after its run has ended. */
@@ -34,9 +36,19 @@ export class Launcher extends Effect.Service<Launcher>()("untether/Launcher", {
 
     const make = (state: RunState) => writer(state, state.lane ?? laneOf(state.job), executor)
 
+    /** Takes runs along with their chats, and gives those that moved. */
+    const followChats = (runs: ReadonlyArray<LiveRun>) =>
+      Effect.filter(runs, (run) => {
+        const chat = moves.current(run.view.job.place.at.chat)
+        if (chat === run.view.job.place.at.chat) return Effect.succeed(false)
+        return Effect.as(report(run, Input.ChatMoved({ chat })), true)
+      })
+    moves.onMove(Effect.suspend(() => Effect.map(followChats(queue.all()), (moved) => moved.forEach(executor.show))))
+
     /** All are in the queue before any moves, so that none overtakes a run that was under way in its lane. */
     const launch = Effect.fnUntraced(function* (runs: ReadonlyArray<LiveRun>) {
       for (const run of runs) queue.add(run)
+      yield* followChats(runs)
       for (const run of runs) yield* report(run, Input.Entered())
       yield* queue.advance
       for (const run of runs) executor.show(run)

@@ -78,7 +78,7 @@ export class Runs extends Effect.Service<Runs>()("untether/Runs", {
       return yield* Effect.as(give(run, Input.Amended({ prompt, typed, moreUntil })), true)
     })
 
-    const answers = answersTo(queue, moves)
+    const answers = answersTo(queue)
     /** Answers a question that outlived its run. */
     const answerLate = Effect.fnUntraced(function* (...given: Parameters<typeof answerLateQuestion>) {
       const late = yield* Effect.provide(answerLateQuestion(...given), services)

@@ -11,7 +11,10 @@ export class Moves extends Effect.Service<Moves>()("untether/Moves", {
     const { sql, run, transaction, afterCommit } = yield* Database
     const records = yield* collection("moves", Schema.String)
     const known = new Map((yield* records.list()).map(({ key, value }) => [key, value]))
+    const followers: Array<Effect.Effect<void>> = []
     return {
+      /** Runs `follow` after each move from now on. */
+      onMove: (follow: Effect.Effect<void>) => void followers.push(follow),
       /** The id that a chat has now. The config, and work stored earlier, may hold its old one. */
       current: (chat: string) => known.get(chat) ?? chat,
       move: (from: string, to: string) =>
@@ -21,6 +24,7 @@ export class Moves extends Effect.Service<Moves>()("untether/Moves", {
             yield* run(sql`UPDATE OR IGNORE ${sql(table)} SET chat = ${to} WHERE chat = ${from}`)
           yield* records.set(NO_CHAT, from, to)
           yield* afterCommit(Effect.sync(() => void known.set(from, to)))
+          yield* afterCommit(Effect.all(followers, { discard: true }))
         }).pipe(transaction),
     }
   }),

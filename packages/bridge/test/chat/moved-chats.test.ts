@@ -48,6 +48,40 @@ describe("after a group has become a supergroup", () => {
     }),
   )
 
+  it.scoped("a run that was under way shows there, and can be cancelled there", () =>
+    Effect.gen(function* () {
+      const { bridge, chat, agent } = yield* inGroup()
+      yield* chat.say("[[sleep: 600000]]", { chat: GROUP })
+      yield* agent.prompted(1)
+      yield* bridge.use(move)
+      yield* chat.waitFor((message) => message.chat === SUPERGROUP && /^working/.test(message.text))
+      yield* chat.say("/cancel", { chat: SUPERGROUP })
+      expect((yield* chat.waitFor(/^cancelled/)).chat).toBe(SUPERGROUP)
+    }),
+  )
+
+  it.scoped("a request that was waiting is asked again there, and what was queued keeps its turn and session", () =>
+    Effect.gen(function* () {
+      const { bridge, chat, agent, offers } = yield* inGroup()
+      yield* chat.say(APPROVAL, { chat: GROUP })
+      yield* offers(/Approve/)
+      yield* chat.say("second", { chat: GROUP })
+      yield* chat.waitFor(/^queued/)
+      yield* bridge.use(move)
+      const card = yield* chat.waitFor(
+        (message) => message.chat === SUPERGROUP && /make/.test(message.text) && message.role === "request",
+      )
+      yield* chat.say("third", { chat: SUPERGROUP })
+      yield* chat.waitFor(
+        (message) => message.replyTo !== undefined && message.chat === SUPERGROUP && /^queued/.test(message.text),
+      )
+      yield* chat.tap(card, /Approve/)
+      yield* agent.prompted(3)
+      expect(agent.turns.map(({ prompt }) => prompt.text)).toEqual([APPROVAL, "second", "third"])
+      expect(new Set(agent.turns.map(({ sessionId }) => sessionId)).size).toBe(1)
+    }),
+  )
+
   it.scoped("a trigger that reports there can have its request approved", () =>
     Effect.gen(function* () {
       const crons = [{ id: "job", schedule: "* * * * *", chat_id: -5, prompt: APPROVAL, run_once: true }]

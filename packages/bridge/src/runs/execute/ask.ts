@@ -13,15 +13,15 @@ export const keepCardShown = Effect.fnUntraced(function* (run: LiveRun, open: Op
   const cards = yield* Cards
   const id = cardId(open)
   const current = () => findCard(view.status, id)
-  const settled = view.until(() => !current())
   for (let showing = open.messageIds.length > 0; current(); showing = false) {
     if (!showing) {
       const messageIds = yield* cards.show(askerOf(view), current() ?? open)
       yield* report(run, Input.CardShown({ cardId: id, messageIds }))
     }
+    const { at } = view.job.place
     yield* Effect.raceFirst(
-      cards.remind(view.job.engine, view.job.place.at, () => current() ?? open),
-      settled,
+      cards.remind(view.job.engine, at, () => current() ?? open),
+      view.until(({ job }) => !current() || job.place.at.chat !== at.chat),
     )
   }
   // The time that a person took is no silence of the engine's.

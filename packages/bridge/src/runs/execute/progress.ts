@@ -23,14 +23,14 @@ const fluidGap = (length: number) => Math.max(0.08, length / 50_000)
 /** A request may wait all night, which is not worth an edit every half minute. */
 const isStill = (state: Run["state"]) => state === "queued" || state === "waiting"
 
-/** Keeps a run's one progress message up to date, until the run finishes. */
+/** Keeps a run's one progress message up to date, until the run finishes or its chat moves. */
 export const showProgress = Effect.fnUntraced(
   function* ({ view: run, dispatch }: LiveRun, steerable: () => boolean) {
     const transport = yield* Transport
     const configuration = yield* Configuration
     const machines = yield* Machines
     const { at } = run.job.place
-    const finished = () => run.status.phase === "finished"
+    const finished = () => run.status.phase === "finished" || run.job.place.at.chat !== at.chat
     const link = () => machines.linkOf(run.job)?._tag
     const inputs = () => ({
       status: run.status,

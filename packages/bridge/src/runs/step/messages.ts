@@ -21,6 +21,8 @@ export type Input = Data.TaggedEnum<{
   Placed: { readonly job: Job; readonly lane: string }
   Admitted: Nothing
   HeldUp: { readonly why: string | undefined }
+  /** Its group has become a supergroup, with this id. */
+  ChatMoved: { readonly chat: string }
   ProgressShown: { readonly messageId: string }
 
   Stopped: { readonly reason: Stop }

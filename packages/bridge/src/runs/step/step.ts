@@ -1,3 +1,4 @@
+import { inChat, laneInChat, laneOf } from "../../routing/job.ts"
 import type { RunState, Stop } from "../state/state.ts"
 import { levelChanged } from "./level.ts"
 import { type Input, type Step, Task } from "./messages.ts"
@@ -53,6 +54,15 @@ const stop = (before: RunState, reason: Stop): Step => {
   const turn = sentTurn(state)
   return turn ? { state, tasks: [Task.StopTurn({ turnId: turn.id })] } : finish(state, CANCELLED)
 }
+
+/** Its messages stayed behind, and their ids would name others in the new chat. */
+const chatMoved = (state: RunState, chat: string): RunState => ({
+  ...state,
+  job: inChat(state.job, chat),
+  lane: laneInChat(state.lane ?? laneOf(state.job), state.job.place.at.chat, chat),
+  messageId: undefined,
+  requests: state.requests.map((open) => ({ ...open, messageIds: [] })),
+})
 
 const whileQueued = (state: RunState, input: Input): Step => {
   const { steering } = state
@@ -152,6 +162,8 @@ export const step = (state: RunState, input: Input): Step => {
   switch (input._tag) {
     case "HeldUp":
       return { state: input.why === state.holdUp ? state : { ...state, holdUp: input.why } }
+    case "ChatMoved":
+      return { state: chatMoved(state, input.chat) }
     case "ProgressShown":
       return { state: { ...state, messageId: input.messageId } }
     case "Stopped":
