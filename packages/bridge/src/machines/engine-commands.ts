@@ -26,7 +26,7 @@ export class EngineCommands extends Effect.Service<EngineCommands>()("untether/E
       has: (engine: EngineRef, name: string) =>
         Effect.map(of(engine), (listed) => listed.some((each) => menuName(each.name) === name)),
       changes: Stream.fromPubSub(changed),
-      /** Asks in the background, as an answer may be waiting to go out. */
+      /** Asks in the background, as the next run may be waiting for this one to leave. */
       learn: (engine: EngineRef, ask: Effect.Effect<ReadonlyArray<EngineCommand>, unknown>) =>
         Effect.gen(function* () {
           const listed = yield* ask

@@ -3,6 +3,7 @@ import { answerOf, describeCause, joinMessages, yieldToIo } from "@untether/core
 import { Cause, Clock, Effect } from "effect"
 import { Delivery } from "../../delivery/delivery.ts"
 import type { OutgoingMessage } from "../../delivery/outgoing.ts"
+import { EngineCommands } from "../../machines/engine-commands.ts"
 import { machineFor } from "../../machines/machines.ts"
 import type { Job } from "../../routing/job.ts"
 import { Secrets } from "../../secrets.ts"
@@ -98,19 +99,24 @@ const tellOutcome = Effect.fnUntraced(function* (run: Run, raw: Result) {
   yield* Effect.catchAllDefect(transaction(Effect.zipRight(delivery.post(...messages), record)), (defect) =>
     sendUnstored(job, messages, transaction(record), defect),
   )
-  yield* Effect.annotateLogs(Effect.logInfo(header(result.outcome, run, now)), { ...at, session: status.sessionId })
   return result
 })
 
 /** Ends a run. Only once its outcome is stored may the worker forget its turns. */
 export const finishRun = Effect.fnUntraced(function* (run: Run) {
   const machine = (yield* machineFor(run.job)).patient.calls
-  const { status } = run
+  const { job, status } = run
   const result = status.result
     ? yield* tellOutcome(run, status.result)
     : yield* Effect.as(finishSteered(run), undefined)
   // The answer goes out ahead of the tidying up.
   yield* yieldToIo
+  if (result) {
+    const line = header(result.outcome, run, yield* Clock.currentTimeMillis)
+    yield* Effect.annotateLogs(Effect.logInfo(line), { ...job.place.at, session: status.sessionId })
+  }
+  if (status.startedAt !== undefined)
+    yield* (yield* EngineCommands).learn(job, machine.Commands({ engine: job.engine }))
   const ids = heldIds(status)
   if (ids.length > 0) yield* Effect.ignore(machine.Forget({ ids }))
   if (!result) return

@@ -4,7 +4,6 @@ import { type Action, type AgentMessage, consume, isRequest, Transcript, without
 import { type JournalEntry, makeTextJoiner } from "@untether/machine"
 import { Effect, Fiber, FiberHandle, FiberRef, LogLevel, Stream } from "effect"
 import { newId } from "../../ids.ts"
-import { EngineCommands } from "../../machines/engine-commands.ts"
 import { Engines } from "../../machines/engines.ts"
 import { machineFor } from "../../machines/machines.ts"
 import { Grants, grantFor } from "../../requests/grants.ts"
@@ -112,11 +111,7 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
     seq,
     event,
     limit,
-  }: JournalEntry): Effect.Effect<
-    void,
-    never,
-    Configuration | Database | EngineCommands | Engines | Extensions | Grants | Secrets
-  > => {
+  }: JournalEntry): Effect.Effect<void, never, Configuration | Database | Engines | Extensions | Grants | Secrets> => {
     if (event._tag === "Started") return report(run, Input.TurnBegan({ turnId, event }))
     if (event._tag === "Completed")
       return Effect.gen(function* () {
@@ -125,7 +120,6 @@ export const followTurn = Effect.fnUntraced(function* (run: LiveRun, turn: Turn,
         flushOwed = false
         const retries = retryPolicy(yield* (yield* Configuration).current)
         const capabilities = (yield* (yield* Engines).find(engine))?.capabilities ?? { plans: true }
-        yield* (yield* EngineCommands).learn(view.job, machine.Commands({ engine }))
         yield* report(run, Input.TurnEnded({ turnId, event: transcript.complete(event), limit, retries, capabilities }))
       })
     note(event)
