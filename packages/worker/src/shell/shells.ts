@@ -1,4 +1,4 @@
-import { mkdir, open, readFile, rm, writeFile } from "node:fs/promises"
+import { mkdir, open, readFile, rm } from "node:fs/promises"
 import { join } from "node:path"
 import {
   codeOf,
@@ -9,6 +9,7 @@ import {
   reap,
   statIfThere,
   type Variables,
+  writeWhole,
 } from "@untether/core"
 import {
   type MachineConfig,
@@ -112,7 +113,7 @@ export const makeShells = Effect.fnUntraced(function* ({ folder, config, env, ma
       (yield* jobs.adopt(drained ? starter : { ...starter, output: latest }))
     const state: ShellState = { end, millis, bytes: log.bytes, leftRunning }
     const file = fileOf(id, "json")
-    yield* Effect.ignoreLogged(Effect.tryPromise(() => writeFile(file, Schema.encodeSync(StateJson)(state))))
+    yield* Effect.ignoreLogged(Effect.tryPromise(() => writeWhole(file, Schema.encodeSync(StateJson)(state))))
     running.delete(id)
     return state
   })

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto"
-import { readdirSync } from "node:fs"
-import { statfs } from "node:fs/promises"
+import { readdirSync, writeFileSync } from "node:fs"
+import { statfs, writeFile } from "node:fs/promises"
 import { expect, it } from "@effect/vitest"
+import { workspaceOf } from "@untether/machine"
 import { Effect, TestClock } from "effect"
 import { vi } from "vitest"
 import { CacheLimits } from "../../src/workspace/snapshots/cache.ts"
@@ -9,7 +10,7 @@ import { type Folder, manyFiles, scenario, turnIn, undoAll } from "./project.ts"
 
 vi.mock("node:fs/promises", async (original) => {
   const real = await original<typeof import("node:fs/promises")>()
-  return { ...real, statfs: vi.fn(real.statfs) }
+  return { ...real, statfs: vi.fn(real.statfs), writeFile: vi.fn(real.writeFile) }
 })
 
 const MEGABYTE = 2 ** 20
@@ -52,6 +53,24 @@ it.effect(
     project.write({ ".gitignore": "photo" })
     yield* undoAll(workspace, yield* turnIn(workspace, project, () => project.write({ a: "1" })))
     expect([project.has("a"), cached(outside) < 10_000]).toEqual([false, true])
+  }),
+)
+
+it.effect(
+  "keeps earlier turns readable when a new worker's first snapshot gets no further than opening a file",
+  scenario(function* ({ workspace, project, startWorker }) {
+    project.init()
+    const turn = yield* turnIn(workspace, project, () => project.write({ a: "1" }))
+    const next = workspaceOf(yield* startWorker)
+    vi.mocked(writeFile).mockImplementation(async (path) => {
+      writeFileSync(String(path), "")
+      throw new Error("ENOSPC: no space left on device")
+    })
+    yield* Effect.flip(next.snapshot(project.root)).pipe(
+      Effect.ensuring(Effect.sync(() => vi.mocked(writeFile).mockReset())),
+    )
+    yield* undoAll(next, turn)
+    expect(project.has("a")).toBe(false)
   }),
 )
 

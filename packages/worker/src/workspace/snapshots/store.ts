@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto"
 import { mkdir, realpath, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
+import { writeWhole } from "@untether/core"
 import { KEPT_DAYS, Snapshot, type TurnSnapshots, workspaceError } from "@untether/machine"
 import { Clock, Effect } from "effect"
 import { onDisk } from "../error.ts"
@@ -53,7 +54,8 @@ export const storeOf = (home: string, path: string, recent: Store["recent"]) =>
 export const prepare = ({ folder }: Store) =>
   onDisk(folder, async () => {
     for (const name of ["objects", "info", REFS]) await mkdir(join(folder, name), { recursive: true, mode: 0o700 })
-    for (const [name, text] of Object.entries(SKELETON)) await writeFile(join(folder, name), text)
+    // A diff or an undo may be reading the store.
+    for (const [name, text] of Object.entries(SKELETON)) await writeWhole(join(folder, name), text)
     // Left by a crash, it would stop every later snapshot.
     await rm(join(folder, "index.lock"), { force: true })
   })
@@ -70,7 +72,7 @@ export const pin = Effect.fnUntraced(function* ({ folder }: Store, { before, aft
   const now = Math.floor(yield* Clock.currentTimeMillis)
   yield* onDisk(folder, async () => {
     await mkdir(join(folder, PINS), { recursive: true })
-    for (const { id } of [before, after]) await writeFile(join(folder, PINS, id), String(now))
+    for (const { id } of [before, after]) await writeWhole(join(folder, PINS, id), String(now))
   })
 })
 
