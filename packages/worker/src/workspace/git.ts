@@ -95,7 +95,9 @@ export const gitIn =
       child.once("error", (error) => resume(notStarted(cwd, error)))
       child.once("close", (code) => {
         const answered = code === 0 || size > mostBytes || (code !== null && accept.includes(code))
-        resume(answered ? Effect.succeed(Buffer.concat(chunks)) : refusal(cwd, args[0], stderr))
+        // The child's handles keep this closure until a full collection, so nothing in it may hold the output.
+        const output = Effect.sync(() => Buffer.concat(chunks.splice(0)))
+        resume(answered ? output : refusal(cwd, args[0], stderr))
       })
       child.stdout.on("data", (chunk: Buffer) => {
         chunks.push(chunk)
