@@ -167,3 +167,23 @@ it.effect(
     expect(pathsOf(yield* workspace.planUndo(after))).toEqual([])
   }),
 )
+
+it.effect(
+  "follows the user's index from one snapshot to the next",
+  scenario(function* ({ workspace, project }) {
+    project.init()
+    project.commit({ ".gitignore": "dist\n", "?odd": "1\n", a: "1\n" })
+    project.write({ "dist/app.js": "1\n", "?loose": "1\n" })
+    const patchOf = Effect.fnUntraced(function* (edit: () => unknown) {
+      return (yield* workspace.diff({ ...(yield* turnIn(workspace, project, edit)), denyGlobs: [] })).patch
+    })
+    expect(yield* patchOf(() => project.write({ "dist/app.js": "2\n" }))).not.toContain("+2")
+    project.git("add", "-f", "dist/app.js")
+    expect(yield* patchOf(() => project.write({ "dist/app.js": "3\n" }))).toContain("-2\n+3\n")
+    expect(yield* patchOf(() => project.git("mv", "a", "b"))).toContain("rename from a\nrename to b\n")
+    const edited = yield* patchOf(() => project.write({ b: "4\n", "?odd": "5\n", "?loose": "6\n" }))
+    expect(edited.match(/^\+\d$/gm)).toEqual(["+6", "+5", "+4"])
+    project.git("rm", "-qf", "--cached", "dist/app.js")
+    expect(yield* patchOf(() => project.write({ "dist/app.js": "7\n" }))).not.toContain("+7")
+  }),
+)

@@ -1,9 +1,10 @@
-import type { Stats } from "node:fs"
+import { constants } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { join } from "node:path"
 import { writeWhole } from "@untether/core"
 import { Effect, Schema } from "effect"
 import { onDisk, unlessAbsent } from "../error.ts"
+import type { Measured } from "./listing.ts"
 import type { Store } from "./store.ts"
 
 // Git records only whether a file is executable, so a private file would come back readable by everyone.
@@ -12,7 +13,7 @@ const Modes = Schema.parseJson(Schema.Map({ key: Schema.String, value: Schema.Nu
 
 const fileOf = ({ folder }: Store) => join(folder, "private-modes")
 
-const isPrivate = (mode: number) => (mode & 0o044) !== 0o044
+const isPrivateFile = (mode: number) => (mode & constants.S_IFMT) === constants.S_IFREG && (mode & 0o044) !== 0o044
 
 /** The permissions of each path that has been private in any snapshot, as they last were then. */
 export const privateModes = (store: Store) =>
@@ -20,9 +21,9 @@ export const privateModes = (store: Store) =>
     Schema.decodeSync(Modes)((await readFile(fileOf(store), "utf8").catch(unlessAbsent)) ?? "[]"),
   )
 
-export const notePrivate = Effect.fnUntraced(function* (store: Store, files: ReadonlyMap<string, Stats>) {
+export const notePrivate = Effect.fnUntraced(function* (store: Store, files: ReadonlyMap<string, Measured>) {
   const found = new Map<string, number>()
-  for (const [path, stats] of files) if (stats.isFile() && isPrivate(stats.mode)) found.set(path, stats.mode & 0o777)
+  for (const [path, { mode }] of files) if (isPrivateFile(mode)) found.set(path, mode & 0o777)
   if (found.size === 0) return
   const known = yield* privateModes(store)
   if ([...found].every(([path, mode]) => known.get(path) === mode)) return

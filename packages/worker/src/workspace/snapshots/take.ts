@@ -8,7 +8,7 @@ import { inSlices, statsOf } from "../stats.ts"
 import type { Cache } from "./cache.ts"
 import { type HeadReading, readHead } from "./head.ts"
 import { type Candidate, chooseIgnored } from "./ignored.ts"
-import { isReadable, isStorable, listFiles, measure } from "./listing.ts"
+import { isReadable, isStorable, listFiles, type Measured, measure, type Tracked } from "./listing.ts"
 import { type Entry, stamped, writeManifest } from "./manifest.ts"
 import { notePrivate } from "./modes.ts"
 import { type PrivateState, sealedIn } from "./private.ts"
@@ -30,13 +30,21 @@ interface Known {
   readonly paths: ReadonlySet<string>
   readonly snapshot: Snapshot
   readonly reading: HeadReading
+  readonly tracked: Tracked
 }
 export type Memory = Map<string, Known>
 
 const tooMuch = () =>
   workspaceError("too-large", "This directory holds too much for snapshots. Add generated files to `.gitignore`.")
 
-const costOf = (files: ReadonlyMap<string, Stats>) =>
+/** Filters without a copy of the whole, since few of a repository's many paths pass. */
+const where = (paths: Iterable<string>, test: (path: string) => boolean) => {
+  const found: Array<string> = []
+  for (const path of paths) if (test(path)) found.push(path)
+  return found
+}
+
+const costOf = (files: ReadonlyMap<string, Measured>) =>
   [...files.values()].reduce((sum, { size }) => sum + size + BYTES_PER_FILE, 0)
 
 /** What git does not list: an entry for all of it, and which of its files to store. */
@@ -86,9 +94,9 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
   memory.delete(store.folder)
 
   const staleFiles = Effect.map(store.git(["diff-files", "-z", "--name-only"]), fields)
-  const [{ visible, roots, occupied }, staleIfKnown, reading, sealed, room] = yield* Effect.all(
+  const [{ tracked, untracked, roots, occupied }, staleIfKnown, reading, sealed, room] = yield* Effect.all(
     [
-      listFiles(directory),
+      listFiles(directory, remembered?.tracked),
       current ? staleFiles : Effect.succeed(undefined),
       readHead(directory, current?.reading),
       sealedIn(directory, state),
@@ -96,14 +104,16 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
     ],
     { concurrency: "unbounded" },
   )
-  if (sealed.paths.length > 0) for (const path of visible) if (sealed.covers(path)) visible.delete(path)
-  if (visible.size > MOST_FILES) return yield* tooMuch()
+  const isListed = (path: string) => tracked.files.has(path) || untracked.has(path)
+  const listedWhere = (test: (path: string) => boolean) => [...where(tracked.files, test), ...where(untracked, test)]
+  const hidden = new Set(sealed.paths.length > 0 ? listedWhere(sealed.covers) : [])
+  if (tracked.files.size + untracked.size - hidden.size > MOST_FILES) return yield* tooMuch()
   if (!current) yield* prepare(store)
   const known = current?.paths ?? new Set(fields(yield* store.git(["ls-files", "-z"])))
   const stale = new Set(staleIfKnown ?? (yield* staleFiles))
   const heldAs = (path: string) => (!known.has(path) ? "no" : stale.has(path) ? "stale" : "current")
 
-  const toRead = [...visible].filter((path) => heldAs(path) !== "current")
+  const toRead = listedWhere((path) => !hidden.has(path) && heldAs(path) !== "current")
   const listed = yield* Effect.promise(() => measure(directory, toRead))
   const writing = listed.storable
   if (costOf(writing) > MOST_NEW_BYTES) return yield* tooMuch()
@@ -112,18 +122,16 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
     occupied,
     roots: new Set([...roots, ...listed.folders]),
     // On macOS, git composes the accents that the disk may keep apart.
-    passOver: (path) => visible.has(path) || visible.has(path.normalize()) || sealed.covers(path),
+    passOver: (path) => isListed(path) || isListed(path.normalize()) || sealed.covers(path),
   }
   const unlisted = yield* Effect.promise(() => takeUnlisted(options, heldAs, Math.max(0, room - costOf(writing))))
   const entries: ReadonlyArray<Entry> = [...listed.entries, ...unlisted.entries]
 
-  const paths = visible
-  for (const path of toRead) if (!writing.has(path)) paths.delete(path)
-  for (const [path, stats] of unlisted.stored) {
-    paths.add(path)
-    if (stats) writing.set(path, stats)
-  }
-  const removed = [...known].filter((path) => !paths.has(path))
+  for (const [path, stats] of unlisted.stored) if (stats) writing.set(path, stats)
+  const isHeld = (path: string) => writing.has(path) || (!hidden.has(path) && heldAs(path) === "current")
+  const removed = where(known, (path) => !(isListed(path) ? isHeld(path) : unlisted.stored.has(path)))
+  const samePaths = removed.length === 0 && [...writing.keys()].every((path) => known.has(path))
+  const paths = samePaths ? known : new Set([...listedWhere(isHeld), ...unlisted.stored.keys()])
   const writeTree = Effect.all([notePrivate(store, writing), updateIndex(store, removed, [...writing.keys()])]).pipe(
     Effect.zipRight(Effect.map(store.git(["write-tree"]), line)),
   )
@@ -131,7 +139,7 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
   const tree = same ? current.snapshot.tree : yield* cache.spend(store, costOf(writing), writeTree)
   const manifest = yield* writeManifest(store, tree, entries, current?.snapshot)
   const snapshot = yield* keep(store, { tree, manifest, head: reading.head })
-  memory.set(store.folder, { mark: yield* markNow, paths, snapshot, reading })
+  memory.set(store.folder, { mark: yield* markNow, paths, snapshot, reading, tracked })
   dropOldest(memory, STORES_REMEMBERED)
   return snapshot
 })
