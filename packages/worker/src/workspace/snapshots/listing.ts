@@ -12,7 +12,7 @@ export const LARGEST_FILE = 10 * 2 ** 20
 
 /** What the user's index holds. */
 export interface Tracked {
-  /** Of git's rows. A large repository's take many times their size to parse, and seldom change. */
+  /** A hash of git's rows, so that they are parsed again only when they change. */
   readonly digest: string
   readonly files: ReadonlySet<string>
   readonly submodules: ReadonlyArray<string>

@@ -2,7 +2,7 @@ import type { Stats } from "node:fs"
 import { join } from "node:path"
 import { dropOldest, fingerprint } from "@untether/core"
 import { rarestFirst, type Snapshot, workspaceError } from "@untether/machine"
-import { Array as Arr, Effect, identity } from "effect"
+import { Array as Arr, Effect, Iterable as Iter, identity } from "effect"
 import { fields, line, terminated } from "../git.ts"
 import { inSlices, statsOf } from "../stats.ts"
 import type { Cache } from "./cache.ts"
@@ -36,13 +36,6 @@ export type Memory = Map<string, Known>
 
 const tooMuch = () =>
   workspaceError("too-large", "This directory holds too much for snapshots. Add generated files to `.gitignore`.")
-
-/** Filters without a copy of the whole, since few of a repository's many paths pass. */
-const where = (paths: Iterable<string>, test: (path: string) => boolean) => {
-  const found: Array<string> = []
-  for (const path of paths) if (test(path)) found.push(path)
-  return found
-}
 
 const costOf = (files: ReadonlyMap<string, Measured>) =>
   [...files.values()].reduce((sum, { size }) => sum + size + BYTES_PER_FILE, 0)
@@ -105,7 +98,10 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
     { concurrency: "unbounded" },
   )
   const isListed = (path: string) => tracked.files.has(path) || untracked.has(path)
-  const listedWhere = (test: (path: string) => boolean) => [...where(tracked.files, test), ...where(untracked, test)]
+  const listedWhere = (test: (path: string) => boolean) => [
+    ...Iter.filter(tracked.files, test),
+    ...Iter.filter(untracked, test),
+  ]
   const hidden = new Set(sealed.paths.length > 0 ? listedWhere(sealed.covers) : [])
   if (tracked.files.size + untracked.size - hidden.size > MOST_FILES) return yield* tooMuch()
   if (!current) yield* prepare(store)
@@ -129,7 +125,7 @@ export const take = Effect.fnUntraced(function* (store: Store, state: PrivateSta
 
   for (const [path, stats] of unlisted.stored) if (stats) writing.set(path, stats)
   const isHeld = (path: string) => writing.has(path) || (!hidden.has(path) && heldAs(path) === "current")
-  const removed = where(known, (path) => !(isListed(path) ? isHeld(path) : unlisted.stored.has(path)))
+  const removed = [...Iter.filter(known, (path) => !(isListed(path) ? isHeld(path) : unlisted.stored.has(path)))]
   const samePaths = removed.length === 0 && [...writing.keys()].every((path) => known.has(path))
   const paths = samePaths ? known : new Set([...listedWhere(isHeld), ...unlisted.stored.keys()])
   const writeTree = Effect.all([notePrivate(store, writing), updateIndex(store, removed, [...writing.keys()])]).pipe(
